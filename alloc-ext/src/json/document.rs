@@ -1,0 +1,148 @@
+//! A parsed document as one flat list. `serde_json::Value` allocates for every key and string,
+//! which makes it several times too slow for a full catalog.
+
+use alloc::{format, string::String, vec::Vec};
+use core::fmt;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+
+use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, Node};
+
+/// A value. An array is followed by its items, and an object by its keys and values in turn.
+#[derive(Clone, Copy)]
+pub(super) enum Token {
+    Null,
+    Bool(bool),
+    Unsigned(u64),
+    Signed(i64),
+    Float(f64),
+    /// A range of [`Document::strings`].
+    String(u32, u32),
+    /// With the position of the first token behind it.
+    Array(u32),
+    Object(u32),
+}
+
+pub(crate) struct Document {
+    pub(super) tokens: Vec<Token>,
+    pub(super) strings: String,
+}
+
+impl Document {
+    pub(crate) fn parse(text: &[u8]) -> Result<Self, Error> {
+        if text.len() > MAX_LEN {
+            let message = format!("the JSON is longer than the limit of {} MiB", MAX_LEN >> 20);
+            return Err(Error::new(ErrorKind::TooLong, String::new(), message));
+        }
+        let text = core::str::from_utf8(text).map_err(|error| {
+            let message = format!("not JSON: byte {} is not UTF-8", error.valid_up_to());
+            Error::new(ErrorKind::Syntax, String::new(), message)
+        })?;
+        let mut document = Self {
+            tokens: Vec::with_capacity(text.len() / 8),
+            strings: String::with_capacity(text.len()),
+        };
+        let mut parser = serde_json::Deserializer::from_str(text.trim_start_matches('\u{FEFF}'));
+        let parsed = Builder { document: &mut document, depth: 0 }.deserialize(&mut parser);
+        match parsed.and_then(|()| parser.end()) {
+            Ok(()) => Ok(document),
+            Err(error) if error.is_data() => {
+                Err(Error::new(ErrorKind::TooDeep, String::new(), error))
+            }
+            Err(error) => {
+                Err(Error::new(ErrorKind::Syntax, String::new(), format!("not JSON: {error}")))
+            }
+        }
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node { document: self, at: 0 }
+    }
+}
+
+struct Builder<'a> {
+    document: &'a mut Document,
+    depth: usize,
+}
+
+impl Builder<'_> {
+    fn push<E>(self, token: Token) -> Result<(), E> {
+        self.document.tokens.push(token);
+        Ok(())
+    }
+
+    fn child(&mut self) -> Builder<'_> {
+        Builder { document: self.document, depth: self.depth + 1 }
+    }
+
+    /// Adds a container, and children to it for as long as `next` finds any.
+    fn nest<E: de::Error>(
+        mut self,
+        token: fn(u32) -> Token,
+        mut next: impl FnMut(&mut Self) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        if self.depth == MAX_DEPTH {
+            return Err(E::custom(format_args!(
+                "the JSON is nested deeper than the limit of {MAX_DEPTH}"
+            )));
+        }
+        let at = self.document.tokens.len();
+        self.document.tokens.push(Token::Null);
+        while next(&mut self)? {}
+        self.document.tokens[at] = token(self.document.tokens.len() as u32);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Builder<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Builder<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.push(Token::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<(), E> {
+        self.push(Token::Bool(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<(), E> {
+        self.push(Token::Unsigned(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<(), E> {
+        self.push(Token::Signed(value))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<(), E> {
+        self.push(Token::Float(value))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<(), E> {
+        let start = self.document.strings.len();
+        self.document.strings.push_str(value);
+        self.push(Token::String(start as u32, (start + value.len()) as u32))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.nest(Token::Array, |array| Ok(items.next_element_seed(array.child())?.is_some()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        self.nest(Token::Object, |object| match entries.next_key_seed(object.child())? {
+            Some(()) => entries.next_value_seed(object.child()).map(|()| true),
+            None => Ok(false),
+        })
+    }
+}

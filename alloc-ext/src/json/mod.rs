@@ -1,0 +1,27 @@
+//! What every JSON contract shares: the limits and the error.
+//!
+//! Documents are read by JSON Schema's rules, not by serde's. `1.0` is an integer, `null` is not
+//! an absent key, an array is not an object, and of two equal keys the last one counts.
+
+mod document;
+mod error;
+mod node;
+
+use alloc::string::String;
+
+pub(crate) use document::Document;
+pub use error::{Error, ErrorKind};
+pub(crate) use node::{FromJson, Node};
+
+/// The longest document that is read, in bytes. A full catalog takes about an eighth of it.
+pub const MAX_LEN: usize = 64 << 20;
+/// The deepest nesting of arrays and objects that is read.
+pub const MAX_DEPTH: usize = 64;
+
+pub(crate) fn read<T: FromJson>(text: &[u8]) -> Result<T, Error> {
+    Document::parse(text)?.root().read()
+}
+
+pub(crate) fn write(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("every map in a contract has string keys")
+}

@@ -1,0 +1,227 @@
+//! Reading typed values out of a [`Document`], with errors that know their path.
+
+use alloc::string::{String, ToString};
+use alloc::{format, vec::Vec};
+use core::fmt::{self, Write};
+use core::ops::RangeInclusive;
+
+use super::document::{Document, Token};
+use super::{Error, ErrorKind};
+
+/// A type that a JSON value can be read as.
+pub(crate) trait FromJson: Sized {
+    fn from_node(node: Node<'_>) -> Result<Self, Error>;
+}
+
+/// One value of a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    pub(super) document: &'a Document,
+    pub(super) at: usize,
+}
+
+impl<'a> Node<'a> {
+    fn token(self) -> Token {
+        self.document.tokens[self.at]
+    }
+
+    fn end(self) -> usize {
+        match self.token() {
+            Token::Array(end) | Token::Object(end) => end as usize,
+            _ => self.at + 1,
+        }
+    }
+
+    fn children(self) -> impl Iterator<Item = Self> {
+        let end = self.end();
+        let before_end = move |at| (at < end).then_some(Self { at, ..self });
+        core::iter::successors(before_end(self.at + 1), move |child| before_end(child.end()))
+    }
+
+    pub(crate) fn read<T: FromJson>(self) -> Result<T, Error> {
+        T::from_node(self)
+    }
+
+    fn as_str(self) -> Option<&'a str> {
+        let Token::String(start, end) = self.token() else { return None };
+        self.document.strings.get(start as usize..end as usize)
+    }
+
+    /// A string, as whatever `parse` makes of it.
+    pub(crate) fn parse<T>(
+        self,
+        what: &str,
+        parse: impl FnOnce(&'a str) -> Option<T>,
+    ) -> Result<T, Error> {
+        self.as_str().and_then(parse).ok_or_else(|| self.expected(what))
+    }
+
+    pub(crate) fn integer<T>(self, range: RangeInclusive<T>) -> Result<T, Error>
+    where
+        T: TryFrom<i128> + PartialOrd + fmt::Display,
+    {
+        let whole = match self.token() {
+            Token::Unsigned(n) => Some(n.into()),
+            Token::Signed(n) => Some(n.into()),
+            Token::Float(n) => (n as i128 as f64 == n).then_some(n as i128),
+            _ => None,
+        };
+        whole.and_then(|n| T::try_from(n).ok()).filter(|n| range.contains(n)).ok_or_else(|| {
+            self.expected(format_args!("an integer from {} to {}", range.start(), range.end()))
+        })
+    }
+
+    pub(crate) fn items(self) -> Result<impl Iterator<Item = Self>, Error> {
+        match self.token() {
+            Token::Array(_) => Ok(self.children()),
+            _ => Err(self.expected("an array")),
+        }
+    }
+
+    pub(crate) fn entries(self) -> Result<impl Iterator<Item = (&'a str, Self)>, Error> {
+        let Token::Object(_) = self.token() else { return Err(self.expected("an object")) };
+        let mut children = self.children();
+        Ok(core::iter::from_fn(move || Some((children.next()?.as_str()?, children.next()?))))
+    }
+
+    /// The value of `key` in an object, if it has one.
+    pub(crate) fn find(self, key: &str) -> Result<Option<Self>, Error> {
+        Ok(self.entries()?.filter(|(name, _)| *name == key).last().map(|(_, value)| value))
+    }
+
+    pub(crate) fn field(self, key: &str) -> Result<Self, Error> {
+        self.find(key)?.ok_or_else(|| self.error(format_args!("the key \"{key}\" is missing")))
+    }
+
+    pub(crate) fn required<T: FromJson>(self, key: &str) -> Result<T, Error> {
+        self.field(key)?.read()
+    }
+
+    pub(crate) fn optional<T: FromJson>(self, key: &str) -> Result<Option<T>, Error> {
+        self.find(key)?.map(Self::read).transpose()
+    }
+
+    /// Refuses an object with any key but these.
+    pub(crate) fn only(self, keys: &[&str]) -> Result<(), Error> {
+        match self.entries()?.find(|(key, _)| !keys.contains(key)) {
+            Some((_, value)) => {
+                Err(value.error(format_args!("unknown key; expected one of {}", keys.join(", "))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn expected(self, what: impl fmt::Display) -> Error {
+        let found = match self.token() {
+            Token::Null => "null".to_string(),
+            Token::Bool(value) => value.to_string(),
+            Token::Unsigned(n) => n.to_string(),
+            Token::Signed(n) => n.to_string(),
+            Token::Float(n) => format!("{n:?}"),
+            Token::String(..) => quoted(self.as_str().unwrap_or_default()),
+            Token::Array(_) => format!("an array of {}", self.children().count()),
+            Token::Object(_) => "an object".to_string(),
+        };
+        self.error(format_args!("expected {what}, found {found}"))
+    }
+
+    #[cold]
+    pub(crate) fn error(self, message: impl fmt::Display) -> Error {
+        Error::new(ErrorKind::Contract, self.path(), message)
+    }
+
+    /// Walks down from the root, so that a document without errors pays nothing for paths.
+    fn path(self) -> String {
+        let (mut path, mut parent) = (String::from("$"), self.document.root());
+        while let Some((position, child)) = parent
+            .children()
+            .enumerate()
+            .find(|(_, child)| (child.at..child.end()).contains(&self.at))
+        {
+            let is_word = |key: &str| {
+                (1..=QUOTED).contains(&key.len())
+                    && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+            };
+            let _ = match (
+                parent.token(),
+                Self { at: child.at - 1, ..self }.as_str().unwrap_or_default(),
+            ) {
+                (Token::Array(_), _) => write!(path, "[{position}]"),
+                (_, key) if is_word(key) => write!(path, ".{key}"),
+                (_, key) => write!(path, "[{}]", quoted(key)),
+            };
+            parent = child;
+        }
+        path
+    }
+}
+
+/// The most characters of a document that an error repeats.
+const QUOTED: usize = 48;
+
+fn quoted(text: &str) -> String {
+    match text.char_indices().nth(QUOTED) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+impl FromJson for bool {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
+        match node.token() {
+            Token::Bool(value) => Ok(value),
+            _ => Err(node.expected("true or false")),
+        }
+    }
+}
+
+impl FromJson for f64 {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
+        match node.token() {
+            Token::Unsigned(n) => Ok(n as f64),
+            Token::Signed(n) => Ok(n as f64),
+            Token::Float(n) => Ok(n),
+            _ => Err(node.expected("a number")),
+        }
+    }
+}
+
+impl FromJson for f32 {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
+        let narrow = node.read::<f64>()? as f32;
+        if narrow.is_finite() {
+            Ok(narrow)
+        } else {
+            Err(node.expected("a number that fits 32 bits"))
+        }
+    }
+}
+
+macro_rules! integers {
+    ($($integer:ty),+) => {$(
+        impl FromJson for $integer {
+            fn from_node(node: Node<'_>) -> Result<Self, Error> {
+                node.integer(Self::MIN..=Self::MAX)
+            }
+        }
+    )+};
+}
+
+integers!(u16, u32, u64);
+
+impl<T: FromJson> FromJson for Vec<T> {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
+        node.items()?.map(Node::read).collect()
+    }
+}
+
+impl<T: FromJson> FromJson for [T; 3] {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
+        let mut items = node.items()?;
+        match [items.next(), items.next(), items.next(), items.next()] {
+            [Some(a), Some(b), Some(c), None] => Ok([a.read()?, b.read()?, c.read()?]),
+            _ => Err(node.expected("an array of 3")),
+        }
+    }
+}

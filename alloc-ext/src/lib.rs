@@ -1,0 +1,15 @@
+//! JSON contracts, session state machines and heap storage for live 3D scene streams.
+//!
+//! This crate needs an allocator and nothing else: it does no I/O and reads no clock. It re-exports
+//! all of [`usot_codec`], subject by subject, and has the same features.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+pub mod json;
+pub mod storage;
+pub mod stream;
+
+pub use usot_codec::io;

@@ -1,0 +1,55 @@
+//! Where a type keeps its tables: all of [`usot_codec::storage`], and the [`Heap`].
+
+use alloc::{boxed::Box, vec};
+
+pub use usot_codec::storage::*;
+
+/// Tables on the heap. They are allocated once, and never pass through the stack.
+///
+/// ```
+/// use usot_alloc::storage::Heap;
+/// use usot_alloc::stream::{MAX_ACTORS, Tracker};
+///
+/// let tracker = Tracker::new_in(Heap, MAX_ACTORS)?;
+/// assert_eq!(tracker.capacity(), 16_384);
+/// # Ok::<(), usot_alloc::storage::StorageError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Heap;
+
+impl Storage for Heap {
+    type Table<T: Slot> = Box<[T]>;
+    type Bytes<const EACH: usize, const EXTRA: usize> = Box<[u8]>;
+}
+
+impl Reserve for Heap {
+    fn table<T: Slot>(&mut self, capacity: usize) -> Result<Box<[T]>, StorageError> {
+        Ok(vec![T::EMPTY; capacity].into_boxed_slice())
+    }
+
+    fn bytes<const EACH: usize, const EXTRA: usize>(
+        &mut self,
+        capacity: usize,
+    ) -> Result<Box<[u8]>, StorageError> {
+        self.table(capacity * EACH + EXTRA)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+
+    use super::*;
+    use crate::stream::{Decoder, MAX_ACTORS, Tracker};
+
+    #[test]
+    fn a_full_size_decoder_and_tracker_are_built_on_a_small_stack() {
+        let build = || {
+            let decoder = Decoder::new_in(Heap, MAX_ACTORS).unwrap();
+            let tracker = Tracker::new_in(Heap, MAX_ACTORS).unwrap();
+            (decoder.capacity(), tracker.capacity())
+        };
+        let thread = std::thread::Builder::new().stack_size(64 << 10).spawn(build).unwrap();
+        assert_eq!(thread.join().unwrap(), (MAX_ACTORS, MAX_ACTORS));
+    }
+}

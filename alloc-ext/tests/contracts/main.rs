@@ -1,0 +1,3 @@
+//! The JSON contracts.
+
+mod packet;

@@ -1,0 +1,26 @@
+//! Live 3D scene streams in fixed buffers: bytes go in, checked state comes out.
+//!
+//! This crate holds every binary format of the project and every rule about state. It does not
+//! allocate, wait, read a clock or panic, so the same code runs on a Cortex-M0 and on a desktop.
+//!
+//! | Module | Subject |
+//! | --- | --- |
+//! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
+//! | [`storage`] | Where a type keeps its tables: an array, a borrowed slice or the heap |
+//! | [`io`] | Moving bytes between a state machine and a transport |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `async` | Reading and writing through `embedded-io-async` |
+//! | `defmt` | `defmt::Format` on values, errors and counters |
+//! | `serde` | `Serialize` and `Deserialize` on values and counters |
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod hex;
+pub mod io;
+pub mod storage;
+pub mod stream;

@@ -1,0 +1,263 @@
+//! The session, revision and sequence rules that every table of poses follows.
+
+use super::{ActorIndex, Epoch, Header, Revision};
+
+/// How far a table's poses can be believed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum Status {
+    /// There is no table yet.
+    #[default]
+    Waiting,
+    /// Packets keep the table current.
+    Live,
+    /// The catalog no longer holds. The poses are the last that were known.
+    Stale,
+}
+
+impl core::fmt::Display for Status {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.pad(match self {
+            Self::Waiting => "waiting",
+            Self::Live => "live",
+            Self::Stale => "stale",
+        })
+    }
+}
+
+/// What a packet did to a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Applied {
+    /// Its records, if it had any, are in the table.
+    Update {
+        /// How many sequence numbers were skipped before it.
+        missed: u64,
+    },
+    /// It began a new table, because no catalog is known. Earlier poses are gone.
+    NewTable,
+    /// It was a reset, and a live table is now stale.
+    Reset,
+}
+
+/// Why a sound packet was not applied. The poses are as they were.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Refusal {
+    /// No catalog has been installed, or the one installed has been reset.
+    #[error("there is no current catalog")]
+    NoCatalog,
+    /// The packet belongs to another observation.
+    #[error("the packet is from another session")]
+    WrongSession,
+    /// The packet refers to another catalog. A higher revision also makes the table stale.
+    #[error("the packet is for catalog revision {found}, not {expected}")]
+    WrongRevision {
+        /// The table's.
+        expected: Revision,
+        /// The packet's.
+        found: Revision,
+    },
+    /// The sequence number is repeated or lower.
+    #[error("sequence {found} does not come after {last}")]
+    OldSequence {
+        /// That of the last packet applied.
+        last: u64,
+        /// The packet's.
+        found: u64,
+    },
+    /// An index lies beyond the catalog, or beyond the table when there is no catalog.
+    #[error("actor index {0} is out of range")]
+    IndexOutOfRange(ActorIndex),
+    /// An index appears twice in the packet.
+    #[error("actor index {0} appears twice")]
+    IndexTwice(ActorIndex),
+}
+
+/// What a table has done with the packets offered to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct TrackerStats {
+    /// Packets applied, heartbeats included and resets not.
+    pub packets: u64,
+    /// Records in those packets.
+    pub records: u64,
+    /// Resets obeyed.
+    pub resets: u64,
+    /// Places where the sequence skipped.
+    pub sequence_gaps: u64,
+    /// Sequence numbers skipped in all.
+    pub missed_packets: u64,
+    /// Packets refused with [`Refusal::NoCatalog`].
+    pub no_catalog: u64,
+    /// Packets refused with [`Refusal::WrongSession`].
+    pub wrong_session: u64,
+    /// Packets refused with [`Refusal::WrongRevision`].
+    pub wrong_revision: u64,
+    /// Packets refused with [`Refusal::OldSequence`].
+    pub old_sequence: u64,
+    /// Packets refused with [`Refusal::IndexOutOfRange`].
+    pub index_out_of_range: u64,
+    /// Packets refused with [`Refusal::IndexTwice`].
+    pub index_twice: u64,
+}
+
+impl TrackerStats {
+    const ZERO: Self = Self {
+        packets: 0,
+        records: 0,
+        resets: 0,
+        sequence_gaps: 0,
+        missed_packets: 0,
+        no_catalog: 0,
+        wrong_session: 0,
+        wrong_revision: 0,
+        old_sequence: 0,
+        index_out_of_range: 0,
+        index_twice: 0,
+    };
+
+    /// Packets refused, for any reason.
+    pub const fn rejected(&self) -> u64 {
+        self.no_catalog
+            + self.wrong_session
+            + self.wrong_revision
+            + self.old_sequence
+            + self.index_out_of_range
+            + self.index_twice
+    }
+}
+
+/// Call [`admit`](Self::admit), check the records, and then [`settle`](Self::settle).
+pub(super) struct Gate {
+    passive: bool,
+    status: Status,
+    epoch: Epoch,
+    /// Whether `sequence` is that of a packet of this epoch.
+    has_sequence: bool,
+    sequence: u64,
+    stats: TrackerStats,
+}
+
+impl Gate {
+    pub(super) const fn new() -> Self {
+        Self {
+            passive: false,
+            status: Status::Waiting,
+            epoch: Epoch::ZERO,
+            has_sequence: false,
+            sequence: 0,
+            stats: TrackerStats::ZERO,
+        }
+    }
+
+    pub(super) const fn status(&self) -> Status {
+        self.status
+    }
+
+    pub(super) const fn epoch(&self) -> Option<Epoch> {
+        match self.status {
+            Status::Waiting => None,
+            Status::Live | Status::Stale => Some(self.epoch),
+        }
+    }
+
+    pub(super) const fn stats(&self) -> &TrackerStats {
+        &self.stats
+    }
+
+    pub(super) const fn is_passive(&self) -> bool {
+        self.passive
+    }
+
+    pub(super) fn follow(&mut self) {
+        self.passive = true;
+    }
+
+    pub(super) fn install(&mut self, epoch: Epoch) {
+        // Installing the same catalog again must not let an old packet in a second time.
+        self.has_sequence &= self.epoch == epoch;
+        (self.passive, self.status, self.epoch) = (false, Status::Live, epoch);
+    }
+
+    pub(super) fn invalidate(&mut self) {
+        if self.status == Status::Live {
+            self.status = Status::Stale;
+        }
+    }
+
+    /// What the packet would do if its records are in order. News that the catalog is gone takes
+    /// effect here, whatever becomes of the packet.
+    #[inline]
+    pub(super) fn admit(&mut self, header: &Header) -> Result<Applied, Refusal> {
+        let waiting = self.status == Status::Waiting;
+        let same_session = !waiting && header.epoch.session == self.epoch.session;
+        let (expected, found) = (self.epoch.revision, header.epoch.revision);
+
+        if !same_session && !self.passive {
+            return Err(if waiting { Refusal::NoCatalog } else { Refusal::WrongSession });
+        }
+        if header.flags.is_reset() {
+            self.invalidate();
+            return Ok(Applied::Reset);
+        }
+        if !same_session || found > expected {
+            self.invalidate();
+            if self.passive {
+                return Ok(Applied::NewTable);
+            }
+        }
+        if found != expected {
+            Err(Refusal::WrongRevision { expected, found })
+        } else if self.status == Status::Stale {
+            Err(Refusal::NoCatalog)
+        } else if !self.has_sequence {
+            Ok(Applied::Update { missed: 0 })
+        } else if header.sequence > self.sequence {
+            Ok(Applied::Update { missed: header.sequence - self.sequence - 1 })
+        } else {
+            Err(Refusal::OldSequence { last: self.sequence, found: header.sequence })
+        }
+    }
+
+    /// Counts the packet, and moves on to it if it was applied.
+    #[inline]
+    pub(super) fn settle(
+        &mut self,
+        header: &Header,
+        records: usize,
+        result: Result<Applied, Refusal>,
+    ) {
+        let stats = &mut self.stats;
+        let counter = match result {
+            Err(Refusal::NoCatalog) => &mut stats.no_catalog,
+            Err(Refusal::WrongSession) => &mut stats.wrong_session,
+            Err(Refusal::WrongRevision { .. }) => &mut stats.wrong_revision,
+            Err(Refusal::OldSequence { .. }) => &mut stats.old_sequence,
+            Err(Refusal::IndexOutOfRange(_)) => &mut stats.index_out_of_range,
+            Err(Refusal::IndexTwice(_)) => &mut stats.index_twice,
+            Ok(Applied::Reset) => &mut stats.resets,
+            Ok(applied) => {
+                match applied {
+                    Applied::Update { missed: 0 } => {}
+                    Applied::Update { missed } => {
+                        stats.sequence_gaps += 1;
+                        stats.missed_packets = stats.missed_packets.saturating_add(missed);
+                    }
+                    _ => (self.status, self.epoch) = (Status::Live, header.epoch),
+                }
+                (self.has_sequence, self.sequence) = (true, header.sequence);
+                stats.records += records as u64;
+                &mut stats.packets
+            }
+        };
+        *counter += 1;
+    }
+}

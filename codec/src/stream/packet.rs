@@ -1,0 +1,174 @@
+//! Checked packets, borrowed from the bytes that hold them.
+
+use core::fmt;
+
+use zerocopy::FromBytes;
+
+use super::scan::{Scanner, Step, View};
+use super::wire::{MAX_ACTORS, RawHeader};
+use super::{Cause, DecoderStats, Fault, Header, Record};
+
+/// A packet that has passed every check, read in place at any alignment.
+#[derive(Clone, Copy)]
+pub struct Packet<'a> {
+    bytes: &'a [u8],
+    header: &'a RawHeader,
+    records: &'a [Record],
+    offset: u64,
+    ascending: bool,
+}
+
+impl<'a> Packet<'a> {
+    /// Checks the packet that `bytes` begins with. What follows it is left alone.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Cause> {
+        let first = Packets::new(bytes).next().ok_or(Cause::Truncated { after: 0 })?;
+        first.map_err(|fault| fault.cause)
+    }
+
+    /// The packet that `scanner` has just ended.
+    #[inline]
+    pub(super) fn accepted(bytes: &'a [u8], scanner: &Scanner) -> Option<Self> {
+        let (header, payload) = RawHeader::ref_from_prefix(bytes).ok()?;
+        Some(Self {
+            bytes,
+            header,
+            records: Record::all_in(payload),
+            offset: scanner.offset() - bytes.len() as u64,
+            ascending: scanner.was_ascending(),
+        })
+    }
+
+    /// The header's fields.
+    #[inline]
+    pub fn header(&self) -> Header {
+        self.header.value()
+    }
+
+    /// The records, in the order sent. A heartbeat has none.
+    pub const fn records(&self) -> &'a [Record] {
+        self.records
+    }
+
+    /// The whole packet, as it was on the wire.
+    pub const fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// Where the packet began, counted from the start of the stream.
+    pub const fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// Whether every index is higher than the one before, as Unreal sends them.
+    pub(super) const fn is_ascending(&self) -> bool {
+        self.ascending
+    }
+}
+
+impl fmt::Debug for Packet<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Packet")
+            .field("offset", &self.offset)
+            .field("header", &self.header())
+            .field("records", &self.records.len())
+            .finish()
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Packet<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "{} with {=usize} records", self.header(), self.records.len());
+    }
+}
+
+/// What lies at the front of some bytes that begin with the open packet.
+pub(super) struct Found {
+    /// How many bytes are lost, in front of the packet if there is one.
+    pub(super) discarded: usize,
+    /// The length of a packet, or a fault, or nothing until more input comes.
+    pub(super) outcome: Option<Result<usize, Fault>>,
+}
+
+impl Found {
+    pub(super) fn next(scanner: &mut Scanner, view: View<'_>, capacity: usize) -> Self {
+        let mut discarded = 0;
+        let outcome = loop {
+            let accepted = scanner.accepted();
+            let bytes = view.bytes.get(discarded + accepted..).unwrap_or_default();
+            match scanner.step(View { bytes, ..view }, capacity, MAX_ACTORS) {
+                Step::Header | Step::Records => {}
+                Step::Wait => break None,
+                Step::End => break Some(Ok(accepted)),
+                Step::Discard(len, fault) => {
+                    discarded += accepted + len;
+                    if let Some(fault) = fault {
+                        break Some(Err(fault));
+                    }
+                }
+            }
+        };
+        Self { discarded, outcome }
+    }
+
+    /// Takes the discarded bytes and the packet off the front of `input`.
+    #[inline]
+    pub(super) fn split_off<'a>(
+        self,
+        input: &mut &'a [u8],
+        scanner: &Scanner,
+    ) -> Option<Result<Packet<'a>, Fault>> {
+        input.split_off(..self.discarded)?;
+        match self.outcome? {
+            Ok(len) => Packet::accepted(input.split_off(..len)?, scanner).map(Ok),
+            Err(fault) => Some(Err(fault)),
+        }
+    }
+}
+
+/// The packets and faults of a slice that holds a whole stream. It needs no buffer.
+///
+/// ```
+/// use usot_codec::stream::{Cause, Header, Packets, encode};
+///
+/// let mut stream = [0xFF; 100];
+/// encode(&Header::default(), &[], &mut stream[4..])?;
+///
+/// let mut packets = Packets::new(&stream);
+/// assert_eq!(packets.next().unwrap().unwrap_err().cause, Cause::Magic);
+/// assert_eq!(packets.next().unwrap()?.offset(), 4);
+/// assert_eq!(packets.stats().discarded_bytes, 4);
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+pub struct Packets<'a> {
+    rest: &'a [u8],
+    scanner: Scanner,
+}
+
+impl<'a> Packets<'a> {
+    /// Starts at the front of `stream`.
+    pub const fn new(stream: &'a [u8]) -> Self {
+        Self { rest: stream, scanner: Scanner::new() }
+    }
+
+    /// What has become of the bytes so far.
+    pub const fn stats(&self) -> &DecoderStats {
+        self.scanner.stats()
+    }
+}
+
+impl<'a> Iterator for Packets<'a> {
+    type Item = Result<Packet<'a>, Fault>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let view = View { bytes: self.rest, ended: true };
+        Found::next(&mut self.scanner, view, MAX_ACTORS).split_off(&mut self.rest, &self.scanner)
+    }
+}
+
+impl fmt::Debug for Packets<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Packets").field("stats", self.stats()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,216 @@
+//! One actor's pose, held in its wire layout, and every rule that it can break.
+//!
+//! ```text
+//! 0 index   4 flags (zero)   8 x   16 y   24 z   32 roll   36 pitch   40 yaw   44 zero
+//! ```
+//!
+//! Floats are handled as bit patterns, so checking them links no floating-point routine.
+
+use core::fmt;
+
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use super::wire::{MAX_ACTORS, RECORD_LEN, find_signature};
+use super::{ActorIndex, Pose, RecordError};
+use crate::storage::slot;
+
+/// The 15 bits below a float's sign: its exponent and the first bits of its fraction.
+#[inline]
+pub(super) fn top<const N: usize>(float: &impl AsRef<[u8; N]>) -> u16 {
+    let bytes = float.as_ref();
+    u16::from_le_bytes([bytes[N - 2], bytes[N - 1]]) & TOP_MASK
+}
+
+pub(super) const TOP_MASK: u16 = 0x7FFF;
+pub(super) const F64_INFINITE: u16 = 0x7FF0;
+const F32_INFINITE: u16 = 0x7F80;
+
+/// The tops, other than zero, that real poses have: 10⁻²⁹⁸ to 10⁷² cm, and 10⁻³⁷ to 10⁹ degrees.
+///
+/// A record that keeps every rule can hold a signature only among its floats, and wherever one
+/// lies it puts some top outside this range. So records inside it need no search.
+pub(super) const USUAL_TOPS: core::ops::Range<u16> = 0x0200..0x4F00;
+
+#[derive(Clone, Copy, PartialEq, Eq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub(super) struct RawPose {
+    location: [U64; 3],
+    rotation: [U32; 3],
+}
+
+impl RawPose {
+    #[inline]
+    pub(super) fn new(pose: &Pose) -> Self {
+        let ([x, y, z], [roll, pitch, yaw]) = (pose.location, pose.rotation);
+        let (wide, narrow) = (|n: f64| n.to_bits().into(), |n: f32| n.to_bits().into());
+        Self {
+            location: [wide(x), wide(y), wide(z)],
+            rotation: [narrow(roll), narrow(pitch), narrow(yaw)],
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(&self) -> Pose {
+        let ([x, y, z], [roll, pitch, yaw]) = (self.location, self.rotation);
+        let (wide, narrow) = (|n: U64| f64::from_bits(n.get()), |n: U32| f32::from_bits(n.get()));
+        Pose {
+            location: [wide(x), wide(y), wide(z)],
+            rotation: [narrow(roll), narrow(pitch), narrow(yaw)],
+        }
+    }
+}
+
+/// One actor's pose in a packet.
+///
+/// It is held exactly as on the wire, so a packet's records are read in place at any alignment
+/// and on any byte order, and a slice of them is encoded by one copy. Records are equal when their
+/// bits are.
+#[derive(Clone, Copy, PartialEq, Eq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Fields", into = "Fields"))]
+#[repr(C)]
+pub struct Record {
+    pub(super) index: U32,
+    pub(super) flags: U32,
+    pub(super) pose: RawPose,
+    pub(super) reserved: U32,
+}
+
+slot!(RawPose, Record);
+
+/// What the numbers of a sound record look like.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Numbers {
+    Usual,
+    /// Finite, but so large or so small that they may be the bytes of a header.
+    Absurd,
+}
+
+impl Record {
+    /// Any values fit. They are checked when the record is encoded.
+    #[inline]
+    pub fn new(index: ActorIndex, pose: Pose) -> Self {
+        Self::from_raw(index, RawPose::new(&pose))
+    }
+
+    /// Which actor.
+    #[inline]
+    pub fn index(&self) -> ActorIndex {
+        ActorIndex(self.index.get() as u16)
+    }
+
+    /// Where it is.
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        self.pose.value()
+    }
+
+    #[inline]
+    pub(super) fn from_raw(index: ActorIndex, pose: RawPose) -> Self {
+        Self { index: u32::from(index.0).into(), flags: U32::ZERO, pose, reserved: U32::ZERO }
+    }
+
+    /// The whole records at the front of `bytes`.
+    #[inline]
+    pub(super) fn all_in(bytes: &[u8]) -> &[Self] {
+        <[Self]>::ref_from_prefix(bytes).map_or(&[], |(records, _)| records)
+    }
+
+    #[inline(always)]
+    pub(super) fn check(&self) -> Result<Numbers, RecordError> {
+        if self.index >= MAX_ACTORS as u32 {
+            return Err(RecordError::Index);
+        }
+        if self.flags != 0 {
+            return Err(RecordError::Flags);
+        }
+        let mut numbers = Numbers::Usual;
+        let mut check = |top: u16, infinite: u16, error: RecordError| {
+            if !USUAL_TOPS.contains(&top) && top != 0 {
+                numbers = Numbers::Absurd;
+                if top >= infinite {
+                    return Err(error);
+                }
+            }
+            Ok(())
+        };
+        for coordinate in &self.pose.location {
+            check(top(coordinate), F64_INFINITE, RecordError::Location)?;
+        }
+        for angle in &self.pose.rotation {
+            check(top(angle), F32_INFINITE, RecordError::Rotation)?;
+        }
+        if self.reserved != 0 {
+            return Err(RecordError::Reserved);
+        }
+        Ok(numbers)
+    }
+
+    #[inline]
+    pub(super) fn check_for_writing(&self) -> Result<(), RecordError> {
+        match self.check()? {
+            Numbers::Absurd if find_signature(self.as_bytes(), 0..RECORD_LEN).is_some() => {
+                Err(RecordError::SpellsHeader)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Record").field("index", &self.index()).field("pose", &self.pose()).finish()
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Record {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Record {{ index: {}, pose: {} }}", self.index(), self.pose());
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename = "Record")]
+struct Fields {
+    index: ActorIndex,
+    pose: Pose,
+}
+
+#[cfg(feature = "serde")]
+impl From<Record> for Fields {
+    fn from(record: Record) -> Self {
+        Self { index: record.index(), pose: record.pose() }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl From<Fields> for Record {
+    fn from(fields: Fields) -> Self {
+        Self::new(fields.index, fields.pose)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stream::wire::SIGNATURE;
+
+    #[test]
+    fn a_signature_anywhere_in_a_record_breaks_a_rule_or_is_absurd() {
+        let pose = Pose { location: [1.0, -2.0, 3.0], rotation: [4.0, 5.0, -6.0] };
+        for pose in [pose, Pose::default()] {
+            let usual = Record::new(ActorIndex(1), pose);
+            assert!(usual.check() == Ok(Numbers::Usual));
+            for at in 0..RECORD_LEN {
+                let mut record = usual;
+                for (byte, new) in record.as_mut_bytes()[at..].iter_mut().zip(SIGNATURE) {
+                    *byte = new;
+                }
+                assert!(record.check() != Ok(Numbers::Usual), "signature at {at}");
+            }
+        }
+    }
+}

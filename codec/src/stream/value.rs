@@ -1,0 +1,169 @@
+//! The plain values that a packet carries.
+
+use core::{fmt, str::FromStr};
+
+/// An actor's place in one catalog. It is no identity: the next catalog may reassign it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct ActorIndex(pub u16);
+
+impl From<ActorIndex> for usize {
+    fn from(index: ActorIndex) -> Self {
+        index.0.into()
+    }
+}
+
+impl fmt::Display for ActorIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Names one observation. Its text form is 32 hex digits, in wire order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct SessionId(pub [u8; 16]);
+
+impl fmt::Display for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::hex::write(&self.0, f)
+    }
+}
+
+impl fmt::Debug for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SessionId({self})")
+    }
+}
+
+/// The text is not a [`SessionId`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("a session id is 32 hex digits")]
+#[non_exhaustive]
+pub struct ParseSessionIdError;
+
+impl FromStr for SessionId {
+    type Err = ParseSessionIdError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        crate::hex::parse(text).map(Self).ok_or(ParseSessionIdError)
+    }
+}
+
+/// Counts the catalogs of one session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Revision(pub u64);
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Names one catalog, and so the span in which an [`ActorIndex`] keeps its meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Epoch {
+    /// The observation.
+    pub session: SessionId,
+    /// The catalog within it.
+    pub revision: Revision,
+}
+
+impl Epoch {
+    pub(super) const ZERO: Self = Self { session: SessionId([0; 16]), revision: Revision(0) };
+}
+
+/// A header's flag bits. Those that version 1 does not define are passed on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Flags(pub u16);
+
+impl Flags {
+    /// The catalog no longer holds.
+    pub const RESET: Self = Self(1);
+
+    /// Whether [`RESET`](Self::RESET) is set.
+    pub const fn is_reset(self) -> bool {
+        self.0 & Self::RESET.0 != 0
+    }
+}
+
+/// When a sample was taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Clocks {
+    /// Unreal's world time. It stands still during a pause, and starts again with play.
+    pub world_seconds: f64,
+    /// The producer's own clock.
+    pub monotonic_ms: f64,
+}
+
+/// What a packet says besides its records. The lengths and the count follow from the records.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Header {
+    /// The catalog that the indices refer to. A reset may carry the next one.
+    pub epoch: Epoch,
+    /// Rises within a session, and skips the packets that the producer replaced.
+    pub sequence: u64,
+    /// Whether this is a reset.
+    pub flags: Flags,
+    /// When the sample was taken.
+    pub clocks: Clocks,
+    /// How many actors the producer looked at.
+    pub actors_sampled: u32,
+    /// How many of them had changed.
+    pub actors_changed: u32,
+    /// How many unsent packets the producer has replaced so far.
+    pub replacements: u32,
+    /// How long the sample took.
+    pub sampling_micros: u32,
+}
+
+/// Where an actor is, in Unreal's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Pose {
+    /// X (forward), Y (right) and Z (up), in centimetres.
+    pub location: [f64; 3],
+    /// Roll, pitch and yaw, in degrees.
+    pub rotation: [f32; 3],
+}
+
+/// How far two poses may differ, in each number, and still count as the same.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Tolerance {
+    /// For each coordinate.
+    pub centimetres: f64,
+    /// For each angle.
+    pub degrees: f64,
+}
+
+impl Tolerance {
+    /// Any difference counts.
+    pub const EXACT: Self = Self { centimetres: 0.0, degrees: 0.0 };
+    /// The threshold below which the editor itself sends nothing.
+    pub const EDITOR: Self = Self { centimetres: 0.01, degrees: 0.01 };
+
+    /// Whether `a` and `b` count as the same.
+    pub fn covers(&self, a: &Pose, b: &Pose) -> bool {
+        let near = |(a, b): (f64, f64), limit| a == b || (a - b).abs() <= limit;
+        let mut coordinates = a.location.into_iter().zip(b.location);
+        let mut angles = a.rotation.map(f64::from).into_iter().zip(b.rotation.map(f64::from));
+        coordinates.all(|pair| near(pair, self.centimetres))
+            && angles.all(|pair| near(pair, self.degrees))
+    }
+}

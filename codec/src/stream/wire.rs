@@ -1,0 +1,161 @@
+//! The header's layout, and every rule that one header can break.
+//!
+//! All numbers are little-endian, and nothing is aligned.
+//!
+//! ```text
+//!  0 "USOT"   4 version   6 header length   8 record length   10 flags
+//! 12 record count   16 payload length   20 zero   24 sequence
+//! 32 world seconds   40 monotonic ms   48 session id   64 catalog revision
+//! 72 sampled   76 changed   80 replacements   84 sampling µs   88 zero
+//! ```
+
+use zerocopy::little_endian::{U16, U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use super::record::{F64_INFINITE, top};
+use super::{Cause, Clocks, Epoch, Flags, Header, Record, Revision, SessionId, screen};
+
+/// The most actors in a catalog, and the most records in a packet.
+pub const MAX_ACTORS: usize = 16_384;
+/// The length of a header, in bytes.
+pub const HEADER_LEN: usize = size_of::<RawHeader>();
+/// The length of a record, in bytes.
+pub const RECORD_LEN: usize = size_of::<Record>();
+
+/// The length of a packet of `records` records, in bytes.
+pub const fn packet_len(records: usize) -> usize {
+    HEADER_LEN + records * RECORD_LEN
+}
+
+pub(super) const MAGIC: [u8; 4] = *b"USOT";
+
+/// The bytes that every header begins with.
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+struct Signature {
+    magic: [u8; 4],
+    version: U16,
+    header_len: U16,
+    record_len: U16,
+}
+
+const V1: Signature = Signature {
+    magic: MAGIC,
+    version: U16::new(1),
+    header_len: U16::new(HEADER_LEN as u16),
+    record_len: U16::new(RECORD_LEN as u16),
+};
+
+pub(super) const SIGNATURE: [u8; size_of::<Signature>()] = zerocopy::transmute!(V1);
+
+/// Whether `bytes` and `prefix` agree as far as both go.
+pub(super) fn may_begin_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    bytes.iter().zip(prefix).all(|(a, b)| a == b)
+}
+
+/// The first of `starts` at which `bytes` holds a signature, or ends in the beginning of one.
+pub(super) fn find_signature(bytes: &[u8], mut starts: core::ops::Range<usize>) -> Option<usize> {
+    let is_signature =
+        |&at: &usize| bytes.get(at..).is_some_and(|rest| may_begin_with(rest, &SIGNATURE));
+    while screen::ENABLED
+        && !starts.is_empty()
+        && let Some(block) = bytes.get(starts.start..).and_then(<[u8]>::first_chunk)
+    {
+        let next = starts.end.min(starts.start + screen::BLOCK);
+        if screen::may_hold_magic(block)
+            && let Some(at) = (starts.start..next).find(is_signature)
+        {
+            return Some(at);
+        }
+        starts.start = next;
+    }
+    starts.find(is_signature)
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub(super) struct RawHeader {
+    signature: Signature,
+    flags: U16,
+    record_count: U32,
+    payload_len: U32,
+    reserved: U32,
+    sequence: U64,
+    world_seconds: U64,
+    monotonic_ms: U64,
+    session: [u8; 16],
+    revision: U64,
+    actors_sampled: U32,
+    actors_changed: U32,
+    replacements: U32,
+    sampling_micros: U32,
+    reserved_end: U64,
+}
+
+impl RawHeader {
+    pub(super) fn new(header: &Header, records: usize) -> Self {
+        let records = u32::try_from(records).unwrap_or(u32::MAX);
+        Self {
+            signature: V1,
+            flags: header.flags.0.into(),
+            record_count: records.into(),
+            payload_len: records.wrapping_mul(RECORD_LEN as u32).into(),
+            reserved: U32::ZERO,
+            sequence: header.sequence.into(),
+            world_seconds: header.clocks.world_seconds.to_bits().into(),
+            monotonic_ms: header.clocks.monotonic_ms.to_bits().into(),
+            session: header.epoch.session.0,
+            revision: header.epoch.revision.0.into(),
+            actors_sampled: header.actors_sampled.into(),
+            actors_changed: header.actors_changed.into(),
+            replacements: header.replacements.into(),
+            sampling_micros: header.sampling_micros.into(),
+            reserved_end: U64::ZERO,
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(&self) -> Header {
+        Header {
+            epoch: Epoch {
+                session: SessionId(self.session),
+                revision: Revision(self.revision.get()),
+            },
+            sequence: self.sequence.get(),
+            flags: Flags(self.flags.get()),
+            clocks: Clocks {
+                world_seconds: f64::from_bits(self.world_seconds.get()),
+                monotonic_ms: f64::from_bits(self.monotonic_ms.get()),
+            },
+            actors_sampled: self.actors_sampled.get(),
+            actors_changed: self.actors_changed.get(),
+            replacements: self.replacements.get(),
+            sampling_micros: self.sampling_micros.get(),
+        }
+    }
+
+    /// Checks every field in wire order, and gives the record count.
+    pub(super) fn check(&self) -> Result<usize, Cause> {
+        let Signature { magic, version, header_len, record_len } = self.signature;
+        let count = self.record_count.get();
+        if magic != V1.magic {
+            Err(Cause::Magic)
+        } else if version != V1.version {
+            Err(Cause::Version(version.get()))
+        } else if header_len != V1.header_len {
+            Err(Cause::HeaderLength(header_len.get()))
+        } else if record_len != V1.record_len {
+            Err(Cause::RecordLength(record_len.get()))
+        } else if count > MAX_ACTORS as u32 {
+            Err(Cause::RecordCount(count))
+        } else if self.payload_len != count * RECORD_LEN as u32 {
+            Err(Cause::PayloadLength(self.payload_len.get()))
+        } else if self.reserved != 0 || self.reserved_end != 0 {
+            Err(Cause::Reserved)
+        } else if [self.world_seconds, self.monotonic_ms].iter().any(|c| top(c) >= F64_INFINITE) {
+            Err(Cause::Clock)
+        } else {
+            Ok(count as usize)
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! USOT, from bytes to state and back.
+
+mod build;
+mod decoder;
+mod encoder;
+mod io;
+mod memory;
+mod model;
+mod producer;
+#[path = "../support/mod.rs"]
+mod support;
+mod tracker;

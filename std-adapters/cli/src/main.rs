@@ -1,0 +1,52 @@
+//! The `usot` command: arguments and printing.
+
+mod commands;
+mod input;
+mod interrupt;
+mod output;
+mod report;
+mod table;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{demo, dump, encode, state};
+
+const AFTER_HELP: &str = "\
+A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
+(loopback unless a host is named), or pipe:NAME (a named pipe or Unix socket that usot serves).
+
+Exit status: 0 clean; 1 the input had faults, and all that was sound was delivered;
+2 wrong usage, or a file or peer could not be opened.";
+
+/// Inspect, convert and follow live 3D scene streams.
+#[derive(Parser)]
+#[command(name = "usot", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Stream a simulated level through a real socket into a checked table
+    Demo(demo::Args),
+    /// Print every sound packet
+    Dump(dump::Args),
+    /// Turn the lines of `dump --json` back into the same bytes
+    Encode(encode::Args),
+    /// Print where every actor is at the end of a stream
+    State(state::Args),
+}
+
+fn main() -> ExitCode {
+    let mut report = report::Report::default();
+    let result = match Cli::parse().command {
+        Command::Demo(args) => demo::run(&args, &mut report),
+        Command::Dump(args) => dump::run(&args, &mut report),
+        Command::Encode(args) => encode::run(&args, &mut report),
+        Command::State(args) => state::run(&args, &mut report),
+    };
+    report.finish(result)
+}

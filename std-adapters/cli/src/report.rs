@@ -1,0 +1,41 @@
+//! Faults on standard error, and the exit status that follows from them.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use crate::text::escaped;
+
+/// Prints one line of progress or advice.
+pub(crate) fn note(message: impl Display) {
+    let line = format!("usot: {}\n", escaped(message));
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    faults: u64,
+}
+
+impl Report {
+    /// Names something wrong with the input or the peer. The command goes on.
+    pub(crate) fn fault(&mut self, message: impl Display) {
+        self.faults += 1;
+        note(message);
+    }
+
+    pub(crate) fn finish(self, result: anyhow::Result<()>) -> ExitCode {
+        match result {
+            Err(error) if !is_closed_output(&error) => {
+                note(format_args!("{error:#}"));
+                ExitCode::from(2)
+            }
+            _ => ExitCode::from(u8::from(self.faults > 0)),
+        }
+    }
+}
+
+/// Whoever reads standard output has seen enough, as `head` does.
+fn is_closed_output(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,101 @@
+//! A table of poses, for people and as JSON.
+
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+
+use serde::Serialize;
+use usot_std::storage::Heap;
+use usot_std::stream::{Pose, Record, Status, Tracker};
+
+use crate::output::{print_json, stdout};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Table {
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    catalog_revision: Option<u64>,
+    packets: u64,
+    records: u64,
+    resets: u64,
+    rejected: u64,
+    sequence_gaps: u64,
+    missed_packets: u64,
+    discarded_bytes: u64,
+    actors: Vec<Row>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Row {
+    index: u16,
+    location: [f64; 3],
+    rotation: [f64; 3],
+}
+
+impl From<Record> for Row {
+    fn from(record: Record) -> Self {
+        let Pose { location, rotation } = record.pose();
+        Self { index: record.index().0, location, rotation: rotation.map(f64::from) }
+    }
+}
+
+const HEADINGS: &str = "index         x cm         y cm         z cm    roll°   pitch°     yaw°";
+
+impl Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut column = |width: usize, n: f64| {
+            if n.abs() < 1e12 { write!(f, " {n:>width$.2}") } else { write!(f, " {n:>width$.2e}") }
+        };
+        self.location.into_iter().try_for_each(|n| column(12, n))?;
+        self.rotation.into_iter().try_for_each(|n| column(8, n))
+    }
+}
+
+impl Row {
+    pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{:>5}{self}", self.index)
+    }
+}
+
+impl Table {
+    pub(crate) fn new(tracker: &Tracker<Heap>, discarded_bytes: u64) -> Self {
+        let stats = tracker.stats();
+        Self {
+            status: tracker.status(),
+            session_id: tracker.epoch().map(|epoch| epoch.session.to_string()),
+            catalog_revision: tracker.epoch().map(|epoch| epoch.revision.0),
+            packets: stats.packets,
+            records: stats.records,
+            resets: stats.resets,
+            rejected: stats.rejected(),
+            sequence_gaps: stats.sequence_gaps,
+            missed_packets: stats.missed_packets,
+            discarded_bytes,
+            actors: tracker.actors().map(Row::from).collect(),
+        }
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let Self { status, packets, records, rejected, sequence_gaps, discarded_bytes, .. } = self;
+        format!(
+            "{status}: {} actors; {packets} packets, {records} records, {rejected} rejected, \
+             {sequence_gaps} gaps, {discarded_bytes} bytes discarded",
+            self.actors.len()
+        )
+    }
+
+    pub(crate) fn print(&self, as_json: bool) -> io::Result<()> {
+        if as_json {
+            return print_json(self);
+        }
+        let mut out = stdout();
+        if !self.actors.is_empty() {
+            writeln!(out, "{HEADINGS}")?;
+        }
+        self.actors.iter().try_for_each(|row| row.write(&mut out))?;
+        writeln!(out, "{}", self.summary())?;
+        out.flush()
+    }
+}

@@ -1,0 +1,33 @@
+//! Text from a peer, and text as people save it.
+
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The text with every character escaped that could steer a terminal or reorder a line.
+pub(crate) fn escaped(text: impl Display) -> String {
+    let mut escaped = String::new();
+    for c in text.to_string().chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// UTF-8 or UTF-16, told by the byte-order mark, as UTF-8 without one.
+pub(crate) fn as_utf8(input: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_what_steers_a_terminal_is_escaped() {
+        let text = "Tür\\1 \x1b[2J\r\n\u{9b}\u{202e}";
+        assert_eq!(super::escaped(text), r"Tür\1 \u{1b}[2J\r\n\u{9b}\u{202e}");
+    }
+}

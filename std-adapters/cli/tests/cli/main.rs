@@ -1,0 +1,5 @@
+//! The `usot` command, run as a user runs it.
+
+mod conformance;
+mod run;
+mod stream;

@@ -1,0 +1,19 @@
+//! Files, sockets and pipes for live 3D scene streams.
+//!
+//! This is the one dependency that a host needs: it re-exports all of [`usot_alloc`] and of the
+//! core below that, subject by subject. Everything blocks, and nothing needs an async runtime.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
+//! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
+//! | `async`, `defmt`, `serde` | What they add to the core |
+
+#![forbid(unsafe_code)]
+
+pub mod stream;
+pub mod transport;
+
+pub use usot_alloc::{io, json, storage};

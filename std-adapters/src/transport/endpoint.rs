@@ -1,0 +1,83 @@
+use std::path::PathBuf;
+use std::{fmt, str::FromStr};
+
+/// Where bytes come from, or go to.
+///
+/// | Text | Endpoint |
+/// | --- | --- |
+/// | `-` | standard input or output |
+/// | `tcp://HOST:PORT` | a server to connect to |
+/// | `tcp-listen://[HOST]:PORT` | a port to serve, on loopback unless a host is named |
+/// | `pipe:NAME` | a pipe to serve: a named pipe on Windows, a Unix socket at that path elsewhere |
+/// | anything else | a file. Write `./pipe:x` for a file whose name looks like one of the above |
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Endpoint {
+    /// Standard input or output.
+    Standard,
+    /// A file.
+    File(PathBuf),
+    /// A TCP server, as `HOST:PORT`.
+    Tcp(String),
+    /// A TCP address to serve, as `HOST:PORT`.
+    TcpListen(String),
+    /// A pipe to serve, for clients on this machine. Only its owner can open a Unix socket.
+    Pipe(String),
+}
+
+/// The text is no [`Endpoint`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected {0}")]
+pub struct ParseEndpointError(&'static str);
+
+impl Endpoint {
+    /// Whether a peer is at the other end, and not a file or a standard stream.
+    pub fn is_live(&self) -> bool {
+        !matches!(self, Self::Standard | Self::File(_))
+    }
+}
+
+fn host_and_port(address: &str) -> Option<(&str, u16)> {
+    let (host, port) = address.trim_end_matches('/').rsplit_once(':')?;
+    Some((host, port.parse().ok()?))
+}
+
+impl FromStr for Endpoint {
+    type Err = ParseEndpointError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let expected = |form| Err(ParseEndpointError(form));
+        if let Some(address) = text.strip_prefix("tcp://") {
+            match host_and_port(address) {
+                None | Some(("", _)) => expected("tcp://HOST:PORT"),
+                Some((host, port)) => Ok(Self::Tcp(format!("{host}:{port}"))),
+            }
+        } else if let Some(address) = text.strip_prefix("tcp-listen://") {
+            match host_and_port(address) {
+                None => expected("tcp-listen://:PORT or tcp-listen://HOST:PORT"),
+                Some(("" | "[]", port)) => Ok(Self::TcpListen(format!("127.0.0.1:{port}"))),
+                Some((host, port)) => Ok(Self::TcpListen(format!("{host}:{port}"))),
+            }
+        } else if let Some(name) = text.strip_prefix("pipe:") {
+            if name.is_empty() { expected("pipe:NAME") } else { Ok(Self::Pipe(name.into())) }
+        } else if text.is_empty() || text.contains("://") {
+            expected("a file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT or pipe:NAME")
+        } else if text == "-" {
+            Ok(Self::Standard)
+        } else {
+            Ok(Self::File(text.into()))
+        }
+    }
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Standard => f.write_str("-"),
+            Self::File(path) => path.display().fmt(f),
+            Self::Tcp(address) => write!(f, "tcp://{address}"),
+            Self::TcpListen(address) => write!(f, "tcp-listen://{address}"),
+            Self::Pipe(name) => write!(f, "pipe:{name}"),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+use std::io::{self, ErrorKind, Read, Write};
+use std::time::Duration;
+
+use interprocess::os::windows::named_pipe::pipe_mode::Bytes;
+use interprocess::os::windows::named_pipe::{PipeListener, PipeListenerOptions, PipeStream};
+
+use super::connection::{Connection, Listener};
+
+/// Holds five packets of a full level, so that the editor's write does not wait for our poll.
+const BUFFER_LEN: u32 = 4 << 20;
+
+/// A named pipe has no time-outs, so it is polled.
+const POLL: Duration = Duration::from_millis(1);
+
+pub(super) fn listen(name: &str) -> io::Result<Box<dyn Listener>> {
+    let path = if name.starts_with(r"\\") { name.into() } else { format!(r"\\.\pipe\{name}") };
+    if path.contains('\0') {
+        return Err(ErrorKind::InvalidFilename.into());
+    }
+    let options = PipeListenerOptions::new()
+        .path(path.as_str())
+        .accept_remote(false)
+        .nonblocking(true)
+        .input_buffer_size_hint(BUFFER_LEN)
+        .output_buffer_size_hint(BUFFER_LEN);
+    match options.create_duplex::<Bytes>() {
+        Ok(listener) => Ok(Box::new(listener)),
+        // This is how Windows refuses a second first instance.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            Err(io::Error::new(ErrorKind::AddrInUse, "another program is serving it"))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl Listener for PipeListener<Bytes, Bytes> {
+    fn accept(&mut self) -> io::Result<Box<dyn Connection>> {
+        Ok(Box::new(Polled(Self::accept(self)?)))
+    }
+}
+
+struct Polled(PipeStream<Bytes, Bytes>);
+
+fn wait() -> io::Result<usize> {
+    std::thread::sleep(POLL);
+    Err(ErrorKind::WouldBlock.into())
+}
+
+impl Read for Polled {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            // An empty pipe and a closed one read alike. Only an open one has room for no bytes.
+            0 if self.0.write(&[]).is_ok() => {
+                self.0.assume_flushed();
+                wait()
+            }
+            0 => self.0.read(buffer),
+            len => Ok(len),
+        }
+    }
+}
+
+impl Write for Polled {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.0.write(bytes)? {
+            0 if !bytes.is_empty() => wait(),
+            len => Ok(len),
+        }
+    }
+
+    /// Flushing a pipe waits until the client has read it all, which may be never.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+use std::fmt;
+use std::fs::{File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use super::connection::{self, Listener, Opened, idle, is_idle, retry};
+use super::{Endpoint, OpenError};
+
+/// An [`Endpoint`], opened for writing. It has no buffer.
+///
+/// A sink that listens waits for a client at its first write. When a write to a listener's client
+/// or to a TCP server fails, the next write goes to a new connection, so start it at the beginning
+/// of a packet.
+pub struct Sink {
+    endpoint: Endpoint,
+    output: Option<Box<dyn Write + Send>>,
+    listener: Option<Box<dyn Listener>>,
+    timeout: Option<Duration>,
+}
+
+impl Sink {
+    /// Creates the file, connects, or starts to listen. It never overwrites a file.
+    pub fn open(endpoint: &Endpoint) -> Result<Self, OpenError> {
+        Self::new(endpoint, false)
+    }
+
+    /// Like [`open`](Self::open), but empties a file that exists.
+    pub fn overwrite(endpoint: &Endpoint) -> Result<Self, OpenError> {
+        Self::new(endpoint, true)
+    }
+
+    fn new(endpoint: &Endpoint, overwrite: bool) -> Result<Self, OpenError> {
+        let mut sink =
+            Self { endpoint: endpoint.clone(), output: None, listener: None, timeout: None };
+        match sink.attach(overwrite) {
+            Ok(()) => Ok(sink),
+            Err(error) => Err(OpenError { endpoint: sink.endpoint, error }),
+        }
+    }
+
+    fn attach(&mut self, overwrite: bool) -> io::Result<()> {
+        match &self.endpoint {
+            Endpoint::Standard => self.output = Some(Box::new(io::stdout())),
+            Endpoint::File(path) => self.output = Some(Box::new(create(path, overwrite)?)),
+            live => match connection::open(live)? {
+                Opened::Connection(connection) => self.output = Some(connection),
+                Opened::Listener(listener) => self.listener = Some(listener),
+            },
+        }
+        Ok(())
+    }
+
+    /// What was opened.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// For `tcp-listen://`, what a peer should connect to, with the port that was really bound.
+    pub fn peer_endpoint(&self) -> Option<Endpoint> {
+        self.listener.as_ref()?.peer_endpoint()
+    }
+
+    /// Makes a write to a peer fail with [`ErrorKind::TimedOut`] after about this long, having
+    /// taken nothing. Files and standard output always wait.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.timeout = timeout;
+    }
+
+    fn write_for_a_tick(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match (&self.output, &mut self.listener) {
+            (Some(_), _) => {}
+            (None, Some(listener)) => {
+                self.output = listener.accept().ok().map(|client| client as _)
+            }
+            (None, None) => self.attach(false)?,
+        }
+        let Some(output) = &mut self.output else { return idle() };
+        let result = output.write(bytes);
+        if self.endpoint.is_live() && result.as_ref().is_err_and(|error| !is_idle(error)) {
+            self.output = None;
+        }
+        result
+    }
+}
+
+fn create(path: &Path, overwrite: bool) -> io::Result<File> {
+    match path.metadata() {
+        // A device or a FIFO holds nothing that writing could destroy.
+        Ok(metadata) if !metadata.is_file() => OpenOptions::new().write(true).open(path),
+        _ if overwrite => File::create(path),
+        _ => File::create_new(path).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => io::Error::new(error.kind(), "the file exists"),
+            _ => error,
+        }),
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        retry(self.timeout, || self.write_for_a_tick(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.as_mut().map_or(Ok(()), |output| retry(self.timeout, || output.flush()))
+    }
+}
+
+impl fmt::Debug for Sink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Sink").field(&self.endpoint).finish()
+    }
+}

@@ -1,0 +1,100 @@
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::time::Duration;
+use std::{fmt, mem};
+
+use super::connection::{self, Opened, retry};
+use super::pump::Pump;
+use super::server::Server;
+use super::{Endpoint, OpenError};
+
+/// An [`Endpoint`], opened for reading.
+///
+/// A source that listens reads one client at a time, and a read of 0 ends that client's input.
+/// Read again for the next. A client counts only once it has sent something, and one that has been
+/// silent for two seconds gives way to one that speaks.
+pub struct Source {
+    endpoint: Endpoint,
+    input: Input,
+    timeout: Option<Duration>,
+}
+
+enum Input {
+    /// Never waits longer than a tick.
+    Prompt(Box<dyn Read + Send>),
+    /// May wait for ever.
+    Blocking(Box<dyn Read + Send>),
+    Server(Server),
+}
+
+impl Source {
+    /// Opens the file, connects, or starts to listen.
+    pub fn open(endpoint: &Endpoint) -> Result<Self, OpenError> {
+        let input = match endpoint {
+            Endpoint::Standard => Ok(Input::Blocking(Box::new(io::stdin()))),
+            Endpoint::File(path) => open_file(path),
+            live => connection::open(live).map(|opened| match opened {
+                Opened::Connection(connection) => Input::Prompt(connection),
+                Opened::Listener(listener) => Input::Server(Server::new(listener)),
+            }),
+        };
+        let endpoint = endpoint.clone();
+        match input {
+            Ok(input) => Ok(Self { endpoint, input, timeout: None }),
+            Err(error) => Err(OpenError { endpoint, error }),
+        }
+    }
+
+    /// What was opened.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// For `tcp-listen://`, what a peer should connect to, with the port that was really bound.
+    pub fn peer_endpoint(&self) -> Option<Endpoint> {
+        let Input::Server(server) = &self.input else { return None };
+        server.listener.peer_endpoint()
+    }
+
+    /// Whether another client may follow when the input ends.
+    pub fn is_listening(&self) -> bool {
+        matches!(self.input, Input::Server(_))
+    }
+
+    /// Makes a read fail with [`ErrorKind::TimedOut`] after about this long. Nothing is lost.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.timeout = timeout;
+        if let (Input::Blocking(input), Some(_)) = (&mut self.input, timeout) {
+            let input = mem::replace(input, Box::new(io::empty()));
+            self.input = Input::Prompt(Box::new(Pump::new(input)));
+        }
+    }
+}
+
+fn open_file(path: &Path) -> io::Result<Input> {
+    let file = File::open(path)?;
+    match file.metadata()?.file_type() {
+        kind if kind.is_dir() => Err(ErrorKind::IsADirectory.into()),
+        kind if kind.is_file() => Ok(Input::Prompt(Box::new(file))),
+        _ => Ok(Input::Blocking(Box::new(file))),
+    }
+}
+
+impl Read for Source {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if buffer.is_empty() {
+            return Ok(0);
+        }
+        retry(self.timeout, || match &mut self.input {
+            Input::Prompt(input) | Input::Blocking(input) => input.read(buffer),
+            Input::Server(server) => server.read(buffer),
+        })
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.endpoint).finish()
+    }
+}

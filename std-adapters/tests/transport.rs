@@ -1,0 +1,147 @@
+//! Files, sockets and pipes, against peers of the test's own.
+
+use std::io::{ErrorKind, Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use usot_std::transport::{Endpoint, Sink, Source};
+
+fn address(endpoint: Option<Endpoint>) -> String {
+    let Some(Endpoint::Tcp(address)) = endpoint else { panic!("not listening") };
+    address
+}
+
+fn next_input(source: &mut Source) -> String {
+    let mut text = String::new();
+    source.set_timeout(Some(Duration::from_secs(20)));
+    source.read_to_string(&mut text).unwrap();
+    text
+}
+
+#[test]
+fn endpoints_read_as_documented() {
+    for (text, endpoint) in [
+        ("-", Endpoint::Standard),
+        ("C:\\walk.usot", Endpoint::File("C:\\walk.usot".into())),
+        ("./pipe:x", Endpoint::File("./pipe:x".into())),
+        ("tcp://[::1]:7/", Endpoint::Tcp("[::1]:7".into())),
+        ("tcp-listen://:7", Endpoint::TcpListen("127.0.0.1:7".into())),
+        ("tcp-listen://0.0.0.0:7", Endpoint::TcpListen("0.0.0.0:7".into())),
+        (r"pipe:\\.\pipe\x", Endpoint::Pipe(r"\\.\pipe\x".into())),
+    ] {
+        assert_eq!(text.parse(), Ok(endpoint.clone()));
+        assert_eq!(endpoint.to_string().parse(), Ok(endpoint));
+    }
+    for text in
+        ["", "tcp://host", "tcp://:7", "tcp://host:70000", "tcp-listen://7", "pipe:", "udp://a:1"]
+    {
+        assert!(text.parse::<Endpoint>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_file_is_only_overwritten_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = Endpoint::File(folder.path().join("out"));
+    Sink::open(&file).unwrap().write_all(b"first").unwrap();
+    assert_eq!(Sink::open(&file).unwrap_err().error.kind(), ErrorKind::AlreadyExists);
+    assert_eq!(next_input(&mut Source::open(&file).unwrap()), "first");
+    Sink::overwrite(&file).unwrap().write_all(b"2nd").unwrap();
+    assert_eq!(next_input(&mut Source::open(&file).unwrap()), "2nd");
+}
+
+/// Clients that leave at once, say nothing, or fall silent, and then two that behave.
+fn no_client_wedges<C: Write>(mut source: Source, connect: impl Fn() -> C) {
+    let let_it_accept = |source: &mut Source| {
+        source.set_timeout(Some(Duration::from_millis(30)));
+        assert_eq!(source.read(&mut [0]).unwrap_err().kind(), ErrorKind::TimedOut);
+    };
+    drop(connect());
+    let_it_accept(&mut source);
+    let mut clients = Vec::new();
+    for _ in 0..12 {
+        clients.push(connect());
+        let_it_accept(&mut source);
+    }
+    clients[11].write_all(b"falls silent").unwrap();
+    let mut speaker = connect();
+    speaker.write_all(b"takes over").unwrap();
+    assert_eq!(next_input(&mut source), "falls silent");
+    drop(speaker);
+    assert_eq!(next_input(&mut source), "takes over");
+
+    let mut next = connect();
+    let_it_accept(&mut source);
+    next.write_all(b"next").unwrap();
+    drop(next);
+    assert_eq!(next_input(&mut source), "next");
+}
+
+#[test]
+fn no_client_wedges_a_tcp_listener() {
+    let source = Source::open(&"tcp-listen://:0".parse().unwrap()).unwrap();
+    let address = address(source.peer_endpoint());
+    assert!(address.starts_with("127.0.0.1:"));
+    no_client_wedges(source, || TcpStream::connect(&address).unwrap());
+}
+
+#[test]
+fn a_listening_sink_serves_the_next_client_after_a_failure() {
+    let mut sink = Sink::open(&"tcp-listen://:0".parse().unwrap()).unwrap();
+    let address = address(sink.peer_endpoint());
+    sink.set_timeout(Some(Duration::from_millis(20)));
+    assert_eq!(sink.write(b"nobody").unwrap_err().kind(), ErrorKind::TimedOut);
+
+    sink.set_timeout(Some(Duration::from_secs(20)));
+    drop(TcpStream::connect(&address).unwrap());
+    assert!((0..1000).any(|_| sink.write_all(&[0; 10_000]).is_err()));
+    let mut second = Source::open(&Endpoint::Tcp(address)).unwrap();
+    sink.write_all(b"second").unwrap();
+    drop(sink);
+    assert_eq!(next_input(&mut second), "second");
+}
+
+#[cfg(all(feature = "pipe", windows))]
+#[test]
+fn no_client_wedges_a_named_pipe_and_no_server_steals_it() {
+    let name = format!(r"\\.\pipe\usot-test-{}", std::process::id());
+    let source = Source::open(&Endpoint::Pipe(name.clone())).unwrap();
+    let second = Source::open(&Endpoint::Pipe(name.clone()));
+    assert_eq!(second.unwrap_err().error.kind(), ErrorKind::AddrInUse);
+    no_client_wedges(source, || std::fs::OpenOptions::new().write(true).open(&name).unwrap());
+}
+
+#[cfg(all(feature = "pipe", unix))]
+mod unix {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::net::{UnixListener, UnixStream};
+
+    use super::*;
+
+    #[test]
+    fn no_client_wedges_a_socket_and_only_its_owner_can_open_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("socket");
+        let source = Source::open(&Endpoint::Pipe(path.display().to_string())).unwrap();
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        no_client_wedges(source, || UnixStream::connect(&path).unwrap());
+        assert!(!path.exists());
+    }
+
+    #[test]
+    fn only_a_dead_socket_is_cleared_away() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("socket");
+        let open = || Source::open(&Endpoint::Pipe(path.display().to_string()));
+
+        std::fs::write(&path, "precious").unwrap();
+        assert_eq!(open().unwrap_err().error.kind(), ErrorKind::InvalidInput);
+        assert_eq!(std::fs::read(&path).unwrap(), b"precious");
+        std::fs::remove_file(&path).unwrap();
+
+        let other = UnixListener::bind(&path).unwrap();
+        assert_eq!(open().unwrap_err().error.kind(), ErrorKind::AddrInUse);
+        drop(other);
+        assert!(open().unwrap().is_listening());
+    }
+}
