@@ -6,6 +6,7 @@ use core::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
+use super::node::quoted;
 use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, Node};
 
 /// A value. An array is followed by its items, and an object by its keys and values in turn.
@@ -26,6 +27,8 @@ pub(super) enum Token {
 pub(crate) struct Document {
     pub(super) tokens: Vec<Token>,
     pub(super) strings: String,
+    /// The innermost key whose value was not JSON.
+    failed_key: Option<usize>,
 }
 
 impl Document {
@@ -41,6 +44,7 @@ impl Document {
         let mut document = Self {
             tokens: Vec::with_capacity(text.len() / 8),
             strings: String::with_capacity(text.len()),
+            failed_key: None,
         };
         let mut parser = serde_json::Deserializer::from_str(text.trim_start_matches('\u{FEFF}'));
         let parsed = Builder { document: &mut document, depth: 0 }.deserialize(&mut parser);
@@ -50,7 +54,15 @@ impl Document {
                 Err(Error::new(ErrorKind::TooDeep, String::new(), error))
             }
             Err(error) => {
-                Err(Error::new(ErrorKind::Syntax, String::new(), format!("not JSON: {error}")))
+                let key =
+                    document.failed_key.and_then(|at| Node { document: &document, at }.as_str());
+                let place =
+                    key.map(|key| format!(", under the key {}", quoted(key))).unwrap_or_default();
+                Err(Error::new(
+                    ErrorKind::Syntax,
+                    String::new(),
+                    format!("not JSON: {error}{place}"),
+                ))
             }
         }
     }
@@ -140,9 +152,16 @@ impl<'de> Visitor<'de> for Builder<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        self.nest(Token::Object, |object| match entries.next_key_seed(object.child())? {
-            Some(()) => entries.next_value_seed(object.child()).map(|()| true),
-            None => Ok(false),
+        self.nest(Token::Object, |object| {
+            let key = object.document.tokens.len();
+            if entries.next_key_seed(object.child())?.is_none() {
+                return Ok(false);
+            }
+            let value = entries.next_value_seed(object.child());
+            if value.is_err() {
+                object.document.failed_key.get_or_insert(key);
+            }
+            value.map(|()| true)
         })
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Node<'a> {
         T::from_node(self)
     }
 
-    fn as_str(self) -> Option<&'a str> {
+    pub(crate) fn as_str(self) -> Option<&'a str> {
         let Token::String(start, end) = self.token() else { return None };
         self.document.strings.get(start as usize..end as usize)
     }
@@ -160,7 +160,7 @@ impl<'a> Node<'a> {
 /// The most characters of a document that an error repeats.
 const QUOTED: usize = 48;
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     match text.char_indices().nth(QUOTED) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),

@@ -30,6 +30,11 @@ fn a_mistake_is_named_with_its_path() {
             "$.records[0][\"in dex\"]: unknown key; expected one of index,",
         ),
         ("\"0000", "\"", "$.sessionId: expected a string of 32 hex digits"),
+        (
+            "-0.0",
+            "NaN",
+            "not JSON: expected value at line 1 column 304, under the key \"location\"",
+        ),
         ("]}]}", "]}]} {", "not JSON: trailing characters"),
     ] {
         let error = PacketBuf::from_json(line.replacen(old, new, 1)).unwrap_err().to_string();

@@ -67,6 +67,7 @@ fn hint(line: &[u8]) -> &'static str {
         [b'U', b'S', b'O', b'T', ..] => " (this is a stream already; `usot dump --json` prints it)",
         [b'{', 0, ..] | [0, b'{', ..] => " (UTF-16 needs its byte-order mark)",
         [b'[', ..] | [b'{'] => " (expected JSON Lines: one whole object on each line)",
+        inner if inner.contains(&b'\r') => " (a line must end in LF or CRLF, not in CR alone)",
         _ => "",
     }
 }
