@@ -12,4 +12,4 @@ pub mod json;
 pub mod storage;
 pub mod stream;
 
-pub use usot_codec::io;
+pub use usot_codec::{io, time};

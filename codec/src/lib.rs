@@ -8,6 +8,7 @@
 //! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
 //! | [`storage`] | Where a type keeps its tables: an array, a borrowed slice or the heap |
 //! | [`io`] | Moving bytes between a state machine and a transport |
+//! | [`time`] | The caller's clock, as an argument |
 //!
 //! # Features
 //!
@@ -24,3 +25,4 @@ mod hex;
 pub mod io;
 pub mod storage;
 pub mod stream;
+pub mod time;

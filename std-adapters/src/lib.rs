@@ -16,4 +16,4 @@
 pub mod stream;
 pub mod transport;
 
-pub use usot_alloc::{io, json, storage};
+pub use usot_alloc::{io, json, storage, time};

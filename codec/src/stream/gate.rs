@@ -177,6 +177,11 @@ impl Gate {
         self.passive
     }
 
+    /// Whether a gap before the next packet would show.
+    pub(super) const fn has_sequence(&self) -> bool {
+        self.has_sequence
+    }
+
     pub(super) fn follow(&mut self) {
         self.passive = true;
     }

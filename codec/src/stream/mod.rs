@@ -9,6 +9,7 @@
 //! | read bytes that arrive in pieces | [`Decoder`] |
 //! | read a slice that holds the whole stream | [`Packets`] |
 //! | know where every actor is | [`Tracker`] |
+//! | follow a few actors of a level too large to buffer | [`RecordDecoder`], [`Chosen`] |
 //! | write one packet | [`encode`], [`encode_to`] |
 //! | keep a peer's table current over a slow transport | [`Producer`] |
 //!
@@ -45,6 +46,7 @@
 //! - a cut packet completed exactly by the stump of another cut header.
 
 mod catalog;
+mod chosen;
 mod decoder;
 mod encode;
 mod fault;
@@ -52,6 +54,7 @@ mod gate;
 mod packet;
 mod producer;
 mod record;
+mod record_decoder;
 mod scan;
 mod screen;
 mod tracker;
@@ -59,6 +62,7 @@ mod value;
 mod wire;
 
 pub use catalog::CatalogError;
+pub use chosen::{ChooseError, Chosen, Doubt, FixedChosen, chosen_bytes};
 pub use decoder::{Decoder, FixedDecoder, decoder_bytes};
 pub use encode::{EncodeError, WriteError, encode, encode_to};
 pub use fault::{Cause, Fault, RecordError};
@@ -68,6 +72,7 @@ pub use producer::{
     FixedProducer, Producer, ProducerError, ProducerOptions, ProducerStats, producer_bytes,
 };
 pub use record::Record;
+pub use record_decoder::{Part, RecordDecoder};
 pub use scan::DecoderStats;
 pub use tracker::{FixedTracker, Tracker, tracker_bytes};
 pub use value::{

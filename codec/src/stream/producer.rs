@@ -211,7 +211,7 @@ impl<S: Storage> Producer<S> {
             stats: ProducerStats { packets: 0, records: 0, replacements: 0 },
             sample: Due::NOT,
             reset: Due::NOT,
-            clocks: Clocks { world_seconds: 0.0, monotonic_ms: 0.0 },
+            clocks: Header::ZERO.clocks,
             has_epoch: false,
             is_live: false,
             len: 0,

@@ -130,6 +130,19 @@ pub struct Header {
     pub sampling_micros: u32,
 }
 
+impl Header {
+    pub(super) const ZERO: Self = Self {
+        epoch: Epoch::ZERO,
+        sequence: 0,
+        flags: Flags(0),
+        clocks: Clocks { world_seconds: 0.0, monotonic_ms: 0.0 },
+        actors_sampled: 0,
+        actors_changed: 0,
+        replacements: 0,
+        sampling_micros: 0,
+    };
+}
+
 /// Where an actor is, in Unreal's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -1,6 +1,7 @@
 //! USOT, from bytes to state and back.
 
 mod build;
+mod chosen;
 mod decoder;
 mod encoder;
 mod io;

@@ -51,6 +51,51 @@ pub(crate) fn decode(input: &[u8], capacity: usize, sizes: &[usize]) -> Vec<Outc
     assert_eq!(stats.delivered_bytes, delivered as u64);
     assert_eq!(stats.discarded_bytes, (input.len() - delivered) as u64);
     assert_eq!(stats.packets + stats.damage + stats.too_large, outcomes.len() as u64);
+    if stats.too_large == 0 {
+        let headers_and_records = |(_, bytes): (u64, Vec<u8>)| {
+            let packet = Packet::parse(&bytes).unwrap();
+            (packet.header(), packet.records().to_vec())
+        };
+        let expected: Vec<_> =
+            outcomes.iter().map(|item| item.clone().map(headers_and_records)).collect();
+        assert_eq!(decode_by_records(input, sizes), expected);
+    }
+    outcomes
+}
+
+/// The same through a [`RecordDecoder`], which so runs in every test of the whole-packet decoder.
+fn decode_by_records(
+    input: &[u8],
+    sizes: &[usize],
+) -> Vec<std::result::Result<(Header, Vec<Record>), Fault>> {
+    let (mut decoder, mut open, mut outcomes) = (RecordDecoder::new(), None, Vec::new());
+    let mut note = |part: Part<'_>| match part {
+        Part::Header(header) => open = Some((header, Vec::new())),
+        Part::Record(record) => open.as_mut().unwrap().1.push(*record),
+        Part::End => outcomes.push(Ok(open.take().unwrap())),
+        Part::Fault(fault) => outcomes.push(Err(fault)),
+    };
+    let mut rest = input;
+    for (turn, &size) in sizes.iter().cycle().enumerate() {
+        let mut piece = rest.split_off(..size.min(rest.len())).unwrap();
+        if turn % 3 == 2 && !piece.is_empty() {
+            decoder.fill_from(&mut piece).unwrap();
+        }
+        while let Some(part) = decoder.decode(&mut piece) {
+            note(part);
+        }
+        let stats = decoder.stats();
+        let accounted = stats.delivered_bytes + stats.discarded_bytes + decoder.held() as u64;
+        assert_eq!(accounted, (input.len() - rest.len()) as u64);
+        if rest.is_empty() {
+            break;
+        }
+    }
+    decoder.finish();
+    while let Some(part) = decoder.poll() {
+        note(part);
+    }
+    assert_eq!(decoder.held(), 0);
     outcomes
 }
 
@@ -220,7 +265,7 @@ impl PlainTracker {
 }
 
 /// Long runs, scattered indices, and now and then one out of order.
-fn some_records(u: &mut Unstructured<'_>) -> Result<Vec<Record>> {
+pub(crate) fn some_records(u: &mut Unstructured<'_>) -> Result<Vec<Record>> {
     let (mut indices, mut next) = (Vec::new(), 0);
     for _ in 0..u.int_in_range(0..=3)? {
         next += u.int_in_range(0..=9)?;

@@ -1,0 +1,423 @@
+//! The table of a few actors out of a level of any size.
+
+use core::fmt;
+use core::time::Duration;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::catalog::check_catalog;
+use super::gate::Gate;
+use super::record::RawPose;
+use super::wire::MAX_ACTORS;
+use super::{
+    ActorIndex, Applied, CatalogError, Epoch, Header, Part, Pose, Record, Refusal, Status,
+    TrackerStats,
+};
+use crate::storage::{
+    Fixed, Reserve, Slot, Storage, StorageError, check_capacity, slot, table_bytes,
+};
+use crate::time::{Instant, micros};
+
+/// The table of a [`Chosen`] for `actors` actors, in bytes.
+pub const fn chosen_bytes(actors: usize) -> usize {
+    table_bytes::<Choice>(actors)
+}
+
+/// A [`Chosen`] for up to `ACTORS` actors, with its table inline.
+pub type FixedChosen<const ACTORS: usize> = Chosen<Fixed<ACTORS>>;
+
+/// Why actors were not chosen. The earlier choice stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ChooseError {
+    /// There are more indices than the table holds.
+    #[error("more actors are chosen than the capacity of {capacity}")]
+    TooMany {
+        /// How many it holds.
+        capacity: usize,
+    },
+    /// No stream has this index.
+    #[error("actor index {0} is not below 16384")]
+    IndexOutOfRange(ActorIndex),
+    /// This index is chosen twice.
+    #[error("actor index {0} is chosen twice")]
+    IndexTwice(ActorIndex),
+}
+
+/// Why a pose must not be acted on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Doubt {
+    /// None has been received for this choice and this catalog.
+    #[error("no pose has been received")]
+    Unknown,
+    /// The catalog has been reset, so the index may now be another actor's.
+    #[error("the catalog has been reset")]
+    Stale,
+    /// No packet has been applied within the deadline.
+    #[error("the stream is silent")]
+    Silent,
+    /// An update may have been lost. This passes when the sequence shows that none was, or when
+    /// the actor's pose is sent again.
+    #[error("an update may have been lost")]
+    Loss,
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+struct Choice {
+    /// The committed pose and the staged one. A commit swaps their roles and copies nothing.
+    poses: [RawPose; 2],
+    index: u16,
+    /// Not about this choice: the n-th slot names the choice with the n-th lowest index.
+    ranked: u16,
+    marks: u32,
+}
+
+slot!(Choice);
+
+/// Which of the two poses is the committed one.
+const SIDE: u32 = 1;
+const KNOWN: u32 = 2;
+const CHANGED: u32 = 4;
+const STAGED: u32 = 8;
+/// An update may have been lost since the pose was committed.
+const SUSPECT: u32 = 16;
+
+impl Choice {
+    fn pose(&self) -> Option<Pose> {
+        (self.marks & KNOWN != 0).then(|| self.poses[(self.marks & SIDE) as usize].value())
+    }
+}
+
+/// The packet that has begun and not ended.
+struct Staging {
+    is_open: bool,
+    header: Header,
+    records: usize,
+    /// One more than the index of the latest record.
+    next_index: u16,
+    /// The rank of the first choice that is not below that record.
+    rank: usize,
+    /// One more than the first index that came twice, or 0.
+    twice: u16,
+    /// One more than the highest index.
+    end: u16,
+}
+
+impl Staging {
+    const fn new(is_open: bool, header: Header) -> Self {
+        Self { is_open, header, records: 0, next_index: 0, rank: 0, twice: 0, end: 0 }
+    }
+}
+
+/// Follows a few chosen actors through a [`RecordDecoder`](super::RecordDecoder), and says when
+/// their poses must not be trusted.
+///
+/// [`choose`](Self::choose) the actors, then [`follow`](Self::follow) the stream or
+/// [`install`](Self::install) its catalog, and [`apply`](Self::apply) every part. Records are
+/// staged, and committed only when their packet ends well under the rules of a
+/// [`Tracker`](super::Tracker). The one difference: having no memory of other actors, it notices one
+/// of those twice in a packet only if the two records are neighbours.
+///
+/// Actors are addressed by their place in the choice.
+///
+/// ```
+/// use core::time::Duration;
+/// use usot_codec::stream::*;
+/// use usot_codec::time::Instant;
+///
+/// let (mut decoder, mut table) = (RecordDecoder::new(), FixedChosen::<2>::new());
+/// table.choose(&[ActorIndex(9000), ActorIndex(4)], Duration::from_millis(100))?;
+/// table.follow();
+///
+/// let pose = Pose { location: [1.0, 2.0, 3.0], ..Pose::default() };
+/// let mut wire = [0; packet_len(1)];
+/// encode(&Header::default(), &[Record::new(ActorIndex(9000), pose)], &mut wire)?;
+/// let mut input = &wire[..];
+/// while let Some(part) = decoder.decode(&mut input) {
+///     table.apply(&part, Instant::ZERO);
+/// }
+/// assert_eq!(table.pose(0, Instant::from_millis(50)), Ok(pose));
+/// assert_eq!(table.pose(1, Instant::from_millis(50)), Err(Doubt::Unknown));
+/// assert_eq!(table.pose(0, Instant::from_millis(150)), Err(Doubt::Silent));
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+pub struct Chosen<S: Storage> {
+    len: usize,
+    staging: Staging,
+    /// Something was discarded or refused since the last packet was applied.
+    is_disturbed: bool,
+    /// The producer's count in that packet.
+    replacements: u32,
+    catalog_len: usize,
+    heard: Instant,
+    patience_micros: u64,
+    gate: Gate,
+    choices: S::Table<Choice>,
+}
+
+impl<const ACTORS: usize> FixedChosen<ACTORS> {
+    /// A table with no actor chosen. `ACTORS` above [`MAX_ACTORS`] does not compile.
+    pub const fn new() -> Self {
+        const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
+        Self::with_table([Slot::EMPTY; ACTORS])
+    }
+}
+
+impl<const ACTORS: usize> Default for FixedChosen<ACTORS> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S: Reserve> Chosen<S> {
+    /// A table for up to `actors` actors, with none chosen. It takes [`chosen_bytes`].
+    pub fn new_in(mut storage: S, actors: usize) -> Result<Self, StorageError> {
+        check_capacity(actors, MAX_ACTORS)?;
+        Ok(Self::with_table(storage.table(actors)?))
+    }
+}
+
+impl<S: Storage> Chosen<S> {
+    const fn with_table(choices: S::Table<Choice>) -> Self {
+        Self {
+            len: 0,
+            staging: Staging::new(false, Header::ZERO),
+            is_disturbed: false,
+            replacements: 0,
+            catalog_len: 0,
+            heard: Instant::ZERO,
+            patience_micros: 0,
+            gate: Gate::new(),
+            choices,
+        }
+    }
+
+    /// Follows these actors from now on, and forgets all poses. A pose is trusted for `patience`
+    /// after each packet, so allow a few of the producer's heartbeats.
+    pub fn choose(
+        &mut self,
+        indices: &[ActorIndex],
+        patience: Duration,
+    ) -> Result<(), ChooseError> {
+        let capacity = self.capacity();
+        let choices = self.choices.as_mut().get_mut(..indices.len());
+        let choices = choices.ok_or(ChooseError::TooMany { capacity })?;
+        for &index in indices {
+            if usize::from(index) >= MAX_ACTORS {
+                return Err(ChooseError::IndexOutOfRange(index));
+            }
+            if indices.iter().filter(|&&other| other == index).count() > 1 {
+                return Err(ChooseError::IndexTwice(index));
+            }
+        }
+        for (place, &index) in indices.iter().enumerate() {
+            if let Some(choice) = choices.get_mut(place) {
+                (choice.index, choice.marks) = (index.0, 0);
+            }
+            if let Some(slot) =
+                choices.get_mut(indices.iter().filter(|&&other| other < index).count())
+            {
+                slot.ranked = place as u16;
+            }
+        }
+        (self.len, self.staging.rank, self.patience_micros) = (indices.len(), 0, micros(patience));
+        Ok(())
+    }
+
+    /// Takes the chosen actors' poses from a catalog, as [`Tracker::install`](super::Tracker::install)
+    /// does. Where only its size is known, give that many `None`s.
+    pub fn install<P: Into<Option<Pose>>>(
+        &mut self,
+        epoch: Epoch,
+        poses: impl IntoIterator<Item = P, IntoIter: Clone>,
+        now: Instant,
+    ) -> Result<(), CatalogError> {
+        let poses = poses.into_iter().map(Into::into);
+        self.catalog_len = check_catalog(poses.clone(), MAX_ACTORS)?;
+        for choice in self.chosen() {
+            choice.marks &= SIDE | STAGED;
+            if let Some(pose) = poses.clone().nth(choice.index.into()).flatten() {
+                choice.poses[(choice.marks & SIDE) as usize] = RawPose::new(&pose);
+                choice.marks |= KNOWN | CHANGED;
+            }
+        }
+        (self.heard, self.is_disturbed) = (now, false);
+        self.gate.install(epoch);
+        Ok(())
+    }
+
+    /// Follows a stream that has no catalog, as [`Tracker::follow`](super::Tracker::follow) does.
+    pub fn follow(&mut self) {
+        self.gate.follow();
+    }
+
+    /// Makes a live table stale, for a reason that the stream cannot tell.
+    pub fn invalidate(&mut self) {
+        self.gate.invalidate();
+    }
+
+    /// Takes the decoder's next part. At the end of a packet, it says what became of that packet.
+    #[inline]
+    pub fn apply(&mut self, part: &Part<'_>, now: Instant) -> Option<Result<Applied, Refusal>> {
+        match part {
+            Part::Record(record) => self.stage(record),
+            Part::Header(header) => {
+                self.chosen().iter_mut().for_each(|choice| choice.marks &= !STAGED);
+                self.staging = Staging::new(true, *header);
+            }
+            Part::Fault(_) => (self.staging.is_open, self.is_disturbed) = (false, true),
+            Part::End if self.staging.is_open => return Some(self.end(now)),
+            Part::End => {}
+        }
+        None
+    }
+
+    fn chosen(&mut self) -> &mut [Choice] {
+        self.choices.as_mut().get_mut(..self.len).unwrap_or_default()
+    }
+
+    fn stage(&mut self, record: &Record) {
+        let (staging, index) = (&mut self.staging, record.index().0);
+        let choices = self.choices.as_mut().get_mut(..self.len).unwrap_or_default();
+        let next_index = index.saturating_add(1);
+        let mut is_repeat = next_index == staging.next_index;
+        if index < staging.next_index {
+            staging.rank = 0;
+        }
+        while let Some(place) = choices.get(staging.rank).map(|slot| usize::from(slot.ranked))
+            && let Some(choice) = choices.get_mut(place)
+            && choice.index <= index
+        {
+            staging.rank += 1;
+            if choice.index == index {
+                is_repeat |= choice.marks & STAGED != 0;
+                choice.poses[(!choice.marks & SIDE) as usize] = record.pose;
+                choice.marks |= STAGED;
+                break;
+            }
+        }
+        if is_repeat && staging.twice == 0 {
+            staging.twice = next_index;
+        }
+        (staging.next_index, staging.end) = (next_index, staging.end.max(next_index));
+        staging.records += 1;
+    }
+
+    fn end(&mut self, now: Instant) -> Result<Applied, Refusal> {
+        self.staging.is_open = false;
+        let limit = if self.gate.is_passive() { MAX_ACTORS } else { self.catalog_len };
+        let Staging { twice, end, .. } = self.staging;
+        let result = self.gate.admit(&self.staging.header).and_then(|applied| match applied {
+            Applied::Reset => Ok(applied),
+            _ if usize::from(end) > limit => Err(Refusal::IndexOutOfRange(ActorIndex(end - 1))),
+            _ if twice > 0 => Err(Refusal::IndexTwice(ActorIndex(twice - 1))),
+            _ => Ok(applied),
+        });
+        match result {
+            Ok(Applied::Reset) => {}
+            Ok(Applied::NewTable) => self.commit(0, 0, now),
+            Ok(Applied::Update { missed }) => {
+                self.commit(!0, if self.may_have_lost(missed) { SUSPECT } else { 0 }, now);
+            }
+            // Undetected damage looks like this too.
+            Err(_) => self.is_disturbed = true,
+        }
+        self.gate.settle(&self.staging.header, self.staging.records, result);
+        result
+    }
+
+    /// A producer carries forward what it replaces, so only a gap beyond that is a loss. After a
+    /// disturbance, nothing but an unbroken sequence clears the suspicion.
+    fn may_have_lost(&self, missed: u64) -> bool {
+        if self.is_disturbed {
+            return missed > 0 || !self.gate.has_sequence();
+        }
+        missed > self.staging.header.replacements.saturating_sub(self.replacements).into()
+    }
+
+    /// The actors that are not in the packet keep the marks in `keep`, and gain those in `add`.
+    fn commit(&mut self, keep: u32, add: u32, now: Instant) {
+        for choice in self.chosen() {
+            choice.marks = match choice.marks & STAGED {
+                0 => choice.marks & keep | add,
+                _ => !choice.marks & SIDE | KNOWN | CHANGED,
+            };
+        }
+        self.replacements = self.staging.header.replacements;
+        (self.heard, self.is_disturbed) = (now, false);
+    }
+
+    /// The pose of the actor at `place` in the choice, if it can be acted on at `now`.
+    pub fn pose(&self, place: usize, now: Instant) -> Result<Pose, Doubt> {
+        let choice = self.choice(place).ok_or(Doubt::Unknown)?;
+        let pose = choice.pose().ok_or(Doubt::Unknown)?;
+        if self.status() != Status::Live {
+            Err(Doubt::Stale)
+        } else if now > self.deadline() {
+            Err(Doubt::Silent)
+        } else if self.is_disturbed || choice.marks & SUSPECT != 0 {
+            Err(Doubt::Loss)
+        } else {
+            Ok(pose)
+        }
+    }
+
+    /// The last pose committed for the actor at `place`, whatever the [`Doubt`].
+    pub fn last_pose(&self, place: usize) -> Option<Pose> {
+        self.choice(place)?.pose()
+    }
+
+    fn choice(&self, place: usize) -> Option<&Choice> {
+        self.choices.as_ref().get(..self.len)?.get(place)
+    }
+
+    /// The places of the actors that were given a pose since they were last taken.
+    pub fn take_changes(&mut self) -> impl Iterator<Item = usize> {
+        let changed =
+            self.chosen().iter_mut().enumerate().filter(|(_, choice)| choice.marks & CHANGED != 0);
+        changed.map(|(place, choice)| {
+            choice.marks &= !CHANGED;
+            place
+        })
+    }
+
+    /// The last moment at which poses are trusted, unless another packet comes.
+    pub const fn deadline(&self) -> Instant {
+        Instant::from_micros(self.heard.as_micros().saturating_add(self.patience_micros))
+    }
+
+    /// Whether the catalog holds. [`pose`](Self::pose) asks more than that.
+    pub const fn status(&self) -> Status {
+        self.gate.status()
+    }
+
+    /// The catalog that the indices refer to, once there is one.
+    pub const fn epoch(&self) -> Option<Epoch> {
+        self.gate.epoch()
+    }
+
+    /// What has become of the packets so far. Records count whether chosen or not.
+    pub const fn stats(&self) -> &TrackerStats {
+        self.gate.stats()
+    }
+
+    /// The most actors that can be chosen.
+    pub fn capacity(&self) -> usize {
+        self.choices.as_ref().len()
+    }
+}
+
+impl<S: Storage> fmt::Debug for Chosen<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chosen")
+            .field("status", &self.status())
+            .field("epoch", &self.epoch())
+            .field("stats", self.stats())
+            .finish_non_exhaustive()
+    }
+}
