@@ -9,7 +9,8 @@
 extern crate alloc;
 
 pub mod json;
+pub mod scene;
 pub mod storage;
 pub mod stream;
 
-pub use usot_codec::{io, time};
+pub use usot_codec::{error, flow, id, io, space, time};

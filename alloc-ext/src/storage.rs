@@ -1,10 +1,14 @@
 //! Where a type keeps its tables: all of [`usot_codec::storage`], and the [`Heap`].
 
-use alloc::{boxed::Box, vec};
+use alloc::boxed::Box;
+
+use zerocopy::FromZeros;
 
 pub use usot_codec::storage::*;
 
 /// Tables on the heap. They are allocated once, and never pass through the stack.
+///
+/// They are allocated as zeros, so on a desktop a large table takes memory only as it fills.
 ///
 /// ```
 /// use usot_alloc::storage::Heap;
@@ -24,14 +28,14 @@ impl Storage for Heap {
 
 impl Reserve for Heap {
     fn table<T: Slot>(&mut self, capacity: usize) -> Result<Box<[T]>, StorageError> {
-        Ok(vec![T::EMPTY; capacity].into_boxed_slice())
+        <[T]>::new_box_zeroed_with_elems(capacity).map_err(|_| StorageError::TooSmall)
     }
 
     fn bytes<const EACH: usize, const EXTRA: usize>(
         &mut self,
         capacity: usize,
     ) -> Result<Box<[u8]>, StorageError> {
-        self.table(capacity * EACH + EXTRA)
+        self.table(capacity.saturating_mul(EACH).saturating_add(EXTRA))
     }
 }
 

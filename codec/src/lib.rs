@@ -6,6 +6,8 @@
 //! | Module | Subject |
 //! | --- | --- |
 //! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
+//! | [`scene`] | Tiled scenes, kept in step by snapshots and deltas that commit whole or not at all |
+//! | [`space`], [`id`], [`flow`], [`error`] | The vocabulary of `wired:core`: math, identifiers, queues and budgets, one error |
 //! | [`storage`] | Where a type keeps its tables: an array, a borrowed slice or the heap |
 //! | [`io`] | Moving bytes between a state machine and a transport |
 //! | [`time`] | The caller's clock, as an argument |
@@ -16,13 +18,20 @@
 //! | --- | --- |
 //! | `async` | Reading and writing through `embedded-io-async` |
 //! | `defmt` | `defmt::Format` on values, errors and counters |
+//! | `mint` | Conversions between the types of [`space`] and those of `mint` |
 //! | `serde` | `Serialize` and `Deserialize` on values and counters |
 
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod error;
+pub mod flow;
 mod hex;
+pub mod id;
 pub mod io;
+pub mod scene;
+pub mod space;
 pub mod storage;
 pub mod stream;
+mod text;
 pub mod time;

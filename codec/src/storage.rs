@@ -81,8 +81,9 @@ pub enum StorageError {
         /// The highest capacity allowed.
         limit: usize,
     },
-    /// The borrowed slice is too short. Each type has a `const fn` that gives the length needed.
-    #[error("the borrowed memory is too small for this capacity")]
+    /// The borrowed slice is too short, or the heap is full. Each type has a `const fn` that gives
+    /// the length needed.
+    #[error("there is too little memory for this capacity")]
     TooSmall,
 }
 

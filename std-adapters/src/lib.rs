@@ -9,11 +9,11 @@
 //! | --- | --- |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
-//! | `async`, `defmt`, `serde` | What they add to the core |
+//! | `async`, `defmt`, `mint`, `serde` | What they add to the core |
 
 #![forbid(unsafe_code)]
 
 pub mod stream;
 pub mod transport;
 
-pub use usot_alloc::{io, json, storage, time};
+pub use usot_alloc::{error, flow, id, io, json, scene, space, storage, time};

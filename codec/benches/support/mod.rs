@@ -26,14 +26,30 @@ impl Bench {
     /// The time of `work` in nanoseconds, or NaN if the case was filtered out. It is that of the
     /// batch at the first decile, since other load on the machine only ever adds time.
     pub(crate) fn time<T>(&mut self, name: &str, mut work: impl FnMut() -> T) -> f64 {
+        self.batches(name, |rounds| {
+            let start = Instant::now();
+            for _ in 0..rounds {
+                black_box(work());
+            }
+            start.elapsed()
+        })
+    }
+
+    /// Like [`time`](Self::time), for work that does its own set-up and then starts the clock.
+    pub(crate) fn time_after(&mut self, name: &str, mut work: impl FnMut(&mut dyn FnMut())) -> f64 {
+        let mut once = |_| {
+            let mut start = Instant::now();
+            work(&mut || start = Instant::now());
+            start.elapsed()
+        };
+        self.batches(name, |rounds| (0..rounds).map(&mut once).sum())
+    }
+
+    fn batches(&mut self, name: &str, mut run: impl FnMut(u64) -> Duration) -> f64 {
         let mut batches = Vec::new();
         self.criterion.bench_function(name, |bencher| {
             bencher.iter_custom(|rounds| {
-                let start = Instant::now();
-                for _ in 0..rounds {
-                    black_box(work());
-                }
-                let elapsed = start.elapsed();
+                let elapsed = run(rounds);
                 batches.push(elapsed.as_secs_f64() * 1e9 / rounds as f64);
                 elapsed
             });

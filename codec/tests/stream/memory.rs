@@ -33,16 +33,9 @@ fn a_full_level_passes_through_statics_on_a_small_stack_with_no_allocation() {
 
 #[cfg(target_os = "linux")]
 #[test]
-#[expect(unsafe_code, reason = "only the linker knows where .bss is")]
 fn statics_land_in_bss() {
-    unsafe extern "C" {
-        safe static __bss_start: u8;
-        safe static _end: u8;
-    }
-    let bss = (&raw const __bss_start).addr()..(&raw const _end).addr();
-    assert!(bss.contains(&(&raw const DECODER).addr()));
-    assert!(bss.contains(&(&raw const TRACKER).addr()));
-    assert!(bss.contains(&(&raw const PRODUCER).addr()));
+    use crate::support::is_in_bss;
+    assert!(is_in_bss(&DECODER) && is_in_bss(&TRACKER) && is_in_bss(&PRODUCER));
 }
 
 #[test]

@@ -23,3 +23,14 @@ pub(crate) fn fuzz_briefly(
         body(Unstructured::new(&input)).unwrap();
     }
 }
+
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "only the linker knows where .bss is")]
+pub(crate) fn is_in_bss<T>(item: &'static T) -> bool {
+    unsafe extern "C" {
+        safe static __bss_start: u8;
+        safe static _end: u8;
+    }
+    ((&raw const __bss_start).addr()..(&raw const _end).addr())
+        .contains(&std::ptr::from_ref(item).addr())
+}

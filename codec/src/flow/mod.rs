@@ -1,0 +1,9 @@
+//! The queues, late results and budgets of `wired:core`, with time as an argument.
+
+mod budget;
+mod pending;
+mod subscription;
+
+pub use budget::{HeldLimit, RateBudget};
+pub use pending::{Pending, Promise, Resolver};
+pub use subscription::Subscription;

@@ -1,0 +1,81 @@
+//! What each entry does to a scene. A replica runs this on what it receives, and a publisher on
+//! what it sends, so the two cannot disagree.
+
+use super::fault::require;
+use super::message::take;
+use super::wire::{Entry, Placed, WireRecord, WireSurface};
+use super::{Cause, Instance, Resource, Scene, SceneStorage, SurfaceId, Tile};
+
+/// Judges the generation that has a record's value now, if any, against the record's own.
+type Admit = fn((Option<u32>, u32)) -> Result<(), Cause>;
+
+const ADD: Admit = |(old, _)| require(old.is_none(), Cause::DuplicateId);
+const UPDATE: Admit =
+    |(old, new)| require(old.ok_or(Cause::UnknownRecord)? == new, Cause::StaleGeneration);
+const REPLACE: Admit =
+    |(old, new)| require(old.ok_or(Cause::UnknownRecord)? < new, Cause::StaleGeneration);
+
+impl<S: SceneStorage> Scene<S> {
+    /// A tile takes its contents off the front of `rest`. After an error the scene is sound, but
+    /// may hold a part of the entry.
+    pub(super) fn apply(&mut self, entry: &Entry<'_>, rest: &mut &[u8]) -> Result<(), Cause> {
+        let instance = self.instance();
+        match *entry {
+            Entry::Resource { namespace, value } => {
+                let next = self.resources.len();
+                let index = self.intern(Resource::from_bytes(namespace, value)?)?;
+                require(usize::from(index.0) == next, Cause::DuplicateId)
+            }
+            Entry::Tile { tile, surfaces, records } => {
+                self.add_tile(tile.value()?, surfaces, records, rest)
+            }
+            Entry::PutSurface(tile, surface) => self.put_surface(tile.value()?, surface.value()),
+            Entry::RemoveSurface(tile, id) => self.remove_surface(tile.value()?, SurfaceId(id)),
+            Entry::Add(ref placed) => self.apply_placed(placed, ADD),
+            Entry::Update(ref placed) => self.apply_placed(placed, UPDATE),
+            Entry::Replace(ref placed) => self.apply_placed(placed, REPLACE),
+            Entry::Move { id, tile, place, ref stance } => {
+                let (_, mut record) = self.existing(id.value())?;
+                stance.give_to(&mut record)?;
+                self.place(tile.value()?, Some(place.into()), &record, UPDATE)
+            }
+            Entry::Remove(id) => self.remove(id.value()),
+            Entry::Tombstone(id) => self.tombstone(id.value()),
+            Entry::Reorder(id, place) => self.reorder(id.value(), place.into()),
+            Entry::VisibilityReset => {
+                self.clear();
+                Ok(())
+            }
+            Entry::Transition { instance: id, generation, tile_size } => {
+                require(id != instance.id.into(), Cause::WrongInstance)?;
+                self.restart(id.instance(generation, tile_size))
+            }
+            Entry::Regenerate { generation, tile_size } => {
+                self.restart(Instance { generation, tile_size, ..instance })
+            }
+            Entry::Extension { required, .. } => require(!required, Cause::UnknownFeature),
+        }
+    }
+
+    fn apply_placed(&mut self, placed: &Placed, admit: Admit) -> Result<(), Cause> {
+        self.place(placed.tile.value()?, Some(placed.place.into()), &placed.record.value()?, admit)
+    }
+
+    fn add_tile(
+        &mut self,
+        tile: Tile,
+        surfaces: u16,
+        records: u16,
+        rest: &mut &[u8],
+    ) -> Result<(), Cause> {
+        require(surfaces > 0 || records > 0, Cause::BadTile)?;
+        require(self.find_tile(tile).is_none(), Cause::DuplicateId)?;
+        for _ in 0..surfaces {
+            let before = self.surfaces.len();
+            self.put_surface(tile, take::<WireSurface>(rest)?.value())?;
+            require(self.surfaces.len() > before, Cause::DuplicateId)?;
+        }
+        (0..records)
+            .try_for_each(|_| self.place(tile, None, &take::<WireRecord>(rest)?.value()?, ADD))
+    }
+}

@@ -1,0 +1,226 @@
+//! The entries that bring a viewer's copy of a scene up to date.
+//!
+//! Everything sent is read through the viewer's filter here, and nowhere else.
+
+use super::stored::StoredResource;
+use super::table::Link;
+use super::wire::{Entry, Placed, Stance};
+use super::writer::Writer;
+use super::{
+    Cause, MAX_IN_TILE, Record, ResourceIndex, Scene, SceneStorage, Support, Surface, Tile,
+};
+
+/// How soon a changed tile should be sent, when the budget does not reach for all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Priority {
+    /// Yields to others for up to 32 ticks.
+    Low,
+    /// Yields to others for up to 8 ticks.
+    #[default]
+    Normal,
+    /// Yields only to tiles that have waited longer than that.
+    High,
+}
+
+/// What one viewer may see. A closure `|tile, record| -> bool` is a viewer too.
+///
+/// What it hides never reaches the wire: not the record, nor a resource name or a tile that only
+/// hidden records have. When its answers change, call [`Publisher::refilter`](super::Publisher::refilter).
+pub trait Viewer {
+    /// Whether this record may be sent, in a tile that may.
+    fn sees(&self, tile: Tile, record: &Record) -> bool;
+
+    /// Whether anything of this tile may be sent, its surfaces included.
+    fn sees_tile(&self, tile: Tile) -> bool {
+        let _ = tile;
+        true
+    }
+
+    /// How urgent a change in this tile is.
+    fn priority(&self, tile: Tile) -> Priority {
+        let _ = tile;
+        Priority::Normal
+    }
+}
+
+impl<F: Fn(Tile, &Record) -> bool> Viewer for F {
+    fn sees(&self, tile: Tile, record: &Record) -> bool {
+        self(tile, record)
+    }
+}
+
+/// The viewer from whom nothing is hidden.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SeesAll;
+
+impl Viewer for SeesAll {
+    fn sees(&self, _: Tile, _: &Record) -> bool {
+        true
+    }
+}
+
+/// A scene as one viewer may see it.
+pub(super) struct View<'a, A: SceneStorage> {
+    pub(super) scene: &'a Scene<A>,
+    pub(super) viewer: &'a dyn Viewer,
+}
+
+impl<A: SceneStorage> View<'_, A> {
+    fn surfaces(&self, tile: Tile) -> impl Iterator<Item = Surface> {
+        self.scene.surfaces(tile).take(if self.viewer.sees_tile(tile) { MAX_IN_TILE } else { 0 })
+    }
+
+    fn records(&self, tile: Tile) -> impl Iterator<Item = Record> {
+        let records = self.scene.records(tile).take(if self.viewer.sees_tile(tile) {
+            MAX_IN_TILE
+        } else {
+            0
+        });
+        records.filter(move |record| self.viewer.sees(tile, record))
+    }
+
+    fn locate(&self, value: u64) -> Option<(Tile, Record)> {
+        let found = self.scene.locate(value);
+        found.filter(|(tile, record)| {
+            self.viewer.sees_tile(*tile) && self.viewer.sees(*tile, record)
+        })
+    }
+
+    pub(super) fn shows_anything(&self, tile: Tile) -> bool {
+        self.surfaces(tile).next().is_some() || self.records(tile).next().is_some()
+    }
+
+    fn resource(&self, record: &Record) -> Result<&StoredResource, Cause> {
+        self.scene.stored_resource(record.resource).ok_or(Cause::BadResource)
+    }
+
+    /// Makes `mirror` all that the viewer may see.
+    pub(super) fn copy_to<S: SceneStorage>(&self, mirror: &mut Scene<S>) -> Result<(), Cause> {
+        mirror.begin(self.scene.instance(), 0)?;
+        for tile in self.scene.tiles() {
+            self.surfaces(tile).try_for_each(|surface| mirror.put_surface(tile, surface))?;
+            for record in self.records(tile) {
+                let resource = mirror.intern_stored(self.resource(&record)?)?;
+                mirror.place(tile, None, &Record { resource, ..record }, |_| Ok(()))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes entries, and applies each to the mirror as the replica will.
+pub(super) struct Diff<'a, 'buffer, A: SceneStorage, S: SceneStorage> {
+    pub(super) view: &'a View<'a, A>,
+    pub(super) mirror: &'a mut Scene<S>,
+    pub(super) writer: &'a mut Writer<'buffer>,
+}
+
+impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
+    /// Makes one tile of the mirror what the viewer may see of it.
+    pub(super) fn tile(&mut self, tile: Tile) -> Result<(), Cause> {
+        let view = self.view;
+        view.surfaces(tile).try_for_each(|surface| self.surface(tile, surface))?;
+        self.departures(tile)?;
+
+        let mut in_place = self.mirror.record_list(tile).first;
+        for (place, record) in view.records(tile).enumerate() {
+            let old = self.mirror.records.get(in_place).map(|old| old.value());
+            if !old.is_some_and(|old| view.scene.shows_the_same(&record, self.mirror, &old)) {
+                self.record(tile, place, &record)?;
+                in_place = self
+                    .mirror
+                    .records
+                    .find_key(record.id.value)
+                    .map_or(Link::NONE, |(link, _)| link);
+            }
+            in_place = self.mirror.records.next(in_place);
+        }
+
+        let is_gone = |surface: &Surface| {
+            !view.viewer.sees_tile(tile) || view.scene.surface(tile, surface.id).is_none()
+        };
+        while let Some(surface) = { self.mirror.surfaces(tile).find(is_gone) } {
+            self.send(&Entry::RemoveSurface(tile.into(), surface.id.0))?;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, entry: &Entry<'_>) -> Result<(), Cause> {
+        self.mirror.apply(entry, &mut &[][..])?;
+        self.writer.entry(entry)
+    }
+
+    fn surface(&mut self, tile: Tile, surface: Surface) -> Result<(), Cause> {
+        if self.mirror.surface(tile, surface.id) == Some(surface) {
+            return Ok(());
+        }
+        self.send(&Entry::PutSurface(tile.into(), surface.into()))
+    }
+
+    /// Takes out the records that have left the tile. One that is in view elsewhere is moved there
+    /// at once, so that it does not blink while that tile waits its turn.
+    fn departures(&mut self, tile: Tile) -> Result<(), Cause> {
+        let mut next = self.mirror.record_list(tile).first;
+        while let Some(id) = self.mirror.records.get(next).map(|record| record.id()) {
+            next = self.mirror.records.next(next);
+            match self
+                .view
+                .locate(id.value)
+                .map(|(to, record)| (to, self.mirror.record_count(to), record))
+            {
+                Some((to, ..)) if to == tile => {}
+                Some((to, last, record)) if last < MAX_IN_TILE => {
+                    if let Support::Surface(id) = record.support {
+                        self.surface(
+                            to,
+                            self.view.scene.surface(to, id).ok_or(Cause::BadSurface)?,
+                        )?;
+                    }
+                    self.record(to, last, &record)?;
+                }
+                None if self.view.scene.is_tombstone(id.value) => {
+                    self.send(&Entry::Tombstone(id.into()))?
+                }
+                _ => self.send(&Entry::Remove(id.into()))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends the shortest entry that puts `record` at `place`.
+    fn record(&mut self, tile: Tile, place: usize, record: &Record) -> Result<(), Cause> {
+        let record = Record { resource: self.resource(record)?, ..*record };
+        let (id, place) = (record.id.into(), place as u8);
+        let placed = Placed { tile: tile.into(), place, record: record.into() };
+        let Some((old_tile, old)) = self.mirror.locate(record.id.value) else {
+            return self.send(&Entry::Add(placed));
+        };
+        let (stance, mut moved) = (Stance::of(&record), old);
+        stance.give_to(&mut moved)?;
+        if old.id.generation > record.id.generation {
+            self.send(&Entry::Remove(old.id.into()))?;
+            self.send(&Entry::Add(placed))
+        } else if old.id != record.id {
+            self.send(&Entry::Replace(placed))
+        } else if (old_tile, old) == (tile, record) {
+            self.send(&Entry::Reorder(id, place))
+        } else if moved == record {
+            self.send(&Entry::Move { id, tile: placed.tile, place, stance })
+        } else {
+            self.send(&Entry::Update(placed))
+        }
+    }
+
+    /// The mirror's index for a record's resource, which is sent first if it is new there.
+    fn resource(&mut self, record: &Record) -> Result<ResourceIndex, Cause> {
+        let resource = self.view.resource(record)?;
+        if let Some(index) = self.mirror.find_resource(resource) {
+            return Ok(index);
+        }
+        let ((namespace, value), next) = (resource.parts(), self.mirror.resources.len());
+        self.send(&Entry::Resource { namespace, value }).map(|()| ResourceIndex(next as u16))
+    }
+}

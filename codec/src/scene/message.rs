@@ -1,0 +1,103 @@
+//! Messages and preambles as postcard reads and writes them. The order of variants and fields is
+//! the format.
+
+use postcard::fixint::le;
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Instance, InstanceId, frame};
+
+/// A preamble up to the letter that tells a stream from a bundle.
+pub(super) const PREAMBLE_START: [u8; 4] = *b"\x05USC";
+pub(super) const STREAM: [u8; 6] = *b"\x05USCS\x01";
+pub(super) const BUNDLE: [u8; 6] = *b"\x05USCB\x01";
+
+pub(super) const DIGEST_LEN: usize = 32;
+/// The most bytes of entries in one transaction.
+pub(super) const MAX_TRANSACTION: u32 = 64 << 20;
+/// The longest [`Message`], without the entries and the digest that may follow it.
+pub(super) const MAX_MESSAGE_START: usize = 64;
+/// The longest frame that holds a request or a refusal.
+pub(super) const MAX_CONTROL_FRAME: usize = 23;
+
+/// The start of a message.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Message {
+    Whole(Head),
+    Begin(Head),
+    Chunk,
+    Commit,
+    Request(Id16),
+    Refusal { request: Id16, wait_millis: u32 },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Id16(#[serde(with = "le")] pub(super) u128);
+
+impl From<InstanceId> for Id16 {
+    fn from(id: InstanceId) -> Self {
+        Self(u128::from_le_bytes(id.0))
+    }
+}
+
+impl Id16 {
+    pub(super) const fn instance(self, generation: u32, tile_size: f32) -> Instance {
+        Instance { id: InstanceId(self.0.to_le_bytes()), generation, tile_size }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    #[serde(with = "le")]
+    pub(super) session: u64,
+    #[serde(with = "le")]
+    pub(super) revision: u64,
+}
+
+impl Stamp {
+    pub(super) const NONE: Self = Self { session: 0, revision: 0 };
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Basis {
+    Snapshot { stamp: Stamp, tile_size: f32 },
+    Delta { stamp: Stamp, base: u64 },
+    Bundle { tile_size: f32 },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Counts {
+    pub(super) entries: u32,
+    pub(super) records: u32,
+    pub(super) bytes: u32,
+}
+
+impl Counts {
+    pub(super) const ZERO: Self = Self { entries: 0, records: 0, bytes: 0 };
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Head {
+    pub(super) basis: Basis,
+    pub(super) instance: Id16,
+    pub(super) generation: u32,
+    pub(super) counts: Counts,
+}
+
+/// Reads a `T` off the front of `bytes`.
+#[inline]
+pub(super) fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Cause> {
+    let (value, rest) = postcard::take_from_bytes(bytes).map_err(|_| Cause::Malformed)?;
+    *bytes = rest;
+    Ok(value)
+}
+
+/// Writes `value` at the front of `buffer`, and gives what it wrote.
+#[inline]
+pub(super) fn emit<'a>(value: &impl Serialize, buffer: &'a mut [u8]) -> Result<&'a [u8], Cause> {
+    postcard::to_slice(value, buffer).map(|bytes| &*bytes).map_err(|_| Cause::BufferTooSmall)
+}
+
+/// Writes a request or a refusal as a frame, and gives its length.
+pub(super) fn emit_control(message: &Message, buffer: &mut [u8]) -> Result<usize, Cause> {
+    frame::encode(emit(message, &mut [0; MAX_CONTROL_FRAME])?, buffer)
+}
