@@ -8,6 +8,10 @@ use arbitrary::Unstructured;
 mod build;
 #[path = "../../codec/tests/stream/model.rs"]
 mod model;
+#[path = "../../codec/tests/scene/plain.rs"]
+mod plain;
+#[path = "../../codec/tests/scene/session.rs"]
+mod session;
 
 /// Reads the input both as a stream and as a recipe for a damaged one.
 pub fn decoder(input: &[u8]) {
@@ -17,4 +21,12 @@ pub fn decoder(input: &[u8]) {
 
 pub fn tracker(input: &[u8]) {
     let _ = model::tracker_agrees(Unstructured::new(input));
+}
+
+pub fn scene_edits(input: &[u8]) {
+    let _ = session::replica_follows(Unstructured::new(input));
+}
+
+pub fn scene_replica(input: &[u8]) {
+    session::any_entries_commit_or_change_nothing(input);
 }

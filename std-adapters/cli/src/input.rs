@@ -1,5 +1,7 @@
 //! Reading a SOURCE to its end.
 
+use std::io;
+
 use usot_std::io::Input;
 use usot_std::stream::{Event, Packet, Reader};
 use usot_std::transport::{Endpoint, Source};
@@ -31,22 +33,45 @@ pub(crate) trait Consumer {
     }
 }
 
-/// Gives `consumer` every packet until the input ends, or Ctrl-C ends a live one. Returns how many
-/// bytes were discarded.
+/// Reads a source until it ends, or Ctrl-C ends a live one.
+pub(crate) struct Reading {
+    endpoint: Endpoint,
+    stop: Option<Stop>,
+    has_ended: bool,
+}
+
+impl Reading {
+    pub(crate) fn new(source: &mut Source) -> Self {
+        let stop = source.endpoint().is_live().then(|| Stop::after(None));
+        source.set_timeout(stop.map(|_| PATIENCE));
+        Self { endpoint: source.endpoint().clone(), stop, has_ended: false }
+    }
+
+    /// Calls `fill` unless the reading is over, and says whether it did.
+    pub(crate) fn advance(
+        &mut self,
+        report: &mut Report,
+        fill: impl FnOnce() -> io::Result<Input>,
+    ) -> bool {
+        if self.has_ended || self.stop.is_some_and(Stop::is_due) {
+            return false;
+        }
+        let input = fill().inspect_err(|error| {
+            report.fault(format_args!("cannot read on from {}: {error}", self.endpoint))
+        });
+        self.has_ended = !matches!(input, Ok(Input::Open));
+        true
+    }
+}
+
+/// Gives `consumer` every packet of `source`, and returns how many bytes were discarded.
 pub(crate) fn consume(
     mut source: Source,
     consumer: &mut impl Consumer,
     report: &mut Report,
 ) -> anyhow::Result<u64> {
-    let endpoint = source.endpoint().clone();
-    let stop = endpoint.is_live().then(|| Stop::after(None));
-    source.set_timeout(stop.map(|_| PATIENCE));
-    let mut reader = Reader::new(source);
-    loop {
-        let input = reader.fill().unwrap_or_else(|error| {
-            report.fault(format_args!("cannot read on from {endpoint}: {error}"));
-            Input::Ended
-        });
+    let (mut reading, mut reader) = (Reading::new(&mut source), Reader::new(source));
+    while reading.advance(report, || reader.fill()) {
         while let Some(event) = reader.poll() {
             match event {
                 Event::Packet(packet) => consumer.packet(&packet, report)?,
@@ -55,9 +80,6 @@ pub(crate) fn consume(
             }
         }
         consumer.caught_up()?;
-        if input == Input::Ended || stop.is_some_and(Stop::is_due) {
-            break;
-        }
     }
     let discarded = reader.discarded_bytes();
     if discarded > 0 {

@@ -11,7 +11,7 @@ mod text;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{demo, dump, encode, state};
+use commands::{demo, dump, encode, scene, state};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
@@ -38,6 +38,8 @@ enum Command {
     Encode(encode::Args),
     /// Print where every actor is at the end of a stream
     State(state::Args),
+    /// Print the last committed scene of a transaction stream or a bundle
+    Scene(scene::Args),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Demo(args) => demo::run(&args, &mut report),
         Command::Dump(args) => dump::run(&args, &mut report),
         Command::Encode(args) => encode::run(&args, &mut report),
+        Command::Scene(args) => scene::run(&args, &mut report),
         Command::State(args) => state::run(&args, &mut report),
     };
     report.finish(result)

@@ -2,4 +2,5 @@
 
 mod conformance;
 mod run;
+mod scene;
 mod stream;
