@@ -69,7 +69,9 @@ impl UnrealFrame {
             let roll = atan2(-2.0 * (w * x + y * z), 1.0 - 2.0 * (x * x + y * y));
             [roll, asin(2.0 * half_sine), atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))]
         } else {
-            [0.0, core::f64::consts::FRAC_PI_2.copysign(half_sine), 2.0 * atan2(z, w)]
+            // At the pole itself x and y repeat z and w. Near it, using all four gives the closest yaw.
+            let pole = half_sine.signum();
+            [0.0, core::f64::consts::FRAC_PI_2 * pole, 2.0 * atan2(z + pole * x, w - pole * y)]
         };
         radians.map(|angle| match angle.to_degrees() as f32 {
             degrees if degrees <= -180.0 => degrees + 360.0,
