@@ -8,6 +8,7 @@
 
 extern crate alloc;
 
+pub mod editor;
 pub mod json;
 pub mod scene;
 pub mod storage;

@@ -13,6 +13,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "_http")]
+mod http;
 pub mod stream;
 pub mod transport;
 

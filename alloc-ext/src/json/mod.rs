@@ -5,12 +5,14 @@
 
 mod document;
 mod error;
+mod names;
 mod node;
 
 use alloc::string::String;
 
 pub(crate) use document::Document;
 pub use error::{Error, ErrorKind};
+pub(crate) use names::names;
 pub(crate) use node::{FromJson, Node};
 
 /// The longest document that is read, in bytes. A full catalog takes about an eighth of it.

@@ -56,6 +56,18 @@ impl<'a> Node<'a> {
         self.as_str().and_then(parse).ok_or_else(|| self.expected(what))
     }
 
+    /// The value that goes with this string.
+    pub(crate) fn one_of<T: Clone>(self, names: &[(&str, T)]) -> Result<T, Error> {
+        let found = names.iter().find(|(name, _)| self.as_str() == Some(name));
+        found.map(|(_, value)| value.clone()).ok_or_else(|| {
+            let names: Vec<_> = names.iter().map(|(name, _)| quoted(name)).collect();
+            match names.split_last() {
+                Some((last, others @ [_, ..])) => self.expected(format_args!("{} or {last}", others.join(", "))),
+                _ => self.expected(names.concat()),
+            }
+        })
+    }
+
     pub(crate) fn integer<T>(self, range: RangeInclusive<T>) -> Result<T, Error>
     where
         T: TryFrom<i128> + PartialOrd + fmt::Display,
@@ -67,7 +79,10 @@ impl<'a> Node<'a> {
             _ => None,
         };
         whole.and_then(|n| T::try_from(n).ok()).filter(|n| range.contains(n)).ok_or_else(|| {
-            self.expected(format_args!("an integer from {} to {}", range.start(), range.end()))
+            match (range.start(), range.end()) {
+                (start, end) if start == end => self.expected(start),
+                (start, end) => self.expected(format_args!("an integer from {start} to {end}")),
+            }
         })
     }
 
@@ -208,7 +223,13 @@ macro_rules! integers {
     )+};
 }
 
-integers!(u16, u32, u64);
+integers!(u8, u16, u32, u64, i64);
+
+impl FromJson for String {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
+        node.parse("a string", |text| Some(text.into()))
+    }
+}
 
 impl<T: FromJson> FromJson for Vec<T> {
     fn from_node(node: Node<'_>) -> Result<Self, Error> {

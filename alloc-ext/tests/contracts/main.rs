@@ -1,3 +1,5 @@
 //! The JSON contracts.
 
+mod mutate;
 mod packet;
+mod play;

@@ -1,0 +1,93 @@
+//! Plain HTTP to one server, with a time-out and a cap on every reply.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use ureq::http::{Request, Uri};
+use ureq::{Agent, Proxy};
+
+/// Why a request got no whole reply.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    /// The request may or may not have been carried out.
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("the reply is larger than the limit of {} MiB", .0 >> 20)]
+    TooLarge(usize),
+}
+
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) body: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Client {
+    agent: Agent,
+    base: String,
+    is_loopback: bool,
+}
+
+impl Client {
+    /// Takes `http://HOST[:PORT][/PATH]` or `HOST:PORT`. The error says what was expected.
+    pub(crate) fn new(url: &str, timeout: Duration) -> Result<Self, &'static str> {
+        let url = url.trim().trim_end_matches('/');
+        let base = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+        let uri: Uri = base.parse().map_err(|_| "expected http://HOST:PORT")?;
+        let host = match (uri.scheme_str(), uri.host(), uri.query()) {
+            (Some("https"), ..) => return Err("TLS is not supported; expected http://HOST:PORT"),
+            (Some("http"), Some(host), None) if !host.is_empty() => host.trim_matches(['[', ']']),
+            _ => return Err("expected http://HOST:PORT"),
+        };
+        let is_loopback = host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let config = Agent::config_builder()
+            .timeout_global(Some(timeout))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            // A kept connection that the server has closed fails a request that it never saw.
+            .max_idle_connections(0)
+            .proxy(if is_loopback { None } else { Proxy::try_from_env() });
+        Ok(Self { agent: config.build().into(), base, is_loopback })
+    }
+
+    /// The URL, without a trailing slash.
+    pub(crate) fn base(&self) -> &str {
+        &self.base
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        self.is_loopback
+    }
+
+    /// Sends one request, and never repeats it. A reply of any status is a reply.
+    pub(crate) fn send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        json: Option<&str>,
+        limit: usize,
+    ) -> Result<Reply, Failure> {
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.base));
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let exchange = || {
+            let mut response = match json {
+                Some(json) => self.agent.run(request.header("Content-Type", "application/json").body(json)?),
+                None => self.agent.run(request.body(())?),
+            }?;
+            // ureq's limit is the first length that it refuses.
+            let refused = limit as u64 + 1;
+            if response.body().content_length().is_some_and(|len| len >= refused) {
+                return Err(ureq::Error::BodyExceedsLimit(refused));
+            }
+            let body = response.body_mut().with_config().limit(refused).read_to_vec()?;
+            Ok(Reply { status: response.status().as_u16(), body })
+        };
+        exchange().map_err(|error| match error {
+            ureq::Error::BodyExceedsLimit(_) => Failure::TooLarge(limit),
+            ureq::Error::Timeout(_) => Failure::Unreachable("it did not answer in time".into()),
+            ureq::Error::Io(error) => Failure::Unreachable(error.to_string()),
+            error => Failure::Unreachable(error.to_string()),
+        })
+    }
+}
