@@ -11,6 +11,7 @@ extern crate alloc;
 pub mod editor;
 pub mod json;
 pub mod scene;
+mod stable;
 pub mod storage;
 pub mod stream;
 

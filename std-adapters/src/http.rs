@@ -39,7 +39,8 @@ impl Client {
             (Some("http"), Some(host), None) if !host.is_empty() => host.trim_matches(['[', ']']),
             _ => return Err("expected http://HOST:PORT"),
         };
-        let is_loopback = host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let is_loopback = host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
         let config = Agent::config_builder()
             .timeout_global(Some(timeout))
             .http_status_as_error(false)
@@ -69,10 +70,13 @@ impl Client {
         limit: usize,
     ) -> Result<Reply, Failure> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.base));
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let exchange = || {
             let mut response = match json {
-                Some(json) => self.agent.run(request.header("Content-Type", "application/json").body(json)?),
+                Some(json) => {
+                    self.agent.run(request.header("Content-Type", "application/json").body(json)?)
+                }
                 None => self.agent.run(request.body(())?),
             }?;
             // ureq's limit is the first length that it refuses.

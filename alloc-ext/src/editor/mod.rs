@@ -1,5 +1,32 @@
-//! The control plane of the UE Shed plugin.
+//! The control plane of the UE Shed plugin: its JSON contracts, and the state machines of a play
+//! session and of an observation. Nothing here does I/O; `usot_std::editor` adds that.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | talk to the editor | [`Request`], [`Reply`] |
+//! | know whether it is playing, or be it | [`PlayView`], [`PlaySession`] |
+//! | keep a [`Level`] current through resets and failures | [`Observation`] |
+//! | find an actor | [`Catalog::find`], [`Level::pose_of`] |
+//! | show a level as a scene | [`LevelScene`] |
 
+mod catalog;
+mod catalog_json;
+mod early;
+mod event;
+mod level;
+mod observation;
 mod play;
+mod reply;
+mod request;
+mod scene;
+mod session;
 
+pub use catalog::{Actor, ActorId, Bounds, Catalog, LookupError, WorldKind};
+pub use event::{Event, Fallback, Health, Staleness, State};
+pub use level::Level;
+pub use observation::{Action, BindError, Observation, ObservationOptions};
 pub use play::{Command, CommandResponse, Mode, Outcome, Phase, PlayId, PlayState, RejectionCode};
+pub use reply::{CallError, Failure, Focus, Manifest, Reply, Started, Status};
+pub use request::{Cadence, Request};
+pub use scene::{LevelScene, SceneNote};
+pub use session::{PlaySession, PlayView, Settling};

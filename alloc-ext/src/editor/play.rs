@@ -176,7 +176,9 @@ impl PlayState {
     fn value(&self) -> impl Serialize {
         match self {
             Self::Stopped => json!({ "status": "stopped" }),
-            Self::Active { phase, mode, id } => json!({ "status": phase, "mode": mode, "sessionId": id.0 }),
+            Self::Active { phase, mode, id } => {
+                json!({ "status": phase, "mode": mode, "sessionId": id.0 })
+            }
         }
     }
 }
@@ -190,7 +192,9 @@ impl FromJson for PlayState {
         // The schema lets an active state have any other keys: its `additionalProperties: true`
         // leaves none for `unevaluatedProperties: false` to refuse.
         Ok(Self::Active {
-            phase: status.read().map_err(|_| status.expected(r#""stopped", "starting", "running", "paused" or "stopping""#))?,
+            phase: status.read().map_err(|_| {
+                status.expected(r#""stopped", "starting", "running", "paused" or "stopping""#)
+            })?,
             mode: node.required("mode")?,
             id: node.field("sessionId")?.parse("a string that is not empty", PlayId::new)?,
         })
@@ -219,12 +223,14 @@ impl CommandResponse {
 
     /// Writes a command response.
     pub fn to_json(&self) -> String {
-        let mut response = json!({ "contract": contract(), "command": self.command, "state": self.state.value() });
+        let mut response =
+            json!({ "contract": contract(), "command": self.command, "state": self.state.value() });
         response["outcome"] = match &self.outcome {
             Outcome::Accepted => json!("accepted"),
             Outcome::AlreadySatisfied => json!("already_satisfied"),
             Outcome::Rejected { code, message, recovery } => {
-                (response["code"], response["message"], response["recovery"]) = (json!(code), json!(message), json!(recovery));
+                (response["code"], response["message"], response["recovery"]) =
+                    (json!(code), json!(message), json!(recovery));
                 json!("rejected")
             }
         };
@@ -234,14 +240,23 @@ impl CommandResponse {
 
 impl FromJson for CommandResponse {
     fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
-        const KEYS: [&str; 7] = ["contract", "command", "outcome", "state", "code", "message", "recovery"];
+        const KEYS: [&str; 7] =
+            ["contract", "command", "outcome", "state", "code", "message", "recovery"];
         check_contract(node.field("contract")?)?;
-        let outcomes = [("accepted", Some(Outcome::Accepted)), ("already_satisfied", Some(Outcome::AlreadySatisfied)), ("rejected", None)];
+        let outcomes = [
+            ("accepted", Some(Outcome::Accepted)),
+            ("already_satisfied", Some(Outcome::AlreadySatisfied)),
+            ("rejected", None),
+        ];
         let outcome = match node.field("outcome")?.one_of(&outcomes)? {
             Some(outcome) => node.only(&KEYS[..4]).map(|()| outcome)?,
             None => {
                 node.only(&KEYS)?;
-                Outcome::Rejected { code: node.required("code")?, message: node.required("message")?, recovery: node.required("recovery")? }
+                Outcome::Rejected {
+                    code: node.required("code")?,
+                    message: node.required("message")?,
+                    recovery: node.required("recovery")?,
+                }
             }
         };
         Ok(Self { command: node.required("command")?, outcome, state: node.required("state")? })

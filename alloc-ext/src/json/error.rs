@@ -52,3 +52,9 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+impl From<Error> for crate::error::Error {
+    fn from(_: Error) -> Self {
+        Self::InvalidArgument("the text is not JSON of that contract, within the limits")
+    }
+}

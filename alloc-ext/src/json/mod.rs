@@ -5,6 +5,7 @@
 
 mod document;
 mod error;
+mod fields;
 mod names;
 mod node;
 
@@ -12,6 +13,7 @@ use alloc::string::String;
 
 pub(crate) use document::Document;
 pub use error::{Error, ErrorKind};
+pub(crate) use fields::Field;
 pub(crate) use names::names;
 pub(crate) use node::{FromJson, Node};
 

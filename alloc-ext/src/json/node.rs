@@ -47,6 +47,15 @@ impl<'a> Node<'a> {
         self.document.strings.get(start as usize..end as usize)
     }
 
+    pub(crate) fn as_f64(self) -> Option<f64> {
+        match self.token() {
+            Token::Unsigned(n) => Some(n as f64),
+            Token::Signed(n) => Some(n as f64),
+            Token::Float(n) => Some(n),
+            _ => None,
+        }
+    }
+
     /// A string, as whatever `parse` makes of it.
     pub(crate) fn parse<T>(
         self,
@@ -62,7 +71,9 @@ impl<'a> Node<'a> {
         found.map(|(_, value)| value.clone()).ok_or_else(|| {
             let names: Vec<_> = names.iter().map(|(name, _)| quoted(name)).collect();
             match names.split_last() {
-                Some((last, others @ [_, ..])) => self.expected(format_args!("{} or {last}", others.join(", "))),
+                Some((last, others @ [_, ..])) => {
+                    self.expected(format_args!("{} or {last}", others.join(", ")))
+                }
                 _ => self.expected(names.concat()),
             }
         })
@@ -78,11 +89,12 @@ impl<'a> Node<'a> {
             Token::Float(n) => (n as i128 as f64 == n).then_some(n as i128),
             _ => None,
         };
-        whole.and_then(|n| T::try_from(n).ok()).filter(|n| range.contains(n)).ok_or_else(|| {
-            match (range.start(), range.end()) {
-                (start, end) if start == end => self.expected(start),
-                (start, end) => self.expected(format_args!("an integer from {start} to {end}")),
-            }
+        whole.and_then(|n| T::try_from(n).ok()).filter(|n| range.contains(n)).ok_or_else(|| match (
+            range.start(),
+            range.end(),
+        ) {
+            (start, end) if start == end => self.expected(start),
+            (start, end) => self.expected(format_args!("an integer from {start} to {end}")),
         })
     }
 
@@ -193,12 +205,7 @@ impl FromJson for bool {
 
 impl FromJson for f64 {
     fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        match node.token() {
-            Token::Unsigned(n) => Ok(n as f64),
-            Token::Signed(n) => Ok(n as f64),
-            Token::Float(n) => Ok(n),
-            _ => Err(node.expected("a number")),
-        }
+        node.as_f64().ok_or_else(|| node.expected("a number"))
     }
 }
 

@@ -14,8 +14,20 @@ pub(crate) fn upstream(name: &str) -> Value {
 /// of another type, an integer written as a float, an object as an array, a key dropped, or one of
 /// `words` added as a key.
 pub(crate) fn mutants(value: &Value, words: &[&str]) -> Vec<Value> {
-    let others = [json!(null), json!(true), json!(0), json!(1), json!(-0.0), json!(-1), json!(1.5), json!(""), json!([]), json!({})];
-    let mut all: Vec<Value> = others.into_iter().chain(words.iter().map(|word| json!(word))).collect();
+    let others = [
+        json!(null),
+        json!(true),
+        json!(0),
+        json!(1),
+        json!(-0.0),
+        json!(-1),
+        json!(1.5),
+        json!(""),
+        json!([]),
+        json!({}),
+    ];
+    let mut all: Vec<Value> =
+        others.into_iter().chain(words.iter().map(|word| json!(word))).collect();
     all.push(json!([value]));
     match value {
         Value::Number(number) => all.extend([json!(number.as_f64()), json!(number.to_string())]),

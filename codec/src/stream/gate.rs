@@ -136,6 +136,7 @@ impl TrackerStats {
 }
 
 /// Call [`admit`](Self::admit), check the records, and then [`settle`](Self::settle).
+#[derive(Clone)]
 pub(super) struct Gate {
     passive: bool,
     status: Status,

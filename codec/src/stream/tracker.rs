@@ -258,6 +258,12 @@ fn leading_run(records: &[Record]) -> usize {
     len
 }
 
+impl<S: Storage<Table<Record>: Clone>> Clone for Tracker<S> {
+    fn clone(&self) -> Self {
+        Self { gate: self.gate.clone(), len: self.len, slots: self.slots.clone() }
+    }
+}
+
 impl<S: Storage> fmt::Debug for Tracker<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tracker")

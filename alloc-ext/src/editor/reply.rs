@@ -1,0 +1,401 @@
+//! What the plugin answers. Outside the play-session contract, unknown keys pass.
+
+use alloc::collections::BTreeMap;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::request::{OBSERVATORY, PLAY};
+use super::{Cadence, Catalog, CommandResponse, PlayState, Request};
+use crate::json::{self, Document, FromJson, Node};
+use crate::stream::{Epoch, MAX_ACTORS, Revision};
+
+/// Something that could not be done, in words for a person.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message} {recovery}")]
+#[non_exhaustive]
+pub struct Failure {
+    /// What went wrong.
+    pub message: String,
+    /// What to do about it.
+    pub recovery: String,
+}
+
+impl Failure {
+    /// A failure with these two sentences.
+    pub fn new(message: impl Into<String>, recovery: impl Into<String>) -> Self {
+        Self { message: message.into(), recovery: recovery.into() }
+    }
+}
+
+/// Why a call brought no [`Reply`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CallError {
+    /// The connection was refused or dropped, or the time ran out.
+    #[error("{0}")]
+    Unreachable(String),
+    /// Remote Control refused the call.
+    #[error("Remote Control answered {status}: {message}")]
+    Refused {
+        /// The HTTP status.
+        status: u16,
+        /// Unreal's own text.
+        message: String,
+    },
+    /// The reply is longer than [`json::MAX_LEN`].
+    #[error("the reply is larger than the limit of {} MiB", json::MAX_LEN >> 20)]
+    TooLarge,
+    /// The reply breaks the contract.
+    #[error("the reply is not understood: {0}")]
+    Contract(json::Error),
+}
+
+impl CallError {
+    /// Whether the same call is safe and worth making again. Every call of the plugin may be
+    /// repeated, but only a failure on the way or in the server can turn out otherwise.
+    pub fn is_retryable(&self) -> bool {
+        matches!(self, Self::Unreachable(_) | Self::Refused { status: 500.., .. })
+    }
+}
+
+impl From<CallError> for crate::error::Error {
+    fn from(error: CallError) -> Self {
+        if error.is_retryable() {
+            Self::NotReady
+        } else {
+            Self::Internal("the editor refused the call, or broke its contract")
+        }
+    }
+}
+
+/// What an editor's plugin can do.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The Unreal project.
+    pub project_name: String,
+    /// Names such as `editor.play-session.v1`. None says whether actors can be streamed.
+    pub capabilities: Vec<String>,
+    /// The object that controls play, if the manifest names one.
+    pub play_session_path: Option<String>,
+    /// The object that observes actors, likewise.
+    pub observatory_path: Option<String>,
+}
+
+const CAN_PLAY: &str = "editor.play-session.v1";
+const CAN_OBSERVE: &str = "observatory.actors.snapshot.v1";
+const CAN_FOCUS: &str = "observatory.actors.focus.v1";
+
+impl Manifest {
+    /// The manifest of an editor that takes every [`Request`].
+    pub fn complete(project_name: String) -> Self {
+        Self {
+            project_name,
+            capabilities: [CAN_PLAY, CAN_OBSERVE, CAN_FOCUS].map(String::from).into(),
+            play_session_path: Some(PLAY.into()),
+            observatory_path: Some(OBSERVATORY.into()),
+        }
+    }
+
+    /// Says which plugin is missing, if this editor cannot take `request`.
+    pub fn check(&self, request: &Request) -> Result<(), Failure> {
+        let (capability, plugin) = match request {
+            Request::Manifest => return Ok(()),
+            Request::PlayState | Request::Command(_) => (CAN_PLAY, "UEShedCore"),
+            Request::Focus { .. } => (CAN_FOCUS, "UEShedObservatory"),
+            _ => (CAN_OBSERVE, "UEShedObservatory"),
+        };
+        if self.capabilities.iter().any(|offered| offered == capability) {
+            return Ok(());
+        }
+        let message = alloc::format!("The editor lacks the capability {capability}.");
+        Err(Failure::new(
+            message,
+            alloc::format!("Enable or update the {plugin} plugin, and restart the editor."),
+        ))
+    }
+}
+
+/// An observation that has just begun.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Started {
+    /// What its packets will carry.
+    pub epoch: Epoch,
+    /// The cadence granted.
+    pub cadence: Cadence,
+    /// The pipe that the editor connects to.
+    pub pipe_name: String,
+    /// The actors, by index.
+    pub catalog: Catalog,
+}
+
+impl Started {
+    /// An observation with these fields.
+    pub fn new(epoch: Epoch, cadence: Cadence, pipe_name: String, catalog: Catalog) -> Self {
+        Self { epoch, cadence, pipe_name, catalog }
+    }
+}
+
+/// What the editor's one observation is doing.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Status {
+    /// Its session and revision, or `None` while it is stopped.
+    pub epoch: Option<Epoch>,
+    /// The pipe that the editor connects to, or would.
+    pub pipe_name: String,
+    /// Whether it is connected to a host.
+    pub is_connected: bool,
+    /// The cadence asked for.
+    pub cadence_hz: f64,
+    /// The cadence reached.
+    pub effective_cadence_hz: f64,
+    /// The editor's own counters.
+    pub counters: BTreeMap<String, f64>,
+}
+
+/// What became of a request to focus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Focus {
+    /// The viewport shows the actor, and it is selected.
+    Selected,
+    /// The viewport shows it, but it exists only in play and cannot be selected.
+    RuntimeOnly,
+    /// No actor has that path.
+    NotFound,
+    /// This editor cannot.
+    NotSupported,
+}
+
+/// The answer to a [`Request`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reply {
+    /// To [`Request::Manifest`].
+    Manifest(Manifest),
+    /// To [`Request::PlayState`].
+    PlayState(PlayState),
+    /// To [`Request::Command`].
+    Command(CommandResponse),
+    /// To [`Request::Start`].
+    Started(Started),
+    /// To [`Request::Start`], from an editor that cannot stream: any that is not on Windows.
+    NotSupported(Failure),
+    /// To [`Request::Stop`].
+    Stopped,
+    /// To [`Request::SetCadence`].
+    Cadence(Cadence),
+    /// To [`Request::Status`].
+    Status(Status),
+    /// To [`Request::Snapshot`], with its sequence number.
+    Snapshot(u64, Catalog),
+    /// To [`Request::Focus`], with the actor's path.
+    Focus(String, Focus),
+    /// To any request about observation.
+    Failed(Failure),
+}
+
+impl Reply {
+    /// Reads Remote Control's answer to `request`, from its HTTP status and body.
+    pub fn from_http(request: &Request, status: u16, body: &[u8]) -> Result<Self, CallError> {
+        let text_of = |key| Document::parse(body)?.root().required::<String>(key);
+        if !(200..300).contains(&status) {
+            let message = text_of("errorMessage").unwrap_or_else(|_| {
+                String::from_utf8_lossy(&body[..body.len().min(200)]).trim().into()
+            });
+            return Err(CallError::Refused { status, message });
+        }
+        text_of("ResultJson")
+            .and_then(|result| Self::from_json(request, result))
+            .map_err(CallError::Contract)
+    }
+
+    /// The body of the answer that Remote Control sends with status 200.
+    pub fn to_http(&self) -> String {
+        json::write(&json!({ "ResultJson": self.to_json() }))
+    }
+
+    /// Reads the plugin's own answer to `request`.
+    pub fn from_json(request: &Request, text: impl AsRef<[u8]>) -> Result<Self, json::Error> {
+        match request {
+            Request::PlayState => return PlayState::from_json(text).map(Self::PlayState),
+            Request::Command(_) => return CommandResponse::from_json(text).map(Self::Command),
+            Request::Manifest => return json::read(text.as_ref()).map(Self::Manifest),
+            _ => {}
+        }
+        let document = Document::parse(text.as_ref())?;
+        let (node, status) = (document.root(), document.root().field("status")?);
+        let failure = || {
+            Ok(Failure { message: node.required("message")?, recovery: node.required("recovery")? })
+        };
+        let focus = |focus| Ok(Self::Focus(node.required("actorId")?, focus));
+        match (request, status.as_str().unwrap_or_default()) {
+            (_, "failed") => failure().map(Self::Failed),
+            (Request::Start(_), "ready") => node.read().map(Self::Started),
+            (Request::Start(_), "not_supported") => failure().map(Self::NotSupported),
+            (Request::Stop, "stopped") => Ok(Self::Stopped),
+            (Request::SetCadence(_), "ready") => node.required("cadenceHz").map(Self::Cadence),
+            (Request::Status, "live" | "stopped") => node.read().map(Self::Status),
+            (Request::Snapshot, "ready") => {
+                let snapshot = node.field("snapshot")?;
+                Ok(Self::Snapshot(
+                    snapshot.required("sequence")?,
+                    Catalog::from_snapshot(snapshot)?,
+                ))
+            }
+            (Request::Focus { .. }, "focused") => {
+                focus(node.field("authoringSubject")?.one_of(&[
+                    ("selected", Focus::Selected),
+                    ("runtime_only", Focus::RuntimeOnly),
+                ])?)
+            }
+            (Request::Focus { .. }, "not_found") => focus(Focus::NotFound),
+            (Request::Focus { .. }, "not_supported") => focus(Focus::NotSupported),
+            _ => {
+                Err(status.expected(format_args!("a status that {} can give", request.function())))
+            }
+        }
+    }
+
+    /// The plugin's own answer.
+    pub fn to_json(&self) -> String {
+        let failure = |status, failure: &Failure| json!({ "status": status, "message": failure.message, "recovery": failure.recovery });
+        json::write(&match self {
+            Self::PlayState(state) => return state.to_json(),
+            Self::Command(response) => return response.to_json(),
+            Self::Started(Started { epoch, cadence, pipe_name, catalog }) => {
+                let head = json!({
+                    "capability": "stream",
+                    "sessionId": epoch.session.to_string(),
+                    "catalogRevision": epoch.revision.to_string(),
+                    "cadenceHz": cadence.hz(),
+                    "limits": { "maxActors": MAX_ACTORS, "maxCadenceHz": Cadence::MAX.hz() },
+                    "pipeName": pipe_name,
+                });
+                return ready(head, "catalog", catalog.as_json(None));
+            }
+            Self::Snapshot(sequence, catalog) => {
+                return ready(json!({}), "snapshot", catalog.as_json(Some(*sequence)));
+            }
+            Self::Manifest(manifest) => {
+                let mut json = json!({
+                    "schemaVersion": 1,
+                    "producerKind": "unreal_editor",
+                    "projectName": manifest.project_name,
+                    "capabilities": manifest.capabilities,
+                });
+                for (key, path) in [
+                    ("playSessionObjectPath", &manifest.play_session_path),
+                    ("observatoryObjectPath", &manifest.observatory_path),
+                ] {
+                    path.iter().for_each(|path| json[key] = json!(path));
+                }
+                json
+            }
+            Self::Status(status) => {
+                let (epoch, mut counters) =
+                    (status.epoch.unwrap_or_default(), json!(status.counters));
+                counters["pipeConnected"] = json!(status.is_connected);
+                json!({
+                    "status": if status.epoch.is_some() { "live" } else { "stopped" },
+                    "capability": "stream",
+                    "cadenceHz": status.cadence_hz,
+                    "effectiveCadenceHz": status.effective_cadence_hz,
+                    "sessionId": epoch.session.to_string(),
+                    "catalogRevision": epoch.revision.to_string(),
+                    "pipeName": status.pipe_name,
+                    "counters": counters,
+                })
+            }
+            Self::Focus(path, Focus::Selected) => {
+                json!({ "status": "focused", "actorId": path, "authoringSubject": "selected" })
+            }
+            Self::Focus(path, Focus::RuntimeOnly) => {
+                json!({ "status": "focused", "actorId": path, "authoringSubject": "runtime_only" })
+            }
+            Self::Focus(path, Focus::NotFound) => json!({ "status": "not_found", "actorId": path }),
+            Self::Focus(path, Focus::NotSupported) => {
+                json!({ "status": "not_supported", "actorId": path })
+            }
+            Self::Stopped => json!({ "status": "stopped" }),
+            Self::Cadence(cadence) => json!({ "status": "ready", "cadenceHz": cadence.hz() }),
+            Self::NotSupported(reason) => failure("not_supported", reason),
+            Self::Failed(reason) => failure("failed", reason),
+        })
+    }
+}
+
+/// A reply that holds a catalog, which is too large to go through a `Value`.
+fn ready(head: serde_json::Value, key: &str, catalog: impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Ready<'a, T> {
+        status: &'a str,
+        #[serde(flatten)]
+        head: serde_json::Value,
+        #[serde(flatten)]
+        catalog: BTreeMap<&'a str, T>,
+    }
+    json::write(&Ready { status: "ready", head, catalog: [(key, catalog)].into() })
+}
+
+impl FromJson for Manifest {
+    fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
+        node.field("schemaVersion")?.integer(1..=1)?;
+        node.field("producerKind")?.one_of(&[("unreal_editor", ())])?;
+        let [project, play, observatory] =
+            node.fields(["projectName", "playSessionObjectPath", "observatoryObjectPath"])?;
+        Ok(Self {
+            project_name: project.unless_null()?.unwrap_or_default(),
+            capabilities: node.required("capabilities")?,
+            play_session_path: play.unless_null()?,
+            observatory_path: observatory.unless_null()?,
+        })
+    }
+}
+
+impl FromJson for Epoch {
+    fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
+        let decimal = |text: &str| text.parse().ok().filter(|_| !text.starts_with('+'));
+        let revision =
+            node.field("catalogRevision")?.parse("a 64-bit number as a decimal string", decimal)?;
+        Ok(Self { session: node.required("sessionId")?, revision: Revision(revision) })
+    }
+}
+
+impl FromJson for Started {
+    fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
+        Ok(Self::new(
+            node.read()?,
+            node.required("cadenceHz")?,
+            node.required("pipeName")?,
+            node.required("catalog")?,
+        ))
+    }
+}
+
+impl FromJson for Status {
+    fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
+        let [status, pipe_name, cadence, effective] =
+            node.fields(["status", "pipeName", "cadenceHz", "effectiveCadenceHz"])?;
+        let mut status = Self {
+            epoch: (status.node()?.as_str() == Some("live")).then(|| node.read()).transpose()?,
+            pipe_name: pipe_name.unless_null()?.unwrap_or_default(),
+            cadence_hz: cadence.unless_null()?.unwrap_or_default(),
+            effective_cadence_hz: effective.unless_null()?.unwrap_or_default(),
+            ..Self::default()
+        };
+        if let Some(counters) = node.find("counters")? {
+            status.is_connected = counters.optional("pipeConnected")?.unwrap_or_default();
+            status.counters = counters
+                .entries()?
+                .filter_map(|(key, value)| Some((key.into(), value.as_f64()?)))
+                .collect();
+        }
+        Ok(status)
+    }
+}
