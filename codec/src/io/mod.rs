@@ -26,8 +26,10 @@
 //! # assert_eq!(count_packets(&mut &bytes[..]), Ok(1));
 //! ```
 
+mod copy;
 mod window;
 
+pub(crate) use copy::copy;
 pub(crate) use window::Window;
 
 /// Whether a transport may have more to give.

@@ -1,4 +1,7 @@
+use super::copy::{copy, shift_down};
+
 /// A queue of bytes that stays contiguous, over any buffer.
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub(crate) struct Window<B> {
     start: usize,
     end: usize,
@@ -37,15 +40,19 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Window<B> {
 
     /// Moves what is held to the front, and gives the room behind it.
     pub(crate) fn space(&mut self) -> &mut [u8] {
-        let bytes = self.bytes.as_mut();
-        if self.start != 0 {
-            if self.start < self.end && self.end <= bytes.len() {
-                bytes.copy_within(self.start..self.end, 0);
+        self.move_to_front();
+        self.bytes.as_mut().get_mut(self.end..).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn move_to_front(&mut self) {
+        let (start, end) = (self.start, self.end);
+        if start != 0 {
+            (self.start, self.end) = (0, end - start);
+            if start != end {
+                shift_down(self.bytes.as_mut().get_mut(..end).unwrap_or_default(), start);
             }
-            self.end -= self.start;
-            self.start = 0;
         }
-        bytes.get_mut(self.end..).unwrap_or_default()
     }
 
     pub(crate) fn filled(&mut self, len: usize) {
@@ -54,13 +61,12 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Window<B> {
 
     /// Moves up to `most` bytes from the front of `input` to the back of the window.
     pub(crate) fn extend(&mut self, input: &mut &[u8], most: usize) {
-        let space = self.space();
+        self.move_to_front();
+        let end = self.end;
+        let Some(space) = self.bytes.as_mut().get_mut(end..) else { return };
         let len = most.min(space.len()).min(input.len());
-        if let (Some(to), Some((from, rest))) = (space.get_mut(..len), input.split_at_checked(len))
-        {
-            to.copy_from_slice(from);
-            *input = rest;
-            self.end += len;
-        }
+        let (from, rest) = input.split_at(len);
+        (*input, self.end) = (rest, end + len);
+        copy(&mut space[..len], from);
     }
 }

@@ -3,16 +3,16 @@
 use core::fmt;
 use core::time::Duration;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute};
 
 use super::catalog::check_catalog;
-use super::gate::Gate;
+use super::gate::{Gate, Stamp};
 use super::record::RawPose;
 use super::wire::MAX_ACTORS;
 use super::{
-    ActorIndex, Applied, CatalogError, Epoch, Header, Part, Pose, Record, Refusal, Status,
-    TrackerStats,
+    ActorIndex, Applied, CatalogError, Epoch, Part, Pose, Record, Refusal, Status, TrackerStats,
 };
+use crate::io::copy;
 use crate::storage::{
     Fixed, Reserve, Slot, Storage, StorageError, check_capacity, slot, table_bytes,
 };
@@ -66,11 +66,14 @@ pub enum Doubt {
     Loss,
 }
 
+/// A [`RawPose`] that a small processor can read by words.
+type PoseWords = [u32; 9];
+
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 struct Choice {
     /// The committed pose and the staged one. A commit swaps their roles and copies nothing.
-    poses: [RawPose; 2],
+    poses: [PoseWords; 2],
     index: u16,
     /// Not about this choice: the n-th slot names the choice with the n-th lowest index.
     ranked: u16,
@@ -89,28 +92,37 @@ const SUSPECT: u32 = 16;
 
 impl Choice {
     fn pose(&self) -> Option<Pose> {
-        (self.marks & KNOWN != 0).then(|| self.poses[(self.marks & SIDE) as usize].value())
+        let pose: RawPose = transmute!(self.poses[(self.marks & SIDE) as usize]);
+        (self.marks & KNOWN != 0).then(|| pose.value())
     }
 }
 
 /// The packet that has begun and not ended.
+#[repr(C)] // With the counters all side by side, clearing them would link a `memclr`.
 struct Staging {
-    is_open: bool,
-    header: Header,
     records: usize,
     /// One more than the index of the latest record.
-    next_index: u16,
+    next_index: usize,
     /// The rank of the first choice that is not below that record.
     rank: usize,
+    is_open: bool,
+    replacements: u32,
     /// One more than the first index that came twice, or 0.
-    twice: u16,
-    /// One more than the highest index.
-    end: u16,
+    twice: usize,
+    /// One more than the highest index that a lower one has followed.
+    end: usize,
+    stamp: Stamp,
 }
 
 impl Staging {
-    const fn new(is_open: bool, header: Header) -> Self {
-        Self { is_open, header, records: 0, next_index: 0, rank: 0, twice: 0, end: 0 }
+    const fn new(is_open: bool, stamp: Stamp, replacements: u32) -> Self {
+        Self { is_open, stamp, replacements, records: 0, next_index: 0, rank: 0, twice: 0, end: 0 }
+    }
+
+    fn note_repeat(&mut self) {
+        if self.twice == 0 {
+            self.twice = self.next_index;
+        }
     }
 }
 
@@ -146,6 +158,7 @@ impl Staging {
 /// assert_eq!(table.pose(0, Instant::from_millis(150)), Err(Doubt::Silent));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Chosen<S: Storage> {
     len: usize,
     staging: Staging,
@@ -186,7 +199,7 @@ impl<S: Storage> Chosen<S> {
     const fn with_table(choices: S::Table<Choice>) -> Self {
         Self {
             len: 0,
-            staging: Staging::new(false, Header::ZERO),
+            staging: Staging::new(false, Stamp::ZERO, 0),
             is_disturbed: false,
             replacements: 0,
             catalog_len: 0,
@@ -242,7 +255,7 @@ impl<S: Storage> Chosen<S> {
         for choice in self.chosen() {
             choice.marks &= SIDE | STAGED;
             if let Some(pose) = poses.clone().nth(choice.index.into()).flatten() {
-                choice.poses[(choice.marks & SIDE) as usize] = RawPose::new(&pose);
+                choice.poses[(choice.marks & SIDE) as usize] = transmute!(RawPose::new(&pose));
                 choice.marks |= KNOWN | CHANGED;
             }
         }
@@ -268,7 +281,7 @@ impl<S: Storage> Chosen<S> {
             Part::Record(record) => self.stage(record),
             Part::Header(header) => {
                 self.chosen().iter_mut().for_each(|choice| choice.marks &= !STAGED);
-                self.staging = Staging::new(true, *header);
+                self.staging = Staging::new(true, Stamp::of(header), header.replacements);
             }
             Part::Fault(_) => (self.staging.is_open, self.is_disturbed) = (false, true),
             Part::End if self.staging.is_open => return Some(self.end(now)),
@@ -282,40 +295,43 @@ impl<S: Storage> Chosen<S> {
     }
 
     fn stage(&mut self, record: &Record) {
-        let (staging, index) = (&mut self.staging, record.index().0);
+        let (staging, index) = (&mut self.staging, usize::from(record.index()));
         let choices = self.choices.as_mut().get_mut(..self.len).unwrap_or_default();
-        let next_index = index.saturating_add(1);
-        let mut is_repeat = next_index == staging.next_index;
-        if index < staging.next_index {
-            staging.rank = 0;
+        let next_index = index + 1;
+        let previous = core::mem::replace(&mut staging.next_index, next_index);
+        staging.records += 1;
+        if index < previous {
+            (staging.rank, staging.end) = (0, staging.end.max(previous));
+            if next_index == previous {
+                staging.note_repeat();
+            }
         }
         while let Some(place) = choices.get(staging.rank).map(|slot| usize::from(slot.ranked))
             && let Some(choice) = choices.get_mut(place)
-            && choice.index <= index
+            && usize::from(choice.index) <= index
         {
             staging.rank += 1;
-            if choice.index == index {
-                is_repeat |= choice.marks & STAGED != 0;
-                choice.poses[(!choice.marks & SIDE) as usize] = record.pose;
+            if usize::from(choice.index) == index {
+                if choice.marks & STAGED != 0 {
+                    staging.note_repeat();
+                }
                 choice.marks |= STAGED;
+                let staged = &mut choice.poses[(!choice.marks & SIDE) as usize];
+                copy(staged.as_mut_bytes(), record.pose.as_bytes());
                 break;
             }
         }
-        if is_repeat && staging.twice == 0 {
-            staging.twice = next_index;
-        }
-        (staging.next_index, staging.end) = (next_index, staging.end.max(next_index));
-        staging.records += 1;
     }
 
+    #[inline(never)]
     fn end(&mut self, now: Instant) -> Result<Applied, Refusal> {
         self.staging.is_open = false;
         let limit = if self.gate.is_passive() { MAX_ACTORS } else { self.catalog_len };
-        let Staging { twice, end, .. } = self.staging;
-        let result = self.gate.admit(&self.staging.header).and_then(|applied| match applied {
+        let (twice, end) = (self.staging.twice, self.staging.end.max(self.staging.next_index));
+        let result = self.gate.admit(&self.staging.stamp).and_then(|applied| match applied {
             Applied::Reset => Ok(applied),
-            _ if usize::from(end) > limit => Err(Refusal::IndexOutOfRange(ActorIndex(end - 1))),
-            _ if twice > 0 => Err(Refusal::IndexTwice(ActorIndex(twice - 1))),
+            _ if end > limit => Err(Refusal::IndexOutOfRange(ActorIndex((end - 1) as u16))),
+            _ if twice > 0 => Err(Refusal::IndexTwice(ActorIndex((twice - 1) as u16))),
             _ => Ok(applied),
         });
         match result {
@@ -327,7 +343,7 @@ impl<S: Storage> Chosen<S> {
             // Undetected damage looks like this too.
             Err(_) => self.is_disturbed = true,
         }
-        self.gate.settle(&self.staging.header, self.staging.records, result);
+        self.gate.settle(&self.staging.stamp, self.staging.records, result);
         result
     }
 
@@ -337,7 +353,7 @@ impl<S: Storage> Chosen<S> {
         if self.is_disturbed {
             return missed > 0 || !self.gate.has_sequence();
         }
-        missed > self.staging.header.replacements.saturating_sub(self.replacements).into()
+        missed > self.staging.replacements.saturating_sub(self.replacements).into()
     }
 
     /// The actors that are not in the packet keep the marks in `keep`, and gain those in `add`.
@@ -348,7 +364,7 @@ impl<S: Storage> Chosen<S> {
                 _ => !choice.marks & SIDE | KNOWN | CHANGED,
             };
         }
-        self.replacements = self.staging.header.replacements;
+        self.replacements = self.staging.replacements;
         (self.heard, self.is_disturbed) = (now, false);
     }
 

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::packet::Found;
 use super::scan::{Scanner, View};
-use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN};
+use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, records_in};
 use super::{DecoderStats, Fault, Packet};
 use crate::io::{Fill, Window};
 use crate::storage::{Fixed, Reserve, Storage, StorageError, check_capacity, inline};
@@ -50,9 +50,10 @@ pub type FixedDecoder<const RECORDS: usize> = Decoder<Fixed<RECORDS>>;
 /// assert_eq!(decoder.poll().unwrap().unwrap_err().cause, Cause::Truncated { after: 50 });
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Decoder<S: Storage> {
-    scanner: Scanner,
     ended: bool,
+    scanner: Scanner,
     window: Window<S::Bytes<RECORD_LEN, EXTRA>>,
 }
 
@@ -86,7 +87,7 @@ impl<S: Reserve> Decoder<S> {
 impl<S: Storage> Decoder<S> {
     /// The most records in a packet that this decoder delivers.
     pub fn capacity(&self) -> usize {
-        self.window.capacity().saturating_sub(EXTRA) / RECORD_LEN
+        records_in(self.window.capacity().saturating_sub(EXTRA))
     }
 
     /// What has become of the input so far.
@@ -111,7 +112,11 @@ impl<S: Storage> Decoder<S> {
         input: &mut &'input [u8],
     ) -> Option<Result<Packet<'a>, Fault>> {
         let capacity = self.capacity();
+        let mut wanted = self.scanner.expected_len().saturating_sub(self.window.len());
         while !self.window.is_empty() {
+            if wanted > 0 && !input.is_empty() && !self.ended {
+                self.window.extend(input, wanted);
+            }
             let view = View { bytes: self.window.held(), ended: self.ended };
             let found = Found::next(&mut self.scanner, view, capacity);
             self.window.take(found.discarded);
@@ -122,7 +127,7 @@ impl<S: Storage> Decoder<S> {
                 Some(Err(fault)) => return Some(Err(fault)),
                 None if self.window.is_empty() => {}
                 None if input.is_empty() => return None,
-                None => self.window.extend(input, self.wanted()),
+                None => wanted = self.wanted(),
             }
         }
         if core::mem::take(&mut self.ended) {

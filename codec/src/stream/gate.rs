@@ -1,6 +1,6 @@
 //! The session, revision and sequence rules that every table of poses follows.
 
-use super::{ActorIndex, Epoch, Header, Revision};
+use super::{ActorIndex, Epoch, Header, Revision, SessionId};
 
 /// How far a table's poses can be believed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -135,12 +135,37 @@ impl TrackerStats {
     }
 }
 
+/// As much of a header as the rules look at.
+#[derive(Clone, Copy)]
+pub(super) struct Stamp {
+    /// Compared as words, which links no `memcmp`.
+    session: u128,
+    revision: Revision,
+    sequence: u64,
+    is_reset: bool,
+}
+
+impl Stamp {
+    pub(super) const ZERO: Self = Self::of(&Header::ZERO);
+
+    #[inline]
+    pub(super) const fn of(header: &Header) -> Self {
+        Self {
+            session: u128::from_ne_bytes(header.epoch.session.0),
+            revision: header.epoch.revision,
+            sequence: header.sequence,
+            is_reset: header.flags.is_reset(),
+        }
+    }
+}
+
 /// Call [`admit`](Self::admit), check the records, and then [`settle`](Self::settle).
 #[derive(Clone)]
 pub(super) struct Gate {
     passive: bool,
     status: Status,
-    epoch: Epoch,
+    session: u128,
+    revision: Revision,
     /// Whether `sequence` is that of a packet of this epoch.
     has_sequence: bool,
     sequence: u64,
@@ -152,7 +177,8 @@ impl Gate {
         Self {
             passive: false,
             status: Status::Waiting,
-            epoch: Epoch::ZERO,
+            session: 0,
+            revision: Revision(0),
             has_sequence: false,
             sequence: 0,
             stats: TrackerStats::ZERO,
@@ -166,7 +192,10 @@ impl Gate {
     pub(super) const fn epoch(&self) -> Option<Epoch> {
         match self.status {
             Status::Waiting => None,
-            Status::Live | Status::Stale => Some(self.epoch),
+            Status::Live | Status::Stale => Some(Epoch {
+                session: SessionId(self.session.to_ne_bytes()),
+                revision: self.revision,
+            }),
         }
     }
 
@@ -189,8 +218,9 @@ impl Gate {
 
     pub(super) fn install(&mut self, epoch: Epoch) {
         // Installing the same catalog again must not let an old packet in a second time.
-        self.has_sequence &= self.epoch == epoch;
-        (self.passive, self.status, self.epoch) = (false, Status::Live, epoch);
+        self.has_sequence &= self.epoch() == Some(epoch);
+        (self.passive, self.status) = (false, Status::Live);
+        (self.session, self.revision) = (u128::from_ne_bytes(epoch.session.0), epoch.revision);
     }
 
     pub(super) fn invalidate(&mut self) {
@@ -202,15 +232,15 @@ impl Gate {
     /// What the packet would do if its records are in order. News that the catalog is gone takes
     /// effect here, whatever becomes of the packet.
     #[inline]
-    pub(super) fn admit(&mut self, header: &Header) -> Result<Applied, Refusal> {
+    pub(super) fn admit(&mut self, stamp: &Stamp) -> Result<Applied, Refusal> {
         let waiting = self.status == Status::Waiting;
-        let same_session = !waiting && header.epoch.session == self.epoch.session;
-        let (expected, found) = (self.epoch.revision, header.epoch.revision);
+        let same_session = !waiting && stamp.session == self.session;
+        let (expected, found) = (self.revision, stamp.revision);
 
         if !same_session && !self.passive {
             return Err(if waiting { Refusal::NoCatalog } else { Refusal::WrongSession });
         }
-        if header.flags.is_reset() {
+        if stamp.is_reset {
             self.invalidate();
             return Ok(Applied::Reset);
         }
@@ -226,10 +256,10 @@ impl Gate {
             Err(Refusal::NoCatalog)
         } else if !self.has_sequence {
             Ok(Applied::Update { missed: 0 })
-        } else if header.sequence > self.sequence {
-            Ok(Applied::Update { missed: header.sequence - self.sequence - 1 })
+        } else if stamp.sequence > self.sequence {
+            Ok(Applied::Update { missed: stamp.sequence - self.sequence - 1 })
         } else {
-            Err(Refusal::OldSequence { last: self.sequence, found: header.sequence })
+            Err(Refusal::OldSequence { last: self.sequence, found: stamp.sequence })
         }
     }
 
@@ -237,7 +267,7 @@ impl Gate {
     #[inline]
     pub(super) fn settle(
         &mut self,
-        header: &Header,
+        stamp: &Stamp,
         records: usize,
         result: Result<Applied, Refusal>,
     ) {
@@ -257,9 +287,12 @@ impl Gate {
                         stats.sequence_gaps += 1;
                         stats.missed_packets = stats.missed_packets.saturating_add(missed);
                     }
-                    _ => (self.status, self.epoch) = (Status::Live, header.epoch),
+                    _ => {
+                        self.status = Status::Live;
+                        (self.session, self.revision) = (stamp.session, stamp.revision);
+                    }
                 }
-                (self.has_sequence, self.sequence) = (true, header.sequence);
+                (self.has_sequence, self.sequence) = (true, stamp.sequence);
                 stats.records += records as u64;
                 &mut stats.packets
             }

@@ -5,7 +5,7 @@ use core::fmt;
 use zerocopy::FromBytes;
 
 use super::scan::{Scanner, Step, View};
-use super::wire::{MAX_ACTORS, RawHeader};
+use super::wire::{MAX_ACTORS, RECORD_LEN, RawHeader};
 use super::{Cause, DecoderStats, Fault, Header, Record};
 
 /// A packet that has passed every check, read in place at any alignment.
@@ -93,22 +93,25 @@ pub(super) struct Found {
 impl Found {
     pub(super) fn next(scanner: &mut Scanner, view: View<'_>, capacity: usize) -> Self {
         let mut discarded = 0;
-        let outcome = loop {
+        loop {
+            let bytes = view.bytes.get(discarded + scanner.accepted()..).unwrap_or_default();
+            let bytes = scanner.accept_all_usual(bytes);
+            if scanner.expects_record() && bytes.len() < RECORD_LEN && !view.ended {
+                return Self { discarded, outcome: None };
+            }
             let accepted = scanner.accepted();
-            let bytes = view.bytes.get(discarded + accepted..).unwrap_or_default();
-            match scanner.step(View { bytes, ..view }, capacity, MAX_ACTORS) {
-                Step::Header | Step::Records => {}
-                Step::Wait => break None,
-                Step::End => break Some(Ok(accepted)),
+            match scanner.step(View { bytes, ..view }, capacity) {
+                Step::Header | Step::Record => {}
+                Step::Wait => return Self { discarded, outcome: None },
+                Step::End => return Self { discarded, outcome: Some(Ok(accepted)) },
                 Step::Discard(len, fault) => {
                     discarded += accepted + len;
-                    if let Some(fault) = fault {
-                        break Some(Err(fault));
+                    if let Some(Fault { offset, cause }) = fault {
+                        return Self { discarded, outcome: Some(Err(Fault { offset, cause })) };
                     }
                 }
             }
-        };
-        Self { discarded, outcome }
+        }
     }
 
     /// Takes the discarded bytes and the packet off the front of `input`.

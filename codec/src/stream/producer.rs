@@ -7,12 +7,12 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use super::catalog::check_catalog;
 use super::encode::checked_header;
 use super::record::RawPose;
-use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader, packet_len};
+use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader, packet_len, records_in};
 use super::{
     ActorIndex, CatalogError, Cause, Clocks, Epoch, Flags, Header, Pose, Record, RecordError,
     Tolerance,
 };
-use crate::io::Drain;
+use crate::io::{Drain, copy};
 use crate::storage::{
     Fixed, Reserve, Slot, Storage, StorageError, check_capacity, inline, slot, table_bytes,
 };
@@ -161,6 +161,7 @@ impl Due {
 /// assert!(packet.records().iter().map(Record::pose).eq([at(3.0), at(9.0)]));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Producer<S: Storage> {
     options: ProducerOptions,
     stats: ProducerStats,
@@ -399,7 +400,8 @@ impl<S: Storage> Producer<S> {
                 && let Some(slot) = slots.next()
             {
                 *slot = zerocopy::transmute!(Record::from_raw(ActorIndex(index), actor.latest));
-                (actor.sent, actor.marks) = (actor.latest, KNOWN);
+                copy(actor.sent.as_mut_bytes(), actor.latest.as_bytes());
+                actor.marks = KNOWN;
                 records += 1;
                 changed += u32::from(is_changed);
             }
@@ -439,7 +441,7 @@ impl<S: Storage> Drain for Producer<S> {
         }
         if let Some(payload) = offer.len.checked_sub(HEADER_LEN) {
             self.stats.packets += 1;
-            self.stats.records += (payload / RECORD_LEN) as u64;
+            self.stats.records += records_in(payload) as u64;
             self.reset.is_due &= !offer.is_reset;
         }
         *offer = Offer::NONE;

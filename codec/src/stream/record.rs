@@ -11,7 +11,7 @@ use core::fmt;
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::wire::{MAX_ACTORS, RECORD_LEN, find_signature};
+use super::wire::{MAX_ACTORS, RECORD_LEN, find_signature, records_in};
 use super::{ActorIndex, Pose, RecordError};
 use crate::storage::slot;
 
@@ -31,6 +31,15 @@ const F32_INFINITE: u16 = 0x7F80;
 /// A record that keeps every rule can hold a signature only among its floats, and wherever one
 /// lies it puts some top outside this range. So records inside it need no search.
 pub(super) const USUAL_TOPS: core::ops::Range<u16> = 0x0200..0x4F00;
+
+/// The range ends on whole bytes, so one byte settles every float but zero.
+#[inline(always)]
+fn is_usual<const N: usize>(float: &impl AsRef<[u8; N]>) -> bool {
+    const HIGH_BYTES: core::ops::Range<u8> =
+        (USUAL_TOPS.start >> 8) as u8..(USUAL_TOPS.end >> 8) as u8;
+    let (high, low) = (float.as_ref()[N - 1] & 0x7F, float.as_ref()[N - 2]);
+    HIGH_BYTES.contains(&high) || high | low == 0
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
@@ -79,14 +88,6 @@ pub struct Record {
 
 slot!(RawPose, Record);
 
-/// What the numbers of a sound record look like.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Numbers {
-    Usual,
-    /// Finite, but so large or so small that they may be the bytes of a header.
-    Absurd,
-}
-
 impl Record {
     /// Any values fit. They are checked when the record is encoded.
     #[inline]
@@ -111,50 +112,53 @@ impl Record {
         Self { index: u32::from(index.0).into(), flags: U32::ZERO, pose, reserved: U32::ZERO }
     }
 
-    /// The whole records at the front of `bytes`.
+    /// The whole records at the front of `bytes`, up to a packet's worth.
     #[inline]
     pub(super) fn all_in(bytes: &[u8]) -> &[Self] {
-        <[Self]>::ref_from_prefix(bytes).map_or(&[], |(records, _)| records)
+        <[Self]>::ref_from_prefix_with_elems(bytes, records_in(bytes.len()))
+            .map_or(&[], |(records, _)| records)
     }
 
-    #[inline(always)]
-    pub(super) fn check(&self) -> Result<Numbers, RecordError> {
+    /// Whether the record is sound, and has no number that could be the bytes of a header.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn is_usual(&self) -> bool {
+        let RawPose { location: [x, y, z], rotation: [roll, pitch, yaw] } = &self.pose;
+        self.index < MAX_ACTORS as u32
+            && self.flags.get() | self.reserved.get() == 0
+            && is_usual(x)
+            && is_usual(y)
+            && is_usual(z)
+            && is_usual(roll)
+            && is_usual(pitch)
+            && is_usual(yaw)
+    }
+
+    /// Checks every field in wire order.
+    pub(super) fn check(&self) -> Result<(), RecordError> {
         if self.index >= MAX_ACTORS as u32 {
-            return Err(RecordError::Index);
-        }
-        if self.flags != 0 {
-            return Err(RecordError::Flags);
-        }
-        let mut numbers = Numbers::Usual;
-        let mut check = |top: u16, infinite: u16, error: RecordError| {
-            if !USUAL_TOPS.contains(&top) && top != 0 {
-                numbers = Numbers::Absurd;
-                if top >= infinite {
-                    return Err(error);
-                }
-            }
+            Err(RecordError::Index)
+        } else if self.flags != 0 {
+            Err(RecordError::Flags)
+        } else if self.pose.location.iter().any(|float| top(float) >= F64_INFINITE) {
+            Err(RecordError::Location)
+        } else if self.pose.rotation.iter().any(|float| top(float) >= F32_INFINITE) {
+            Err(RecordError::Rotation)
+        } else if self.reserved != 0 {
+            Err(RecordError::Reserved)
+        } else {
             Ok(())
-        };
-        for coordinate in &self.pose.location {
-            check(top(coordinate), F64_INFINITE, RecordError::Location)?;
         }
-        for angle in &self.pose.rotation {
-            check(top(angle), F32_INFINITE, RecordError::Rotation)?;
-        }
-        if self.reserved != 0 {
-            return Err(RecordError::Reserved);
-        }
-        Ok(numbers)
     }
 
     #[inline]
     pub(super) fn check_for_writing(&self) -> Result<(), RecordError> {
-        match self.check()? {
-            Numbers::Absurd if find_signature(self.as_bytes(), 0..RECORD_LEN).is_some() => {
-                Err(RecordError::SpellsHeader)
-            }
-            _ => Ok(()),
+        if self.is_usual() {
+            return Ok(());
         }
+        self.check()?;
+        find_signature(self.as_bytes(), 0..RECORD_LEN)
+            .map_or(Ok(()), |_| Err(RecordError::SpellsHeader))
     }
 }
 
@@ -199,17 +203,28 @@ mod tests {
     use crate::stream::wire::SIGNATURE;
 
     #[test]
+    fn a_usual_record_keeps_every_rule() {
+        for at in 0..RECORD_LEN - 1 {
+            for word in (0..=u16::MAX).step_by(8) {
+                let mut record = Record::new(ActorIndex(0), Pose::default());
+                record.as_mut_bytes()[at..at + 2].copy_from_slice(&word.to_le_bytes());
+                assert!(!record.is_usual() || record.check().is_ok(), "{word:#x} at {at}");
+            }
+        }
+    }
+
+    #[test]
     fn a_signature_anywhere_in_a_record_breaks_a_rule_or_is_absurd() {
         let pose = Pose { location: [1.0, -2.0, 3.0], rotation: [4.0, 5.0, -6.0] };
         for pose in [pose, Pose::default()] {
             let usual = Record::new(ActorIndex(1), pose);
-            assert!(usual.check() == Ok(Numbers::Usual));
+            assert!(usual.is_usual());
             for at in 0..RECORD_LEN {
                 let mut record = usual;
                 for (byte, new) in record.as_mut_bytes()[at..].iter_mut().zip(SIGNATURE) {
                     *byte = new;
                 }
-                assert!(record.check() != Ok(Numbers::Usual), "signature at {at}");
+                assert!(!record.is_usual(), "signature at {at}");
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use zerocopy::FromBytes;
+use zerocopy::{FromBytes, Immutable, KnownLayout};
 
 use super::scan::{Scanner, Step, View};
 use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader};
@@ -46,9 +46,10 @@ pub enum Part<'a> {
 /// assert_eq!(decoder.decode(&mut input), None);
 /// # Ok::<(), EncodeError>(())
 /// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct RecordDecoder {
-    scanner: Scanner,
     ended: bool,
+    scanner: Scanner,
     /// A header, and another that may begin in its last byte.
     window: Window<inline::Bytes<2, HEADER_LEN, 0>>,
 }
@@ -79,43 +80,61 @@ impl RecordDecoder {
 
     /// The next part, taking bytes off the front of `input` as needed. `None` means that all of
     /// `input` has been taken.
+    #[inline]
     pub fn decode<'a, 'input: 'a>(&'a mut self, input: &mut &'input [u8]) -> Option<Part<'a>> {
+        if self.scanner.expects_record() && !self.ended {
+            if self.window.is_empty()
+                && let Ok((record, rest)) = Record::ref_from_prefix(input)
+            {
+                if self.scanner.accept_usual(record) {
+                    *input = rest;
+                    return Some(Part::Record(record));
+                }
+            } else {
+                if !input.is_empty() {
+                    self.window.extend(input, RECORD_LEN.saturating_sub(self.window.len()));
+                }
+                let (record, _) = Record::ref_from_prefix(self.window.held()).ok()?;
+                if self.scanner.accept_usual(record) {
+                    return self.take().map(Part::Record);
+                }
+            }
+        }
+        match self.step(input) {
+            Step::Header => Some(Part::Header(self.take::<RawHeader>()?.value())),
+            Step::Record => self.take().map(Part::Record),
+            Step::End => Some(Part::End),
+            Step::Discard(_, fault) => fault.map(Part::Fault),
+            Step::Wait => None,
+        }
+    }
+
+    /// Goes on to a step that makes a part, or to the end of `input`. It is kept apart, so that
+    /// the path of a usual record has the registers to itself.
+    #[inline(never)]
+    fn step(&mut self, input: &mut &[u8]) -> Step {
         loop {
-            let in_place = self.window.is_empty() && !self.ended;
-            let bytes = if in_place { *input } else { self.window.held() };
-            match self.scanner.step(View { bytes, ended: self.ended }, MAX_ACTORS, 1) {
-                Step::Header => {
-                    let header = RawHeader::ref_from_bytes(self.take(in_place, input, HEADER_LEN));
-                    return Some(Part::Header(header.ok()?.value()));
-                }
-                Step::Records => {
-                    let record = Record::ref_from_bytes(self.take(in_place, input, RECORD_LEN));
-                    return Some(Part::Record(record.ok()?));
-                }
-                Step::End => return Some(Part::End),
+            let view = View { bytes: self.window.held(), ended: self.ended };
+            let step = self.scanner.step(view, MAX_ACTORS);
+            match step {
                 Step::Discard(len, fault) => {
-                    self.take(in_place, input, len);
-                    if let Some(fault) = fault {
-                        return Some(Part::Fault(fault));
+                    self.window.take(len);
+                    if fault.is_some() {
+                        return step;
                     }
                 }
                 Step::Wait if self.ended => {
                     self.ended = false;
                     self.scanner.begin_input();
                 }
-                Step::Wait if input.is_empty() => return None,
-                Step::Wait => self.window.extend(input, self.wanted()),
+                Step::Wait if !input.is_empty() => self.window.extend(input, self.wanted()),
+                _ => return step,
             }
         }
     }
 
-    fn take<'a, 'input: 'a>(
-        &'a mut self,
-        in_place: bool,
-        input: &mut &'input [u8],
-        len: usize,
-    ) -> &'a [u8] {
-        if in_place { input.split_off(..len).unwrap_or_default() } else { self.window.take(len) }
+    fn take<T: FromBytes + KnownLayout + Immutable>(&mut self) -> Option<&T> {
+        T::ref_from_bytes(self.window.take(size_of::<T>())).ok()
     }
 
     /// As little as completes the next part, so that the parts behind it stay in place.

@@ -8,9 +8,9 @@ use core::ops::Range;
 
 use zerocopy::FromBytes;
 
-use super::record::Numbers;
 use super::wire::{
     HEADER_LEN, MAGIC, RECORD_LEN, RawHeader, find_signature, may_begin_with, packet_len,
+    records_in,
 };
 use super::{Cause, Fault, Record, screen};
 
@@ -38,8 +38,8 @@ pub(super) enum Step {
     Wait,
     /// A header opens a packet.
     Header,
-    /// Some records of the open packet are sound.
-    Records,
+    /// The next record of the open packet is sound.
+    Record,
     /// The open packet is whole.
     End,
     /// The open packet, if any, and this many more bytes are lost.
@@ -120,13 +120,29 @@ impl Scanner {
         self.excused = 0;
     }
 
-    /// Decides on the front of `view`. It accepts at most `batch` records in one step.
+    /// Whether the open packet has more records to come.
+    pub(super) const fn expects_record(&self) -> bool {
+        self.accepted < self.len
+    }
+
+    /// Accepts the expected record if it is sound and needs no search. If not, it takes a
+    /// [`step`](Self::step).
     #[inline]
-    pub(super) fn step(&mut self, view: View<'_>, capacity: usize, batch: usize) -> Step {
+    pub(super) fn accept_usual(&mut self, record: &Record) -> bool {
+        let is_usual = record.is_usual();
+        if is_usual {
+            self.accepted += RECORD_LEN;
+        }
+        is_usual
+    }
+
+    /// Decides on the front of `view`.
+    #[inline]
+    pub(super) fn step(&mut self, view: View<'_>, capacity: usize) -> Step {
         let step = if self.len == 0 {
             self.header(view, capacity)
-        } else if self.accepted < self.len {
-            self.records(view, batch)
+        } else if self.expects_record() {
+            self.record(view)
         } else {
             Ok(self.end())
         };
@@ -166,54 +182,49 @@ impl Scanner {
         })
     }
 
-    #[inline]
-    fn records(&mut self, view: View<'_>, batch: usize) -> Result<Step, Unknown> {
-        let missing = self.len - self.accepted;
-        let reach = missing.min(batch * RECORD_LEN).min(view.bytes.len());
-        let bytes = view.bytes.get(..reach).unwrap_or_default();
-        let Ok((first, _)) = Record::ref_from_prefix(bytes) else {
+    fn record(&mut self, view: View<'_>) -> Result<Step, Unknown> {
+        let Ok((record, _)) = Record::ref_from_prefix(view.bytes) else {
             return self.run_out(view);
         };
-        let mut len = self.take_usual(bytes);
-        if len == 0 {
-            let checked = first.check();
-            let end = if checked.is_ok() { missing } else { 0 };
-            if let Some(at) = view.find_cut(0..RECORD_LEN, end)? {
-                return Ok(self.refuse(Cause::Cut { after: (self.accepted + at) as u32 }));
-            }
-            if let Err(error) = checked {
-                let position = ((self.accepted - HEADER_LEN) / RECORD_LEN) as u16;
-                return Ok(self.refuse(Cause::Record { position, error }));
-            }
-            self.note_order(first, first);
-            len = RECORD_LEN;
+        let checked = record.check();
+        let end = if checked.is_ok() { self.len - self.accepted } else { 0 };
+        if let Some(at) = view.find_cut(0..RECORD_LEN, end)? {
+            return Ok(self.refuse(Cause::Cut { after: (self.accepted + at) as u32 }));
         }
-        self.accepted += len;
-        Ok(Step::Records)
+        if let Err(error) = checked {
+            let position = records_in(self.accepted - HEADER_LEN) as u16;
+            return Ok(self.refuse(Cause::Record { position, error }));
+        }
+        self.note_order(record, record);
+        self.accepted += RECORD_LEN;
+        Ok(Step::Record)
     }
 
-    /// The length of the records at the front of `bytes` that are sound and need no search.
+    /// Accepts the records at the front of `bytes` that are sound and need no search, and gives
+    /// what follows them.
     #[inline]
-    fn take_usual(&mut self, bytes: &[u8]) -> usize {
-        let mut rest = bytes;
+    pub(super) fn accept_all_usual<'a>(&mut self, mut bytes: &'a [u8]) -> &'a [u8] {
         if screen::ENABLED {
-            for batch in Record::all_in(bytes).chunks(screen::BATCH) {
+            let payload = bytes.get(..self.len - self.accepted).unwrap_or(bytes);
+            for batch in Record::all_in(payload).chunks(screen::BATCH) {
                 let (Some(first), Some(last)) = (batch.first(), batch.last()) else { break };
                 // Without this, a run of absurd records would have its batch screened each time.
-                if first.check() != Ok(Numbers::Usual) || !screen::passes(batch) {
+                if !first.is_usual() || !screen::passes(batch) {
                     break;
                 }
                 self.note_order(first, last);
-                rest = rest.get(size_of_val(batch)..).unwrap_or_default();
+                self.accepted += size_of_val(batch);
+                bytes = bytes.get(size_of_val(batch)..).unwrap_or_default();
             }
         }
-        while let Ok((record, after)) = Record::ref_from_prefix(rest)
-            && record.check() == Ok(Numbers::Usual)
+        while self.expects_record()
+            && let Ok((record, rest)) = Record::ref_from_prefix(bytes)
+            && self.accept_usual(record)
         {
             self.note_order(record, record);
-            rest = after;
+            bytes = rest;
         }
-        bytes.len() - rest.len()
+        bytes
     }
 
     #[inline]

@@ -116,7 +116,6 @@ mod tests {
     use zerocopy::IntoBytes;
 
     use super::*;
-    use crate::stream::record::Numbers;
     use crate::stream::{ActorIndex, Pose};
 
     #[test]
@@ -130,7 +129,7 @@ mod tests {
                 let mut records = usual;
                 records.as_mut_bytes()[at] = byte;
                 for records in [&records[..], &records[1..]] {
-                    let expected = records.iter().all(|r| r.check() == Ok(Numbers::Usual))
+                    let expected = records.iter().all(Record::is_usual)
                         && records.is_sorted_by(|a, b| a.index < b.index);
                     assert_eq!(passes(records), expected, "byte {at} set to {byte}");
                 }

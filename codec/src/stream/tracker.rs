@@ -2,12 +2,15 @@
 
 use core::fmt;
 
+use zerocopy::IntoBytes;
+
 use super::catalog::check_catalog;
-use super::gate::Gate;
+use super::gate::{Gate, Stamp};
 use super::wire::MAX_ACTORS;
 use super::{
     ActorIndex, Applied, CatalogError, Epoch, Packet, Pose, Record, Refusal, Status, TrackerStats,
 };
+use crate::io::copy;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 
 /// The tables of a [`Tracker`] for `actors` actors, in bytes.
@@ -57,6 +60,7 @@ const RUN: usize = 64;
 /// assert_eq!(tracker.pose(ActorIndex(1)), Some(at(5.0)));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Tracker<S: Storage> {
     gate: Gate,
     /// The catalog's size. With no catalog, one more than the highest index received. The slots
@@ -125,9 +129,11 @@ impl<S: Storage> Tracker<S> {
     ///
     /// A reset of the table's session makes the table stale. So does any packet of that session
     /// with a higher revision, because the editor can lose the reset that announces it.
+    // Or its frame would lie on the stack under the decoder's.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn apply(&mut self, packet: &Packet<'_>) -> Result<Applied, Refusal> {
-        let header = packet.header();
-        let result = self.gate.admit(&header).and_then(|applied| {
+        let stamp = Stamp::of(&packet.header());
+        let result = self.gate.admit(&stamp).and_then(|applied| {
             if applied != Applied::Reset {
                 let end = self.check_indices(packet)?;
                 self.grow(if applied == Applied::NewTable { 0 } else { self.len }, end);
@@ -135,7 +141,7 @@ impl<S: Storage> Tracker<S> {
             }
             Ok(applied)
         });
-        self.gate.settle(&header, packet.records().len(), result);
+        self.gate.settle(&stamp, packet.records().len(), result);
         result
     }
 
@@ -231,12 +237,12 @@ fn store(packet: &Packet<'_>, slots: &mut [Record]) {
             && let (Some(from), Some(to)) =
                 (rest.split_off(..run), slots.get_mut(start..start + run))
         {
-            to.copy_from_slice(from);
+            copy(to.as_mut_bytes(), from.as_bytes());
             continue;
         }
         for record in rest.split_off(..RUN.min(rest.len())).unwrap_or_default() {
             if let Some(slot) = slots.get_mut(usize::from(record.index())) {
-                *slot = *record;
+                copy(slot.as_mut_bytes(), record.as_bytes());
             }
         }
     }

@@ -175,7 +175,7 @@ impl Tolerance {
     pub fn covers(&self, a: &Pose, b: &Pose) -> bool {
         let near = |(a, b): (f64, f64), limit| a == b || (a - b).abs() <= limit;
         let mut coordinates = a.location.into_iter().zip(b.location);
-        let mut angles = a.rotation.map(f64::from).into_iter().zip(b.rotation.map(f64::from));
+        let mut angles = a.rotation.iter().zip(&b.rotation).map(|(&a, &b)| (a.into(), b.into()));
         coordinates.all(|pair| near(pair, self.centimetres))
             && angles.all(|pair| near(pair, self.degrees))
     }

@@ -27,6 +27,14 @@ pub const fn packet_len(records: usize) -> usize {
     HEADER_LEN + records * RECORD_LEN
 }
 
+/// How many whole records `len` bytes hold, up to [`MAX_ACTORS`]. A Cortex-M0 cannot divide.
+#[inline]
+pub(super) fn records_in(len: usize) -> usize {
+    const THIRD: u32 = (1u32 << 17).div_ceil(3);
+    let sixteens = (len.min(MAX_ACTORS * RECORD_LEN) / 16) as u32;
+    ((sixteens * THIRD) >> 17) as usize
+}
+
 pub(super) const MAGIC: [u8; 4] = *b"USOT";
 
 /// The bytes that every header begins with.
@@ -55,8 +63,10 @@ pub(super) fn may_begin_with(bytes: &[u8], prefix: &[u8]) -> bool {
 
 /// The first of `starts` at which `bytes` holds a signature, or ends in the beginning of one.
 pub(super) fn find_signature(bytes: &[u8], mut starts: core::ops::Range<usize>) -> Option<usize> {
-    let is_signature =
-        |&at: &usize| bytes.get(at..).is_some_and(|rest| may_begin_with(rest, &SIGNATURE));
+    let is_signature = |&at: &usize| match bytes.get(at..) {
+        Some([first, rest @ ..]) => *first == MAGIC[0] && may_begin_with(rest, &SIGNATURE[1..]),
+        rest => rest.is_some(),
+    };
     while screen::ENABLED
         && !starts.is_empty()
         && let Some(block) = bytes.get(starts.start..).and_then(<[u8]>::first_chunk)
@@ -152,10 +162,22 @@ impl RawHeader {
             Err(Cause::PayloadLength(self.payload_len.get()))
         } else if self.reserved != 0 || self.reserved_end != 0 {
             Err(Cause::Reserved)
-        } else if [self.world_seconds, self.monotonic_ms].iter().any(|c| top(c) >= F64_INFINITE) {
+        } else if top(&self.world_seconds).max(top(&self.monotonic_ms)) >= F64_INFINITE {
             Err(Cause::Clock)
         } else {
             Ok(count as usize)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn records_are_counted_as_by_division() {
+        for len in (0..=packet_len(MAX_ACTORS)).chain([usize::MAX]) {
+            assert_eq!(records_in(len), MAX_ACTORS.min(len / RECORD_LEN));
         }
     }
 }
