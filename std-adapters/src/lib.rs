@@ -1,4 +1,4 @@
-//! Files, sockets and pipes for live 3D scene streams.
+//! Files, sockets, pipes and serial ports for live 3D scene streams.
 //!
 //! This is the one dependency that a host needs: it re-exports all of [`usot_alloc`] and of the
 //! core below that, subject by subject. Everything blocks, and nothing needs an async runtime.
@@ -8,6 +8,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
+//! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
 //! | `async`, `defmt`, `mint`, `serde` | What they add to the core |
 

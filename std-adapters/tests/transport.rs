@@ -28,12 +28,18 @@ fn endpoints_read_as_documented() {
         ("tcp-listen://:7", Endpoint::TcpListen("127.0.0.1:7".into())),
         ("tcp-listen://0.0.0.0:7", Endpoint::TcpListen("0.0.0.0:7".into())),
         (r"pipe:\\.\pipe\x", Endpoint::Pipe(r"\\.\pipe\x".into())),
+        ("serial:COM3", Endpoint::Serial { port: "COM3".into(), baud: 115_200 }),
+        ("serial:/dev/ttyS0?baud=9600", Endpoint::Serial { port: "/dev/ttyS0".into(), baud: 9600 }),
     ] {
         assert_eq!(text.parse(), Ok(endpoint.clone()));
         assert_eq!(endpoint.to_string().parse(), Ok(endpoint));
     }
     for text in
         ["", "tcp://host", "tcp://:7", "tcp://host:70000", "tcp-listen://7", "pipe:", "udp://a:1"]
+    {
+        assert!(text.parse::<Endpoint>().is_err(), "{text}");
+    }
+    for text in ["serial:", "serial:?baud=1", "serial:a?baud=0", "serial:a?baud=x", "serial:a?b=1"]
     {
         assert!(text.parse::<Endpoint>().is_err(), "{text}");
     }

@@ -8,10 +8,11 @@ use usot_std::transport::{Endpoint, Source};
 
 use crate::interrupt::{PATIENCE, Stop};
 use crate::report::{Report, note};
+use crate::silence::Silence;
 
 #[derive(clap::Args)]
 pub(crate) struct SourceArgs {
-    /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT or pipe:NAME
+    /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, pipe:NAME or serial:PORT[?baud=N]
     pub(crate) source: Endpoint,
 }
 
@@ -38,13 +39,19 @@ pub(crate) struct Reading {
     endpoint: Endpoint,
     stop: Option<Stop>,
     has_ended: bool,
+    pub(crate) silence: Silence,
 }
 
 impl Reading {
     pub(crate) fn new(source: &mut Source) -> Self {
         let stop = source.endpoint().is_live().then(|| Stop::after(None));
         source.set_timeout(stop.map(|_| PATIENCE));
-        Self { endpoint: source.endpoint().clone(), stop, has_ended: false }
+        Self {
+            endpoint: source.endpoint().clone(),
+            stop,
+            has_ended: false,
+            silence: Silence::new(),
+        }
     }
 
     /// Calls `fill` unless the reading is over, and says whether it did.
@@ -56,6 +63,7 @@ impl Reading {
         if self.has_ended || self.stop.is_some_and(Stop::is_due) {
             return false;
         }
+        self.silence.advise(&self.endpoint);
         let input = fill().inspect_err(|error| {
             report.fault(format_args!("cannot read on from {}: {error}", self.endpoint))
         });
@@ -73,6 +81,7 @@ pub(crate) fn consume(
     let (mut reading, mut reader) = (Reading::new(&mut source), Reader::new(source));
     while reading.advance(report, || reader.fill()) {
         while let Some(event) = reader.poll() {
+            reading.silence.heard(matches!(event, Event::Packet(_)));
             match event {
                 Event::Packet(packet) => consumer.packet(&packet, report)?,
                 Event::Fault(fault) => report.fault(fault),

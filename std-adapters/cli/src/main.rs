@@ -5,6 +5,7 @@ mod input;
 mod interrupt;
 mod output;
 mod report;
+mod silence;
 mod table;
 mod text;
 
@@ -15,7 +16,8 @@ use commands::{demo, dump, encode, scene, state};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
-(loopback unless a host is named), or pipe:NAME (a named pipe or Unix socket that usot serves).
+(loopback unless a host is named), pipe:NAME (a named pipe or Unix socket that usot serves), or
+serial:PORT[?baud=N] (8N1 with no flow control, at 115200 baud unless a speed is named).
 
 Exit status: 0 clean; 1 the input had faults, and all that was sound was delivered;
 2 wrong usage, or a file or peer could not be opened.";

@@ -10,7 +10,7 @@ use crate::report::note;
 
 #[derive(clap::Args)]
 pub(crate) struct OutputArgs {
-    /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT or pipe:NAME
+    /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, pipe:NAME or serial:PORT[?baud=N]
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Endpoint,
     /// Overwrite the file if it exists

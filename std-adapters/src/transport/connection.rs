@@ -36,6 +36,8 @@ pub(super) fn open(endpoint: &Endpoint) -> io::Result<Opened> {
         Endpoint::Pipe(path) => super::unix_socket::listen(path).map(Opened::Listener),
         #[cfg(all(feature = "pipe", windows))]
         Endpoint::Pipe(name) => super::named_pipe::listen(name).map(Opened::Listener),
+        #[cfg(feature = "serial")]
+        Endpoint::Serial { port, baud } => super::serial::open(port, *baud).map(Opened::Connection),
         _ => Err(io::Error::new(ErrorKind::Unsupported, "usot-std was built without that feature")),
     }
 }

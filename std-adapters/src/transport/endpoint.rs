@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 use std::{fmt, str::FromStr};
 
+const DEFAULT_BAUD: u32 = 115_200;
+
 /// Where bytes come from, or go to.
 ///
 /// | Text | Endpoint |
@@ -9,6 +11,7 @@ use std::{fmt, str::FromStr};
 /// | `tcp://HOST:PORT` | a server to connect to |
 /// | `tcp-listen://[HOST]:PORT` | a port to serve, on loopback unless a host is named |
 /// | `pipe:NAME` | a pipe to serve: a named pipe on Windows, a Unix socket at that path elsewhere |
+/// | `serial:PORT[?baud=N]` | a serial port, at 115,200 baud unless a speed is named |
 /// | anything else | a file. Write `./pipe:x` for a file whose name looks like one of the above |
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -23,6 +26,13 @@ pub enum Endpoint {
     TcpListen(String),
     /// A pipe to serve, for clients on this machine. Only its owner can open a Unix socket.
     Pipe(String),
+    /// A serial port: 8 data bits, no parity, 1 stop bit, no flow control, and DTR raised.
+    Serial {
+        /// Its name, such as `/dev/ttyACM0` or `COM3`.
+        port: String,
+        /// Its speed.
+        baud: u32,
+    },
 }
 
 /// The text is no [`Endpoint`].
@@ -40,6 +50,14 @@ impl Endpoint {
 fn host_and_port(address: &str) -> Option<(&str, u16)> {
     let (host, port) = address.trim_end_matches('/').rsplit_once(':')?;
     Some((host, port.parse().ok()?))
+}
+
+fn port_and_baud(text: &str) -> Option<(&str, u32)> {
+    let (port, baud) = match text.split_once('?') {
+        Some((port, query)) => (port, query.strip_prefix("baud=")?.parse().ok()?),
+        None => (text, DEFAULT_BAUD),
+    };
+    (!port.is_empty() && baud > 0).then_some((port, baud))
 }
 
 impl FromStr for Endpoint {
@@ -60,8 +78,15 @@ impl FromStr for Endpoint {
             }
         } else if let Some(name) = text.strip_prefix("pipe:") {
             if name.is_empty() { expected("pipe:NAME") } else { Ok(Self::Pipe(name.into())) }
+        } else if let Some(address) = text.strip_prefix("serial:") {
+            match port_and_baud(address) {
+                None => expected("serial:PORT or serial:PORT?baud=N"),
+                Some((port, baud)) => Ok(Self::Serial { port: port.into(), baud }),
+            }
         } else if text.is_empty() || text.contains("://") {
-            expected("a file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT or pipe:NAME")
+            expected(
+                "a file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, pipe:NAME or serial:PORT",
+            )
         } else if text == "-" {
             Ok(Self::Standard)
         } else {
@@ -78,6 +103,8 @@ impl fmt::Display for Endpoint {
             Self::Tcp(address) => write!(f, "tcp://{address}"),
             Self::TcpListen(address) => write!(f, "tcp-listen://{address}"),
             Self::Pipe(name) => write!(f, "pipe:{name}"),
+            Self::Serial { port, baud: DEFAULT_BAUD } => write!(f, "serial:{port}"),
+            Self::Serial { port, baud } => write!(f, "serial:{port}?baud={baud}"),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Files, standard streams, sockets and pipes, behind one address syntax.
+//! Files, standard streams, sockets, pipes and serial ports, behind one address syntax.
 //!
 //! ```
 //! use std::io::{Read, Write};
@@ -20,6 +20,8 @@ mod endpoint;
 #[cfg(all(feature = "pipe", windows))]
 mod named_pipe;
 mod pump;
+#[cfg(feature = "serial")]
+mod serial;
 mod server;
 mod sink;
 mod source;

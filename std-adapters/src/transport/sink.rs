@@ -9,9 +9,9 @@ use super::{Endpoint, OpenError};
 
 /// An [`Endpoint`], opened for writing. It has no buffer.
 ///
-/// A sink that listens waits for a client at its first write. When a write to a listener's client
-/// or to a TCP server fails, the next write goes to a new connection, so start it at the beginning
-/// of a packet.
+/// A sink that listens waits for a client at its first write. When a write to a listener's client,
+/// a TCP server or a serial port fails, the next write goes to a new connection, so start it at the
+/// beginning of a packet.
 pub struct Sink {
     endpoint: Endpoint,
     output: Option<Box<dyn Write + Send>>,

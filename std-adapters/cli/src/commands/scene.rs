@@ -26,6 +26,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         .advance(report, || fill(&mut replica, &mut source).inspect_err(|_| replica.finish()))
     {
         while let Some(event) = replica.poll() {
+            reading.silence.heard(event.is_ok());
             match event {
                 Ok(Event::Duplicate) => note("a transaction came twice, and was ignored"),
                 Ok(_) => {}

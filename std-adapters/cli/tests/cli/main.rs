@@ -3,4 +3,6 @@
 mod conformance;
 mod run;
 mod scene;
+#[cfg(target_os = "linux")]
+mod serial;
 mod stream;
