@@ -1,0 +1,177 @@
+//! The dongle's answers against the host's own reading of the same stream.
+//!
+//! Silence may make the dongle send a reset between any two packets, and a slow emulator is silent
+//! more often. No rule here depends on where.
+
+use std::io::{Read, Write};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use usot_std::io::Input;
+use usot_std::storage::Heap;
+use usot_std::stream::*;
+use usot_std::time::Instant;
+
+use crate::Dongle;
+
+/// What the smallest board must have left, in bytes.
+const SPARE_RAM: u64 = 4096;
+
+/// What a dongle that agrees with the host has done.
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// Packets that it sent, other than resets.
+    pub packets: usize,
+    /// Resets that it sent.
+    pub resets: usize,
+    /// Poses in doubt that it held back, summed over the packets.
+    pub withheld: usize,
+    /// The poses that its peer is left with.
+    pub actors: Vec<Record>,
+    /// The RAM that it never touched, in bytes.
+    pub unused_ram: u64,
+}
+
+/// The host's table after one packet that it applied.
+struct Sample {
+    clocks: Clocks,
+    is_new_table: bool,
+    poses: Vec<Result<Pose, Doubt>>,
+}
+
+/// Feeds `stream` to a dongle that has just started, and fails unless each answer and each counter
+/// is what the host makes of it.
+pub fn check(dongle: &Dongle, stream: &[u8]) -> anyhow::Result<Checked> {
+    let (samples, expected) = read_on_host(dongle.choice(), stream)?;
+    let (mut uart, input) = (dongle.uart()?, stream.to_vec());
+    std::thread::spawn(move || uart.write_all(&input));
+
+    // The answers are short enough to wait in the socket.
+    let counters = dongle.counters_after(stream.len() as u64)?;
+    for (name, expected) in expected {
+        let found = counters.get(name)?;
+        ensure!(found == expected, "the dongle counts {name}={found}, and the host {expected}");
+    }
+    let unused_ram = counters.get("unused_ram")?;
+    ensure!(unused_ram >= SPARE_RAM, "only {unused_ram} bytes of RAM are left");
+
+    let uart = dongle.uart()?;
+    uart.set_read_timeout(Some(Duration::from_secs(1)))?;
+    Ok(Checked { unused_ram, ..compare(uart, &samples, dongle.choice().len())? })
+}
+
+type Counts = [(&'static str, u64); 6];
+
+fn read_on_host(choice: &[ActorIndex], mut stream: &[u8]) -> anyhow::Result<(Vec<Sample>, Counts)> {
+    let (mut decoder, mut table) = (RecordDecoder::new(), Chosen::new_in(Heap, choice.len())?);
+    table.choose(choice, Duration::MAX)?;
+    table.follow();
+    let (mut samples, mut clocks) = (Vec::new(), Clocks::default());
+    while let Some(part) = decoder.decode(&mut stream) {
+        if let Part::Header(header) = part {
+            clocks = header.clocks;
+        }
+        if let Some(Ok(applied)) = table.apply(&part, Instant::ZERO)
+            && applied != Applied::Reset
+        {
+            let poses = (0..choice.len()).map(|place| table.pose(place, Instant::ZERO)).collect();
+            samples.push(Sample { clocks, is_new_table: applied == Applied::NewTable, poses });
+        }
+    }
+    let (decoder, table) = (decoder.stats(), table.stats());
+    let counts = [
+        ("discarded", decoder.discarded_bytes),
+        ("damage", decoder.damage),
+        ("packets", table.packets),
+        ("records", table.records),
+        ("rejected", table.rejected()),
+        ("resets", table.resets),
+    ];
+    Ok((samples, counts))
+}
+
+/// Reads one packet for each sample, and then the reset that the silence must bring.
+fn compare(answers: impl Read, samples: &[Sample], actors: usize) -> anyhow::Result<Checked> {
+    let (mut reader, mut peer) = (Reader::new(answers), Tracker::new_in(Heap, actors)?);
+    peer.follow();
+    let mut checked = Checked::default();
+    let deadline = std::time::Instant::now() + Duration::from_secs(30);
+    while checked.packets < samples.len() || peer.status() == Status::Live {
+        let is_open = std::time::Instant::now() < deadline && reader.fill()? == Input::Open;
+        ensure!(is_open, "the answers end with no reset, after {} packets", checked.packets);
+        while let Some(event) = reader.poll() {
+            let Event::Packet(packet) = event else { bail!("the dongle sent damage: {event:?}") };
+            let was_live = peer.status() == Status::Live;
+            if peer.apply(&packet)? == Applied::Reset {
+                checked.resets += 1;
+                continue;
+            }
+            let sample = samples.get(checked.packets).context("the dongle sent too much")?;
+            ensure!(!(was_live && sample.is_new_table), "a new table came with no reset");
+            agree(&packet, &peer, sample).with_context(|| format!("{packet:?}"))?;
+            checked.packets += 1;
+            checked.withheld +=
+                sample.poses.iter().filter(|&pose| *pose == Err(Doubt::Loss)).count();
+        }
+    }
+    Ok(Checked { actors: peer.actors().collect(), ..checked })
+}
+
+fn agree(packet: &Packet<'_>, peer: &Tracker<Heap>, sample: &Sample) -> anyhow::Result<()> {
+    ensure!(packet.header().clocks == sample.clocks, "expected one with {:?}", sample.clocks);
+    for (pose, index) in sample.poses.iter().zip((0..).map(ActorIndex)) {
+        let is_sent = packet.records().iter().any(|record| record.index() == index);
+        match pose {
+            Ok(pose) => {
+                ensure!(peer.pose(index) == Some(*pose), "actor {index} is not at {pose:?}")
+            }
+            Err(doubt) => ensure!(!is_sent, "actor {index} was sent, though {doubt}"),
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_script_has_every_kind_of_trouble() {
+        let choice = [0, 1, 2, 3, 900, 16_383].map(ActorIndex);
+        let (samples, counts) = read_on_host(&choice, &crate::script(&choice, true)).unwrap();
+        assert!(counts.iter().all(|&(_, count)| count > 0), "{counts:?}");
+        assert!(counts.iter().any(|&(name, count)| name == "records" && count > 16_384));
+        for doubt in [Doubt::Loss, Doubt::Unknown] {
+            assert!(samples.iter().any(|sample| sample.poses.contains(&Err(doubt))), "{doubt}");
+        }
+    }
+
+    #[test]
+    fn wrong_answers_are_noticed() {
+        let at = |x| Pose { location: [x, 0.0, 0.0], ..Pose::default() };
+        let verdict = |sent: &[(u16, f64)], resets: bool| {
+            let records: Vec<_> =
+                sent.iter().map(|&(n, x)| Record::new(ActorIndex(n), at(x))).collect();
+            let mut answers = PacketBuf::new(&Header::default(), &records)?.as_bytes().to_vec();
+            if resets {
+                let reset = Header { flags: Flags::RESET, ..Header::default() };
+                answers.extend(PacketBuf::new(&reset, &[])?.as_bytes());
+            }
+            let poses = vec![Ok(at(1.0)), Err(Doubt::Loss)];
+            compare(
+                &answers[..],
+                &[Sample { clocks: Clocks::default(), is_new_table: true, poses }],
+                2,
+            )
+        };
+        assert_eq!(verdict(&[(0, 1.0)], true).unwrap().withheld, 1);
+        for (sent, resets, complaint) in [
+            (&[(0, 1.5)][..], true, "actor 0 is not at"),
+            (&[], true, "actor 0 is not at"),
+            (&[(0, 1.0), (1, 2.0)], true, "actor 1 was sent"),
+            (&[(0, 1.0)], false, "no reset"),
+        ] {
+            assert!(format!("{:#}", verdict(sent, resets).unwrap_err()).contains(complaint));
+        }
+    }
+}

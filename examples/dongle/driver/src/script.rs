@@ -1,0 +1,65 @@
+//! A stream with every kind of trouble in it.
+
+use usot_std::stream::*;
+
+/// More than the dongle takes to refresh every actor.
+const LULL: usize = 20;
+
+/// A stream for a dongle that follows `choice`: moves, cut packets, noise, a lost packet, a repeated
+/// one and a reset. With `full`, one packet has all 16,384 actors.
+pub fn script(choice: &[ActorIndex], full: bool) -> Vec<u8> {
+    let mut script = Script { rng: fastrand::Rng::with_seed(3), header: Header::default() };
+    script.header.epoch = Epoch { session: SessionId(*b"a dongle's input"), revision: Revision(1) };
+    let all = || choice.iter().map(|index| index.0);
+    let every = |step| all().step_by(step);
+    let neighbours = every(2).filter_map(|index| index.checked_sub(1));
+    let noise: Vec<u8> = (0..700).map(|_| script.rng.u8(..)).chain(*b"USOT\x01\0").collect();
+
+    let mut pieces = vec![noise[..90].to_vec(), script.moves(all())];
+    if full {
+        pieces.push(script.moves(0..MAX_ACTORS as u16));
+    }
+    pieces.extend([script.moves(neighbours), noise, script.moves(every(3))]);
+    pieces.push(pieces[pieces.len() - 1].clone());
+    for cut in [50, packet_len(2) + 17, packet_len(choice.len()) - 1] {
+        let mut packet = script.moves(all());
+        packet.truncate(cut);
+        pieces.extend([packet, script.moves(every(4))]);
+    }
+    pieces.extend((0..LULL).map(|_| script.moves(None)));
+    pieces.push(script.moves(all()));
+    let _lost = script.moves(every(2));
+    pieces.extend([script.moves(every(5)), script.reset(), script.moves(every(7))]);
+    script.header.epoch.revision = Revision(2);
+    pieces.extend([script.moves(every(2)), script.moves(None), script.moves(all())]);
+    pieces.concat()
+}
+
+struct Script {
+    rng: fastrand::Rng,
+    header: Header,
+}
+
+impl Script {
+    fn moves(&mut self, indices: impl IntoIterator<Item = u16>) -> Vec<u8> {
+        let rng = &mut self.rng;
+        let record = |index| {
+            let location = [(); 3].map(|()| (rng.f64() - 0.5) * 2e4);
+            let rotation = [(); 3].map(|()| (rng.f32() - 0.5) * 180.0);
+            Record::new(ActorIndex(index), Pose { location, rotation })
+        };
+        let records: Vec<_> = indices.into_iter().map(record).collect();
+        self.packet(Flags::default(), &records)
+    }
+
+    fn reset(&mut self) -> Vec<u8> {
+        self.packet(Flags::RESET, &[])
+    }
+
+    fn packet(&mut self, flags: Flags, records: &[Record]) -> Vec<u8> {
+        self.header.sequence += 1;
+        self.header.clocks.world_seconds += 0.125;
+        let packet = PacketBuf::new(&Header { flags, ..self.header }, records);
+        packet.expect("the poses are ordinary").as_bytes().to_vec()
+    }
+}
