@@ -1,0 +1,20 @@
+//! What every probe in `src/bin` shares. `.ci/measure` links each, and runs it under QEMU.
+//!
+//! A probe links only if no panic is reachable from it.
+
+#![no_std]
+
+mod any;
+mod meter;
+
+pub use any::{AnyPort, any, keep};
+pub use meter::{exit, input, measure, pieces};
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        /// Defined nowhere.
+        safe fn a_panic_is_reachable() -> !;
+    }
+    a_panic_is_reachable()
+}
