@@ -7,6 +7,8 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
+//! | `editor` | `editor::Editor` and `editor::Observer`: a live connection to Unreal |
+//! | `sim` | `editor::Simulator`, to test against |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
@@ -14,6 +16,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod editor;
 #[cfg(feature = "_http")]
 mod http;
 pub mod stream;

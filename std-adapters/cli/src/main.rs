@@ -3,6 +3,7 @@
 mod commands;
 mod input;
 mod interrupt;
+mod live;
 mod output;
 mod report;
 mod silence;
@@ -12,6 +13,7 @@ mod text;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use commands::{check, editor, relay, sim, watch};
 use commands::{demo, dump, encode, scene, state};
 
 const AFTER_HELP: &str = "\
@@ -34,6 +36,16 @@ struct Cli {
 enum Command {
     /// Stream a simulated level through a real socket into a checked table
     Demo(demo::Args),
+    /// Follow an editor or a stream, live
+    Watch(watch::Args),
+    /// Start, stop or pause play in the editor, or focus an actor
+    Editor(editor::Args),
+    /// Feed a device with chosen actors, at the speed of its wire
+    Relay(relay::Args),
+    /// Run a simulated editor, and print its URL
+    Sim(sim::Args),
+    /// Validate a JSON document strictly
+    Check(check::Args),
     /// Print every sound packet
     Dump(dump::Args),
     /// Turn the lines of `dump --json` back into the same bytes
@@ -48,6 +60,11 @@ fn main() -> ExitCode {
     let mut report = report::Report::default();
     let result = match Cli::parse().command {
         Command::Demo(args) => demo::run(&args, &mut report),
+        Command::Watch(args) => watch::run(&args, &mut report),
+        Command::Editor(args) => editor::run(&args, &mut report),
+        Command::Relay(args) => relay::run(&args, &mut report),
+        Command::Sim(args) => sim::run(&args, &mut report),
+        Command::Check(args) => check::run(&args, &mut report),
         Command::Dump(args) => dump::run(&args, &mut report),
         Command::Encode(args) => encode::run(&args, &mut report),
         Command::Scene(args) => scene::run(&args, &mut report),

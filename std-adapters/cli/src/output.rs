@@ -7,6 +7,7 @@ use same_file::Handle;
 use usot_std::transport::{Endpoint, Sink};
 
 use crate::report::note;
+use crate::text::steers_terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct OutputArgs {
@@ -68,8 +69,18 @@ pub(crate) fn stdout() -> BufWriter<io::Stdout> {
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    print_json_text(&serde_json::to_string(value)?)
+}
+
+/// JSON escapes only the controls below 0x20, and a terminal obeys more than those.
+pub(crate) fn print_json_text(json: &str) -> io::Result<()> {
     let mut out = stdout();
-    serde_json::to_writer(&mut out, value)?;
+    for piece in json.split_inclusive(steers_terminal) {
+        match piece.char_indices().next_back().filter(|&(_, last)| steers_terminal(last)) {
+            Some((end, last)) => write!(out, "{}\\u{:04x}", &piece[..end], u32::from(last))?,
+            None => out.write_all(piece.as_bytes())?,
+        }
+    }
     writeln!(out)?;
     out.flush()
 }

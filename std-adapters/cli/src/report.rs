@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use usot_std::editor::{CallError, EditorError};
+
 use crate::text::escaped;
 
 /// Prints one line of progress or advice.
@@ -28,7 +30,7 @@ impl Report {
         match result {
             Err(error) if !is_closed_output(&error) => {
                 note(format_args!("{error:#}"));
-                ExitCode::from(2)
+                ExitCode::from(if is_refusal(&error) { 1 } else { 2 })
             }
             _ => ExitCode::from(u8::from(self.faults > 0)),
         }
@@ -38,4 +40,11 @@ impl Report {
 /// Whoever reads standard output has seen enough, as `head` does.
 fn is_closed_output(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}
+
+/// The editor was reached, and said no.
+fn is_refusal(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|error| {
+        !matches!(error, EditorError::Url { .. } | EditorError::Call { error: CallError::Unreachable(_), .. })
+    })
 }

@@ -4,10 +4,12 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use serde::Serialize;
+use usot_std::editor::Level;
 use usot_std::storage::Heap;
 use usot_std::stream::{Pose, Record, Status, Tracker};
 
 use crate::output::{print_json, stdout};
+use crate::text::escaped;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,12 +34,21 @@ pub(crate) struct Row {
     index: u16,
     location: [f64; 3],
     rotation: [f64; 3],
+    #[serde(flatten)]
+    names: Option<Names>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Names {
+    id: String,
+    display_name: String,
 }
 
 impl From<Record> for Row {
     fn from(record: Record) -> Self {
         let Pose { location, rotation } = record.pose();
-        Self { index: record.index().0, location, rotation: rotation.map(f64::from) }
+        Self { index: record.index().0, location, rotation: rotation.map(f64::from), names: None }
     }
 }
 
@@ -55,7 +66,8 @@ impl Display for Row {
 
 impl Row {
     pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{:>5}{self}", self.index)
+        let name = self.names.as_ref().map(|names| format!("  {}", escaped(&names.display_name)));
+        writeln!(out, "{:>5}{self}{}", self.index, name.unwrap_or_default())
     }
 }
 
@@ -75,6 +87,26 @@ impl Table {
             discarded_bytes,
             actors: tracker.actors().map(Row::from).collect(),
         }
+    }
+
+    /// With the names of the actors, if they are known.
+    pub(crate) fn of_level(level: &Level, discarded_bytes: u64) -> Self {
+        let mut table = Self::new(level.tracker(), discarded_bytes);
+        for (row, (_, actor)) in table.actors.iter_mut().zip(level.actors()) {
+            row.names = actor.map(|actor| Names { id: actor.id.to_string(), display_name: actor.display_name.clone() });
+        }
+        table
+    }
+
+    /// Prints the counters without the actors, on one line.
+    pub(crate) fn print_status(mut self, as_json: bool) -> io::Result<()> {
+        if !as_json {
+            return writeln!(io::stdout(), "{}", self.summary());
+        }
+        self.actors.clear();
+        let mut status = serde_json::to_value(&self)?;
+        status.as_object_mut().map(|keys| keys.remove("actors"));
+        print_json(&status)
     }
 
     pub(crate) fn summary(&self) -> String {

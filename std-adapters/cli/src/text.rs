@@ -5,11 +5,16 @@ use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// The text with every character escaped that could steer a terminal or reorder a line.
+/// Whether the character is a control, or can break or reorder a line.
+pub(crate) fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with every such character escaped.
 pub(crate) fn escaped(text: impl Display) -> String {
     let mut escaped = String::new();
     for c in text.to_string().chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+        if steers_terminal(c) {
             escaped.extend(c.escape_default());
         } else {
             escaped.push(c);

@@ -1,5 +1,10 @@
+pub(crate) mod check;
 pub(crate) mod demo;
 pub(crate) mod dump;
+pub(crate) mod editor;
 pub(crate) mod encode;
+pub(crate) mod relay;
 pub(crate) mod scene;
+pub(crate) mod sim;
 pub(crate) mod state;
+pub(crate) mod watch;

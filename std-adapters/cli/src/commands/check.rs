@@ -1,0 +1,43 @@
+use std::io::{self, Read, Write};
+
+use anyhow::Context;
+use usot_std::editor::{CommandResponse, PlayState, Reply};
+use usot_std::json;
+use usot_std::transport::Endpoint;
+
+use crate::report::Report;
+use crate::{input, text};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// The state of a play session
+    StateResponse,
+    /// The answer to a play command
+    CommandResponse,
+    /// The answer to StartActorObservation, with its catalog
+    Observation,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Which contract the document must keep
+    kind: Kind,
+    /// JSON in UTF-8 or UTF-16, or - for standard input
+    file: Endpoint,
+}
+
+pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
+    let mut document = Vec::new();
+    let mut input = text::as_utf8(input::open(&args.file)?).take(json::MAX_LEN as u64 + 1);
+    input.read_to_end(&mut document).with_context(|| format!("cannot read {}", args.file))?;
+    let checked = match args.kind {
+        Kind::StateResponse => PlayState::from_json(&document).map(drop),
+        Kind::CommandResponse => CommandResponse::from_json(&document).map(drop),
+        Kind::Observation => Reply::from_json(&usot_std::editor::Request::Start(Default::default()), &document).map(drop),
+    };
+    match checked {
+        Ok(()) => writeln!(io::stdout(), "valid")?,
+        Err(error) => report.fault(format_args!("{}: {error}", args.file)),
+    }
+    Ok(())
+}

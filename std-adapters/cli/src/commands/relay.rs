@@ -1,0 +1,94 @@
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use usot_std::editor::{Level, Relay};
+use usot_std::stream::{Epoch, ProducerOptions, Status};
+use usot_std::transport::Endpoint;
+
+use crate::interrupt::{Stop, parse_seconds};
+use crate::live::LiveArgs;
+use crate::outlet::Outlet;
+use crate::output::OutputArgs;
+use crate::report::{Report, note};
+
+/// How many reads may catch up with the input while the output is behind.
+const CATCH_UP: usize = 16;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    live: LiveArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// An actor's label or id, or its index if the source has no names. The n-th becomes index n
+    /// [default: all]
+    #[arg(long, value_name = "NAME")]
+    actor: Vec<String>,
+    /// Resend every pose within this many packets, or never if 0 [default: 30 on a serial line,
+    /// otherwise 0]
+    #[arg(long, value_name = "PACKETS")]
+    refresh: Option<u16>,
+    /// Stop after this long
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    seconds: Option<Duration>,
+}
+
+/// Thins a stream to `--hz`, by the producer's own clock.
+struct Thinning {
+    period_ms: f64,
+    next_ms: f64,
+    epoch: Option<Epoch>,
+}
+
+impl Thinning {
+    fn admits(&mut self, level: &Level) -> bool {
+        let epoch = level.tracker().epoch().filter(|_| level.tracker().status() == Status::Live);
+        let wait = self.next_ms - level.clocks().monotonic_ms;
+        if std::mem::replace(&mut self.epoch, epoch) == epoch && 0.0 < wait && wait <= self.period_ms {
+            return false;
+        }
+        self.next_ms += self.period_ms - if wait.abs() < self.period_ms { 0.0 } else { wait };
+        true
+    }
+}
+
+pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
+    let mut live = args.live.open()?;
+    let stop = Stop::after(args.seconds);
+    let mut outlet = Outlet::new(&args.output, args.live.source.as_ref(), stop)?;
+    let refresh = args.refresh.unwrap_or(if outlet.is_serial() { 30 } else { 0 });
+    let mut relay = Relay::new(args.actor.clone(), ProducerOptions::new().with_refresh_packets(refresh));
+    let period_ms = args.live.hz.map_or(0.0, |hz| hz.period().as_secs_f64() * 1e3);
+    let mut thinning = Thinning { period_ms, next_ms: 0.0, epoch: None };
+    // A file can wait for the output, or keep up with any input, so no packet need be folded.
+    let can_wait = matches!((&args.live.source, &args.output.output), (Some(Endpoint::File(_)), _) | (_, Endpoint::File(_)))
+        || args.live.source == Some(Endpoint::Standard) && args.output.output == Endpoint::Standard;
+
+    let (mut missing, mut is_open, mut heard) = (Vec::new(), true, Instant::now());
+    while is_open && !stop.is_due() {
+        for _ in 0..if outlet.is_behind(&mut relay) { CATCH_UP } else { 1 } {
+            let before = live.level().tracker().stats().packets;
+            is_open = live.advance(report, &mut |level| {
+                heard = Instant::now();
+                if can_wait && thinning.admits(level) {
+                    missing.extend(relay.update(level));
+                    outlet.send_all(&mut relay)?;
+                }
+                Ok(())
+            })?;
+            if !is_open || args.live.source.is_none() || live.level().tracker().stats().packets == before {
+                break;
+            }
+        }
+        let is_quiet = args.live.source.is_none() || heard.elapsed().as_secs_f64() * 1e3 >= period_ms;
+        if !is_open || is_quiet || (!can_wait && thinning.admits(live.level())) {
+            missing.extend(relay.update(live.level()));
+        }
+        missing.drain(..).for_each(|error| report.fault(format_args!("{error}, so its index stays empty")));
+        outlet.send_some(&mut relay)?;
+    }
+    outlet.finish(&mut relay)?;
+    let stats = relay.stats();
+    note(format_args!("sent {} packets with {} records, and folded {}", stats.packets, stats.records, stats.replacements));
+    Ok(std::io::stdout().flush()?)
+}

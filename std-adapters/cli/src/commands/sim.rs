@@ -1,0 +1,65 @@
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use usot_std::editor::{Quirk, Simulator, SimulatorOptions};
+
+use crate::interrupt::{PATIENCE, Stop, parse_seconds};
+use crate::report::Report;
+
+const QUIRKS: [(&str, Quirk); 9] = [
+    ("not-supported", Quirk::NotSupported),
+    ("lost-resets", Quirk::LostResets),
+    ("early-packets", Quirk::EarlyPackets),
+    ("blocking-writes", Quirk::BlockingWrites),
+    ("reset-storm", Quirk::ResetStorm),
+    ("never-connects", Quirk::NeverConnects),
+    ("foreign-pipe", Quirk::ForeignPipe),
+    ("damage", Quirk::Damage),
+    ("no-plugin", Quirk::NoPlugin),
+];
+
+fn quirk_parser() -> impl TypedValueParser<Value = Quirk> {
+    let find = |text: String| QUIRKS.iter().find(|(name, _)| *name == text).map(|(_, quirk)| *quirk).ok_or("unknown");
+    PossibleValuesParser::new(QUIRKS.map(|(name, _)| name)).try_map(find)
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// HOST:PORT, or only PORT for loopback. Port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:30001")]
+    listen: String,
+    /// How many actors there are
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(..=16_384))]
+    actors: u16,
+    /// Decides where they are and how they move
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Move every actor. Otherwise every fourth is a statue
+    #[arg(long)]
+    all_moving: bool,
+    /// Misbehave as a real editor can
+    #[arg(long, value_parser = quirk_parser())]
+    quirk: Vec<Quirk>,
+    /// Stop after this long
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    seconds: Option<Duration>,
+}
+
+pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
+    let mut options = SimulatorOptions::default();
+    options.listen = match args.listen.trim_start_matches(':').parse::<u16>() {
+        Ok(port) => format!("127.0.0.1:{port}"),
+        Err(_) => args.listen.trim_start_matches("http://").trim_end_matches('/').into(),
+    };
+    (options.actors, options.seed, options.has_statues) = (args.actors.into(), args.seed, !args.all_moving);
+    options.quirks.clone_from(&args.quirk);
+    let stop = Stop::after(args.seconds);
+    let simulator = Simulator::start(&options).with_context(|| format!("cannot listen on {}", options.listen))?;
+    writeln!(std::io::stdout(), "{}", simulator.url())?;
+    while !stop.is_due() {
+        std::thread::sleep(PATIENCE);
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! The Remote Control client.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::{
+    CallError, Command, CommandResponse, Failure, Focus, LookupError, Manifest, PlayState, PlayView,
+    Reply, Request, lock,
+};
+use crate::{http, json};
+
+/// Why something asked of an [`Editor`] was not done. Each says what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditorError {
+    /// The text is no URL of an editor.
+    #[error("{url:?} is not the URL of an editor: {reason}.")]
+    Url {
+        /// The text.
+        url: String,
+        /// What was expected.
+        reason: &'static str,
+    },
+    /// A call brought no reply. [`CallError::is_retryable`] says whether to make it again.
+    #[error("{}", describe(url, error))]
+    Call {
+        /// Where it went.
+        url: String,
+        /// What happened.
+        error: CallError,
+    },
+    /// A plugin is missing, or could not do it.
+    #[error(transparent)]
+    Failed(#[from] Failure),
+    /// The name is not that of one actor.
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    /// The session is still starting or stopping.
+    #[error("The play session is still {0}. Look for a dialog in the editor.")]
+    Unsettled(PlayState),
+}
+
+fn describe(url: &str, error: &CallError) -> String {
+    match error {
+        CallError::Unreachable(why) => format!(
+            "No editor answers at {url} ({why}). Start Unreal with the UE Shed plugins and its Remote \
+             Control server, or check the port: Unreal's own default is 30010."
+        ),
+        _ => format!("The call to {url} failed: {error}. Check that it is Unreal, with the UE Shed plugins enabled."),
+    }
+}
+
+/// One Unreal Editor, reached through Remote Control. Clones share what they know of it.
+#[derive(Clone, Debug)]
+pub struct Editor {
+    client: http::Client,
+    manifest: Arc<Mutex<Manifest>>,
+}
+
+impl Editor {
+    /// Where a UE Shed project listens unless it is told otherwise.
+    pub const DEFAULT_URL: &'static str = "http://127.0.0.1:30001";
+    /// The environment variable that names another place.
+    pub const URL_VARIABLE: &'static str = "UE_SHED_REMOTE_CONTROL_ENDPOINT";
+
+    /// Reads the manifest of the editor at `url`. Each call may take 10 seconds. A proxy from the
+    /// environment is used, but never for loopback.
+    pub fn connect(url: &str) -> Result<Self, EditorError> {
+        Self::connect_with_timeout(url, Duration::from_secs(10))
+    }
+
+    /// Like [`connect`](Self::connect), with another time for each call.
+    pub fn connect_with_timeout(url: &str, timeout: Duration) -> Result<Self, EditorError> {
+        let client = http::Client::new(url, timeout).map_err(|reason| EditorError::Url { url: url.into(), reason })?;
+        let editor = Self { client, manifest: Arc::default() };
+        editor.ask(&Request::Manifest)?;
+        Ok(editor)
+    }
+
+    /// The URL, without a trailing slash.
+    pub fn url(&self) -> &str {
+        self.client.base()
+    }
+
+    /// The manifest, as it was last read.
+    pub fn manifest(&self) -> Manifest {
+        lock(&self.manifest).clone()
+    }
+
+    pub(super) fn is_on_this_machine(&self) -> bool {
+        self.client.is_loopback()
+    }
+
+    /// Makes any call, once. A reply may be up to [`json::MAX_LEN`] long.
+    pub fn call(&self, request: &Request) -> Result<Reply, CallError> {
+        let body = request.to_json(&lock(&self.manifest));
+        let reply = self.client.send("PUT", Request::ROUTE, &[], Some(&body), json::MAX_LEN).map_err(|failure| match failure {
+            http::Failure::Unreachable(why) => CallError::Unreachable(why),
+            http::Failure::TooLarge(_) => CallError::TooLarge,
+        })?;
+        let reply = Reply::from_http(request, reply.status, &reply.body)?;
+        if let Reply::Manifest(manifest) = &reply {
+            lock(&self.manifest).clone_from(manifest);
+        }
+        Ok(reply)
+    }
+
+    fn ask(&self, request: &Request) -> Result<Reply, EditorError> {
+        lock(&self.manifest).check(request)?;
+        match self.call(request) {
+            Ok(Reply::Failed(failure)) => Err(failure.into()),
+            result => result.map_err(|error| EditorError::Call { url: self.url().into(), error }),
+        }
+    }
+
+    /// Whether the editor is playing.
+    pub fn play_state(&self) -> Result<PlayState, EditorError> {
+        let Reply::PlayState(state) = self.ask(&Request::PlayState)? else { unreachable!("{FITS}") };
+        Ok(state)
+    }
+
+    /// Starts, stops, pauses or resumes play. A rejection is a response, and not an error.
+    pub fn command(&self, command: Command) -> Result<CommandResponse, EditorError> {
+        let Reply::Command(response) = self.ask(&Request::Command(command))? else { unreachable!("{FITS}") };
+        Ok(response)
+    }
+
+    /// Waits until play is neither starting nor stopping. The editor may be too busy to answer
+    /// meanwhile, so calls that are safe to retry are retried.
+    pub fn settle(&self, timeout: Duration) -> Result<PlayState, EditorError> {
+        let (start, mut view) = (Instant::now(), PlayView::default());
+        let settling = view.settled();
+        loop {
+            let setback = match self.play_state() {
+                Ok(state) => {
+                    view.observe(state.clone());
+                    EditorError::Unsettled(state)
+                }
+                Err(error) if matches!(&error, EditorError::Call { error, .. } if error.is_retryable()) => error,
+                Err(error) => return Err(error),
+            };
+            match settling.poll() {
+                Some(Ok(state)) => return Ok(state.clone()),
+                _ if start.elapsed() >= timeout => return Err(setback),
+                _ => std::thread::sleep(Duration::from_millis(50)),
+            }
+        }
+    }
+
+    /// Points the viewport at an actor, by any name that [`Catalog::find`](super::Catalog::find)
+    /// takes. It takes a snapshot to learn the actor's current path, and leaves any observation be.
+    pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
+        let Reply::Snapshot(_, catalog) = self.ask(&Request::Snapshot)? else { unreachable!("{FITS}") };
+        match catalog.find(name) {
+            Ok((_, actor)) => self.focus_path(actor.path.clone(), bring_to_front),
+            // A snapshot leaves out some actors, such as hidden ones, which a path still names.
+            Err(LookupError::NotFound(_)) if name.starts_with('/') => self.focus_path(name.into(), bring_to_front),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub(super) fn focus_path(&self, path: String, bring_to_front: bool) -> Result<Focus, EditorError> {
+        let Reply::Focus(_, focus) = self.ask(&Request::Focus { path, bring_to_front })? else { unreachable!("{FITS}") };
+        Ok(focus)
+    }
+}
+
+const FITS: &str = "a reply is read as that of its request, or is an error";

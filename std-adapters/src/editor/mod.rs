@@ -1,0 +1,50 @@
+//! A live connection to Unreal: all of [`usot_alloc::editor`], and the I/O that drives it.
+//!
+//! ```
+//! # #[cfg(all(feature = "editor", feature = "sim"))] {
+//! use std::time::Duration;
+//! use usot_std::editor::*;
+//!
+//! # let simulator = Simulator::start(&SimulatorOptions::default())?;
+//! # let url = simulator.url();
+//! let editor = Editor::connect(url)?;
+//! editor.command(Command::StartPlay)?;
+//! editor.settle(Duration::from_secs(30))?;
+//!
+//! let observer = Observer::start(editor, ObservationOptions::default());
+//! let level = observer.wait(Duration::from_secs(10));
+//! println!("{:?}", level.pose_of("Walker1")?.location);
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "editor")]
+mod client;
+#[cfg(feature = "editor")]
+mod observer;
+#[cfg(feature = "editor")]
+mod pipe;
+mod relay;
+#[cfg(feature = "sim")]
+mod sim;
+
+#[cfg(feature = "editor")]
+pub use client::{Editor, EditorError};
+#[cfg(feature = "editor")]
+pub use observer::Observer;
+pub use relay::Relay;
+#[cfg(feature = "sim")]
+pub use sim::{Quirk, Simulator, SimulatorOptions};
+pub use usot_alloc::editor::*;
+
+/// A number that no earlier run has used, for the name of a session.
+fn fresh_number() -> u64 {
+    use std::hash::BuildHasher;
+    std::hash::RandomState::new().hash_one(std::time::SystemTime::now())
+}
+
+/// A panic elsewhere must not keep an observation from being stopped.
+#[cfg(any(feature = "editor", feature = "sim"))]
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,173 @@
+//! An [`Observation`], driven by threads.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::pipe::Served;
+use super::{
+    Action, Cadence, Editor, EditorError, Event, Focus, Health, Level, Observation,
+    ObservationOptions, State, lock,
+};
+use crate::time::Instant;
+
+#[derive(Debug)]
+pub(super) struct Shared {
+    /// It is held only for library code that does not wait, so the pipe is never stalled.
+    observation: Mutex<Observation>,
+    changed: Condvar,
+    start: std::time::Instant,
+}
+
+impl Shared {
+    fn now(&self) -> Instant {
+        Instant::ZERO + self.start.elapsed()
+    }
+
+    pub(super) fn update(&self, change: impl FnOnce(&mut Observation, Instant)) {
+        change(&mut lock(&self.observation), self.now());
+        self.changed.notify_all();
+    }
+
+    /// `None` once the observation has ended.
+    fn next_action(&self) -> Option<Action> {
+        let mut observation = lock(&self.observation);
+        loop {
+            let (now, before) = (self.now(), progress(&observation));
+            let action = observation.poll_action(now);
+            if progress(&observation) != before || observation.has_ended() {
+                self.changed.notify_all();
+            }
+            if action.is_some() {
+                return action;
+            }
+            let wait = observation.deadline()?.duration_since(now);
+            observation = self.changed.wait_timeout(observation, wait).unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    fn control(self: Arc<Self>, editor: &Editor) {
+        let mut pipe = None;
+        while let Some(action) = self.next_action() {
+            match action {
+                Action::Call(request) => {
+                    let result = editor.call(&request);
+                    self.update(|observation, now| observation.handle_reply(result, now));
+                }
+                Action::Bind(name) => {
+                    drop(pipe.take());
+                    let result = Served::bind(&name, editor.is_on_this_machine(), Arc::clone(&self));
+                    let result = result.map(|served| pipe = Some(served));
+                    self.update(|observation, now| observation.handle_bound(result, now));
+                }
+                Action::Unbind => pipe = None,
+            }
+        }
+    }
+}
+
+/// A number that rises whenever the table or its status changes.
+fn progress(observation: &Observation) -> u64 {
+    let health = observation.health();
+    observation.level().tracker().stats().packets + health.catalogs + health.stale
+}
+
+/// Keeps a [`Level`] current in the background, by streaming if it can and by polling if not.
+///
+/// Read the table whenever you like: a slow reader misses tables and old events, and never stalls
+/// the editor. Dropping the observer stops the observation.
+#[derive(Debug)]
+pub struct Observer {
+    editor: Editor,
+    shared: Arc<Shared>,
+    seen: AtomicU64,
+    control: Option<JoinHandle<()>>,
+}
+
+impl Observer {
+    /// Begins to negotiate, and returns at once.
+    pub fn start(editor: Editor, options: ObservationOptions) -> Self {
+        Self::drive(editor, Observation::new(options))
+    }
+
+    pub(crate) fn drive(editor: Editor, observation: Observation) -> Self {
+        let shared = Arc::new(Shared { observation: Mutex::new(observation), changed: Condvar::new(), start: std::time::Instant::now() });
+        let (theirs, caller) = (Arc::clone(&shared), editor.clone());
+        let control = std::thread::spawn(move || theirs.control(&caller));
+        Self { editor, shared, seen: AtomicU64::new(0), control: Some(control) }
+    }
+
+    /// A copy of the latest table.
+    pub fn level(&self) -> Level {
+        lock(&self.shared.observation).level().clone()
+    }
+
+    /// The latest table, as soon as it is newer than the one that this gave last, or the time is
+    /// up, or the observation has ended.
+    pub fn wait(&self, timeout: Duration) -> Level {
+        let is_old = |observation: &mut Observation| progress(observation) == self.seen.load(Ordering::Relaxed) && !observation.has_ended();
+        let waited = self.shared.changed.wait_timeout_while(lock(&self.shared.observation), timeout, is_old);
+        let (observation, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        self.seen.store(progress(&observation), Ordering::Relaxed);
+        observation.level().clone()
+    }
+
+    /// What the observation is doing, or why it has given up.
+    pub fn state(&self) -> State {
+        lock(&self.shared.observation).state().clone()
+    }
+
+    /// Its counters.
+    pub fn health(&self) -> Health {
+        lock(&self.shared.observation).health()
+    }
+
+    /// Takes up to `max` events, oldest first. The latest 64 are kept.
+    pub fn drain_events(&self, max: usize) -> Vec<Event> {
+        lock(&self.shared.observation).drain_events(max).collect()
+    }
+
+    /// Changes the cadence, in the background.
+    pub fn set_cadence(&self, cadence: Cadence) {
+        self.shared.update(|observation, _| observation.set_cadence(cadence));
+    }
+
+    /// Points the viewport at an actor, as [`Editor::focus`] does, but with no snapshot if the
+    /// catalog is current.
+    pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
+        let level = self.level();
+        let current = level.catalog().filter(|_| level.tracker().status() == crate::stream::Status::Live);
+        match current.and_then(|catalog| catalog.find(name).ok()) {
+            Some((_, actor)) => self.editor.focus_path(actor.path.clone(), bring_to_front),
+            None => self.editor.focus(name, bring_to_front),
+        }
+    }
+
+    /// The editor, for commands.
+    pub fn editor(&self) -> &Editor {
+        &self.editor
+    }
+
+    /// Makes Ctrl-C stop the observation, and then end the process with status 130.
+    ///
+    /// A process has one such handler. If yours has its own, this fails: drop the observer there.
+    pub fn stop_on_ctrl_c(&self) -> std::io::Result<()> {
+        let shared = Arc::downgrade(&self.shared);
+        let stop = move || {
+            if let Some(shared) = shared.upgrade() {
+                shared.update(|observation, _| observation.stop());
+                drop(shared.changed.wait_while(lock(&shared.observation), |observation| !observation.has_ended()));
+            }
+            std::process::exit(130);
+        };
+        ctrlc::try_set_handler(stop).map_err(std::io::Error::other)
+    }
+}
+
+impl Drop for Observer {
+    fn drop(&mut self) {
+        self.shared.update(|observation, _| observation.stop());
+        self.control.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,78 @@
+//! Serving the editor's pipe, on a thread that does nothing else.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::BindError;
+use super::observer::Shared;
+use crate::io::{Fill, Input};
+use crate::stream::full_decoder;
+use crate::transport::{Endpoint, Source, fill};
+
+/// The pipe is served until this is dropped.
+pub(super) struct Served {
+    is_done: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// The name comes from the peer, so it must not make us create just any file.
+fn check_name(name: &str, is_on_this_machine: bool) -> Result<(), &'static str> {
+    let is_windows_pipe = name.starts_with(r"\\.\pipe\");
+    match (cfg!(windows), is_windows_pipe) {
+        (true, true) => Ok(()),
+        (true, false) => Err("it is not a local named pipe"),
+        (false, true) => Err("it is a Windows pipe, and this is not Windows"),
+        (false, false) if !name.starts_with('/') => Err("it is not an absolute path"),
+        (false, false) if !is_on_this_machine => Err("the editor is on another machine"),
+        (false, false) => Ok(()),
+    }
+}
+
+impl Served {
+    pub(super) fn bind(name: &str, is_on_this_machine: bool, shared: Arc<Shared>) -> Result<Self, BindError> {
+        check_name(name, is_on_this_machine).map_err(|reason| BindError::Impossible(reason.into()))?;
+        let mut source = Source::open(&Endpoint::Pipe(name.into())).map_err(|failure| match failure.error.kind() {
+            ErrorKind::AddrInUse => BindError::Busy,
+            _ => BindError::Impossible(failure.to_string()),
+        })?;
+        source.set_timeout(Some(Duration::ZERO));
+        let is_done = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&is_done);
+        let thread = std::thread::spawn(move || drain(source, &shared, &flag));
+        Ok(Self { is_done, thread: Some(thread) })
+    }
+}
+
+fn drain(mut source: Source, shared: &Shared, is_done: &AtomicBool) {
+    let mut decoder = full_decoder();
+    while !is_done.load(Ordering::Relaxed) {
+        let input = fill(&mut decoder, &mut source).unwrap_or_else(|_| {
+            decoder.finish();
+            Input::Ended
+        });
+        let discarded = decoder.stats().discarded_bytes;
+        while let Some(item) = decoder.poll() {
+            shared.update(|observation, now| match item {
+                Ok(packet) => observation.handle_packet(&packet, now),
+                Err(fault) => observation.handle_fault(fault),
+            });
+        }
+        let discarded = decoder.stats().discarded_bytes - discarded;
+        if discarded > 0 {
+            shared.update(|observation, _| observation.handle_discarded(discarded));
+        }
+        if input == Input::Ended {
+            shared.update(|observation, now| observation.handle_closed(now));
+        }
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        self.is_done.store(true, Ordering::Relaxed);
+        self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,234 @@
+//! The simulated editor itself, with no I/O and no clock.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::town::{self, Body};
+use super::{Quirk, SimulatorOptions};
+use crate::editor::{
+    Cadence, Catalog, Failure, Focus, Manifest, Phase, PlayId, PlaySession, Reply, Request, Started,
+    Status,
+};
+use crate::io::Drain;
+use crate::storage::Heap;
+use crate::stream::{
+    ActorIndex, Clocks, Epoch, Packet, Pose, Producer, ProducerOptions, Revision, SessionId, Tolerance,
+};
+use crate::time::Instant;
+
+/// How long play takes to start or to stop.
+const TRANSITION: Duration = Duration::from_millis(200);
+/// With [`Quirk::Damage`], one packet in this many is cut.
+const DAMAGE_ODDS: u32 = 100;
+
+struct Observed {
+    epoch: Epoch,
+    producer: Producer<Heap>,
+    /// An actor's pose in the catalog, for as long as it has not left it.
+    resting: Vec<Option<Pose>>,
+    due: Instant,
+}
+
+pub(super) struct Model {
+    pub(super) quirks: BTreeSet<Quirk>,
+    pub(super) manifest: Manifest,
+    pub(super) is_moving: bool,
+    pub(super) is_connected: bool,
+    pub(super) focused: Option<String>,
+    pipe_name: String,
+    rng: fastrand::Rng,
+    bodies: Vec<Body>,
+    play: PlaySession,
+    is_playing: bool,
+    settles_at: Instant,
+    now: Instant,
+    seconds: f64,
+    cadence: Cadence,
+    snapshots: u64,
+    observed: Option<Observed>,
+}
+
+impl Model {
+    /// `entropy` makes the ids of sessions differ between two runs of the same level.
+    pub(super) fn new(options: &SimulatorOptions, pipe_name: String, entropy: u64) -> Self {
+        Self {
+            quirks: options.quirks.iter().copied().collect(),
+            manifest: Manifest::complete("Town".into()),
+            is_moving: true,
+            is_connected: false,
+            focused: None,
+            pipe_name,
+            rng: fastrand::Rng::with_seed(entropy),
+            bodies: (0..options.actors).map(|number| Body::new(number, options.seed, options.has_statues)).collect(),
+            play: PlaySession::default(),
+            is_playing: false,
+            settles_at: Instant::ZERO,
+            now: Instant::ZERO,
+            seconds: 0.0,
+            cadence: Cadence::default(),
+            snapshots: 0,
+            observed: None,
+        }
+    }
+
+    pub(super) fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(&quirk)
+    }
+
+    pub(super) fn catalog(&self) -> Catalog {
+        town::catalog(&self.bodies, self.is_playing, self.seconds)
+    }
+
+    pub(super) fn pipe_name(&self) -> String {
+        let is_foreign = self.has(Quirk::ForeignPipe);
+        let foreign = if cfg!(windows) { "/tmp/ue-shed-observatory-v1-1" } else { r"\\.\pipe\ue-shed-observatory-v1-1" };
+        if is_foreign { foreign.into() } else { self.pipe_name.clone() }
+    }
+
+    /// The session that wants a connection to the pipe.
+    pub(super) fn session(&self) -> Option<SessionId> {
+        self.observed.as_ref().map(|observed| observed.epoch.session)
+    }
+
+    pub(super) fn can_connect(&self) -> bool {
+        !self.has(Quirk::NeverConnects) && !self.has(Quirk::ForeignPipe)
+    }
+
+    pub(super) fn status(&self) -> Status {
+        let mut status = Status::default();
+        status.epoch = self.observed.as_ref().map(|observed| observed.epoch);
+        (status.pipe_name, status.is_connected) = (self.pipe_name(), self.is_connected && self.observed.is_some());
+        (status.cadence_hz, status.effective_cadence_hz) = (self.cadence.hz().into(), self.cadence.hz().into());
+        if let Some(stats) = self.observed.as_ref().map(|observed| observed.producer.stats()) {
+            status.counters = [("packets".into(), stats.packets as f64), ("replacements".into(), stats.replacements as f64)].into();
+        }
+        status
+    }
+
+    pub(super) fn answer(&mut self, request: &Request) -> Reply {
+        match request {
+            Request::Manifest => Reply::Manifest(self.manifest.clone()),
+            Request::PlayState => Reply::PlayState(self.play.state().clone()),
+            Request::Command(command) => {
+                let was_settled = self.play.state().is_settled();
+                let id = format!("{:08x}-0000-4000-8000-{:012x}", self.rng.u32(..), self.rng.u32(..));
+                let response = self.play.command(*command, || PlayId::new(id).expect("it has digits"));
+                if was_settled {
+                    self.settles_at = self.now + TRANSITION;
+                }
+                Reply::Command(response)
+            }
+            Request::Start(_) if self.has(Quirk::NotSupported) => {
+                Reply::NotSupported(Failure::new("Streaming needs Windows.", "Take snapshots instead."))
+            }
+            Request::Start(cadence) => self.start(*cadence),
+            Request::Stop => {
+                self.observed = None;
+                Reply::Stopped
+            }
+            Request::SetCadence(cadence) if self.observed.is_some() => {
+                self.cadence = *cadence;
+                Reply::Cadence(*cadence)
+            }
+            Request::Status => Reply::Status(self.status()),
+            Request::Snapshot => {
+                self.snapshots += 1;
+                Reply::Snapshot(self.snapshots, self.catalog())
+            }
+            Request::Focus { path, .. } if self.catalog().actors.iter().any(|actor| actor.path == *path) => {
+                self.focused = Some(path.clone());
+                Reply::Focus(path.clone(), Focus::Selected)
+            }
+            Request::Focus { path, .. } => Reply::Focus(path.clone(), Focus::NotFound),
+            _ => Reply::Failed(Failure::new("Nothing is being observed.", "Start an observation first.")),
+        }
+    }
+
+    fn start(&mut self, cadence: Cadence) -> Reply {
+        let epoch = Epoch { session: SessionId(self.rng.u128(..).to_le_bytes()), revision: Revision(1) };
+        let options = ProducerOptions::new().with_tolerance(Tolerance::EDITOR);
+        let producer = Producer::new_in(Heap, self.bodies.len(), options).expect("the size was checked");
+        self.observed = Some(Observed { epoch, producer, resting: Vec::new(), due: self.now });
+        self.cadence = cadence;
+        self.install();
+        Reply::Started(Started::new(epoch, cadence, self.pipe_name(), self.catalog()))
+    }
+
+    /// As in the editor, a new catalog counts every pose as sent.
+    fn install(&mut self) {
+        if let Some(observed) = &mut self.observed {
+            observed.resting = self.bodies.iter().map(|body| Some(body.pose(self.seconds))).collect();
+            let unsent = self.bodies.iter().map(|_| None);
+            observed.producer.install(observed.epoch, unsent).expect("the revision is new");
+        }
+    }
+
+    /// Gives every actor another index, as when one is added or deleted.
+    pub(super) fn rebuild(&mut self) {
+        if !self.bodies.is_empty() {
+            self.bodies.rotate_left(1);
+        }
+        if let Some(observed) = &mut self.observed {
+            observed.epoch.revision.0 += 1;
+        }
+        self.install();
+    }
+
+    /// Lets time pass, and gives when to do so again at the latest.
+    pub(super) fn advance(&mut self, now: Instant) -> Option<Instant> {
+        if self.is_moving && self.play.state().phase() != Some(Phase::Paused) {
+            self.seconds += now.duration_since(self.now).as_secs_f64();
+        }
+        self.now = now;
+        if now >= self.settles_at && self.play.settle() {
+            (self.is_playing, self.seconds) = (self.play.state().phase().is_some(), 0.0);
+            self.rebuild();
+        }
+        if now >= self.observed.as_ref()?.due {
+            if self.has(Quirk::ResetStorm) {
+                self.rebuild();
+            }
+            self.sample();
+        }
+        self.observed.as_ref().map(|observed| observed.due)
+    }
+
+    fn sample(&mut self) {
+        let Some(Observed { producer, resting, due, .. }) = &mut self.observed else { return };
+        for ((body, resting), index) in self.bodies.iter().zip(resting).zip(0..=u16::MAX) {
+            let pose = body.pose(self.seconds);
+            resting.take_if(|resting| !Tolerance::EDITOR.covers(resting, &pose));
+            if resting.is_none() {
+                producer.set(ActorIndex(index), pose).expect("the pose is an ordinary one");
+            }
+        }
+        let clocks = Clocks { world_seconds: self.seconds, monotonic_ms: self.now.as_micros() as f64 / 1e3 };
+        producer.sample(clocks).expect("there is a catalog");
+        let next = *due + self.cadence.period();
+        *due = if next > self.now { next } else { self.now + self.cadence.period() };
+    }
+
+    /// Moves the next packet into `bytes`, and says whether there was one.
+    pub(super) fn take_packet(&mut self, bytes: &mut Vec<u8>) -> bool {
+        let (loses_resets, damages) = (self.has(Quirk::LostResets), self.has(Quirk::Damage));
+        let Some(Observed { producer, .. }) = &mut self.observed else { return false };
+        loop {
+            producer.pending().clone_into(bytes);
+            producer.drained(bytes.len());
+            if !(loses_resets && Packet::parse(bytes).is_ok_and(|packet| packet.header().flags.is_reset())) {
+                break;
+            }
+        }
+        if damages && !bytes.is_empty() && self.rng.u32(..DAMAGE_ODDS) == 0 {
+            bytes.truncate(self.rng.usize(1..bytes.len()));
+        }
+        !bytes.is_empty()
+    }
+
+    /// The packet that was being written is undelivered, so its actors are sent again.
+    pub(super) fn lose_connection(&mut self, session: SessionId) {
+        if let Some(observed) = self.observed.as_mut().filter(|observed| observed.epoch.session == session) {
+            observed.producer.reconnect();
+        }
+    }
+}

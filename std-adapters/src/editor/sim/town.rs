@@ -1,0 +1,82 @@
+//! The simulator's level: walkers, drones and statues around a square.
+
+use crate::editor::{Actor, Bounds, Catalog, WorldKind};
+use crate::stream::Pose;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Statue,
+    Walker,
+    Drone,
+}
+
+/// One actor. Its pose is a function of the time, so two runs with one seed agree.
+#[derive(Clone, Copy)]
+pub(super) struct Body {
+    number: usize,
+    kind: Kind,
+    centre: [f64; 2],
+    radius: f64,
+    /// In radians a second, and either way round.
+    speed: f64,
+    phase: f64,
+}
+
+impl Body {
+    /// Every fourth is a statue, if there are to be any.
+    pub(super) fn new(number: usize, seed: u64, has_statues: bool) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seed ^ (number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let kind = match number % 4 {
+            0 if has_statues => Kind::Statue,
+            3 => Kind::Drone,
+            _ => Kind::Walker,
+        };
+        let reach = 500.0 * (number as f64 + 4.0).sqrt();
+        let radius = 250.0 + 650.0 * rng.f64();
+        let cm_a_second = if kind == Kind::Drone { 500.0 } else { 140.0 };
+        Self {
+            number,
+            kind,
+            centre: [(); 2].map(|()| (rng.f64() * 2.0 - 1.0) * reach),
+            radius,
+            speed: cm_a_second / radius * if rng.bool() { 1.0 } else { -1.0 },
+            phase: rng.f64() * std::f64::consts::TAU,
+        }
+    }
+
+    pub(super) fn pose(&self, seconds: f64) -> Pose {
+        let angle = self.phase + if self.kind == Kind::Statue { 0.0 } else { self.speed * seconds };
+        let ((sin, cos), [x, y]) = (angle.sin_cos(), self.centre);
+        // A walker goes round a circle, and a drone flies a figure of eight.
+        let ([across, heading], height, roll) = match self.kind {
+            Kind::Drone => ([sin * cos, cos * cos - sin * sin], 600.0 + 150.0 * sin, 20.0 * cos),
+            _ => ([sin, cos], 90.0, 0.0),
+        };
+        let yaw = (heading * self.speed).atan2(-sin * self.speed).to_degrees();
+        Pose { location: [x + self.radius * cos, y + self.radius * across, height], rotation: [roll as f32, 0.0, yaw as f32] }
+    }
+
+    fn actor(&self, map: &str, seconds: f64) -> Actor {
+        let (label, class, extent) = match self.kind {
+            Kind::Statue => ("Statue", "StaticMeshActor", [60.0, 60.0, 90.0]),
+            Kind::Walker => ("Walker", "Character", [30.0, 30.0, 90.0]),
+            Kind::Drone => ("Drone", "Pawn", [45.0, 45.0, 12.0]),
+        };
+        let path = format!("{map}.Town:PersistentLevel.{class}_{}", self.number);
+        let mut actor = Actor::new(path, format!("{label}{}", self.number), class.into(), self.pose(seconds));
+        actor.bounds = Bounds { extent, ..actor.bounds };
+        actor.guid = Some(format!("{:032X}", self.phase.to_bits()));
+        actor.class_path = Some(format!("/Script/Engine.{class}"));
+        actor.folder_path = Some(format!("{label}s"));
+        actor.level_package = Some(map.into());
+        actor
+    }
+}
+
+pub(super) fn catalog(bodies: &[Body], is_playing: bool, seconds: f64) -> Catalog {
+    let (map, kind) = if is_playing { ("/Game/Maps/UEDPIE_0_Town", WorldKind::Play) } else { ("/Game/Maps/Town", WorldKind::Editor) };
+    let mut catalog = Catalog::new(map.into(), kind, bodies.iter().map(|body| body.actor(map, seconds)).collect());
+    catalog.world_seconds = seconds;
+    catalog.captured_at = "1970-01-01T00:00:00.000Z".into();
+    catalog
+}
