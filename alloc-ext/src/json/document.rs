@@ -72,6 +72,25 @@ impl Document {
     }
 }
 
+/// Any crate in a program can turn on `serde_json`'s `arbitrary_precision`. It then keeps the text
+/// of a number, and hands us that as an object with one private key.
+const NUMBERS_COME_AS_OBJECTS: bool = core::mem::needs_drop::<serde_json::Number>();
+
+impl Document {
+    fn unwrap_number(&mut self, object: usize) {
+        let text =
+            |at| (at < self.tokens.len()).then(|| Node { document: self, at }.as_str()).flatten();
+        let digits =
+            text(object + 2).filter(|_| text(object + 1) == Some("$serde_json::private::Number"));
+        if let Some(number) =
+            digits.and_then(|digits| digits.parse().ok()).filter(|number: &f64| number.is_finite())
+        {
+            self.tokens.truncate(object);
+            self.tokens.push(Token::Float(number));
+        }
+    }
+}
+
 struct Builder<'a> {
     document: &'a mut Document,
     depth: usize,
@@ -152,7 +171,9 @@ impl<'de> Visitor<'de> for Builder<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        self.nest(Token::Object, |object| {
+        let document = self.document;
+        let at = document.tokens.len();
+        Builder { document, depth: self.depth }.nest(Token::Object, |object| {
             let key = object.document.tokens.len();
             if entries.next_key_seed(object.child())?.is_none() {
                 return Ok(false);
@@ -162,6 +183,10 @@ impl<'de> Visitor<'de> for Builder<'_> {
                 object.document.failed_key.get_or_insert(key);
             }
             value.map(|()| true)
-        })
+        })?;
+        if NUMBERS_COME_AS_OBJECTS {
+            document.unwrap_number(at);
+        }
+        Ok(())
     }
 }

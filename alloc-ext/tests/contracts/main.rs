@@ -1,5 +1,6 @@
 //! The JSON contracts.
 
+mod editor;
 mod mutate;
 mod packet;
 mod play;

@@ -13,6 +13,7 @@ use usot_std::transport::{Endpoint, Source};
 use crate::input;
 use crate::interrupt::PATIENCE;
 use crate::report::{Report, note};
+use crate::silence::Silence;
 
 /// About five minutes, which is time enough to restart an editor.
 const RETRIES: u32 = 64;
@@ -27,8 +28,11 @@ pub(crate) struct EditorArgs {
 
 impl EditorArgs {
     pub(crate) fn connect(&self) -> Result<Editor, EditorError> {
-        let variable = || std::env::var(Editor::URL_VARIABLE).ok().filter(|url| !url.trim().is_empty());
-        Editor::connect(self.editor.clone().or_else(variable).as_deref().unwrap_or(Editor::DEFAULT_URL))
+        let variable =
+            || std::env::var(Editor::URL_VARIABLE).ok().filter(|url| !url.trim().is_empty());
+        Editor::connect(
+            self.editor.clone().or_else(variable).as_deref().unwrap_or(Editor::DEFAULT_URL),
+        )
     }
 }
 
@@ -50,7 +54,9 @@ fn parse_cadence(text: &str) -> Result<Cadence, &'static str> {
 
 impl LiveArgs {
     pub(crate) fn observation_options(&self) -> ObservationOptions {
-        ObservationOptions::default().with_cadence(self.hz.unwrap_or_default()).with_retries(RETRIES)
+        ObservationOptions::default()
+            .with_cadence(self.hz.unwrap_or_default())
+            .with_retries(RETRIES)
     }
 
     pub(crate) fn observable_editor(&self) -> Result<Editor, EditorError> {
@@ -61,11 +67,17 @@ impl LiveArgs {
 
     pub(crate) fn open(&self) -> anyhow::Result<Live> {
         let Some(endpoint) = &self.source else {
-            return Ok(Live::of_observer(Observer::start(self.observable_editor()?, self.observation_options())));
+            return Ok(Live::of_observer(Observer::start(
+                self.observable_editor()?,
+                self.observation_options(),
+            )));
         };
         let mut source = input::open(endpoint)?;
         source.set_timeout(Some(Duration::ZERO));
-        Ok(Live { follower: Follower::default(), origin: Origin::Stream(Box::new(Reader::new(source))) })
+        Ok(Live {
+            follower: Follower::default(),
+            origin: Origin::Stream(Box::new(Reader::new(source)), Silence::new()),
+        })
     }
 }
 
@@ -89,7 +101,7 @@ impl Follower {
 
 enum Origin {
     Editor(Observer),
-    Stream(Box<Reader<Source>>),
+    Stream(Box<Reader<Source>>, Silence),
 }
 
 pub(crate) struct Live {
@@ -109,7 +121,7 @@ impl Live {
     pub(crate) fn discarded_bytes(&self) -> u64 {
         match &self.origin {
             Origin::Editor(observer) => observer.health().discarded_bytes,
-            Origin::Stream(reader) => reader.discarded_bytes(),
+            Origin::Stream(reader, _) => reader.discarded_bytes(),
         }
     }
 
@@ -132,9 +144,13 @@ impl Live {
                 }
                 Ok(!has_failed)
             }
-            Origin::Stream(reader) => {
-                let input = reader.fill().inspect_err(|error| report.fault(format_args!("cannot read on: {error}")));
+            Origin::Stream(reader, silence) => {
+                silence.advise(reader.get_mut().endpoint());
+                let input = reader
+                    .fill()
+                    .inspect_err(|error| report.fault(format_args!("cannot read on: {error}")));
                 while let Some(event) = reader.poll() {
+                    silence.heard(matches!(event, stream::Event::Packet(_)));
                     match event {
                         stream::Event::Packet(packet) => self.follower.apply(&packet, report),
                         stream::Event::Fault(fault) => report.fault(fault),

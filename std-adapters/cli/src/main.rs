@@ -4,6 +4,7 @@ mod commands;
 mod input;
 mod interrupt;
 mod live;
+mod outlet;
 mod output;
 mod report;
 mod silence;

@@ -45,6 +45,9 @@ fn is_closed_output(error: &anyhow::Error) -> bool {
 /// The editor was reached, and said no.
 fn is_refusal(error: &anyhow::Error) -> bool {
     error.downcast_ref().is_some_and(|error| {
-        !matches!(error, EditorError::Url { .. } | EditorError::Call { error: CallError::Unreachable(_), .. })
+        !matches!(
+            error,
+            EditorError::Url { .. } | EditorError::Call { error: CallError::Unreachable(_), .. }
+        )
     })
 }

@@ -93,7 +93,10 @@ impl Table {
     pub(crate) fn of_level(level: &Level, discarded_bytes: u64) -> Self {
         let mut table = Self::new(level.tracker(), discarded_bytes);
         for (row, (_, actor)) in table.actors.iter_mut().zip(level.actors()) {
-            row.names = actor.map(|actor| Names { id: actor.id.to_string(), display_name: actor.display_name.clone() });
+            row.names = actor.map(|actor| Names {
+                id: actor.id.to_string(),
+                display_name: actor.display_name.clone(),
+            });
         }
         table
     }

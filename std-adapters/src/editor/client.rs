@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{
-    CallError, Command, CommandResponse, Failure, Focus, LookupError, Manifest, PlayState, PlayView,
-    Reply, Request, lock,
+    CallError, Command, CommandResponse, Failure, Focus, LookupError, Manifest, PlayState,
+    PlayView, Reply, Request, lock,
 };
 use crate::{http, json};
 
@@ -46,7 +46,9 @@ fn describe(url: &str, error: &CallError) -> String {
             "No editor answers at {url} ({why}). Start Unreal with the UE Shed plugins and its Remote \
              Control server, or check the port: Unreal's own default is 30010."
         ),
-        _ => format!("The call to {url} failed: {error}. Check that it is Unreal, with the UE Shed plugins enabled."),
+        _ => format!(
+            "The call to {url} failed: {error}. Check that it is Unreal, with the UE Shed plugins enabled."
+        ),
     }
 }
 
@@ -71,7 +73,8 @@ impl Editor {
 
     /// Like [`connect`](Self::connect), with another time for each call.
     pub fn connect_with_timeout(url: &str, timeout: Duration) -> Result<Self, EditorError> {
-        let client = http::Client::new(url, timeout).map_err(|reason| EditorError::Url { url: url.into(), reason })?;
+        let client = http::Client::new(url, timeout)
+            .map_err(|reason| EditorError::Url { url: url.into(), reason })?;
         let editor = Self { client, manifest: Arc::default() };
         editor.ask(&Request::Manifest)?;
         Ok(editor)
@@ -94,10 +97,13 @@ impl Editor {
     /// Makes any call, once. A reply may be up to [`json::MAX_LEN`] long.
     pub fn call(&self, request: &Request) -> Result<Reply, CallError> {
         let body = request.to_json(&lock(&self.manifest));
-        let reply = self.client.send("PUT", Request::ROUTE, &[], Some(&body), json::MAX_LEN).map_err(|failure| match failure {
-            http::Failure::Unreachable(why) => CallError::Unreachable(why),
-            http::Failure::TooLarge(_) => CallError::TooLarge,
-        })?;
+        let reply = self
+            .client
+            .send("PUT", Request::ROUTE, &[], Some(&body), json::MAX_LEN)
+            .map_err(|failure| match failure {
+                http::Failure::Unreachable(why) => CallError::Unreachable(why),
+                http::Failure::TooLarge(_) => CallError::TooLarge,
+            })?;
         let reply = Reply::from_http(request, reply.status, &reply.body)?;
         if let Reply::Manifest(manifest) = &reply {
             lock(&self.manifest).clone_from(manifest);
@@ -115,13 +121,17 @@ impl Editor {
 
     /// Whether the editor is playing.
     pub fn play_state(&self) -> Result<PlayState, EditorError> {
-        let Reply::PlayState(state) = self.ask(&Request::PlayState)? else { unreachable!("{FITS}") };
+        let Reply::PlayState(state) = self.ask(&Request::PlayState)? else {
+            unreachable!("{FITS}")
+        };
         Ok(state)
     }
 
     /// Starts, stops, pauses or resumes play. A rejection is a response, and not an error.
     pub fn command(&self, command: Command) -> Result<CommandResponse, EditorError> {
-        let Reply::Command(response) = self.ask(&Request::Command(command))? else { unreachable!("{FITS}") };
+        let Reply::Command(response) = self.ask(&Request::Command(command))? else {
+            unreachable!("{FITS}")
+        };
         Ok(response)
     }
 
@@ -136,7 +146,9 @@ impl Editor {
                     view.observe(state.clone());
                     EditorError::Unsettled(state)
                 }
-                Err(error) if matches!(&error, EditorError::Call { error, .. } if error.is_retryable()) => error,
+                Err(error) if matches!(&error, EditorError::Call { error, .. } if error.is_retryable()) => {
+                    error
+                }
                 Err(error) => return Err(error),
             };
             match settling.poll() {
@@ -150,17 +162,27 @@ impl Editor {
     /// Points the viewport at an actor, by any name that [`Catalog::find`](super::Catalog::find)
     /// takes. It takes a snapshot to learn the actor's current path, and leaves any observation be.
     pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
-        let Reply::Snapshot(_, catalog) = self.ask(&Request::Snapshot)? else { unreachable!("{FITS}") };
+        let Reply::Snapshot(_, catalog) = self.ask(&Request::Snapshot)? else {
+            unreachable!("{FITS}")
+        };
         match catalog.find(name) {
             Ok((_, actor)) => self.focus_path(actor.path.clone(), bring_to_front),
             // A snapshot leaves out some actors, such as hidden ones, which a path still names.
-            Err(LookupError::NotFound(_)) if name.starts_with('/') => self.focus_path(name.into(), bring_to_front),
+            Err(LookupError::NotFound(_)) if name.starts_with('/') => {
+                self.focus_path(name.into(), bring_to_front)
+            }
             Err(error) => Err(error.into()),
         }
     }
 
-    pub(super) fn focus_path(&self, path: String, bring_to_front: bool) -> Result<Focus, EditorError> {
-        let Reply::Focus(_, focus) = self.ask(&Request::Focus { path, bring_to_front })? else { unreachable!("{FITS}") };
+    pub(super) fn focus_path(
+        &self,
+        path: String,
+        bring_to_front: bool,
+    ) -> Result<Focus, EditorError> {
+        let Reply::Focus(_, focus) = self.ask(&Request::Focus { path, bring_to_front })? else {
+            unreachable!("{FITS}")
+        };
         Ok(focus)
     }
 }

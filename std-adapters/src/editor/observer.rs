@@ -43,7 +43,11 @@ impl Shared {
                 return action;
             }
             let wait = observation.deadline()?.duration_since(now);
-            observation = self.changed.wait_timeout(observation, wait).unwrap_or_else(PoisonError::into_inner).0;
+            observation = self
+                .changed
+                .wait_timeout(observation, wait)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 
@@ -57,7 +61,8 @@ impl Shared {
                 }
                 Action::Bind(name) => {
                     drop(pipe.take());
-                    let result = Served::bind(&name, editor.is_on_this_machine(), Arc::clone(&self));
+                    let result =
+                        Served::bind(&name, editor.is_on_this_machine(), Arc::clone(&self));
                     let result = result.map(|served| pipe = Some(served));
                     self.update(|observation, now| observation.handle_bound(result, now));
                 }
@@ -92,7 +97,11 @@ impl Observer {
     }
 
     pub(crate) fn drive(editor: Editor, observation: Observation) -> Self {
-        let shared = Arc::new(Shared { observation: Mutex::new(observation), changed: Condvar::new(), start: std::time::Instant::now() });
+        let shared = Arc::new(Shared {
+            observation: Mutex::new(observation),
+            changed: Condvar::new(),
+            start: std::time::Instant::now(),
+        });
         let (theirs, caller) = (Arc::clone(&shared), editor.clone());
         let control = std::thread::spawn(move || theirs.control(&caller));
         Self { editor, shared, seen: AtomicU64::new(0), control: Some(control) }
@@ -106,8 +115,11 @@ impl Observer {
     /// The latest table, as soon as it is newer than the one that this gave last, or the time is
     /// up, or the observation has ended.
     pub fn wait(&self, timeout: Duration) -> Level {
-        let is_old = |observation: &mut Observation| progress(observation) == self.seen.load(Ordering::Relaxed) && !observation.has_ended();
-        let waited = self.shared.changed.wait_timeout_while(lock(&self.shared.observation), timeout, is_old);
+        let is_old = |observation: &mut Observation| {
+            progress(observation) == self.seen.load(Ordering::Relaxed) && !observation.has_ended()
+        };
+        let waited =
+            self.shared.changed.wait_timeout_while(lock(&self.shared.observation), timeout, is_old);
         let (observation, _) = waited.unwrap_or_else(PoisonError::into_inner);
         self.seen.store(progress(&observation), Ordering::Relaxed);
         observation.level().clone()
@@ -137,7 +149,8 @@ impl Observer {
     /// catalog is current.
     pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
         let level = self.level();
-        let current = level.catalog().filter(|_| level.tracker().status() == crate::stream::Status::Live);
+        let current =
+            level.catalog().filter(|_| level.tracker().status() == crate::stream::Status::Live);
         match current.and_then(|catalog| catalog.find(name).ok()) {
             Some((_, actor)) => self.editor.focus_path(actor.path.clone(), bring_to_front),
             None => self.editor.focus(name, bring_to_front),
@@ -154,13 +167,16 @@ impl Observer {
     /// A process has one such handler. If yours has its own, this fails: drop the observer there.
     pub fn stop_on_ctrl_c(&self) -> std::io::Result<()> {
         let shared = Arc::downgrade(&self.shared);
-        let stop = move || {
-            if let Some(shared) = shared.upgrade() {
-                shared.update(|observation, _| observation.stop());
-                drop(shared.changed.wait_while(lock(&shared.observation), |observation| !observation.has_ended()));
-            }
-            std::process::exit(130);
-        };
+        let stop =
+            move || {
+                if let Some(shared) = shared.upgrade() {
+                    shared.update(|observation, _| observation.stop());
+                    drop(shared.changed.wait_while(lock(&shared.observation), |observation| {
+                        !observation.has_ended()
+                    }));
+                }
+                std::process::exit(130);
+            };
         ctrlc::try_set_handler(stop).map_err(std::io::Error::other)
     }
 }

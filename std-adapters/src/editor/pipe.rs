@@ -32,12 +32,20 @@ fn check_name(name: &str, is_on_this_machine: bool) -> Result<(), &'static str> 
 }
 
 impl Served {
-    pub(super) fn bind(name: &str, is_on_this_machine: bool, shared: Arc<Shared>) -> Result<Self, BindError> {
-        check_name(name, is_on_this_machine).map_err(|reason| BindError::Impossible(reason.into()))?;
-        let mut source = Source::open(&Endpoint::Pipe(name.into())).map_err(|failure| match failure.error.kind() {
-            ErrorKind::AddrInUse => BindError::Busy,
-            _ => BindError::Impossible(failure.to_string()),
-        })?;
+    pub(super) fn bind(
+        name: &str,
+        is_on_this_machine: bool,
+        shared: Arc<Shared>,
+    ) -> Result<Self, BindError> {
+        check_name(name, is_on_this_machine)
+            .map_err(|reason| BindError::Impossible(reason.into()))?;
+        let mut source =
+            Source::open(&Endpoint::Pipe(name.into())).map_err(|failure| {
+                match failure.error.kind() {
+                    ErrorKind::AddrInUse => BindError::Busy,
+                    _ => BindError::Impossible(failure.to_string()),
+                }
+            })?;
         source.set_timeout(Some(Duration::ZERO));
         let is_done = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&is_done);

@@ -49,14 +49,17 @@ impl Relay {
     /// relays all, under the level's own indices. Names beyond [`MAX_ACTORS`] are never found.
     pub fn new(names: Vec<String>, options: ProducerOptions) -> Self {
         let capacity = if names.is_empty() { MAX_ACTORS } else { names.len().min(MAX_ACTORS) };
-        let session = SessionId((u128::from(fresh_number()) << 64 | u128::from(fresh_number())).to_le_bytes());
+        let session = SessionId(
+            (u128::from(fresh_number()) << 64 | u128::from(fresh_number())).to_le_bytes(),
+        );
         Self {
             names,
             sources: Vec::new(),
             upstream: None,
             sampled: None,
             epoch: Epoch { session, revision: Revision(0) },
-            producer: Producer::new_in(Heap, capacity, options).expect("the capacity is within the limit"),
+            producer: Producer::new_in(Heap, capacity, options)
+                .expect("the capacity is within the limit"),
         }
     }
 
@@ -91,10 +94,15 @@ impl Relay {
     fn choose(&mut self, level: &Level, end: usize, missing: &mut Vec<LookupError>) {
         self.sources = if self.names.is_empty() {
             // With no catalog, a producer that does not say its size is found out by doubling.
-            let len = if end > level.actors_sampled() { end.next_power_of_two() } else { level.actors_sampled() };
+            let len = if end > level.actors_sampled() {
+                end.next_power_of_two()
+            } else {
+                level.actors_sampled()
+            };
             (0..=u16::MAX).take(len.min(MAX_ACTORS)).map(|index| Some(ActorIndex(index))).collect()
         } else {
-            let find = |name: &String| level.index_of(name).map_err(|error| missing.push(error)).ok();
+            let find =
+                |name: &String| level.index_of(name).map_err(|error| missing.push(error)).ok();
             self.names.iter().take(MAX_ACTORS).map(find).collect()
         };
         missing.extend(self.names.iter().skip(MAX_ACTORS).cloned().map(LookupError::NotFound));

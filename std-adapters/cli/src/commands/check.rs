@@ -1,7 +1,7 @@
 use std::io::{self, Read, Write};
 
 use anyhow::Context;
-use usot_std::editor::{CommandResponse, PlayState, Reply};
+use usot_std::editor::{Cadence, CommandResponse, PlayState, Reply, Request};
 use usot_std::json;
 use usot_std::transport::Endpoint;
 
@@ -33,7 +33,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let checked = match args.kind {
         Kind::StateResponse => PlayState::from_json(&document).map(drop),
         Kind::CommandResponse => CommandResponse::from_json(&document).map(drop),
-        Kind::Observation => Reply::from_json(&usot_std::editor::Request::Start(Default::default()), &document).map(drop),
+        Kind::Observation => {
+            Reply::from_json(&Request::Start(Cadence::default()), &document).map(drop)
+        }
     };
     match checked {
         Ok(()) => writeln!(io::stdout(), "valid")?,

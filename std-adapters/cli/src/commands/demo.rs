@@ -1,7 +1,9 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use usot_std::editor::{Cadence, Catalog, Editor, Level, ObservationOptions, Observer, Simulator, SimulatorOptions};
+use usot_std::editor::{
+    Cadence, Catalog, Editor, Level, ObservationOptions, Observer, Simulator, SimulatorOptions,
+};
 use usot_std::stream::Tolerance;
 
 use super::watch;
@@ -28,7 +30,10 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 
     simulator.set_moving(false);
     let (truth, stopped) = (simulator.catalog(), Instant::now());
-    while !agrees(live.level(), &truth) && stopped.elapsed() < SETTLING && live.advance(report, &mut |_| Ok(()))? {}
+    while !agrees(live.level(), &truth)
+        && stopped.elapsed() < SETTLING
+        && live.advance(report, &mut |_| Ok(()))?
+    {}
     watch::table(&live).print(false)?;
     if agrees(live.level(), &truth) {
         writeln!(std::io::stdout(), "every pose equals the simulator's")?;
@@ -39,6 +44,8 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 }
 
 fn agrees(level: &Level, truth: &Catalog) -> bool {
-    let has = |actor: &usot_std::editor::Actor| level.pose_of(&actor.path).is_ok_and(|pose| Tolerance::EDITOR.covers(&pose, &actor.pose));
+    let has = |actor: &usot_std::editor::Actor| {
+        level.pose_of(&actor.path).is_ok_and(|pose| Tolerance::EDITOR.covers(&pose, &actor.pose))
+    };
     truth.actors.iter().all(has)
 }

@@ -55,10 +55,13 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let editor = args.editor.connect()?;
     let command = match &args.action {
         Action::State => {
-            let state = if args.wait { editor.settle(args.timeout)? } else { editor.play_state()? };
+            let state =
+                if args.wait { editor.settle(args.timeout)? } else { editor.play_state()? };
             return Ok(print(args, &state.to_json(), &state)?);
         }
-        Action::Focus { actor, front } => return focus(args, editor.focus(actor, *front)?, actor, report),
+        Action::Focus { actor, front } => {
+            return focus(args, editor.focus(actor, *front)?, actor, report);
+        }
         Action::Play => Command::StartPlay,
         Action::Simulate => Command::StartSimulate,
         Action::Pause => Command::Pause,

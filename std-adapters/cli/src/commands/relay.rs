@@ -1,4 +1,3 @@
-use std::io::Write;
 use std::time::{Duration, Instant};
 
 use usot_std::editor::{Level, Relay};
@@ -44,7 +43,10 @@ impl Thinning {
     fn admits(&mut self, level: &Level) -> bool {
         let epoch = level.tracker().epoch().filter(|_| level.tracker().status() == Status::Live);
         let wait = self.next_ms - level.clocks().monotonic_ms;
-        if std::mem::replace(&mut self.epoch, epoch) == epoch && 0.0 < wait && wait <= self.period_ms {
+        if std::mem::replace(&mut self.epoch, epoch) == epoch
+            && 0.0 < wait
+            && wait <= self.period_ms
+        {
             return false;
         }
         self.next_ms += self.period_ms - if wait.abs() < self.period_ms { 0.0 } else { wait };
@@ -57,16 +59,20 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let stop = Stop::after(args.seconds);
     let mut outlet = Outlet::new(&args.output, args.live.source.as_ref(), stop)?;
     let refresh = args.refresh.unwrap_or(if outlet.is_serial() { 30 } else { 0 });
-    let mut relay = Relay::new(args.actor.clone(), ProducerOptions::new().with_refresh_packets(refresh));
+    let mut relay =
+        Relay::new(args.actor.clone(), ProducerOptions::new().with_refresh_packets(refresh));
     let period_ms = args.live.hz.map_or(0.0, |hz| hz.period().as_secs_f64() * 1e3);
     let mut thinning = Thinning { period_ms, next_ms: 0.0, epoch: None };
     // A file can wait for the output, or keep up with any input, so no packet need be folded.
-    let can_wait = matches!((&args.live.source, &args.output.output), (Some(Endpoint::File(_)), _) | (_, Endpoint::File(_)))
-        || args.live.source == Some(Endpoint::Standard) && args.output.output == Endpoint::Standard;
+    let can_wait = matches!(
+        (&args.live.source, &args.output.output),
+        (Some(Endpoint::File(_)), _) | (_, Endpoint::File(_))
+    ) || args.live.source == Some(Endpoint::Standard)
+        && args.output.output == Endpoint::Standard;
 
     let (mut missing, mut is_open, mut heard) = (Vec::new(), true, Instant::now());
     while is_open && !stop.is_due() {
-        for _ in 0..if outlet.is_behind(&mut relay) { CATCH_UP } else { 1 } {
+        for _ in 0..if outlet.is_behind() { CATCH_UP } else { 1 } {
             let before = live.level().tracker().stats().packets;
             is_open = live.advance(report, &mut |level| {
                 heard = Instant::now();
@@ -76,19 +82,28 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
                 }
                 Ok(())
             })?;
-            if !is_open || args.live.source.is_none() || live.level().tracker().stats().packets == before {
+            if !is_open
+                || args.live.source.is_none()
+                || live.level().tracker().stats().packets == before
+            {
                 break;
             }
         }
-        let is_quiet = args.live.source.is_none() || heard.elapsed().as_secs_f64() * 1e3 >= period_ms;
+        let is_quiet =
+            args.live.source.is_none() || heard.elapsed().as_secs_f64() * 1e3 >= period_ms;
         if !is_open || is_quiet || (!can_wait && thinning.admits(live.level())) {
             missing.extend(relay.update(live.level()));
         }
-        missing.drain(..).for_each(|error| report.fault(format_args!("{error}, so its index stays empty")));
+        missing
+            .drain(..)
+            .for_each(|error| report.fault(format_args!("{error}, so its index stays empty")));
         outlet.send_some(&mut relay)?;
     }
     outlet.finish(&mut relay)?;
     let stats = relay.stats();
-    note(format_args!("sent {} packets with {} records, and folded {}", stats.packets, stats.records, stats.replacements));
-    Ok(std::io::stdout().flush()?)
+    note(format_args!(
+        "sent {} packets with {} records, and folded {}",
+        stats.packets, stats.records, stats.replacements
+    ));
+    Ok(())
 }

@@ -21,7 +21,9 @@ const QUIRKS: [(&str, Quirk); 9] = [
 ];
 
 fn quirk_parser() -> impl TypedValueParser<Value = Quirk> {
-    let find = |text: String| QUIRKS.iter().find(|(name, _)| *name == text).map(|(_, quirk)| *quirk).ok_or("unknown");
+    let find = |text: String| {
+        QUIRKS.iter().find(|(name, _)| *name == text).map(|(_, quirk)| *quirk).ok_or("unknown")
+    };
     PossibleValuesParser::new(QUIRKS.map(|(name, _)| name)).try_map(find)
 }
 
@@ -53,10 +55,12 @@ pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
         Ok(port) => format!("127.0.0.1:{port}"),
         Err(_) => args.listen.trim_start_matches("http://").trim_end_matches('/').into(),
     };
-    (options.actors, options.seed, options.has_statues) = (args.actors.into(), args.seed, !args.all_moving);
+    (options.actors, options.seed, options.has_statues) =
+        (args.actors.into(), args.seed, !args.all_moving);
     options.quirks.clone_from(&args.quirk);
     let stop = Stop::after(args.seconds);
-    let simulator = Simulator::start(&options).with_context(|| format!("cannot listen on {}", options.listen))?;
+    let simulator = Simulator::start(&options)
+        .with_context(|| format!("cannot listen on {}", options.listen))?;
     writeln!(std::io::stdout(), "{}", simulator.url())?;
     while !stop.is_due() {
         std::thread::sleep(PATIENCE);

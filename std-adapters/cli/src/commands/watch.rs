@@ -30,7 +30,12 @@ pub(super) fn table(live: &Live) -> Table {
 }
 
 /// Prints a status line every second, until the input ends or it is time to stop.
-pub(super) fn show(live: &mut Live, stop: Stop, as_json: bool, report: &mut Report) -> anyhow::Result<()> {
+pub(super) fn show(
+    live: &mut Live,
+    stop: Stop,
+    as_json: bool,
+    report: &mut Report,
+) -> anyhow::Result<()> {
     let mut shown = Instant::now();
     while live.advance(report, &mut |_| Ok(()))? && !stop.is_due() {
         if shown.elapsed() >= STATUS_PERIOD {

@@ -62,7 +62,13 @@ pub struct SimulatorOptions {
 
 impl Default for SimulatorOptions {
     fn default() -> Self {
-        Self { listen: "127.0.0.1:0".into(), actors: 24, seed: 1, has_statues: true, quirks: Vec::new() }
+        Self {
+            listen: "127.0.0.1:0".into(),
+            actors: 24,
+            seed: 1,
+            has_statues: true,
+            quirks: Vec::new(),
+        }
     }
 }
 
@@ -132,12 +138,22 @@ impl Simulator {
     /// Starts to serve.
     pub fn start(options: &SimulatorOptions) -> io::Result<Self> {
         if options.actors > MAX_ACTORS {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, "a level has at most 16384 actors"));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "a level has at most 16384 actors",
+            ));
         }
         let listener = TcpListener::bind(&options.listen)?;
         listener.set_nonblocking(true)?;
-        let (url, name) = (format!("http://{}", listener.local_addr()?), format!("usot-sim-{:016x}", fresh_number()));
-        let pipe_name = if cfg!(windows) { format!(r"\\.\pipe\{name}") } else { std::env::temp_dir().join(name).display().to_string() };
+        let (url, name) = (
+            format!("http://{}", listener.local_addr()?),
+            format!("usot-sim-{:016x}", fresh_number()),
+        );
+        let pipe_name = if cfg!(windows) {
+            format!(r"\\.\pipe\{name}")
+        } else {
+            std::env::temp_dir().join(name).display().to_string()
+        };
         let shared = Arc::new(Shared {
             model: Mutex::new(Model::new(options, pipe_name, fresh_number())),
             changed: Condvar::new(),
@@ -162,7 +178,9 @@ impl Simulator {
 
     /// Turns a quirk on or off.
     pub fn set_quirk(&self, quirk: Quirk, is_on: bool) {
-        self.shared.update(|model| if is_on { model.quirks.insert(quirk) } else { model.quirks.remove(&quirk) });
+        self.shared.update(|model| {
+            if is_on { model.quirks.insert(quirk) } else { model.quirks.remove(&quirk) }
+        });
     }
 
     /// Stops or resumes all motion, so that a table can be compared with [`catalog`](Self::catalog).

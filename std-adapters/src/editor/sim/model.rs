@@ -6,13 +6,14 @@ use std::time::Duration;
 use super::town::{self, Body};
 use super::{Quirk, SimulatorOptions};
 use crate::editor::{
-    Cadence, Catalog, Failure, Focus, Manifest, Phase, PlayId, PlaySession, Reply, Request, Started,
-    Status,
+    Cadence, Catalog, Failure, Focus, Manifest, Phase, PlayId, PlaySession, Reply, Request,
+    Started, Status,
 };
 use crate::io::Drain;
 use crate::storage::Heap;
 use crate::stream::{
-    ActorIndex, Clocks, Epoch, Packet, Pose, Producer, ProducerOptions, Revision, SessionId, Tolerance,
+    ActorIndex, Clocks, Epoch, Packet, Pose, Producer, ProducerOptions, Revision, SessionId,
+    Tolerance,
 };
 use crate::time::Instant;
 
@@ -59,7 +60,9 @@ impl Model {
             focused: None,
             pipe_name,
             rng: fastrand::Rng::with_seed(entropy),
-            bodies: (0..options.actors).map(|number| Body::new(number, options.seed, options.has_statues)).collect(),
+            bodies: (0..options.actors)
+                .map(|number| Body::new(number, options.seed, options.has_statues))
+                .collect(),
             play: PlaySession::default(),
             is_playing: false,
             settles_at: Instant::ZERO,
@@ -81,7 +84,11 @@ impl Model {
 
     pub(super) fn pipe_name(&self) -> String {
         let is_foreign = self.has(Quirk::ForeignPipe);
-        let foreign = if cfg!(windows) { "/tmp/ue-shed-observatory-v1-1" } else { r"\\.\pipe\ue-shed-observatory-v1-1" };
+        let foreign = if cfg!(windows) {
+            "/tmp/ue-shed-observatory-v1-1"
+        } else {
+            r"\\.\pipe\ue-shed-observatory-v1-1"
+        };
         if is_foreign { foreign.into() } else { self.pipe_name.clone() }
     }
 
@@ -97,10 +104,16 @@ impl Model {
     pub(super) fn status(&self) -> Status {
         let mut status = Status::default();
         status.epoch = self.observed.as_ref().map(|observed| observed.epoch);
-        (status.pipe_name, status.is_connected) = (self.pipe_name(), self.is_connected && self.observed.is_some());
-        (status.cadence_hz, status.effective_cadence_hz) = (self.cadence.hz().into(), self.cadence.hz().into());
+        (status.pipe_name, status.is_connected) =
+            (self.pipe_name(), self.is_connected && self.observed.is_some());
+        (status.cadence_hz, status.effective_cadence_hz) =
+            (self.cadence.hz().into(), self.cadence.hz().into());
         if let Some(stats) = self.observed.as_ref().map(|observed| observed.producer.stats()) {
-            status.counters = [("packets".into(), stats.packets as f64), ("replacements".into(), stats.replacements as f64)].into();
+            status.counters = [
+                ("packets".into(), stats.packets as f64),
+                ("replacements".into(), stats.replacements as f64),
+            ]
+            .into();
         }
         status
     }
@@ -111,16 +124,18 @@ impl Model {
             Request::PlayState => Reply::PlayState(self.play.state().clone()),
             Request::Command(command) => {
                 let was_settled = self.play.state().is_settled();
-                let id = format!("{:08x}-0000-4000-8000-{:012x}", self.rng.u32(..), self.rng.u32(..));
-                let response = self.play.command(*command, || PlayId::new(id).expect("it has digits"));
+                let id =
+                    format!("{:08x}-0000-4000-8000-{:012x}", self.rng.u32(..), self.rng.u32(..));
+                let response =
+                    self.play.command(*command, || PlayId::new(id).expect("it has digits"));
                 if was_settled {
                     self.settles_at = self.now + TRANSITION;
                 }
                 Reply::Command(response)
             }
-            Request::Start(_) if self.has(Quirk::NotSupported) => {
-                Reply::NotSupported(Failure::new("Streaming needs Windows.", "Take snapshots instead."))
-            }
+            Request::Start(_) if self.has(Quirk::NotSupported) => Reply::NotSupported(
+                Failure::new("Streaming needs Windows.", "Take snapshots instead."),
+            ),
             Request::Start(cadence) => self.start(*cadence),
             Request::Stop => {
                 self.observed = None;
@@ -135,19 +150,26 @@ impl Model {
                 self.snapshots += 1;
                 Reply::Snapshot(self.snapshots, self.catalog())
             }
-            Request::Focus { path, .. } if self.catalog().actors.iter().any(|actor| actor.path == *path) => {
+            Request::Focus { path, .. }
+                if self.catalog().actors.iter().any(|actor| actor.path == *path) =>
+            {
                 self.focused = Some(path.clone());
                 Reply::Focus(path.clone(), Focus::Selected)
             }
             Request::Focus { path, .. } => Reply::Focus(path.clone(), Focus::NotFound),
-            _ => Reply::Failed(Failure::new("Nothing is being observed.", "Start an observation first.")),
+            _ => Reply::Failed(Failure::new(
+                "Nothing is being observed.",
+                "Start an observation first.",
+            )),
         }
     }
 
     fn start(&mut self, cadence: Cadence) -> Reply {
-        let epoch = Epoch { session: SessionId(self.rng.u128(..).to_le_bytes()), revision: Revision(1) };
+        let epoch =
+            Epoch { session: SessionId(self.rng.u128(..).to_le_bytes()), revision: Revision(1) };
         let options = ProducerOptions::new().with_tolerance(Tolerance::EDITOR);
-        let producer = Producer::new_in(Heap, self.bodies.len(), options).expect("the size was checked");
+        let producer =
+            Producer::new_in(Heap, self.bodies.len(), options).expect("the size was checked");
         self.observed = Some(Observed { epoch, producer, resting: Vec::new(), due: self.now });
         self.cadence = cadence;
         self.install();
@@ -157,7 +179,8 @@ impl Model {
     /// As in the editor, a new catalog counts every pose as sent.
     fn install(&mut self) {
         if let Some(observed) = &mut self.observed {
-            observed.resting = self.bodies.iter().map(|body| Some(body.pose(self.seconds))).collect();
+            observed.resting =
+                self.bodies.iter().map(|body| Some(body.pose(self.seconds))).collect();
             let unsent = self.bodies.iter().map(|_| None);
             observed.producer.install(observed.epoch, unsent).expect("the revision is new");
         }
@@ -202,7 +225,8 @@ impl Model {
                 producer.set(ActorIndex(index), pose).expect("the pose is an ordinary one");
             }
         }
-        let clocks = Clocks { world_seconds: self.seconds, monotonic_ms: self.now.as_micros() as f64 / 1e3 };
+        let clocks =
+            Clocks { world_seconds: self.seconds, monotonic_ms: self.now.as_micros() as f64 / 1e3 };
         producer.sample(clocks).expect("there is a catalog");
         let next = *due + self.cadence.period();
         *due = if next > self.now { next } else { self.now + self.cadence.period() };
@@ -215,7 +239,9 @@ impl Model {
         loop {
             producer.pending().clone_into(bytes);
             producer.drained(bytes.len());
-            if !(loses_resets && Packet::parse(bytes).is_ok_and(|packet| packet.header().flags.is_reset())) {
+            if !(loses_resets
+                && Packet::parse(bytes).is_ok_and(|packet| packet.header().flags.is_reset()))
+            {
                 break;
             }
         }
@@ -227,7 +253,9 @@ impl Model {
 
     /// The packet that was being written is undelivered, so its actors are sent again.
     pub(super) fn lose_connection(&mut self, session: SessionId) {
-        if let Some(observed) = self.observed.as_mut().filter(|observed| observed.epoch.session == session) {
+        if let Some(observed) =
+            self.observed.as_mut().filter(|observed| observed.epoch.session == session)
+        {
             observed.producer.reconnect();
         }
     }

@@ -17,7 +17,8 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const LAG: Duration = Duration::from_millis(300);
 
 pub(super) fn serve(listener: &TcpListener, shared: &Arc<Shared>) {
-    let (mut clients, mut limit) = (Vec::<std::thread::JoinHandle<_>>::new(), HeldLimit::new(Limit::Handles, MAX_CLIENTS));
+    let (mut clients, mut limit) =
+        (Vec::<std::thread::JoinHandle<_>>::new(), HeldLimit::new(Limit::Handles, MAX_CLIENTS));
     while !shared.is_done() {
         limit.release(clients.extract_if(.., |client| client.is_finished()).count() as u64);
         match listener.accept() {
@@ -36,12 +37,17 @@ fn exchange(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
     stream.set_write_timeout(Some(TIMEOUT))?;
     let (status, body) = match read_body(&mut stream)?.and_then(|body| answer(&body, shared)) {
         Ok(body) => ("200 OK", body),
-        Err((status, message)) => (status, serde_json::json!({ "errorMessage": message }).to_string()),
+        Err((status, message)) => {
+            (status, serde_json::json!({ "errorMessage": message }).to_string())
+        }
     };
     if shared.is_done() {
         return Ok(());
     }
-    let head = format!("HTTP/1.1 {status}\r\nContent-Type: application/json\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: application/json\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+        body.len()
+    );
     stream.write_all((head + &body).as_bytes())
 }
 
@@ -63,8 +69,12 @@ fn read_body(stream: &mut TcpStream) -> io::Result<Result<Vec<u8>, Refusal>> {
             Ok(httparse::Status::Partial) => continue,
             Err(error) => return Ok(Err((BAD_REQUEST, error.to_string()))),
         };
-        let length = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
-        let length = length.and_then(|header| str::from_utf8(header.value).ok()?.parse().ok()).unwrap_or(0);
+        let length = request
+            .headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case("content-length"));
+        let length =
+            length.and_then(|header| str::from_utf8(header.value).ok()?.parse().ok()).unwrap_or(0);
         if length > MAX_REQUEST - start {
             break;
         }
@@ -79,13 +89,15 @@ fn read_body(stream: &mut TcpStream) -> io::Result<Result<Vec<u8>, Refusal>> {
 }
 
 fn answer(body: &[u8], shared: &Shared) -> Result<String, Refusal> {
-    let request = Request::from_json(body, &lock(&shared.model).manifest).map_err(|error| (BAD_REQUEST, error.to_string()))?;
+    let request = Request::from_json(body, &lock(&shared.model).manifest)
+        .map_err(|error| (BAD_REQUEST, error.to_string()))?;
     let has = |quirk| lock(&shared.model).has(quirk);
     if has(Quirk::NoPlugin) {
         return Err(("404 Not Found", "The object does not exist.".into()));
     }
     let is_start = matches!(request, Request::Start(_));
-    let writer = ((is_start || request == Request::Stop) && has(Quirk::BlockingWrites)).then(|| lock(&shared.writing));
+    let writer = ((is_start || request == Request::Stop) && has(Quirk::BlockingWrites))
+        .then(|| lock(&shared.writing));
     let reply = shared.update(|model| model.answer(&request));
     drop(writer);
     if is_start && has(Quirk::EarlyPackets) {

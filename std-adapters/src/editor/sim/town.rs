@@ -25,7 +25,8 @@ pub(super) struct Body {
 impl Body {
     /// Every fourth is a statue, if there are to be any.
     pub(super) fn new(number: usize, seed: u64, has_statues: bool) -> Self {
-        let mut rng = fastrand::Rng::with_seed(seed ^ (number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let mut rng =
+            fastrand::Rng::with_seed(seed ^ (number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
         let kind = match number % 4 {
             0 if has_statues => Kind::Statue,
             3 => Kind::Drone,
@@ -53,7 +54,10 @@ impl Body {
             _ => ([sin, cos], 90.0, 0.0),
         };
         let yaw = (heading * self.speed).atan2(-sin * self.speed).to_degrees();
-        Pose { location: [x + self.radius * cos, y + self.radius * across, height], rotation: [roll as f32, 0.0, yaw as f32] }
+        Pose {
+            location: [x + self.radius * cos, y + self.radius * across, height],
+            rotation: [roll as f32, 0.0, yaw as f32],
+        }
     }
 
     fn actor(&self, map: &str, seconds: f64) -> Actor {
@@ -63,7 +67,8 @@ impl Body {
             Kind::Drone => ("Drone", "Pawn", [45.0, 45.0, 12.0]),
         };
         let path = format!("{map}.Town:PersistentLevel.{class}_{}", self.number);
-        let mut actor = Actor::new(path, format!("{label}{}", self.number), class.into(), self.pose(seconds));
+        let mut actor =
+            Actor::new(path, format!("{label}{}", self.number), class.into(), self.pose(seconds));
         actor.bounds = Bounds { extent, ..actor.bounds };
         actor.guid = Some(format!("{:032X}", self.phase.to_bits()));
         actor.class_path = Some(format!("/Script/Engine.{class}"));
@@ -74,8 +79,16 @@ impl Body {
 }
 
 pub(super) fn catalog(bodies: &[Body], is_playing: bool, seconds: f64) -> Catalog {
-    let (map, kind) = if is_playing { ("/Game/Maps/UEDPIE_0_Town", WorldKind::Play) } else { ("/Game/Maps/Town", WorldKind::Editor) };
-    let mut catalog = Catalog::new(map.into(), kind, bodies.iter().map(|body| body.actor(map, seconds)).collect());
+    let (map, kind) = if is_playing {
+        ("/Game/Maps/UEDPIE_0_Town", WorldKind::Play)
+    } else {
+        ("/Game/Maps/Town", WorldKind::Editor)
+    };
+    let mut catalog = Catalog::new(
+        map.into(),
+        kind,
+        bodies.iter().map(|body| body.actor(map, seconds)).collect(),
+    );
     catalog.world_seconds = seconds;
     catalog.captured_at = "1970-01-01T00:00:00.000Z".into();
     catalog

@@ -31,7 +31,11 @@ struct Rig {
 }
 
 fn editor(pid: u64) -> Model {
-    Model::new(&SimulatorOptions { actors: 6, ..SimulatorOptions::default() }, format!("pipe-{pid}"), pid)
+    Model::new(
+        &SimulatorOptions { actors: 6, ..SimulatorOptions::default() },
+        format!("pipe-{pid}"),
+        pid,
+    )
 }
 
 impl Rig {
@@ -58,7 +62,10 @@ impl Rig {
     fn streaming() -> Self {
         let mut rig = Self::new(&[]);
         rig.run(500);
-        assert_eq!(rig.take_log(), ["GetCapabilityManifest", "GetActorObservationStatus", "bind", "StartActorObservation"]);
+        assert_eq!(
+            rig.take_log(),
+            ["GetCapabilityManifest", "GetActorObservationStatus", "bind", "StartActorObservation"]
+        );
         rig.events.clear();
         rig
     }
@@ -92,7 +99,10 @@ impl Rig {
     }
 
     fn pipe(&mut self) {
-        let reachable = self.editor.as_ref().filter(|editor| editor.can_connect() && self.bound == Some(editor.pipe_name()));
+        let reachable = self
+            .editor
+            .as_ref()
+            .filter(|editor| editor.can_connect() && self.bound == Some(editor.pipe_name()));
         let wanted = reachable.and_then(Model::session);
         if wanted != self.connection {
             self.close();
@@ -117,7 +127,10 @@ impl Rig {
                     self.log.push(request.function());
                     let body = self.editor.as_mut().map(|editor| editor.answer(&request).to_http());
                     let body = body.ok_or(CallError::Unreachable("refused".into()));
-                    self.reply = Some((self.now + self.latency, body.and_then(|body| Reply::from_http(&request, 200, body.as_bytes()))));
+                    self.reply = Some((
+                        self.now + self.latency,
+                        body.and_then(|body| Reply::from_http(&request, 200, body.as_bytes())),
+                    ));
                 }
                 Action::Bind(name) => {
                     self.log.push("bind");
@@ -150,7 +163,12 @@ impl Rig {
         assert_eq!(level.actors().count(), truth.actors.len());
         for ((record, actor), truth) in level.actors().zip(&truth.actors) {
             assert_eq!(actor.unwrap().path, truth.path);
-            assert!(Tolerance::EDITOR.covers(&record.pose(), &truth.pose), "{}: {:?}", truth.path, self.events);
+            assert!(
+                Tolerance::EDITOR.covers(&record.pose(), &truth.pose),
+                "{}: {:?}",
+                truth.path,
+                self.events
+            );
         }
     }
 
@@ -166,7 +184,10 @@ fn a_reset_brings_a_new_catalog_whether_or_not_it_arrives() {
         rig.editor().quirks.extend(is_lost.then_some(Quirk::LostResets));
         rig.editor().rebuild();
         rig.assert_converges(200);
-        assert!(matches!(rig.events[..], [Event::Stale(Staleness::Reset), Event::Catalog { actors: 6, .. }]));
+        assert!(matches!(
+            rig.events[..],
+            [Event::Stale(Staleness::Reset), Event::Catalog { actors: 6, .. }]
+        ));
         assert_eq!(rig.take_log(), ["GetActorObservationStatus", "StartActorObservation"]);
     }
 }
@@ -186,7 +207,10 @@ fn with_a_late_catalog(meanwhile: fn(&mut Rig)) -> Rig {
 fn packets_that_beat_their_catalog_are_applied_after_it() {
     let rig = with_a_late_catalog(|_| {});
     assert!(rig.host.health().early_packets > 10);
-    assert_eq!((rig.host.health().catalogs, rig.host.level().tracker().stats().sequence_gaps), (1, 0));
+    assert_eq!(
+        (rig.host.health().catalogs, rig.host.level().tracker().stats().sequence_gaps),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -256,14 +280,22 @@ fn in_a_storm_it_polls_says_why_and_streams_again_later() {
 fn where_it_cannot_stream_it_leaves_no_observation_and_polls_at_ten_hertz() {
     let cannot_serve = Some(BindError::Impossible("no".into()));
     for (quirks, bind_error, starts, fallback) in [
-        (&[Quirk::NotSupported][..], None, 1, Fallback::NotSupported("Streaming needs Windows.".into())),
+        (
+            &[Quirk::NotSupported][..],
+            None,
+            1,
+            Fallback::NotSupported("Streaming needs Windows.".into()),
+        ),
         (&[Quirk::NeverConnects], None, 1, Fallback::NeverConnected),
         (&[], cannot_serve, 0, Fallback::CannotServe("no".into())),
     ] {
         let mut rig = Rig::new(quirks);
         rig.bind_error = bind_error;
         rig.run(4000);
-        assert_eq!((rig.host.state(), rig.count("StartActorObservation")), (&State::Polling(fallback), starts));
+        assert_eq!(
+            (rig.host.state(), rig.count("StartActorObservation")),
+            (&State::Polling(fallback), starts)
+        );
         assert_eq!((rig.editor().session(), rig.bound.take()), (None, None));
         rig.editor().rebuild();
         rig.take_log();
@@ -281,7 +313,9 @@ fn another_hosts_observation_is_reported_and_left_alone() {
         (rig.editor().is_connected, rig.bind_error) = (true, bind_error);
         let theirs = rig.editor().session();
         rig.run(1000);
-        assert!(matches!(rig.host.state(), State::Failed(failure) if failure.message.contains("busy")));
+        assert!(
+            matches!(rig.host.state(), State::Failed(failure) if failure.message.contains("busy"))
+        );
         assert_eq!((rig.editor().session(), &rig.bound), (theirs, &None));
     }
 }
@@ -293,7 +327,10 @@ fn it_stops_its_own_session_at_any_moment_and_no_other() {
         rig.run(millis);
         rig.host.stop();
         rig.run(100);
-        assert_eq!((rig.host.state().clone(), rig.editor().session(), rig.bound), (State::Stopped, None, None));
+        assert_eq!(
+            (rig.host.state().clone(), rig.editor().session(), rig.bound),
+            (State::Stopped, None, None)
+        );
     }
     let mut rig = Rig::streaming();
     rig.editor().answer(&Request::Start(Cadence::MAX));
@@ -307,10 +344,17 @@ fn it_backs_off_and_then_gives_up_with_a_hint() {
     let mut rig = Rig::streaming();
     rig.editor = None;
     rig.run(20_000);
-    let waits = rig.events.iter().filter_map(|event| if let Event::Retry { after, .. } = event { Some(after.as_millis()) } else { None });
+    let waits = rig.events.iter().filter_map(|event| {
+        if let Event::Retry { after, .. } = event { Some(after.as_millis()) } else { None }
+    });
     assert!(waits.eq([200, 400, 800, 1600, 3200]));
-    assert!(matches!(rig.events.last(), Some(Event::GaveUp(failure)) if failure.recovery.contains("still running")));
-    assert_eq!((rig.host.level().tracker().status(), rig.host.level().actors().count()), (stream::Status::Stale, 6));
+    assert!(
+        matches!(rig.events.last(), Some(Event::GaveUp(failure)) if failure.recovery.contains("still running"))
+    );
+    assert_eq!(
+        (rig.host.level().tracker().status(), rig.host.level().actors().count()),
+        (stream::Status::Stale, 6)
+    );
 }
 
 #[test]
@@ -334,8 +378,17 @@ fn after_any_run_of_faults_the_tables_agree() {
         for pid in 2..40 {
             match rng.u8(..10) {
                 0 => rig.editor().rebuild(),
-                1 => rig.editor().quirks = [LostResets, Damage, ResetStorm].into_iter().filter(|_| rng.u8(..3) == 0).collect(),
-                2 => _ = rig.editor().answer(&Request::Command(*rng.choice(&[Command::StartPlay, Command::Stop]).unwrap())),
+                1 => {
+                    rig.editor().quirks = [LostResets, Damage, ResetStorm]
+                        .into_iter()
+                        .filter(|_| rng.u8(..3) == 0)
+                        .collect()
+                }
+                2 => {
+                    _ = rig.editor().answer(&Request::Command(
+                        *rng.choice(&[Command::StartPlay, Command::Stop]).unwrap(),
+                    ))
+                }
                 3 => rig.latency = Duration::from_millis(rng.u64(10..400)),
                 4 => rig.is_stalled ^= true,
                 5 => rig.editor().is_moving ^= true,
@@ -343,7 +396,9 @@ fn after_any_run_of_faults_the_tables_agree() {
                     rig.wire.truncate(rng.usize(..=rig.wire.len()));
                     rig.close();
                 }
-                7 => rig.reply.iter_mut().for_each(|(_, result)| *result = Err(CallError::Unreachable("dropped".into()))),
+                7 => rig.reply.iter_mut().for_each(|(_, result)| {
+                    *result = Err(CallError::Unreachable("dropped".into()))
+                }),
                 8 => {
                     rig.editor = None;
                     rig.run(rng.u64(..1000));

@@ -26,7 +26,10 @@ pub(super) fn run(shared: &Shared) {
     while !shared.is_done() {
         let wanted = {
             let model = lock(&shared.model);
-            model.session().filter(|_| model.can_connect()).map(|session| (session, model.pipe_name()))
+            model
+                .session()
+                .filter(|_| model.can_connect())
+                .map(|session| (session, model.pipe_name()))
         };
         match wanted.map(|(session, name)| (session, connect(&name))) {
             None => drop(shared.wait(lock(&shared.model), RETRY)),
@@ -56,7 +59,9 @@ fn write_session(mut pipe: impl Write, session: SessionId, shared: &Shared) -> i
         while !rest.is_empty() && !shared.is_done() {
             match pipe.write(rest) {
                 Ok(len) => rest = &rest[len..],
-                Err(error) if error.kind() == ErrorKind::WouldBlock && lock(&shared.model).session() == Some(session) => {}
+                Err(error)
+                    if error.kind() == ErrorKind::WouldBlock
+                        && lock(&shared.model).session() == Some(session) => {}
                 Err(error) => {
                     lock(&shared.model).lose_connection(session);
                     return Err(error);

@@ -1,0 +1,31 @@
+//! Starts play, and prints where one actor is for two seconds: `follow [URL NAME]`.
+//! With no arguments it follows a simulated editor's walker.
+
+use std::error::Error;
+use std::time::Duration;
+
+use usot_std::editor::*;
+use usot_std::stream::Status;
+
+fn follow(url: &str, name: &str) -> Result<(), Box<dyn Error>> {
+    let editor = Editor::connect(url)?;
+    editor.command(Command::StartPlay)?;
+    editor.settle(Duration::from_secs(60))?;
+    let observer = Observer::start(editor, ObservationOptions::default());
+    observer.stop_on_ctrl_c()?;
+    for _ in 0..60 {
+        let level = observer.wait(Duration::from_secs(10));
+        match level.tracker().status() {
+            Status::Live => println!("{:.1?}", level.pose_of(name)?.location),
+            _ => println!("{:?}", observer.state()),
+        }
+    }
+    Ok(())
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    match &std::env::args().collect::<Vec<_>>()[..] {
+        [_, url, name] => follow(url, name),
+        _ => follow(Simulator::start(&SimulatorOptions::default())?.url(), "Walker1"),
+    }
+}

@@ -1,0 +1,272 @@
+//! The client and the observer against the simulator, over real sockets and pipes.
+
+#![cfg(all(feature = "editor", feature = "sim"))]
+
+use std::io::{Read, Write};
+use std::net::TcpListener;
+use std::time::{Duration, Instant};
+
+use usot_std::editor::*;
+use usot_std::io::Drain;
+use usot_std::stream::{self, FixedTracker, Packet, ProducerOptions, Tolerance};
+
+const LONG: Duration = Duration::from_secs(60);
+
+fn simulator(actors: usize, quirks: &[Quirk]) -> Simulator {
+    let mut options = SimulatorOptions::default();
+    (options.actors, options.quirks) = (actors, quirks.into());
+    Simulator::start(&options).unwrap()
+}
+
+fn observe(simulator: &Simulator) -> Observer {
+    let options = ObservationOptions::default().with_cadence(Cadence::MAX).with_retries(100);
+    Observer::start(Editor::connect(simulator.url()).unwrap(), options)
+}
+
+#[track_caller]
+fn until(observer: &Observer, holds: impl Fn(&Level) -> bool) -> Level {
+    let start = Instant::now();
+    loop {
+        let level = observer.wait(Duration::from_millis(20));
+        if holds(&level) {
+            return level;
+        }
+        assert!(
+            start.elapsed() < LONG,
+            "{:?} after {:?}",
+            observer.state(),
+            observer.drain_events(64)
+        );
+    }
+}
+
+/// Lets the level move for some packets, stops it, and waits for the two tables to be equal.
+#[track_caller]
+fn converges(observer: &Observer, simulator: &Simulator) -> Level {
+    simulator.set_moving(true);
+    let packets = observer.level().tracker().stats().packets;
+    until(observer, |level| level.tracker().stats().packets > packets + 3);
+    simulator.set_moving(false);
+    let truth = simulator.catalog();
+    until(observer, |level| {
+        let is_right = |((record, actor), truth): ((stream::Record, Option<&Actor>), &Actor)| {
+            actor.is_some_and(|actor| actor.path == truth.path)
+                && Tolerance::EDITOR.covers(&record.pose(), &truth.pose)
+        };
+        level.tracker().status() == stream::Status::Live
+            && level.actors().count() == truth.actors.len()
+            && level.actors().zip(&truth.actors).all(is_right)
+    })
+}
+
+fn play(editor: &Editor) {
+    assert_eq!(editor.command(Command::StartPlay).unwrap().outcome, Outcome::Accepted);
+    assert_eq!(editor.settle(LONG).unwrap().phase(), Some(Phase::Running));
+}
+
+#[test]
+fn it_streams_through_each_quirk_and_the_start_of_play_and_stops_when_dropped() {
+    for quirks in [&[][..], &[Quirk::LostResets], &[Quirk::EarlyPackets]] {
+        let simulator = simulator(24, quirks);
+        let observer = observe(&simulator);
+        let before = converges(&observer, &simulator);
+        play(observer.editor());
+        let after = converges(&observer, &simulator);
+
+        assert_eq!(
+            (observer.state(), after.catalog().unwrap().world_kind),
+            (State::Streaming, WorldKind::Play)
+        );
+        let [old, new] =
+            [&before, &after].map(|level| level.catalog().unwrap().find("Statue0").unwrap());
+        assert!(old.0 != new.0 && old.1.path != new.1.path && old.1.id == new.1.id);
+        assert!(observer.drain_events(64).contains(&Event::Stale(Staleness::Reset)));
+        assert!(quirks != [Quirk::EarlyPackets] || observer.health().early_packets > 0);
+        drop(observer);
+        assert_eq!(simulator.status().epoch, None);
+    }
+}
+
+#[test]
+fn it_drains_the_pipe_during_calls_and_while_nobody_reads_the_table() {
+    let simulator = simulator(6000, &[Quirk::BlockingWrites]);
+    let observer = observe(&simulator);
+    converges(&observer, &simulator);
+    simulator.set_moving(true);
+    simulator.rebuild();
+    let start = Instant::now();
+    while simulator.status().counters.get("packets") < Some(&20.0) || observer.health().catalogs < 2
+    {
+        assert!(start.elapsed() < LONG);
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    converges(&observer, &simulator);
+    drop(observer);
+    assert_eq!(simulator.status().epoch, None);
+}
+
+#[test]
+fn damage_brings_a_new_catalog() {
+    let simulator = simulator(24, &[Quirk::Damage]);
+    let observer = observe(&simulator);
+    until(&observer, |_| observer.health().faults > 0 && observer.health().catalogs > 1);
+    simulator.set_quirk(Quirk::Damage, false);
+    converges(&observer, &simulator);
+    assert!(observer.health().discarded_bytes > 0);
+}
+
+#[test]
+fn it_polls_where_it_cannot_stream() {
+    type Expected = fn(&Fallback) -> bool;
+    let cases: [(Quirk, Expected); 4] = [
+        (Quirk::NotSupported, |fallback| matches!(fallback, Fallback::NotSupported(_))),
+        (Quirk::ForeignPipe, |fallback| matches!(fallback, Fallback::CannotServe(_))),
+        (Quirk::NeverConnects, |fallback| *fallback == Fallback::NeverConnected),
+        (Quirk::ResetStorm, |fallback| *fallback == Fallback::Storm(Staleness::Reset)),
+    ];
+    for (quirk, is_expected) in cases {
+        let simulator = simulator(24, &[quirk]);
+        let observer = observe(&simulator);
+        until(
+            &observer,
+            |_| matches!(observer.state(), State::Polling(fallback) if is_expected(&fallback)),
+        );
+        converges(&observer, &simulator);
+        assert_eq!(simulator.status().epoch, None, "{quirk:?}");
+    }
+}
+
+#[test]
+fn it_follows_an_editor_that_is_killed_and_restarted() {
+    let first = simulator(24, &[]);
+    let observer = observe(&first);
+    converges(&observer, &first);
+    let mut options = SimulatorOptions::default();
+    (options.listen, options.actors) = (first.url().replace("http://", ""), 7);
+    drop(first);
+    let stale = until(&observer, |level| level.tracker().status() == stream::Status::Stale);
+    assert_eq!(stale.actors().count(), 24);
+    converges(&observer, &Simulator::start(&options).unwrap());
+}
+
+#[test]
+fn a_second_observer_is_told_that_the_pipe_is_busy_and_disturbs_nothing() {
+    let simulator = simulator(24, &[]);
+    let first = observe(&simulator);
+    let epoch = converges(&first, &simulator).tracker().epoch();
+    let second = observe(&simulator);
+    until(
+        &second,
+        |_| matches!(second.state(), State::Failed(failure) if failure.message.contains("busy")),
+    );
+    drop(second);
+    assert_eq!(converges(&first, &simulator).tracker().epoch(), epoch);
+}
+
+#[test]
+fn the_cadence_and_the_focus_reach_the_editor() {
+    let simulator = simulator(24, &[]);
+    let observer = observe(&simulator);
+    let epoch = converges(&observer, &simulator).tracker().epoch();
+    observer.set_cadence(Cadence::new(20).unwrap());
+    until(&observer, |_| simulator.status().cadence_hz == 20.0);
+    assert_eq!(simulator.status().epoch, epoch);
+
+    assert_eq!(observer.focus("Drone3", false), Ok(Focus::Selected));
+    play(observer.editor());
+    let durable = simulator.focused().unwrap();
+    assert_eq!(observer.editor().focus(&durable, true), Ok(Focus::Selected));
+    assert_eq!(simulator.focused(), Some(durable.replace("/Town.", "/UEDPIE_0_Town.")));
+    assert_eq!(observer.focus("Nobody", false), Err(LookupError::NotFound("Nobody".into()).into()));
+}
+
+#[test]
+fn a_relay_keeps_its_indices_across_the_start_of_play() {
+    let simulator = simulator(24, &[]);
+    let observer = observe(&simulator);
+    let names = ["Walker5", "Nobody", "Statue4"];
+    let (mut relay, mut device) = (
+        Relay::new(names.map(String::from).into(), ProducerOptions::new()),
+        FixedTracker::<3>::new(),
+    );
+    device.follow();
+    for resets in 0..2 {
+        let level = converges(&observer, &simulator);
+        assert_eq!(relay.update(&level), [LookupError::NotFound("Nobody".into())]);
+        while let Ok(packet) = Packet::parse(relay.pending()) {
+            device.apply(&packet).unwrap();
+            relay.drained(usize::MAX);
+        }
+        assert_eq!(
+            [0, 1, 2].map(|index| device.pose(stream::ActorIndex(index))),
+            names.map(|name| level.pose_of(name).ok())
+        );
+        assert_eq!(
+            (relay.update(&level), relay.pending().len(), device.stats().resets),
+            (vec![], 0, resets)
+        );
+        if resets == 0 {
+            play(observer.editor());
+        }
+    }
+}
+
+/// What connecting gives when the server sends these bytes, and then holds the connection or not.
+fn connect_to(answer: &'static str, holds: bool) -> CallError {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("{}/", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, mut request) = (listener.accept().unwrap().0, Vec::new());
+        while !request.ends_with(b"}}") {
+            request.push(0);
+            stream.read_exact(std::slice::from_mut(request.last_mut().unwrap())).unwrap();
+        }
+        stream.write_all(answer.as_bytes()).unwrap();
+        if holds {
+            let _ = stream.read(&mut [0]);
+        }
+    });
+    let timeout = if answer.is_empty() && holds { Duration::from_millis(300) } else { LONG };
+    let Err(EditorError::Call { error, .. }) = Editor::connect_with_timeout(&url, timeout) else {
+        panic!("{answer}")
+    };
+    error
+}
+
+#[test]
+fn each_failure_of_a_call_says_whether_to_retry() {
+    for (answer, holds, text, is_retryable) in [
+        ("", true, "it did not answer in time", true),
+        ("", false, "", true),
+        ("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{", false, "", true),
+        ("HTTP/1.1 503 No\r\nContent-Length: 4\r\n\r\nbusy", true, "answered 503: busy", true),
+        (
+            "HTTP/1.1 400 No\r\nContent-Length: 26\r\n\r\n{\"errorMessage\":\t\"No such\"}",
+            true,
+            "answered 400: {",
+            false,
+        ),
+        (
+            "HTTP/1.1 400 No\r\nContent-Length: 27\r\n\r\n{\"errorMessage\":\t\"No such\"}",
+            true,
+            "answered 400: No such",
+            false,
+        ),
+        (
+            "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}",
+            true,
+            "\"ResultJson\" is missing",
+            false,
+        ),
+        (
+            "HTTP/1.1 200 OK\r\nContent-Length: 67108865\r\n\r\n",
+            true,
+            "larger than the limit of 64 MiB",
+            false,
+        ),
+    ] {
+        let error = connect_to(answer, holds);
+        assert!(error.to_string().contains(text), "{error}");
+        assert_eq!(error.is_retryable(), is_retryable, "{error}");
+    }
+}
