@@ -9,8 +9,10 @@
 extern crate alloc;
 
 pub mod editor;
+pub mod feed;
 pub mod json;
 pub mod scene;
+mod seen;
 mod stable;
 pub mod storage;
 pub mod stream;

@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
 //! | [`scene`] | Tiled scenes, kept in step by snapshots and deltas that commit whole or not at all |
+//! | [`feed`] | The messages of the flybrain feed, with views of their picture, sound and spikes |
 //! | [`space`], [`id`], [`flow`], [`error`] | The vocabulary of `wired:core`: math, identifiers, queues and budgets, one error |
 //! | [`storage`] | Where a type keeps its tables: an array, a borrowed slice or the heap |
 //! | [`io`] | Moving bytes between a state machine and a transport |
@@ -25,6 +26,7 @@
 #![forbid(unsafe_code)]
 
 pub mod error;
+pub mod feed;
 pub mod flow;
 mod hex;
 pub mod id;

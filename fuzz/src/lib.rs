@@ -6,6 +6,8 @@ use arbitrary::Unstructured;
 
 #[path = "../../codec/tests/stream/build.rs"]
 mod build;
+#[path = "../../std-adapters/tests/feed/laws.rs"]
+mod feed;
 #[path = "../../codec/tests/stream/model.rs"]
 mod model;
 #[path = "../../codec/tests/scene/plain.rs"]
@@ -29,4 +31,12 @@ pub fn scene_edits(input: &[u8]) {
 
 pub fn scene_replica(input: &[u8]) {
     session::any_entries_commit_or_change_nothing(input);
+}
+
+pub fn feed_message(input: &[u8]) {
+    feed::message_holds(input);
+}
+
+pub fn feed_recording(input: &[u8]) {
+    feed::recording_holds(input);
 }

@@ -9,6 +9,7 @@
 //! | --- | --- |
 //! | `editor` | `editor::Editor` and `editor::Observer`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
+//! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
@@ -17,9 +18,12 @@
 #![forbid(unsafe_code)]
 
 pub mod editor;
+pub mod feed;
 #[cfg(feature = "_http")]
 mod http;
 pub mod stream;
 pub mod transport;
+#[cfg(feature = "feed")]
+mod websocket;
 
 pub use usot_alloc::{error, flow, id, io, json, scene, space, storage, time};

@@ -8,6 +8,8 @@ mod error;
 mod fields;
 mod names;
 mod node;
+pub(crate) mod object;
+mod value;
 
 use alloc::string::String;
 
@@ -16,6 +18,7 @@ pub use error::{Error, ErrorKind};
 pub(crate) use fields::Field;
 pub(crate) use names::names;
 pub(crate) use node::{FromJson, Node};
+pub use value::Value;
 
 /// The longest document that is read, in bytes. A full catalog takes about an eighth of it.
 pub const MAX_LEN: usize = 64 << 20;

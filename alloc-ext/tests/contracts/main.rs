@@ -1,6 +1,7 @@
 //! The JSON contracts.
 
 mod editor;
+mod feed;
 mod mutate;
 mod packet;
 mod play;

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{check, editor, relay, sim, watch};
-use commands::{demo, dump, encode, scene, state};
+use commands::{demo, dump, encode, feed, scene, state};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
@@ -55,6 +55,8 @@ enum Command {
     State(state::Args),
     /// Print the last committed scene of a transaction stream or a bundle
     Scene(scene::Args),
+    /// Show or record a flybrain feed
+    Feed(feed::Args),
 }
 
 fn main() -> ExitCode {
@@ -68,6 +70,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args, &mut report),
         Command::Dump(args) => dump::run(&args, &mut report),
         Command::Encode(args) => encode::run(&args, &mut report),
+        Command::Feed(args) => feed::run(&args, &mut report),
         Command::Scene(args) => scene::run(&args, &mut report),
         Command::State(args) => state::run(&args, &mut report),
     };

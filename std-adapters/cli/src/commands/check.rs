@@ -2,6 +2,7 @@ use std::io::{self, Read, Write};
 
 use anyhow::Context;
 use usot_std::editor::{Cadence, CommandResponse, PlayState, Reply, Request};
+use usot_std::feed::Header;
 use usot_std::json;
 use usot_std::transport::Endpoint;
 
@@ -16,6 +17,8 @@ enum Kind {
     CommandResponse,
     /// The answer to StartActorObservation, with its catalog
     Observation,
+    /// The header of a flybrain snapshot
+    FeedHeader,
 }
 
 #[derive(clap::Args)]
@@ -36,6 +39,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         Kind::Observation => {
             Reply::from_json(&Request::Start(Cadence::default()), &document).map(drop)
         }
+        Kind::FeedHeader => Header::from_json_strict(&document).map(drop),
     };
     match checked {
         Ok(()) => writeln!(io::stdout(), "valid")?,

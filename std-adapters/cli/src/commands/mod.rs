@@ -3,6 +3,7 @@ pub(crate) mod demo;
 pub(crate) mod dump;
 pub(crate) mod editor;
 pub(crate) mod encode;
+pub(crate) mod feed;
 pub(crate) mod relay;
 pub(crate) mod scene;
 pub(crate) mod sim;

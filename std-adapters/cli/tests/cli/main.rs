@@ -2,8 +2,11 @@
 
 mod conformance;
 mod editor;
+mod feed;
 mod run;
 mod scene;
 #[cfg(target_os = "linux")]
 mod serial;
+#[path = "../../../tests/support/server.rs"]
+mod server;
 mod stream;
