@@ -17,4 +17,4 @@ mod stable;
 pub mod storage;
 pub mod stream;
 
-pub use usot_codec::{error, flow, id, io, space, time};
+pub use usot_codec::{error, flow, id, io, link, space, time};

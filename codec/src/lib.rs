@@ -6,6 +6,7 @@
 //! | Module | Subject |
 //! | --- | --- |
 //! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
+//! | [`link`] | The same over a thin, lossy wire: checked frames and packed motion |
 //! | [`scene`] | Tiled scenes, kept in step by snapshots and deltas that commit whole or not at all |
 //! | [`feed`] | The messages of the flybrain feed, with views of their picture, sound and spikes |
 //! | [`space`], [`id`], [`flow`], [`error`] | The vocabulary of `wired:core`: math, identifiers, queues and budgets, one error |
@@ -31,6 +32,7 @@ pub mod flow;
 mod hex;
 pub mod id;
 pub mod io;
+pub mod link;
 pub mod scene;
 pub mod space;
 pub mod storage;

@@ -26,4 +26,4 @@ pub mod transport;
 #[cfg(feature = "feed")]
 mod websocket;
 
-pub use usot_alloc::{error, flow, id, io, json, scene, space, storage, time};
+pub use usot_alloc::{error, flow, id, io, json, link, scene, space, storage, time};

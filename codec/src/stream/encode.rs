@@ -78,6 +78,14 @@ pub fn encode_to<W: embedded_io::Write + ?Sized>(
     write_all(writer, records.as_bytes())
 }
 
+/// Checks the first `records` records that lie in `buffer` behind the room for a header, and puts
+/// `header` there.
+pub(crate) fn seal(header: &Header, records: usize, buffer: &mut [u8]) -> Option<()> {
+    let (front, payload) = RawHeader::mut_from_prefix(buffer).ok()?;
+    *front = checked(header, Record::all_in(payload).get(..records)?).ok()?;
+    Some(())
+}
+
 /// `Write::write_all` panics when the writer takes nothing.
 fn write_all<W: embedded_io::Write + ?Sized>(
     writer: &mut W,

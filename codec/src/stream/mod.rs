@@ -64,6 +64,7 @@ mod wire;
 pub use catalog::CatalogError;
 pub use chosen::{ChooseError, Chosen, Doubt, FixedChosen, chosen_bytes};
 pub use decoder::{Decoder, FixedDecoder, decoder_bytes};
+pub(crate) use encode::seal;
 pub use encode::{EncodeError, WriteError, encode, encode_to};
 pub use fault::{Cause, Fault, RecordError};
 pub use gate::{Applied, Refusal, Status, TrackerStats};

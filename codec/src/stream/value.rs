@@ -77,7 +77,7 @@ pub struct Epoch {
 }
 
 impl Epoch {
-    pub(super) const ZERO: Self = Self { session: SessionId([0; 16]), revision: Revision(0) };
+    pub(crate) const ZERO: Self = Self { session: SessionId([0; 16]), revision: Revision(0) };
 }
 
 /// A header's flag bits. Those that version 1 does not define are passed on.
@@ -131,7 +131,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub(super) const ZERO: Self = Self {
+    pub(crate) const ZERO: Self = Self {
         epoch: Epoch::ZERO,
         sequence: 0,
         flags: Flags(0),

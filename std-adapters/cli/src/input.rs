@@ -2,18 +2,68 @@
 
 use std::io;
 
+use anyhow::bail;
 use usot_std::io::Input;
-use usot_std::stream::{Event, Packet, Reader};
+use usot_std::link::Unpacker;
+use usot_std::storage::Heap;
+use usot_std::stream::{Event, Format, Packet, Reader};
 use usot_std::transport::{Endpoint, Source};
 
 use crate::interrupt::{PATIENCE, Stop};
 use crate::report::{Report, note};
 use crate::silence::Silence;
 
+const A_SCENE: &str = "holds a scene, and no actors; read it with `usot scene`";
+
+/// How many of the actors in doubt are named.
+const NAMED: usize = 10;
+
 #[derive(clap::Args)]
 pub(crate) struct SourceArgs {
     /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, pipe:NAME or serial:PORT[?baud=N]
     pub(crate) source: Endpoint,
+    /// Read it as this, whatever it looks like
+    #[arg(long)]
+    format: Option<FormatName>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatName {
+    Usot,
+    Link,
+    Scene,
+}
+
+impl SourceArgs {
+    pub(crate) fn format(&self) -> Option<Format> {
+        self.format.map(|name| match name {
+            FormatName::Usot => Format::Usot,
+            FormatName::Link => Format::Link,
+            FormatName::Scene => Format::Scene,
+        })
+    }
+
+    pub(crate) fn open(&self) -> anyhow::Result<Stream> {
+        Ok(Stream { source: open(&self.source)?, format: self.format() })
+    }
+}
+
+/// An open source, and the format that it was said to have.
+pub(crate) struct Stream {
+    source: Source,
+    format: Option<Format>,
+}
+
+impl From<Source> for Stream {
+    fn from(source: Source) -> Self {
+        Self { source, format: None }
+    }
+}
+
+impl Stream {
+    pub(crate) fn read(mut self) -> (Reading, Reader<Source>) {
+        (Reading::new(&mut self.source), Reader::new(self.source).with_format(self.format))
+    }
 }
 
 pub(crate) fn open(endpoint: &Endpoint) -> anyhow::Result<Source> {
@@ -32,6 +82,9 @@ pub(crate) trait Consumer {
     fn caught_up(&mut self) -> anyhow::Result<()> {
         Ok(())
     }
+
+    /// The input is over, and it was a link that had not made good a loss.
+    fn left_in_doubt(&mut self) {}
 }
 
 /// Reads a source until it ends, or Ctrl-C ends a live one.
@@ -39,6 +92,8 @@ pub(crate) struct Reading {
     endpoint: Endpoint,
     stop: Option<Stop>,
     has_ended: bool,
+    /// The last round has been given.
+    is_over: bool,
     pub(crate) silence: Silence,
 }
 
@@ -50,6 +105,7 @@ impl Reading {
             endpoint: source.endpoint().clone(),
             stop,
             has_ended: false,
+            is_over: false,
             silence: Silence::new(),
         }
     }
@@ -70,29 +126,79 @@ impl Reading {
         self.has_ended = !matches!(input, Ok(Input::Open));
         true
     }
+
+    /// Like [`advance`](Self::advance), with a last round for what `reader` was holding back.
+    pub(crate) fn advance_reader(
+        &mut self,
+        reader: &mut Reader<Source>,
+        report: &mut Report,
+    ) -> bool {
+        if reader.is_undecided() {
+            self.silence.heard(false);
+        }
+        self.advance(report, || reader.fill()) || {
+            reader.release();
+            !std::mem::replace(&mut self.is_over, true)
+        }
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.has_ended
+    }
 }
 
-/// Gives `consumer` every packet of `source`, and returns how many bytes were discarded.
+/// Gives `consumer` every packet of `stream`, and returns how many bytes were discarded.
 pub(crate) fn consume(
-    mut source: Source,
+    stream: impl Into<Stream>,
     consumer: &mut impl Consumer,
     report: &mut Report,
 ) -> anyhow::Result<u64> {
-    let (mut reading, mut reader) = (Reading::new(&mut source), Reader::new(source));
-    while reading.advance(report, || reader.fill()) {
+    let (mut reading, mut reader) = stream.into().read();
+    let mut has_scene = false;
+    while reading.advance_reader(&mut reader, report) {
+        if reader.format() == Some(Format::Scene) {
+            bail!("{} {A_SCENE}", reading.endpoint);
+        }
         while let Some(event) = reader.poll() {
-            reading.silence.heard(matches!(event, Event::Packet(_)));
+            reading.silence.heard(!matches!(event, Event::Fault(_) | Event::LinkFault(_)));
             match event {
                 Event::Packet(packet) => consumer.packet(&packet, report)?,
                 Event::Fault(fault) => report.fault(fault),
+                Event::LinkFault(fault) => report.fault(fault),
+                Event::Whole => note("every actor is right again"),
+                Event::Scene { .. } => has_scene = true,
                 _ => {}
             }
         }
         consumer.caught_up()?;
+    }
+    match reader.unpacker().filter(|unpacker| !unpacker.is_whole()) {
+        Some(unpacker) if has_scene && unpacker.stats() == &Default::default() => {
+            bail!("{} {A_SCENE}", reading.endpoint)
+        }
+        Some(unpacker) => {
+            explain_doubt(unpacker);
+            consumer.left_in_doubt();
+        }
+        None => {}
     }
     let discarded = reader.discarded_bytes();
     if discarded > 0 {
         note(format_args!("{discarded} bytes were discarded"));
     }
     Ok(discarded)
+}
+
+fn explain_doubt(unpacker: &Unpacker<Heap>) {
+    let (count, stats) = (unpacker.doubted().count(), unpacker.stats());
+    if count > 0 {
+        let named: Vec<_> = unpacker.doubted().take(NAMED).map(|index| index.to_string()).collect();
+        let (named, more) = (named.join(", "), if count > NAMED { ", ..." } else { "" });
+        note(format_args!("{count} actors may have moved since their last pose: {named}{more}"));
+    }
+    if stats.unused_bytes > 0 || stats.withheld > 0 {
+        note(
+            "the input ends before a refresh has made up for what is missing; see `pack --refresh`",
+        );
+    }
 }

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{check, editor, relay, sim, watch};
-use commands::{demo, dump, encode, feed, scene, state};
+use commands::{demo, dump, encode, feed, pack, scene, state};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
@@ -51,6 +51,10 @@ enum Command {
     Dump(dump::Args),
     /// Turn the lines of `dump --json` back into the same bytes
     Encode(encode::Args),
+    /// Pack a stream for a thin, lossy wire
+    Pack(pack::PackArgs),
+    /// Turn a packed stream back into USOT
+    Unpack(pack::UnpackArgs),
     /// Print where every actor is at the end of a stream
     State(state::Args),
     /// Print the last committed scene of a transaction stream or a bundle
@@ -71,6 +75,8 @@ fn main() -> ExitCode {
         Command::Dump(args) => dump::run(&args, &mut report),
         Command::Encode(args) => encode::run(&args, &mut report),
         Command::Feed(args) => feed::run(&args, &mut report),
+        Command::Pack(args) => pack::pack(&args, &mut report),
+        Command::Unpack(args) => pack::unpack(&args, &mut report),
         Command::Scene(args) => scene::run(&args, &mut report),
         Command::State(args) => state::run(&args, &mut report),
     };

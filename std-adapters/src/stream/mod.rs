@@ -2,10 +2,12 @@
 
 #[cfg(feature = "tokio")]
 mod codec;
+mod format;
 mod reader;
 
 #[cfg(feature = "tokio")]
 pub use codec::Codec;
+pub use format::Format;
 pub use reader::{Event, Reader};
 pub use usot_alloc::stream::*;
 

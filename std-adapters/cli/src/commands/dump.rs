@@ -18,7 +18,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut printer = Printer { out: stdout(), json: args.json };
-    input::consume(input::open(&args.source.source)?, &mut printer, report).map(drop)
+    input::consume(args.source.open()?, &mut printer, report).map(drop)
 }
 
 struct Printer {

@@ -4,6 +4,7 @@ pub(crate) mod dump;
 pub(crate) mod editor;
 pub(crate) mod encode;
 pub(crate) mod feed;
+pub(crate) mod pack;
 pub(crate) mod relay;
 pub(crate) mod scene;
 pub(crate) mod sim;

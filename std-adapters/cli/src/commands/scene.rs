@@ -1,13 +1,15 @@
 use std::io::{self, Write};
 
 use usot_std::io::Fill;
-use usot_std::scene::{Event, Limits, Replica, Scene, frame, to_json};
+use usot_std::scene::{Cause, Event, Limits, Replica, Scene, frame, to_json};
 use usot_std::storage::Heap;
-use usot_std::transport::fill;
+use usot_std::stream::{self, Format};
 
-use crate::input::{self, Reading, SourceArgs};
+use crate::input::SourceArgs;
 use crate::output::stdout;
 use crate::report::{Report, note};
+
+const ACTORS: &str = "the input holds actors; read it with `usot state`";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,29 +21,52 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let mut source = input::open(&args.source.source)?;
+    let (mut reading, reader) = args.source.open()?.read();
+    let mut reader = reader.with_fallback(Format::Scene);
     let mut replica = Replica::new_in(Heap, Limits::MAX, frame::MAX_LEN)?;
-    let mut reading = Reading::new(&mut source);
-    while reading
-        .advance(report, || fill(&mut replica, &mut source).inspect_err(|_| replica.finish()))
-    {
-        while let Some(event) = replica.poll() {
-            reading.silence.heard(event.is_ok());
+    let mut has_actors = false;
+    while reading.advance_reader(&mut reader, report) {
+        if reader.format() == Some(Format::Usot) {
+            report.fault(format_args!("byte 0: {}; {ACTORS}", Cause::NotAScene));
+            return Ok(());
+        }
+        while let Some(event) = reader.poll() {
             match event {
-                Ok(Event::Duplicate) => note("a transaction came twice, and was ignored"),
-                Ok(_) => {}
-                Err(fault) => report.fault(fault),
+                stream::Event::Scene { bytes, follows_loss, .. } => {
+                    if follows_loss {
+                        report.fault("frames of the scene are missing");
+                        replica.invalidate();
+                    }
+                    feed(&mut replica, bytes, report);
+                }
+                stream::Event::LinkFault(fault) => report.fault(fault),
+                stream::Event::Packet(_) => has_actors = true,
+                _ => {}
             }
+        }
+        if reading.has_ended() {
+            replica.finish();
+            feed(&mut replica, &[], report);
         }
     }
     let Some(scene) = replica.last_committed() else {
-        report.fault("no scene was committed");
+        report.fault(if has_actors { ACTORS } else { "no scene was committed" });
         return Ok(());
     };
     if replica.scene().is_none() {
         note("this is the last scene committed before that fault; a viewer would withhold it");
     }
     Ok(print(scene, args.json)?)
+}
+
+fn feed(replica: &mut Replica<Heap>, mut bytes: &[u8], report: &mut Report) {
+    while let Some(event) = replica.decode(&mut bytes) {
+        match event {
+            Ok(Event::Duplicate) => note("a transaction came twice, and was ignored"),
+            Ok(_) => {}
+            Err(fault) => report.fault(fault),
+        }
+    }
 }
 
 pub(crate) fn print(scene: &Scene<Heap>, as_json: bool) -> io::Result<()> {

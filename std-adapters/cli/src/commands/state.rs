@@ -18,7 +18,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut follower = Follower::new()?;
-    let discarded = input::consume(input::open(&args.source.source)?, &mut follower, report)?;
+    let discarded = input::consume(args.source.open()?, &mut follower, report)?;
     let rejected = follower.tracker.stats().rejected();
     if rejected > 0 {
         note(format_args!("{rejected} packets were rejected"));
@@ -48,5 +48,9 @@ impl Consumer for Follower {
             report.fault(format_args!("byte {}: packet rejected: {refusal}", packet.offset()));
         }
         Ok(())
+    }
+
+    fn left_in_doubt(&mut self) {
+        self.tracker.invalidate();
     }
 }

@@ -3,6 +3,7 @@
 mod conformance;
 mod editor;
 mod feed;
+mod link;
 mod run;
 mod scene;
 #[cfg(target_os = "linux")]

@@ -1,0 +1,304 @@
+//! The codes that packed motion is made of. Bits fill each byte from its lowest.
+
+/// More bytes than any header, record or refreshed pose takes.
+pub(super) const MAX_ITEM_LEN: usize = 128;
+
+/// The most bits that one unaligned word holds at any position.
+const WORD_BITS: u32 = 25;
+/// A Rice quotient from here up goes on in a gamma code, which bounds the cost of a jump.
+const UNARY_LIMIT: u32 = 6;
+
+#[inline(always)]
+pub(super) const fn zigzag(n: i32) -> u32 {
+    (n << 1 ^ n >> 31) as u32
+}
+
+#[inline(always)]
+pub(super) const fn unzigzag(n: u32) -> i32 {
+    (n >> 1) as i32 ^ -((n & 1) as i32)
+}
+
+#[inline(always)]
+const fn mask(len: u32) -> u32 {
+    (1 << len) - 1
+}
+
+/// How large a run of numbers has lately been, in eighths of a bit above [`Level::ZEROS`].
+#[derive(
+    Clone, Copy, PartialEq, Eq, zerocopy::FromBytes, zerocopy::IntoBytes, zerocopy::Immutable,
+)]
+#[repr(transparent)]
+pub(super) struct Level(u8);
+
+impl Level {
+    /// Nothing but zeros for a while.
+    pub(super) const QUIET: Self = Self(0);
+    /// From here down, a level counts zeros.
+    const ZEROS: u8 = 20;
+
+    /// Of a run that holds only `n`.
+    #[inline(always)]
+    pub(super) fn of(n: u32) -> Self {
+        let len = (u32::BITS - n.leading_zeros()).min(28) as u8;
+        Self(if n == 0 { Self::ZEROS - 4 } else { Self::ZEROS + 8 * len })
+    }
+
+    /// How many low bits a Rice code sends as they are.
+    #[inline(always)]
+    fn low_bits(self) -> u32 {
+        u32::from(self.0.saturating_sub(Self::ZEROS)) >> 3
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, n: u32) {
+        let nearer = (3 * u32::from(self.0) + u32::from(Self::of(n).0) + 2) >> 2;
+        let is_fading = (n == 0) & (self.0 <= Self::ZEROS);
+        self.0 = if is_fading { self.0.saturating_sub(1) } else { nearer as u8 };
+    }
+
+    /// Whether the code of `n` could be taken for the marker.
+    #[inline(always)]
+    pub(super) fn spells_marker(self, n: u32) -> bool {
+        n >> self.low_bits() >= UNARY_LIMIT - 1 + (1 << (MARKER_LEN - UNARY_LIMIT))
+    }
+}
+
+/// A marker is this many zeros where a Rice code is due.
+pub(super) const MARKER_LEN: u32 = 8;
+
+/// The bits of a byte that is not full yet.
+#[derive(Clone, Copy)]
+pub(super) struct Carry {
+    bits: u32,
+    len: u32,
+}
+
+impl Carry {
+    pub(super) const NONE: Self = Self { bits: 0, len: 0 };
+}
+
+/// Needs four bytes of room beyond what it is given to write.
+pub(super) struct Writer<'a> {
+    bytes: &'a mut [u8],
+    len: usize,
+    carry: Carry,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) const fn new(bytes: &'a mut [u8], carry: Carry) -> Self {
+        Self { bytes, len: 0, carry }
+    }
+
+    /// In whole bytes.
+    pub(super) const fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) const fn carry(&self) -> Carry {
+        self.carry
+    }
+
+    /// Up to [`WORD_BITS`] bits, of which `bits` has no more.
+    #[inline(always)]
+    pub(super) fn short(&mut self, bits: u32, len: u32) {
+        let (word, len) = (self.carry.bits | bits << self.carry.len, self.carry.len + len);
+        if let Some(place) = self.bytes.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut) {
+            *place = word.to_le_bytes();
+        }
+        self.len += len as usize / 8;
+        self.carry = Carry { bits: word.unbounded_shr(len & !7), len: len & 7 };
+    }
+
+    /// The low `len` bits of `bits`.
+    #[inline(never)]
+    pub(super) fn bits(&mut self, mut bits: u64, mut len: u32) {
+        while len > 0 {
+            let part = len.min(16);
+            self.short(bits as u32 & mask(part), part);
+            (bits, len) = (bits >> 16, len - part);
+        }
+    }
+
+    /// Gives `flag` back, to branch on.
+    #[inline(never)]
+    pub(super) fn flag(&mut self, flag: bool) -> bool {
+        self.short(flag.into(), 1);
+        flag
+    }
+
+    /// Elias gamma, for 1 and up.
+    pub(super) fn gamma(&mut self, n: u32) {
+        let rest = (n | 1).ilog2();
+        self.bits(1 << rest, rest + 1);
+        self.bits(n.into(), rest);
+    }
+
+    /// Elias delta, for 0 and up.
+    #[inline(never)]
+    pub(super) fn number(&mut self, n: u64) {
+        let len = u64::BITS - n.leading_zeros();
+        self.gamma(len + 1);
+        self.bits(n, len.saturating_sub(1));
+    }
+
+    pub(super) fn signed(&mut self, n: i64) {
+        self.number((n << 1 ^ n >> 63) as u64);
+    }
+
+    #[inline(always)]
+    pub(super) fn rice(&mut self, n: u32, level: &mut Level) {
+        let low = level.low_bits();
+        let high = n >> low;
+        if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
+            self.short(((n & mask(low)) << 1 | 1) << high, high + 1 + low);
+        } else {
+            self.long_rice(n, low);
+        }
+        level.learn(n);
+    }
+
+    #[cold]
+    fn long_rice(&mut self, n: u32, low: u32) {
+        let high = n >> low;
+        self.bits(0, high.min(UNARY_LIMIT));
+        self.gamma(high.saturating_sub(UNARY_LIMIT) + 1);
+        self.bits(n.into(), low);
+    }
+
+    pub(super) fn pad(&mut self) {
+        self.bits(0, (8 - self.carry.len) & 7);
+    }
+}
+
+/// Reads zeros past the end, so ask [`is_sound`](Self::is_sound) before believing anything.
+pub(super) struct Reader<'a> {
+    bytes: &'a [u8],
+    position: usize,
+    is_refused: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) const fn new(bytes: &'a [u8], position: usize) -> Self {
+        Self { bytes, position, is_refused: false }
+    }
+
+    /// In bits.
+    pub(super) const fn position(&self) -> usize {
+        self.position
+    }
+
+    /// In bits.
+    pub(super) const fn left(&self) -> usize {
+        (self.bytes.len() * 8).saturating_sub(self.position)
+    }
+
+    pub(super) const fn is_sound(&self) -> bool {
+        !self.is_refused && self.position <= self.bytes.len() * 8
+    }
+
+    /// `n` as the type of its field, which it must fit.
+    pub(super) fn fit<T: Default>(&mut self, n: impl TryInto<T>) -> T {
+        n.try_into().unwrap_or_else(|_| {
+            self.is_refused = true;
+            T::default()
+        })
+    }
+
+    /// At least the next [`WORD_BITS`] bits.
+    #[inline(always)]
+    fn peek(&self) -> u32 {
+        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
+        let word = match rest.first_chunk() {
+            Some(word) => u32::from_le_bytes(*word),
+            None => short_word(rest),
+        };
+        word >> (self.position % 8)
+    }
+
+    #[inline(never)]
+    pub(super) fn bits(&mut self, len: u32) -> u64 {
+        let (mut bits, mut done) = (0, 0);
+        while done < len {
+            let part = (len - done).min(16);
+            bits |= u64::from(self.peek() & mask(part)).wrapping_shl(done);
+            self.position += part as usize;
+            done += part;
+        }
+        bits
+    }
+
+    #[inline(always)]
+    pub(super) fn flag(&mut self) -> bool {
+        let flag = self.peek() & 1 != 0;
+        self.position += 1;
+        flag
+    }
+
+    /// Takes the marker if it comes next.
+    #[inline(always)]
+    pub(super) fn marker(&mut self) -> bool {
+        let is_marker = self.peek() & mask(MARKER_LEN) == 0;
+        if is_marker {
+            self.position += MARKER_LEN as usize;
+        }
+        is_marker
+    }
+
+    #[inline(never)]
+    pub(super) fn gamma(&mut self) -> u32 {
+        for rest in 0..u32::BITS {
+            if self.flag() {
+                return 1 << rest | self.bits(rest) as u32;
+            }
+        }
+        self.is_refused = true;
+        1
+    }
+
+    #[inline(never)]
+    pub(super) fn number<T: Default + TryFrom<u64>>(&mut self) -> T {
+        let n = self.wide_number();
+        self.fit(n)
+    }
+
+    fn wide_number(&mut self) -> u64 {
+        let len = self.gamma() - 1;
+        self.is_refused |= len > u64::BITS;
+        match len.min(u64::BITS).checked_sub(1) {
+            Some(rest) => 1 << rest | self.bits(rest),
+            None => 0,
+        }
+    }
+
+    pub(super) fn signed(&mut self) -> i64 {
+        let n = self.wide_number();
+        (n >> 1) as i64 ^ -((n & 1) as i64)
+    }
+
+    #[inline(always)]
+    pub(super) fn rice(&mut self, level: &mut Level) -> u32 {
+        let (word, low) = (self.peek(), level.low_bits());
+        let high = (word | 1 << UNARY_LIMIT).trailing_zeros();
+        let n = if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
+            self.position += (high + 1 + low) as usize;
+            high << low | word >> (high + 1) & mask(low)
+        } else {
+            self.long_rice(high, low)
+        };
+        level.learn(n);
+        n
+    }
+
+    #[cold]
+    fn long_rice(&mut self, zeros: u32, low: u32) -> u32 {
+        self.position += zeros as usize;
+        let high = u64::from(zeros) + u64::from(self.gamma()) - 1;
+        let n = high << low | self.bits(low);
+        self.fit(n)
+    }
+}
+
+#[cold]
+fn short_word(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+}

@@ -1,0 +1,145 @@
+//! The layout of a frame.
+//!
+//! ```text
+//! 00  COBS( version << 4 | kind   counter   payload   CRC-32C )  00
+//! ```
+//!
+//! Each frame has both of its zeros, so no damaged byte belongs to two frames.
+
+use crc::{CRC_32_ISCSI, Crc, Table};
+
+use super::Cause;
+
+/// The most bytes that a frame takes on the wire.
+pub const MAX_FRAME_LEN: usize = 256;
+/// The most bytes that a frame carries.
+pub const MAX_PAYLOAD_LEN: usize = MAX_FRAME_LEN - OVERHEAD;
+
+/// Two zeros, and the one byte that COBS adds to so short a body.
+pub(super) const ENVELOPE: usize = 3;
+pub(super) const OVERHEAD: usize = ENVELOPE + 2 + size_of::<u32>();
+pub(super) const KINDS: usize = 16;
+const VERSION: u8 = 1;
+
+/// Sixteen tables are several times faster, and take 16 KiB.
+const TABLES: usize = if cfg!(target_os = "none") { 1 } else { 16 };
+static CRC: Crc<u32, Table<TABLES>> = Crc::<u32, Table<TABLES>>::new(&CRC_32_ISCSI);
+
+/// What a frame carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Kind(u8);
+
+impl Kind {
+    /// Part of a packed packet.
+    pub const MOTION: Self = Self(0);
+    /// Bytes between a [`Publisher`](crate::scene::Publisher) and a
+    /// [`Replica`](crate::scene::Replica), in either direction.
+    pub const SCENE: Self = Self(1);
+    /// An unpacker's wish for [`Packer::refresh`](super::Packer::refresh).
+    pub const REFRESH: Self = Self(2);
+    /// The kinds that this library will never give a meaning.
+    pub const USER: [Self; 8] =
+        [Self(8), Self(9), Self(10), Self(11), Self(12), Self(13), Self(14), Self(15)];
+
+    pub(super) const fn number(self) -> usize {
+        self.0 as usize % KINDS
+    }
+}
+
+/// A frame whose checksum holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// What it carries.
+    pub kind: Kind,
+    /// How many frames of its kind were sent before it, modulo 256.
+    pub counter: u8,
+    /// How many frames of its kind are missing right before it, modulo 256. It is 0 for the first.
+    pub missed: u8,
+    /// Where its first byte other than zero was, counted from the start of the input.
+    pub offset: u64,
+    /// The bytes carried.
+    pub payload: &'a [u8],
+    pub(super) checksum: u32,
+}
+
+impl<'a> Frame<'a> {
+    /// Looks at a body that has been through COBS, and believes nothing yet.
+    pub(super) fn view(body: &'a [u8], offset: u64, missed: u8) -> Option<Self> {
+        let ([head, counter, payload @ ..], checksum) = body.split_last_chunk()? else {
+            return None;
+        };
+        let (kind, checksum) = (Kind(head & 0x0F), u32::from_le_bytes(*checksum));
+        Some(Self { kind, counter: *counter, missed, offset, payload, checksum })
+    }
+}
+
+/// Gives the kind and the counter of a sound body.
+pub(super) fn check(body: &[u8]) -> Result<(Kind, u8), Cause> {
+    let Some((checked @ &[head, counter, ..], checksum)) = body.split_last_chunk() else {
+        return Err(Cause::NotAFrame);
+    };
+    if CRC.checksum(checked) != u32::from_le_bytes(*checksum) {
+        return Err(Cause::Checksum);
+    }
+    match head >> 4 {
+        VERSION => Ok((Kind(head & 0x0F), counter)),
+        other => Err(Cause::Version(other)),
+    }
+}
+
+/// Writes a frame whose payload is the two `parts`, and gives its length and its checksum.
+pub(super) fn emit(
+    kind: Kind,
+    counter: u8,
+    parts: [&[u8]; 2],
+    wire: &mut [u8],
+) -> Option<(usize, u32)> {
+    let (opening, rest) = wire.split_first_mut()?;
+    let (mut digest, mut encoder) = (CRC.digest(), cobs::CobsEncoder::new(rest));
+    for part in [&[VERSION << 4 | kind.0, counter], parts[0], parts[1]] {
+        digest.update(part);
+        encoder.push(part).ok()?;
+    }
+    let checksum = digest.finalize();
+    encoder.push(&checksum.to_le_bytes()).ok()?;
+    let len = encoder.finalize();
+    (*opening, *rest.get_mut(len)?) = (0, 0);
+    Some((len + 2, checksum))
+}
+
+/// What the payload of a frame of motion begins with.
+#[derive(Clone, Copy)]
+pub(super) struct Prefix {
+    /// The frame ends a packet.
+    pub(super) is_last: bool,
+    /// The frame begins a packet that can be read without those before it.
+    pub(super) is_anchor: bool,
+    /// Of the frame of motion before, whose own prefix it covers, and so on back to the first. A
+    /// counter alone would miss a hole of 256 frames, or a splice of two streams.
+    pub(super) chain: u32,
+}
+
+impl Prefix {
+    pub(super) const LEN: usize = 3;
+    /// The most packed bytes behind it.
+    pub(super) const ROOM: usize = MAX_PAYLOAD_LEN - Self::LEN;
+
+    pub(super) const fn chain_after(checksum: u32) -> u32 {
+        checksum & 0x3F_FFFF
+    }
+
+    pub(super) fn parse(payload: &[u8]) -> Option<(Self, &[u8])> {
+        let (&[a, b, c], rest) = payload.split_first_chunk()?;
+        let chain = u32::from_le_bytes([a, b, c, 0]) >> 2;
+        Some((Self { is_last: a & 1 != 0, is_anchor: a & 2 != 0, chain }, rest))
+    }
+
+    pub(super) fn emit(self) -> [u8; Self::LEN] {
+        let word = self.chain << 2 | u32::from(self.is_anchor) << 1 | u32::from(self.is_last);
+        let [bytes @ .., _] = word.to_le_bytes();
+        bytes
+    }
+}

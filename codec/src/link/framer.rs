@@ -1,0 +1,124 @@
+//! Writing frames.
+
+use core::fmt;
+
+use super::frame::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit};
+use crate::io::{Drain, Window};
+
+/// Why a [`Framer`] did not take a payload. Nothing has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum FrameError {
+    /// Drain the frame before, and try again.
+    #[error("the frame before has not been sent yet")]
+    Busy,
+    /// The payload is longer than [`MAX_PAYLOAD_LEN`].
+    #[error("a frame carries at most {MAX_PAYLOAD_LEN} bytes")]
+    TooLong,
+}
+
+/// Puts bytes in checked frames, one frame at a time.
+///
+/// [`push`](Self::push) a payload and give the frame to the transport through [`Drain`], or let it
+/// [`carry`](Self::carry) a whole byte stream. It counts the frames of each kind, so all those of
+/// one kind on a wire must come from one framer.
+///
+/// ```
+/// use usot_codec::io::Drain;
+/// use usot_codec::link::{Deframer, Framer, Kind};
+///
+/// let mut framer = Framer::new();
+/// framer.push(Kind::USER[0], b"21.5 C")?;
+///
+/// let mut deframer = Deframer::new();
+/// let frame = deframer.decode(&mut framer.pending()).unwrap()?;
+/// assert_eq!((frame.kind, frame.payload), (Kind::USER[0], &b"21.5 C"[..]));
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+pub struct Framer {
+    counters: [u8; KINDS],
+    wire: Window<[u8; MAX_FRAME_LEN]>,
+}
+
+impl Framer {
+    /// A framer with nothing to send.
+    pub const fn new() -> Self {
+        Self { counters: [0; KINDS], wire: Window::new([0; MAX_FRAME_LEN]) }
+    }
+
+    /// Makes one frame of `payload`, which may be empty.
+    pub fn push(&mut self, kind: Kind, payload: &[u8]) -> Result<(), FrameError> {
+        if payload.len() > MAX_PAYLOAD_LEN {
+            return Err(FrameError::TooLong);
+        }
+        self.push_parts(kind, [payload, &[]]).map(drop).ok_or(FrameError::Busy)
+    }
+
+    /// Gives the frame's checksum.
+    pub(super) fn push_parts(&mut self, kind: Kind, parts: [&[u8]; 2]) -> Option<u32> {
+        if !self.is_idle() {
+            return None;
+        }
+        let counter = &mut self.counters[kind.number()];
+        let (len, checksum) = emit(kind, *counter, parts, self.wire.space())?;
+        *counter = counter.wrapping_add(1);
+        self.wire.filled(len);
+        Some(checksum)
+    }
+
+    pub(super) const fn is_idle(&self) -> bool {
+        self.wire.is_empty()
+    }
+
+    /// The bytes of `source`, in frames of `kind`. They are taken only as fast as the frames are,
+    /// and the result may be dropped and made again at any point.
+    pub fn carry<'a>(&'a mut self, kind: Kind, source: &'a mut impl Drain) -> impl Drain + 'a {
+        Carrying { framer: self, kind, source }
+    }
+}
+
+impl Default for Framer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drain for Framer {
+    fn pending(&mut self) -> &[u8] {
+        self.wire.held()
+    }
+
+    fn drained(&mut self, len: usize) {
+        self.wire.take(len);
+    }
+}
+
+impl fmt::Debug for Framer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Framer").field("pending", &self.wire.len()).finish_non_exhaustive()
+    }
+}
+
+struct Carrying<'a, D> {
+    framer: &'a mut Framer,
+    kind: Kind,
+    source: &'a mut D,
+}
+
+impl<D: Drain> Drain for Carrying<'_, D> {
+    fn pending(&mut self) -> &[u8] {
+        if self.framer.is_idle()
+            && let Some(payload) = self.source.pending().chunks(MAX_PAYLOAD_LEN).next()
+            && self.framer.push(self.kind, payload).is_ok()
+        {
+            let len = payload.len();
+            self.source.drained(len);
+        }
+        self.framer.pending()
+    }
+
+    fn drained(&mut self, len: usize) {
+        self.framer.drained(len);
+    }
+}

@@ -1,0 +1,190 @@
+//! A packet's header, as its difference from the one before.
+
+use super::bits::{Level, Reader, Writer, unzigzag, zigzag};
+use super::grid::{Grid, Scale};
+use crate::stream::{Clocks, Epoch, Flags, Header, Revision, SessionId};
+
+/// What every packet up to the next anchor takes for granted.
+pub(super) struct Anchor {
+    pub(super) epoch: Epoch,
+    pub(super) grid: Grid,
+    /// In the packer's table, before this packet.
+    pub(super) actors: u16,
+}
+
+impl Anchor {
+    pub(super) fn write(&self, writer: &mut Writer<'_>) {
+        self.epoch.session.0.iter().for_each(|&byte| writer.bits(byte.into(), 8));
+        writer.number(self.epoch.revision.0);
+        self.grid.write(writer);
+        writer.number(self.actors.into());
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Self {
+        let session = SessionId(core::array::from_fn(|_| reader.bits(8) as u8));
+        let epoch = Epoch { session, revision: Revision(reader.number()) };
+        Self { epoch, grid: Grid::read(reader), actors: reader.number() }
+    }
+}
+
+/// Microseconds in the unit of each clock.
+const MICROS: [u32; 2] = [1_000_000, 1000];
+const SCALES: [Scale; 2] = [Scale::new(MICROS[0], 1, 0), Scale::new(MICROS[1], 1, 0)];
+
+#[derive(Clone, Copy)]
+struct Clock {
+    micros: i64,
+    interval: i64,
+    level: Level,
+}
+
+#[derive(Clone, Copy)]
+enum Reading {
+    /// How far it is from where the last interval would put it.
+    Predicted(i32),
+    Micros(i64),
+    /// Too large to count in microseconds.
+    Bits(u64),
+}
+
+impl Clock {
+    fn reading(&self, value: f64, scale: &Scale, is_anchor: bool) -> Reading {
+        let Some(micros) = scale.nearest_wide(value) else { return Reading::Bits(value.to_bits()) };
+        match i32::try_from(micros.wrapping_sub(self.micros).wrapping_sub(self.interval)) {
+            Ok(residual) if !is_anchor => Reading::Predicted(residual),
+            _ => Reading::Micros(micros),
+        }
+    }
+
+    fn advance(&mut self, reading: Reading) {
+        match reading {
+            Reading::Predicted(residual) => {
+                self.interval = self.interval.wrapping_add(residual.into());
+                self.micros = self.micros.wrapping_add(self.interval);
+            }
+            Reading::Micros(micros) => (self.micros, self.interval) = (micros, 0),
+            Reading::Bits(_) => {}
+        }
+    }
+
+    fn write(&mut self, reading: Reading, is_usual: bool, writer: &mut Writer<'_>) {
+        if !is_usual && writer.flag(!matches!(reading, Reading::Predicted(_))) {
+            writer.flag(matches!(reading, Reading::Bits(_)));
+        }
+        match reading {
+            Reading::Predicted(residual) => write_residual(residual, &mut self.level, writer),
+            Reading::Micros(micros) => writer.signed(micros),
+            Reading::Bits(bits) => writer.bits(bits, 64),
+        }
+        self.advance(reading);
+    }
+
+    fn read(&mut self, unit: u32, is_usual: bool, reader: &mut Reader<'_>) -> f64 {
+        let reading = if is_usual || !reader.flag() {
+            Reading::Predicted(read_residual(&mut self.level, reader))
+        } else if reader.flag() {
+            return f64::from_bits(reader.bits(64));
+        } else {
+            Reading::Micros(reader.signed())
+        };
+        self.advance(reading);
+        self.micros as f64 / f64::from(unit)
+    }
+}
+
+#[inline(never)]
+fn write_residual(residual: i32, level: &mut Level, writer: &mut Writer<'_>) {
+    writer.rice(zigzag(residual), level);
+}
+
+#[inline(never)]
+fn read_residual(level: &mut Level, reader: &mut Reader<'_>) -> i32 {
+    unzigzag(reader.rice(level))
+}
+
+/// A count that wanders from packet to packet.
+#[derive(Clone, Copy)]
+struct Gauge {
+    value: u32,
+    level: Level,
+}
+
+impl Gauge {
+    fn write(&mut self, value: u32, writer: &mut Writer<'_>) {
+        write_residual(value.wrapping_sub(self.value) as i32, &mut self.level, writer);
+        self.value = value;
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_>) -> u32 {
+        self.value = self.value.wrapping_add_signed(read_residual(&mut self.level, reader));
+        self.value
+    }
+}
+
+/// What both ends remember of the headers since the last anchor.
+pub(super) struct Headers {
+    sequence: u64,
+    sampled: u32,
+    replacements: u32,
+    changed: Gauge,
+    sampling: Gauge,
+    clocks: [Clock; 2],
+}
+
+impl Headers {
+    pub(super) const NONE: Self = {
+        let gauge = Gauge { value: 0, level: Level::QUIET };
+        let clocks = [Clock { micros: 0, interval: 0, level: Level::QUIET }; 2];
+        Self { sequence: 0, sampled: 0, replacements: 0, changed: gauge, sampling: gauge, clocks }
+    };
+
+    pub(super) fn write(&mut self, header: &Header, is_anchor: bool, writer: &mut Writer<'_>) {
+        let Clocks { world_seconds, monotonic_ms } = header.clocks;
+        let readings = [
+            self.clocks[0].reading(world_seconds, &SCALES[0], is_anchor),
+            self.clocks[1].reading(monotonic_ms, &SCALES[1], is_anchor),
+        ];
+        let skipped = header.sequence.wrapping_sub(self.sequence).wrapping_sub(1);
+        let replaced = header.replacements.wrapping_sub(self.replacements);
+        let is_usual = (header.flags.0, skipped, replaced) == (0, 0, 0)
+            && header.actors_sampled == self.sampled
+            && matches!(readings, [Reading::Predicted(_), Reading::Predicted(_)]);
+        if !writer.flag(is_usual) {
+            writer.number(header.flags.0.into());
+            writer.signed(skipped as i64);
+            writer.number(replaced.into());
+            writer.number(header.actors_sampled.into());
+        }
+        (self.sequence, self.replacements) = (header.sequence, header.replacements);
+        self.sampled = header.actors_sampled;
+        for (clock, reading) in self.clocks.iter_mut().zip(readings) {
+            clock.write(reading, is_usual, writer);
+        }
+        self.changed.write(header.actors_changed, writer);
+        self.sampling.write(header.sampling_micros, writer);
+    }
+
+    pub(super) fn read(&mut self, epoch: Epoch, reader: &mut Reader<'_>) -> Header {
+        let (is_usual, mut flags) = (reader.flag(), Flags(0));
+        if !is_usual {
+            flags = Flags(reader.number());
+            self.sequence = self.sequence.wrapping_add_signed(reader.signed());
+            self.replacements = self.replacements.wrapping_add(reader.number());
+            self.sampled = reader.number();
+        }
+        self.sequence = self.sequence.wrapping_add(1);
+        Header {
+            epoch,
+            sequence: self.sequence,
+            flags,
+            clocks: Clocks {
+                world_seconds: self.clocks[0].read(MICROS[0], is_usual, reader),
+                monotonic_ms: self.clocks[1].read(MICROS[1], is_usual, reader),
+            },
+            actors_sampled: self.sampled,
+            actors_changed: self.changed.read(reader),
+            replacements: self.replacements,
+            sampling_micros: self.sampling.read(reader),
+        }
+    }
+}

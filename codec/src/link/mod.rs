@@ -1,0 +1,58 @@
+//! USOT over a thin, lossy wire: ten times smaller, and never a wrong pose.
+//!
+//! A link is a run of checked [`Frame`]s of at most [`MAX_FRAME_LEN`] bytes. Each has a [`Kind`],
+//! so packed motion, scene messages and your own data share one wire.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | send USOT packets, or those of a [`Producer`](crate::stream::Producer) | [`Packer`] |
+//! | get them back, and the frames of other kinds | [`Unpacker`] |
+//! | send any bytes, or those of a [`Publisher`](crate::scene::Publisher) | [`Framer`] |
+//! | read frames and nothing more | [`Deframer`] |
+//!
+//! ```
+//! use usot_codec::io::Drain;
+//! use usot_codec::link::{Event, FixedPacker, FixedUnpacker, PackerOptions};
+//! use usot_codec::stream::*;
+//!
+//! let pose = Pose { location: [100.0, 0.0, 50.0], rotation: [0.0, 0.0, 90.0] };
+//! let mut raw = [0; packet_len(1)];
+//! encode(&Header::default(), &[Record::new(ActorIndex(9000), pose)], &mut raw)?;
+//!
+//! let mut packer = FixedPacker::<8>::new(PackerOptions::new().with_refresh_packets(60));
+//! let mut wire = [0; 64];
+//! packer.pack(&Packet::parse(&raw)?).drain_to(&mut &mut wire[..])?;
+//!
+//! let mut unpacker = FixedUnpacker::<8>::new();
+//! let Some(Ok(Event::Packet(packet))) = unpacker.decode(&mut &wire[..]) else { panic!() };
+//! assert!(Tolerance::EDITOR.covers(&packet.records()[0].pose(), &pose));
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! # Sharing a wire
+//!
+//! Whatever writes frames is between two of them when [`pending`](crate::io::Drain::pending) is
+//! empty, and also when the transport has just taken all of it. Turn to another writer only then.
+
+mod actor;
+mod bits;
+mod deframer;
+mod fault;
+mod frame;
+mod framer;
+mod grid;
+mod header;
+mod model;
+mod options;
+mod packer;
+mod reassembly;
+mod unpacker;
+
+pub use deframer::{Deframer, DeframerStats};
+pub use fault::{Cause, Fault};
+pub use frame::{Frame, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
+pub use framer::{FrameError, Framer};
+pub use options::PackerOptions;
+pub use packer::{FixedPacker, Packer, PackerStats, packer_bytes};
+pub use reassembly::UnpackerStats;
+pub use unpacker::{Event, FixedUnpacker, Unpacker, unpacker_bytes};

@@ -1,0 +1,288 @@
+//! From frames of motion to the records of a packet, and what a loss does to the table.
+
+use core::mem::take;
+
+use zerocopy::IntoBytes;
+
+use super::actor::{Actor, FORGOTTEN, UNDELIVERED, VOUCHED};
+use super::bits::{MAX_ITEM_LEN, Reader};
+use super::frame::{OVERHEAD, Prefix};
+use super::grid::Dequantiser;
+use super::header::{Anchor, Headers};
+use super::model::{Item, Model};
+use super::{Cause, Frame};
+use crate::io::Window;
+use crate::stream::{HEADER_LEN, Header, RECORD_LEN, seal};
+
+/// What an [`Unpacker`](super::Unpacker) has made of the frames of motion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct UnpackerStats {
+    /// Packets delivered.
+    pub packets: u64,
+    /// Records in those packets.
+    pub records: u64,
+    /// Records kept out of them, because their actors were in doubt.
+    pub withheld: u64,
+    /// Times that the thread was lost, for any cause.
+    pub losses: u64,
+    /// Those among them that were for too many actors or records.
+    pub overflows: u64,
+    /// Bytes of sound frames that became no packet.
+    pub unused_bytes: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Nothing can be read before an anchor.
+    Adrift,
+    Between,
+    Anchor,
+    Header,
+    Records,
+    Refresh,
+}
+
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub(super) struct Reassembly {
+    stage: Stage,
+    /// Some frame of motion has come in this input.
+    has_begun: bool,
+    /// Some actor is marked [`UNDELIVERED`].
+    has_undelivered: bool,
+    /// Packets since the anchor, counted from 1.
+    packet_number: u8,
+    /// How many actors the packer has, and how many of them are vouched for.
+    expected: usize,
+    vouched: usize,
+    /// Of the open packet.
+    records: usize,
+    withheld: usize,
+    wire_len: usize,
+    /// The bits of the first byte of `packed` that have been read.
+    position: usize,
+    chain: u32,
+    pub(super) model: Model,
+    dequantiser: Dequantiser,
+    offset: u64,
+    pub(super) stats: UnpackerStats,
+    header: Header,
+    headers: Headers,
+    packed: Window<[u8; Prefix::ROOM + MAX_ITEM_LEN]>,
+}
+
+/// What one frame led to. A frame that reveals a loss may also be a whole anchor.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) loss: Option<Cause>,
+    /// Whatever was vouched for no longer is. That is no fault at the start of an input.
+    pub(super) is_broken: bool,
+    pub(super) has_packet: bool,
+    pub(super) was_last: bool,
+}
+
+impl Reassembly {
+    pub(super) const fn new() -> Self {
+        Self {
+            stage: Stage::Adrift,
+            has_begun: false,
+            has_undelivered: false,
+            packet_number: 0,
+            expected: 0,
+            vouched: 0,
+            records: 0,
+            withheld: 0,
+            wire_len: 0,
+            position: 0,
+            chain: 0,
+            model: Model::EMPTY,
+            dequantiser: Dequantiser::NONE,
+            offset: 0,
+            stats: UnpackerStats {
+                packets: 0,
+                records: 0,
+                withheld: 0,
+                losses: 0,
+                overflows: 0,
+                unused_bytes: 0,
+            },
+            header: Header::ZERO,
+            headers: Headers::NONE,
+            packed: Window::new([0; Prefix::ROOM + MAX_ITEM_LEN]),
+        }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.stage != Stage::Adrift && self.vouched >= self.expected
+    }
+
+    /// Gives the length and the offset of the packet that has just been completed.
+    pub(super) fn deliver(&mut self, actors: &mut [Actor]) -> (usize, u64) {
+        if take(&mut self.has_undelivered) {
+            self.model.known(actors).iter_mut().for_each(|actor| actor.marks &= !UNDELIVERED);
+        }
+        (HEADER_LEN + self.records * RECORD_LEN, self.offset)
+    }
+
+    /// Says whether a packet was cut short.
+    pub(super) fn end_input(&mut self, actors: &mut [Actor]) -> bool {
+        self.has_begun = false;
+        let is_cut = !matches!(self.stage, Stage::Adrift | Stage::Between);
+        if is_cut {
+            self.lose(actors);
+        }
+        is_cut
+    }
+
+    fn lose(&mut self, actors: &mut [Actor]) {
+        self.model.known(actors).iter_mut().for_each(|actor| actor.marks &= !VOUCHED);
+        self.stats.losses += 1;
+        self.stats.unused_bytes += take(&mut self.wire_len) as u64;
+        (self.stage, self.vouched) = (Stage::Adrift, 0);
+    }
+
+    /// Takes a frame of motion, and builds the packet in `buffer`.
+    pub(super) fn take(
+        &mut self,
+        frame: &Frame<'_>,
+        actors: &mut [Actor],
+        buffer: &mut [u8],
+    ) -> Outcome {
+        let mut outcome = Outcome::default();
+        let chain = core::mem::replace(&mut self.chain, Prefix::chain_after(frame.checksum));
+        let is_first = !core::mem::replace(&mut self.has_begun, true);
+        let (prefix, packed) = Prefix::parse(frame.payload).unzip();
+        let is_anchor = prefix.is_some_and(|prefix| prefix.is_anchor);
+        let follows = frame.missed == 0
+            && prefix.is_some_and(|prefix| prefix.chain == chain)
+            && (!is_anchor || self.stage == Stage::Between);
+        if !follows && self.stage != Stage::Adrift {
+            self.lose(actors);
+            (outcome.loss, outcome.is_broken) = (Some(Cause::Lost), true);
+        }
+        if is_first {
+            outcome.loss = (self.stage == Stage::Adrift && !is_anchor).then_some(Cause::Joined);
+        }
+        outcome.was_last = prefix.is_some_and(|prefix| prefix.is_last);
+
+        let wire_len = frame.payload.len() + OVERHEAD;
+        if self.stage == Stage::Adrift && !is_anchor {
+            self.stats.unused_bytes += wire_len as u64;
+            return outcome;
+        }
+        if matches!(self.stage, Stage::Adrift | Stage::Between) {
+            self.stage = if is_anchor { Stage::Anchor } else { Stage::Header };
+            (self.records, self.withheld, self.position, self.offset) = (0, 0, 0, frame.offset);
+            self.packed.take(usize::MAX);
+        }
+        self.wire_len = self.wire_len.saturating_add(wire_len);
+        self.packed.extend(&mut packed.unwrap_or_default(), usize::MAX);
+        match self.read(outcome.was_last, actors, buffer) {
+            Ok(()) => outcome.has_packet = outcome.was_last,
+            Err(cause) => {
+                self.lose(actors);
+                self.stats.overflows += u64::from(cause != Cause::Malformed);
+                // The room may be taken by actors that a restarted packer no longer has.
+                if matches!(cause, Cause::TooManyActors { .. }) {
+                    self.model.clear(actors);
+                }
+                (outcome.loss, outcome.is_broken) = (Some(cause), true);
+            }
+        }
+        outcome
+    }
+
+    /// Reads every item that is sure to have arrived whole.
+    fn read(
+        &mut self,
+        is_last: bool,
+        actors: &mut [Actor],
+        buffer: &mut [u8],
+    ) -> Result<(), Cause> {
+        let mut reader = Reader::new(self.packed.held(), self.position);
+        let least = if is_last { 0 } else { MAX_ITEM_LEN * 8 };
+        if matches!(self.stage, Stage::Anchor | Stage::Header) && reader.left() >= least {
+            if self.stage == Stage::Anchor {
+                let anchor = Anchor::read(&mut reader);
+                if anchor.epoch != self.header.epoch {
+                    self.model.clear(actors);
+                    self.vouched = 0;
+                }
+                self.model.anchor(actors);
+                self.dequantiser = Dequantiser::new(anchor.grid);
+                (self.header.epoch, self.expected) = (anchor.epoch, anchor.actors.into());
+                (self.headers, self.packet_number) = (Headers::NONE, 0);
+            }
+            self.header = self.headers.read(self.header.epoch, &mut reader);
+            self.model.begin_packet();
+            (self.stage, self.packet_number) =
+                (Stage::Records, self.packet_number.saturating_add(1));
+        }
+
+        let payload = buffer.get_mut(HEADER_LEN..).unwrap_or_default();
+        let slots = payload.as_chunks_mut::<RECORD_LEN>().0;
+        let mut vouch = |actor: &mut Actor| {
+            if !actor.is(VOUCHED) {
+                actor.marks |= VOUCHED | UNDELIVERED;
+                (self.vouched, self.has_undelivered) = (self.vouched + 1, true);
+            }
+        };
+        while self.stage != Stage::Between && reader.left() >= least {
+            let is_refresh = self.stage == Stage::Refresh;
+            let item = match is_refresh {
+                true => self.model.read_refresh(actors, &mut reader),
+                false => self.model.read_record(actors, &self.dequantiser.grid, &mut reader),
+            };
+            if !reader.is_sound() {
+                return Err(Cause::Malformed);
+            }
+            let actor = match item? {
+                Item::End => {
+                    self.stage = if is_refresh { Stage::Between } else { Stage::Refresh };
+                    continue;
+                }
+                Item::Moved(actor) if actor.is(VOUCHED) => actor,
+                Item::Moved(_) => {
+                    self.withheld = self.withheld.saturating_add(1);
+                    continue;
+                }
+                Item::Placed { actor, is_new } => {
+                    self.expected = self.expected.saturating_add(is_new.into());
+                    vouch(actor);
+                    actor
+                }
+                Item::Refreshed { actor, is_forgotten } => {
+                    vouch(actor);
+                    if is_forgotten {
+                        actor.marks |= FORGOTTEN;
+                    }
+                    if is_forgotten || actor.given_in == self.packet_number {
+                        continue;
+                    }
+                    actor
+                }
+            };
+            let full = Cause::TooManyRecords { capacity: slots.len() as u16 };
+            let slot = slots.get_mut(self.records).ok_or(full)?;
+            let _ = actor.record(&self.dequantiser).write_to(slot);
+            (actor.given_in, actor.marks) = (self.packet_number, actor.marks & !FORGOTTEN);
+            self.records += 1;
+        }
+
+        let (position, left) = (reader.position(), reader.left());
+        self.packed.take(position / 8);
+        self.position = position % 8;
+        if self.stage == Stage::Between {
+            if !is_last || left >= 8 || seal(&self.header, self.records, buffer).is_none() {
+                return Err(Cause::Malformed);
+            }
+            self.wire_len = 0;
+            self.stats.packets += 1;
+            self.stats.records += self.records as u64;
+            self.stats.withheld += self.withheld as u64;
+        }
+        Ok(())
+    }
+}

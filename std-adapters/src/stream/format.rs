@@ -1,0 +1,53 @@
+//! Telling a format from its content.
+
+use crate::link::Deframer;
+use crate::scene::is_scene;
+
+/// What a [`Reader`](super::Reader) can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Raw USOT, known by the beginning of a header anywhere.
+    Usot,
+    /// The [`link`](crate::link), known by a frame whose checksum holds, anywhere.
+    Link,
+    /// A [`scene`](crate::scene) stream or bundle, known by its first bytes.
+    Scene,
+}
+
+/// What every header of version 1 begins with.
+const SIGNATURE: &[u8] = b"USOT\x01\0\x60\0\x30\0";
+
+/// Takes the first evidence in an input, however that is split.
+#[derive(Debug, Default)]
+pub(super) struct Sniffer {
+    /// The latest bytes, or all of them so far.
+    recent: Vec<u8>,
+    seen: usize,
+    frames: Deframer,
+}
+
+impl Sniffer {
+    pub(super) fn seen(&self) -> usize {
+        self.seen
+    }
+
+    pub(super) fn sniff(&mut self, bytes: &[u8]) -> Option<Format> {
+        bytes.iter().find_map(|&byte| self.next(byte))
+    }
+
+    fn next(&mut self, byte: u8) -> Option<Format> {
+        if self.recent.len() == SIGNATURE.len() {
+            self.recent.remove(0);
+        }
+        self.recent.push(byte);
+        self.seen = self.seen.saturating_add(1);
+        if self.recent == SIGNATURE {
+            Some(Format::Usot)
+        } else if self.recent.len() == self.seen && is_scene(&self.recent) {
+            Some(Format::Scene)
+        } else {
+            self.frames.decode(&mut &[byte][..])?.ok().map(|_| Format::Link)
+        }
+    }
+}
