@@ -16,5 +16,6 @@ mod seen;
 mod stable;
 pub mod storage;
 pub mod stream;
+pub mod world;
 
 pub use usot_codec::{error, flow, id, io, link, space, time};

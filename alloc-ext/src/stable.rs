@@ -6,8 +6,13 @@ use crate::scene::Resource;
 
 /// FNV-1a, and never 0.
 pub(crate) fn hash(text: &str) -> u64 {
+    hash_joined(&[text])
+}
+
+/// The [`hash`] of these pieces as one text.
+pub(crate) fn hash_joined(pieces: &[&str]) -> u64 {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01B3);
-    text.bytes().fold(0xCBF2_9CE4_8422_2325, step).max(1)
+    pieces.iter().flat_map(|piece| piece.bytes()).fold(0xCBF2_9CE4_8422_2325, step).max(1)
 }
 
 /// `name` in lower case if that is a valid resource value. Otherwise its letters and digits, and a

@@ -13,6 +13,7 @@
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
+//! | `world` | The clawgo world's client |
 //! | `async`, `defmt`, `mint`, `serde` | What they add to the core |
 
 #![forbid(unsafe_code)]
@@ -23,7 +24,8 @@ pub mod feed;
 mod http;
 pub mod stream;
 pub mod transport;
-#[cfg(feature = "feed")]
+#[cfg(any(feature = "feed", feature = "world"))]
 mod websocket;
+pub mod world;
 
 pub use usot_alloc::{error, flow, id, io, json, link, scene, space, storage, time};

@@ -10,7 +10,7 @@ use super::node::quoted;
 use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, Node};
 
 /// A value. An array is followed by its items, and an object by its keys and values in turn.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Token {
     Null,
     Bool(bool),
@@ -24,15 +24,25 @@ pub(super) enum Token {
     Object(u32),
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Document {
     pub(super) tokens: Vec<Token>,
     pub(super) strings: String,
     /// The innermost key whose value was not JSON.
-    failed_key: Option<usize>,
+    pub(super) failed_key: Option<usize>,
 }
 
 impl Document {
     pub(crate) fn parse(text: &[u8]) -> Result<Self, Error> {
+        Self::build(text, true)
+    }
+
+    /// For text that may hold secrets: an error quotes none of it.
+    pub(crate) fn parse_confidential(text: &[u8]) -> Result<Self, Error> {
+        Self::build(text, false)
+    }
+
+    fn build(text: &[u8], may_quote: bool) -> Result<Self, Error> {
         if text.len() > MAX_LEN {
             let message = format!("the JSON is longer than the limit of {} MiB", MAX_LEN >> 20);
             return Err(Error::new(ErrorKind::TooLong, String::new(), message));
@@ -54,8 +64,10 @@ impl Document {
                 Err(Error::new(ErrorKind::TooDeep, String::new(), error))
             }
             Err(error) => {
-                let key =
-                    document.failed_key.and_then(|at| Node { document: &document, at }.as_str());
+                let key = document
+                    .failed_key
+                    .filter(|_| may_quote)
+                    .and_then(|at| Node { document: &document, at }.as_str());
                 let place =
                     key.map(|key| format!(", under the key {}", quoted(key))).unwrap_or_default();
                 Err(Error::new(

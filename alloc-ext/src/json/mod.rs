@@ -6,6 +6,7 @@
 mod document;
 mod error;
 mod fields;
+mod free_form;
 mod names;
 mod node;
 pub(crate) mod object;
@@ -16,6 +17,7 @@ use alloc::string::String;
 pub(crate) use document::Document;
 pub use error::{Error, ErrorKind};
 pub(crate) use fields::Field;
+pub use free_form::FreeForm;
 pub(crate) use names::names;
 pub(crate) use node::{FromJson, Node};
 pub use value::Value;

@@ -9,6 +9,8 @@ use super::{Error, Node};
 pub(crate) enum Reading {
     /// Exactly what the schema allows.
     Strict,
+    /// Like `Strict`, for a contract that does not forbid other keys.
+    Open,
     /// Unknown keys and bounds are ignored, and `null` stands for an optional key's absence.
     Lenient,
 }
@@ -32,7 +34,7 @@ macro_rules! plain_fields {
     )+};
 }
 
-plain_fields!(bool, u8, i64, String, [f64; 3], super::Value);
+plain_fields!(bool, u8, i64, String, [f64; 3], super::FreeForm);
 
 /// A schema's integer has no upper limit, so one beyond 64 bits saturates.
 impl Field for u64 {
@@ -135,6 +137,19 @@ pub(crate) mod presence {
         }
     }
 
+    /// Left out when it is zero or empty.
+    pub(crate) mod unless_empty {
+        use super::super::{Entry, Error, Field};
+
+        pub(crate) fn read<T: Field + Default>(entry: Entry<'_>) -> Result<T, Error> {
+            super::optional::read(entry).map(Option::unwrap_or_default)
+        }
+
+        pub(crate) fn is_written<T: Default + PartialEq>(value: &T) -> bool {
+            *value != T::default()
+        }
+    }
+
     /// Required by the schema, and unknown to older producers.
     pub(crate) mod required_if_strict {
         use super::super::{Entry, Error, Field, Reading};
@@ -142,7 +157,7 @@ pub(crate) mod presence {
 
         pub(crate) fn read<T: Field>(entry: Entry<'_>) -> Result<Option<T>, Error> {
             match entry.reading {
-                Reading::Strict => super::required::read(entry).map(Some),
+                Reading::Strict | Reading::Open => super::required::read(entry).map(Some),
                 Reading::Lenient => super::optional::read(entry),
             }
         }
@@ -180,7 +195,7 @@ macro_rules! object {
                 Ok(Self {$($field: {
                     let entry = Entry { object, key: $key, value: $field, reading };
                     let read = presence::$presence::read(entry)?;
-                    $(if let (Some(value), Reading::Strict) = ($field, reading) {
+                    $(if let (Some(value), Reading::Strict | Reading::Open) = ($field, reading) {
                         $bound(value)?;
                     })?
                     read

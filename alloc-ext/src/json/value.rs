@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 use super::document::Token;
 use super::{Error, FromJson, Node};
 
-/// A part of a document that its contract leaves free.
+/// Any JSON value.
 ///
 /// ```
 /// use usot_alloc::json::Value;

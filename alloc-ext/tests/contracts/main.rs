@@ -5,3 +5,5 @@ mod feed;
 mod mutate;
 mod packet;
 mod play;
+mod world;
+mod world_scene;

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{check, editor, relay, sim, watch};
-use commands::{demo, dump, encode, feed, pack, scene, state};
+use commands::{demo, dump, encode, feed, pack, scene, state, world};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
@@ -61,6 +61,8 @@ enum Command {
     Scene(scene::Args),
     /// Show or record a flybrain feed
     Feed(feed::Args),
+    /// Show or follow a clawgo world, turn it into a scene stream, or send it an action
+    World(Box<world::Args>),
 }
 
 fn main() -> ExitCode {
@@ -79,6 +81,7 @@ fn main() -> ExitCode {
         Command::Unpack(args) => pack::unpack(&args, &mut report),
         Command::Scene(args) => scene::run(&args, &mut report),
         Command::State(args) => state::run(&args, &mut report),
+        Command::World(args) => world::run(&args, &mut report),
     };
     report.finish(result)
 }

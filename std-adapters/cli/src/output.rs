@@ -45,6 +45,10 @@ impl OutputArgs {
         Ok(sink)
     }
 
+    pub(crate) fn is_file(&self, input: &Endpoint) -> bool {
+        is_same_file(input, &self.output)
+    }
+
     /// Names the output in a failure to write. A closed standard output stays a quiet end.
     pub(crate) fn failure(&self, error: io::Error) -> anyhow::Error {
         match (&self.output, error.kind()) {

@@ -5,8 +5,9 @@ use usot_std::editor::{Cadence, CommandResponse, PlayState, Reply, Request};
 use usot_std::feed::Header;
 use usot_std::json;
 use usot_std::transport::Endpoint;
+use usot_std::world::World;
 
-use crate::report::Report;
+use crate::report::{Report, note};
 use crate::{input, text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -19,6 +20,8 @@ enum Kind {
     Observation,
     /// The header of a flybrain snapshot
     FeedHeader,
+    /// A clawgo snapshot: an HTTP body, a socket message or a bare world
+    World,
 }
 
 #[derive(clap::Args)]
@@ -40,6 +43,10 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
             Reply::from_json(&Request::Start(Cadence::default()), &document).map(drop)
         }
         Kind::FeedHeader => Header::from_json_strict(&document).map(drop),
+        Kind::World => World::from_json_strict(&document).map(|world| match world {
+            Some(world) => world.dangling().iter().for_each(note),
+            None => note("the document says that the server has no world"),
+        }),
     };
     match checked {
         Ok(()) => writeln!(io::stdout(), "valid")?,

@@ -10,3 +10,4 @@ pub(crate) mod scene;
 pub(crate) mod sim;
 pub(crate) mod state;
 pub(crate) mod watch;
+pub(crate) mod world;

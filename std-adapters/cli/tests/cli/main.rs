@@ -11,3 +11,4 @@ mod serial;
 #[path = "../../../tests/support/server.rs"]
 mod server;
 mod stream;
+mod world;

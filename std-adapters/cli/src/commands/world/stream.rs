@@ -1,0 +1,88 @@
+//! The stage, and its scene on the way to an OUT.
+
+use std::io::Write;
+use std::time::SystemTime;
+
+use usot_std::scene::{Publisher, PublisherOptions, SeesAll, Session};
+use usot_std::storage::Heap;
+use usot_std::time::Instant;
+use usot_std::transport::{Endpoint, Sink, drain};
+use usot_std::world::{Layout, Stage};
+
+use super::Args;
+use crate::interrupt::PATIENCE;
+use crate::report::{Report, note};
+
+pub(super) struct SceneStream<'a> {
+    pub(super) stage: Stage,
+    args: &'a Args,
+    inputs: &'a [Endpoint],
+    start: std::time::Instant,
+    session: Session,
+    link: Option<(Publisher<Heap>, Sink)>,
+    is_broken: bool,
+}
+
+impl<'a> SceneStream<'a> {
+    pub(super) fn new(
+        layout: Layout,
+        args: &'a Args,
+        inputs: &'a [Endpoint],
+    ) -> anyhow::Result<Self> {
+        let session = Session(SystemTime::UNIX_EPOCH.elapsed()?.as_micros() as u64);
+        let (stage, start) = (Stage::new(layout)?, std::time::Instant::now());
+        Ok(Self { stage, args, inputs, start, session, link: None, is_broken: false })
+    }
+
+    pub(super) fn now(&self) -> Instant {
+        Instant::ZERO + self.start.elapsed()
+    }
+
+    /// Call it once there is a scene, so that a bad source leaves no empty file behind.
+    pub(super) fn open(&mut self) -> anyhow::Result<()> {
+        let (None, Some(output)) = (&self.link, &self.args.output) else { return Ok(()) };
+        let mut sink = output.open(self.inputs.iter().find(|input| output.is_file(input)))?;
+        sink.set_timeout(Some(PATIENCE));
+        let mut publisher = Publisher::new_in(Heap, Stage::LIMITS)?;
+        publisher
+            .set_options(PublisherOptions::new().with_repeat(self.args.repeat.unwrap_or_default()));
+        publisher.connect(self.session)?;
+        self.link = Some((publisher, sink));
+        Ok(())
+    }
+
+    /// Gives the output as much as it takes now. What it does not take folds into a later delta.
+    pub(super) fn publish(&mut self, report: &mut Report) -> anyhow::Result<()> {
+        let now = self.now();
+        let (Some((publisher, sink)), Some(output)) = (&mut self.link, &self.args.output) else {
+            return Ok(());
+        };
+        publisher.tick(self.stage.scene(), &SeesAll, now)?;
+        let was_broken = self.is_broken;
+        let result = drain(publisher, sink).and_then(|()| sink.flush());
+        self.is_broken = result.is_err();
+        match result {
+            Err(error) if !sink.endpoint().is_live() => return Err(output.failure(error)),
+            Err(error) => {
+                publisher.connect(self.session)?;
+                if !was_broken {
+                    report.fault(output.failure(error));
+                    note("the next viewer gets the whole scene");
+                }
+            }
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    /// Waits until the output has taken everything, or has failed.
+    pub(super) fn flush(&mut self, report: &mut Report) -> anyhow::Result<()> {
+        self.publish(report)?;
+        while !self.is_broken
+            && self.link.as_ref().is_some_and(|(publisher, _)| !publisher.is_idle())
+        {
+            self.publish(report)?;
+        }
+        Ok(())
+    }
+}
