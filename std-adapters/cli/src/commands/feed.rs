@@ -130,11 +130,11 @@ impl Session<'_> {
                     self.take(&snapshot, report)?;
                 }
                 Some(ClientEvent::Fault(error)) => report.fault(error),
-                Some(ClientEvent::Disconnected(error)) if !has_connected => bail!(error),
                 Some(ClientEvent::Disconnected(error)) if error.is_permanent() => {
                     report.fault(error);
                     return Ok(());
                 }
+                Some(ClientEvent::Disconnected(error)) if !has_connected => bail!(error),
                 Some(ClientEvent::Disconnected(error)) if failure.as_ref() != Some(&error) => {
                     report.fault(format_args!("{error}; trying again"));
                     failure = Some(error);
@@ -167,7 +167,10 @@ impl Session<'_> {
         let last = self.last.replace(header.clone());
         let Some(out) = &mut self.out else { return Ok(()) };
         if self.args.json {
-            return Ok(print_json_text(&header.to_json())?);
+            // In JSON that has been read, these can only be white space between tokens.
+            let text = String::from_utf8_lossy(snapshot.message().header());
+            let line = text.trim_start_matches('\u{FEFF}').replace(['\n', '\r', '\t'], " ");
+            return Ok(print_json_text(&line)?);
         }
         let state = |header: &Header| (header.status, header.game.mode, header.milestone.rank);
         if last.as_ref().map(state) != Some(state(header)) {

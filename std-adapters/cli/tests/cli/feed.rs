@@ -1,8 +1,8 @@
 use serde_json::Value;
 use tungstenite::Message;
-use usot_std::feed::{Header, Reader, Snapshot};
+use usot_std::feed::{Header, Reader, Snapshot, encode};
 
-use crate::run::{arg, fixture, usot};
+use crate::run::{arg, fixture, read_json, usot};
 use crate::server::{Server, ignore};
 
 fn snapshot(seq: u64) -> Snapshot {
@@ -73,7 +73,7 @@ fn a_recording_replays_copies_and_survives_a_cut() {
 fn what_cannot_be_opened_is_named_and_leaves_no_file() {
     let (url, folder) = (producer(&[&[]]).url("ws"), tempfile::tempdir().unwrap());
     let path = folder.path().join("run.flyfeed");
-    usot(&["feed", &format!("{url}/other"), "-o", arg(&path)], b"").exits(2, "404: no such page");
+    usot(&["feed", &format!("{url}/other"), "-o", arg(&path)], b"").exits(1, "404: no such page");
     usot(&["feed", &url.replace("ws:", "wss:")], b"").exits(2, "TLS is not supported");
     usot(&["feed", arg(&path)], b"").exits(2, "cannot open");
     usot(&["feed", "-"], b"{}").exits(1, "not a .flyfeed");
@@ -85,4 +85,20 @@ fn check_reads_a_header_strictly() {
     usot(&["check", "feed-header", "-"], header.as_bytes()).exits(0, "");
     let older = header.replace(r#""macros""#, r#""plan""#);
     usot(&["check", "feed-header", "-"], older.as_bytes()).exits(1, "$.game.macroMode");
+}
+
+#[test]
+fn json_is_the_header_as_sent_on_one_line() {
+    let mut sent = read_json(fixture("feed/header.json"));
+    sent["new"] = "\u{9b}".into();
+    let (header, mut message) = (format!("{sent:#}"), vec![0; 8192]);
+    let len = encode(header.as_bytes(), &[&[7]], &mut message).unwrap();
+    let server = Server::start(move |peer| {
+        let mut socket = peer.upgrade();
+        socket.send(Message::binary(message[..len].to_vec())).unwrap();
+        ignore(socket.get_ref());
+    });
+    let run = usot(&["feed", &server.url("ws"), "--json", "--count", "1"], b"").exits(0, "");
+    assert!(!run.text().contains('\u{9b}'));
+    assert_eq!(run.lines(), [sent]);
 }
