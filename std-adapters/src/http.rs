@@ -9,6 +9,9 @@ use ureq::{Agent, Proxy};
 /// Why a request got no whole reply.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
+    /// No connection was made, so the request was not sent.
+    #[error("{0}")]
+    NotSent(String),
     /// The request may or may not have been carried out.
     #[error("{0}")]
     Unreachable(String),
@@ -90,6 +93,9 @@ impl Client {
         exchange().map_err(|error| match error {
             ureq::Error::BodyExceedsLimit(_) => Failure::TooLarge(limit),
             ureq::Error::Timeout(_) => Failure::Unreachable("it did not answer in time".into()),
+            ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
+                Failure::NotSent(error.to_string())
+            }
             ureq::Error::Io(error) => Failure::Unreachable(error.to_string()),
             error => Failure::Unreachable(error.to_string()),
         })

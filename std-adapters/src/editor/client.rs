@@ -101,7 +101,9 @@ impl Editor {
             .client
             .send("PUT", Request::ROUTE, &[], Some(&body), json::MAX_LEN)
             .map_err(|failure| match failure {
-                http::Failure::Unreachable(why) => CallError::Unreachable(why),
+                http::Failure::NotSent(why) | http::Failure::Unreachable(why) => {
+                    CallError::Unreachable(why)
+                }
                 http::Failure::TooLarge(_) => CallError::TooLarge,
             })?;
         let reply = Reply::from_http(request, reply.status, &reply.body)?;

@@ -159,13 +159,7 @@ impl Client {
     }
 
     fn send(&self, body: &str) -> Result<Receipt, ClientError> {
-        use ConnectionError::{TooLarge, Unreachable};
-        let reply = self.request("POST", ACTIONS, Some(body)).map_err(|error| match error {
-            ClientError::Connection(error @ (Unreachable(_) | TooLarge(_))) => {
-                ClientError::Unconfirmed(error.to_string())
-            }
-            other => other,
-        })?;
+        let reply = self.request("POST", ACTIONS, Some(body))?;
         match Receipt::from_json(reply) {
             Ok(receipt) if receipt.is_accepted => Ok(receipt),
             Ok(Receipt { message, .. }) => {
@@ -186,19 +180,21 @@ impl Client {
         let bearer = self.options.token.as_ref().map(|token| format!("Bearer {}", token.0));
         let header = bearer.as_deref().map(|bearer| ("Authorization", bearer));
         let limit = self.options.max_message_len;
-        Err(ClientError::Connection(
-            match self.http.send(method, path, header.as_slice(), body, limit) {
-                Ok(reply) if reply.status == 200 => return Ok(reply.body),
-                Ok(reply) => ConnectionError::Refused {
-                    status: reply.status,
-                    text: self.excerpt(&reply.body),
-                },
-                Err(Failure::TooLarge(limit)) => ConnectionError::TooLarge(limit),
-                Err(failure) => {
-                    ConnectionError::Unreachable(self.excerpt(failure.to_string().as_bytes()))
-                }
-            },
-        ))
+        let error = match self.http.send(method, path, header.as_slice(), body, limit) {
+            Ok(reply) if reply.status == 200 => return Ok(reply.body),
+            Ok(reply) => {
+                ConnectionError::Refused { status: reply.status, text: self.excerpt(&reply.body) }
+            }
+            Err(Failure::NotSent(why)) => ConnectionError::Unreachable(why),
+            Err(failure) if body.is_some() => {
+                return Err(ClientError::Unconfirmed(self.excerpt(failure.to_string().as_bytes())));
+            }
+            Err(Failure::TooLarge(limit)) => ConnectionError::TooLarge(limit),
+            Err(Failure::Unreachable(why)) => {
+                ConnectionError::Unreachable(self.excerpt(why.as_bytes()))
+            }
+        };
+        Err(error.into())
     }
 
     fn excerpt(&self, text: &[u8]) -> String {

@@ -2,7 +2,7 @@ use super::{ConnectionError, InvalidAction};
 use crate::error::{Error, Permission};
 use crate::json;
 
-/// Why a [`Client`](super::Client)'s call failed. No error holds the token.
+/// Why a [`Client`](super::Client)'s call failed. The token is struck out of a refusal that repeats it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ClientError {

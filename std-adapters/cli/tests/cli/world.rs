@@ -73,6 +73,13 @@ fn lines_of_snapshots_become_a_scene_stream_past_a_bad_one() {
         "{}",
         scene.text()
     );
+    let framed = usot(&["world", "-", "-o", "-", "--packed"], &again).exits(0, "").stdout;
+    assert_eq!(
+        usot(&["scene", "-", "--format", "link"], &framed).exits(0, "").text(),
+        scene.text()
+    );
+    let headless = usot(&["world", "-", "--json"], &again[9..]).exits(1, "line 1: not JSON");
+    assert_eq!(headless.lines(), [edited()["world"].take()]);
     usot(&["world", "-"], b"").exits(1, "not JSON");
     usot(&["world", "-"], br#"{"found":false,"world":{}}"#).exits(1, "has no world");
 }
@@ -185,5 +192,15 @@ fn check_is_stricter_than_showing() {
         let text = text.replace(old, new);
         usot(&["check", "world", "-"], text.as_bytes()).exits(1, path);
         usot(&["world", "-"], text.as_bytes()).exits(0, "");
+    }
+}
+
+#[test]
+fn a_server_that_is_not_there_cannot_be_opened() {
+    // The near end of a connection has a port that is ours, and on which nothing listens.
+    let held = TcpStream::connect(clawgo().url("tcp").trim_start_matches("tcp://")).unwrap();
+    let url = format!("http://{}", held.local_addr().unwrap());
+    for rest in [&[][..], &["--follow"], &["move", "quay"]] {
+        usot(&[&["world", &url], rest].concat(), b"").exits(2, "cannot reach the server");
     }
 }

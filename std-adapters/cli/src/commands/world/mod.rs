@@ -2,12 +2,13 @@ mod action;
 mod print;
 mod stream;
 
+use std::fmt::Display;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use usot_std::json::{MAX_LEN, Value};
+use usot_std::json::{self, MAX_LEN};
 use usot_std::transport::Endpoint;
 use usot_std::world::{
     Assets, Client, ClientError, ClientEvent, ClientOptions, ConnectionError, Follower, Layout,
@@ -62,6 +63,9 @@ pub(crate) struct Args {
     client: String,
     #[command(flatten)]
     output: Option<OutputArgs>,
+    /// Carry the scene stream in the checked frames of the link
+    #[arg(long, requires = "output")]
+    packed: bool,
     /// Repeat the whole scene this often, for a one-way link
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "output")]
     repeat: Option<Duration>,
@@ -175,31 +179,43 @@ impl<'a> Session<'a> {
         files.iter().try_for_each(|file| self.read_snapshots(file, report))
     }
 
-    /// A file is one document or, if its first line is one, a document on each line.
+    /// A file is one document, unless one of its lines is a world by itself. If that is the first,
+    /// the rest is read as it comes.
     fn read_snapshots(&mut self, file: &Endpoint, report: &mut Report) -> anyhow::Result<()> {
-        let (mut input, mut has_lines) = (as_utf8(input::open(file)?).take(0), false);
-        for line in 1u64.. {
-            let mut text = Vec::new();
-            input.set_limit(READ_LIMIT);
-            let is_over = input.read_until(b'\n', &mut text)? == 0;
-            if text.trim_ascii().is_empty() && (has_lines || !is_over) {
-                if is_over { break } else { continue }
+        let (mut input, mut start) = (as_utf8(input::open(file)?), Vec::new());
+        let is_world = |line: &[u8]| World::from_json(line).is_ok();
+        input.by_ref().take(READ_LIMIT).read_until(b'\n', &mut start)?;
+        if !is_world(&start) {
+            input.by_ref().take(READ_LIMIT - start.len() as u64).read_to_end(&mut start)?;
+            let whole = World::from_json(&start);
+            if whole.is_ok() || !start.split(|&byte| byte == b'\n').any(is_world) {
+                return self.accept(whole, file, report);
             }
-            let mut world = World::from_json(&text);
-            has_lines = has_lines || world.is_ok() || Value::from_json(&text).is_ok();
-            if !has_lines {
-                input.read_to_end(&mut text)?;
-                world = World::from_json(&text);
+        }
+        let mut input = start.as_slice().chain(input);
+        for number in 1u64.. {
+            let mut line = Vec::new();
+            let len = input.by_ref().take(READ_LIMIT).read_until(b'\n', &mut line)?;
+            if !line.trim_ascii().is_empty() || len > MAX_LEN {
+                self.accept(World::from_json(line), format_args!("{file}, line {number}"), report)?;
             }
-            let place = if has_lines { format!("{file}, line {line}") } else { file.to_string() };
-            match world {
-                Ok(Some(world)) => self.show_one(world, report)?,
-                Ok(None) => report.fault(format_args!("{place}: {}", ClientError::NoWorld)),
-                Err(error) => report.fault(format_args!("{place}: {error}")),
-            }
-            if !has_lines || text.len() > MAX_LEN {
+            if len == 0 || len > MAX_LEN {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    fn accept(
+        &mut self,
+        read: Result<Option<World>, json::Error>,
+        place: impl Display,
+        report: &mut Report,
+    ) -> anyhow::Result<()> {
+        match read {
+            Ok(Some(world)) => return self.show_one(world, report),
+            Ok(None) => report.fault(format_args!("{place}: {}", ClientError::NoWorld)),
+            Err(error) => report.fault(format_args!("{place}: {error}")),
         }
         Ok(())
     }
@@ -239,7 +255,7 @@ impl<'a> Session<'a> {
                 }
                 _ => {}
             }
-            self.stream.publish(report)?;
+            self.stream.publish()?;
         }
         if self.follower.world().is_none() {
             report.fault("no snapshot came");

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::time::SystemTime;
 
+use usot_std::io::Drain;
+use usot_std::link::{Framer, Kind};
 use usot_std::scene::{Publisher, PublisherOptions, SeesAll, Session};
 use usot_std::storage::Heap;
 use usot_std::time::Instant;
@@ -13,13 +15,19 @@ use super::Args;
 use crate::interrupt::PATIENCE;
 use crate::report::{Report, note};
 
+struct Link {
+    publisher: Publisher<Heap>,
+    framer: Framer,
+    sink: Sink,
+}
+
 pub(super) struct SceneStream<'a> {
     pub(super) stage: Stage,
     args: &'a Args,
     inputs: &'a [Endpoint],
     start: std::time::Instant,
     session: Session,
-    link: Option<(Publisher<Heap>, Sink)>,
+    link: Option<Link>,
     is_broken: bool,
 }
 
@@ -47,41 +55,44 @@ impl<'a> SceneStream<'a> {
         publisher
             .set_options(PublisherOptions::new().with_repeat(self.args.repeat.unwrap_or_default()));
         publisher.connect(self.session)?;
-        self.link = Some((publisher, sink));
+        self.link = Some(Link { publisher, framer: Framer::new(), sink });
         Ok(())
     }
 
     /// Gives the output as much as it takes now. What it does not take folds into a later delta.
-    pub(super) fn publish(&mut self, report: &mut Report) -> anyhow::Result<()> {
+    pub(super) fn publish(&mut self) -> anyhow::Result<()> {
         let now = self.now();
-        let (Some((publisher, sink)), Some(output)) = (&mut self.link, &self.args.output) else {
-            return Ok(());
-        };
+        let (Some(link), Some(output)) = (&mut self.link, &self.args.output) else { return Ok(()) };
+        let Link { publisher, framer, sink } = link;
         publisher.tick(self.stage.scene(), &SeesAll, now)?;
-        let was_broken = self.is_broken;
-        let result = drain(publisher, sink).and_then(|()| sink.flush());
-        self.is_broken = result.is_err();
-        match result {
-            Err(error) if !sink.endpoint().is_live() => return Err(output.failure(error)),
-            Err(error) => {
-                publisher.connect(self.session)?;
-                if !was_broken {
-                    report.fault(output.failure(error));
-                    note("the next viewer gets the whole scene");
-                }
+        let drained = match self.args.packed {
+            true => drain(&mut framer.carry(Kind::SCENE, publisher), sink),
+            false => drain(publisher, sink),
+        };
+        if !sink.endpoint().is_live() {
+            return drained.and_then(|()| sink.flush()).map_err(|error| output.failure(error));
+        }
+        let was_broken = std::mem::replace(&mut self.is_broken, drained.is_err());
+        if let Err(error) = drained {
+            *framer = Framer::new();
+            publisher.connect(self.session)?;
+            if !was_broken {
+                note(output.failure(error));
             }
-            Ok(()) => {}
         }
         Ok(())
     }
 
     /// Waits until the output has taken everything, or has failed.
     pub(super) fn flush(&mut self, report: &mut Report) -> anyhow::Result<()> {
-        self.publish(report)?;
-        while !self.is_broken
-            && self.link.as_ref().is_some_and(|(publisher, _)| !publisher.is_idle())
-        {
-            self.publish(report)?;
+        let is_behind =
+            |link: &mut Link| !link.publisher.is_idle() || !link.framer.pending().is_empty();
+        self.publish()?;
+        while !self.is_broken && self.link.as_mut().is_some_and(is_behind) {
+            self.publish()?;
+        }
+        if self.is_broken {
+            report.fault("the scene was not delivered");
         }
         Ok(())
     }
