@@ -21,6 +21,7 @@
 pub mod editor;
 pub mod feed;
 #[cfg(feature = "_http")]
+#[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
 mod http;
 pub mod stream;
 pub mod transport;
