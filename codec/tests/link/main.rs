@@ -1,6 +1,7 @@
 //! The link, from packets to frames and back.
 
 mod frames;
+mod golden;
 mod level;
 mod memory;
 mod model;
