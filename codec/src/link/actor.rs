@@ -8,7 +8,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::bits::{Level, Reader, Writer, unzigzag, zigzag};
-use super::grid::{CHANNELS, Dequantiser, Grid};
+use super::grid::{CHANNELS, Dequantiser, Grid, each_channel};
 use crate::storage::slot;
 use crate::stream::{ActorIndex, Pose, Record};
 
@@ -121,16 +121,19 @@ impl Actor {
         grid: &Grid,
         neighbours: &mut [i32; CHANNELS],
     ) -> Move {
-        let mut step = Move { codes: [0; CHANNELS], woken: 0 };
-        for (n, channel) in self.channels.iter_mut().enumerate() {
+        let mut woken = 0;
+        let codes = each_channel!(|n| {
+            let channel = &mut self.channels[n];
             let velocity = grid.wrap(n, steps[n].wrapping_sub(channel.steps));
             let residual = velocity.wrapping_sub(channel.velocity());
             let code = zigzag(residual.wrapping_sub(channel.borrowed(neighbours[n])));
             channel.advance(steps[n], velocity, residual, &mut neighbours[n]);
-            step.codes[n] = code;
-            step.woken |= u32::from((self.levels[n] == Level::QUIET) & (code != 0)) << n;
-        }
-        step
+            if self.levels[n] == Level::QUIET && code != 0 {
+                woken |= 1 << n;
+            }
+            code
+        });
+        Move { codes, woken }
     }
 
     /// Whether the first code of a move that wakes nothing could be taken for the marker.
@@ -141,19 +144,25 @@ impl Actor {
         first.is_some_and(|(level, &code)| level.spells_marker(code))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn write_move(&mut self, step: &Move, writer: &mut Writer<'_>) {
-        for (level, &code) in self.levels.iter_mut().zip(&step.codes) {
-            if *level != Level::QUIET {
-                writer.rice(code, level);
-            } else if code != 0 {
-                writer.number(code.into());
-                *level = Level::of(code);
-            }
-        }
+        writer.aside(|writer| self.write_codes(step, writer));
     }
 
     #[inline(always)]
+    fn write_codes(&mut self, step: &Move, writer: &mut Writer<'_>) {
+        each_channel!(|n| {
+            let (level, code) = (&mut self.levels[n], step.codes[n]);
+            if *level != Level::QUIET {
+                writer.rice(code, level);
+            } else if code != 0 {
+                writer.aside(|writer| writer.number(code.into()));
+                *level = Level::of(code);
+            }
+        });
+    }
+
+    #[inline(never)]
     pub(super) fn read_move(
         &mut self,
         woken: u32,
@@ -161,19 +170,31 @@ impl Actor {
         neighbours: &mut [i32; CHANNELS],
         reader: &mut Reader<'_>,
     ) {
-        for (n, (channel, level)) in self.channels.iter_mut().zip(&mut self.levels).enumerate() {
+        reader.aside(|reader| self.read_codes(woken, grid, neighbours, reader));
+    }
+
+    #[inline(always)]
+    fn read_codes(
+        &mut self,
+        woken: u32,
+        grid: &Grid,
+        neighbours: &mut [i32; CHANNELS],
+        reader: &mut Reader<'_>,
+    ) {
+        each_channel!(|n| {
+            let (channel, level) = (&mut self.channels[n], &mut self.levels[n]);
             let mut code = 0;
             if *level != Level::QUIET {
                 code = reader.rice(level);
             } else if woken >> n & 1 != 0 {
-                code = reader.number();
+                code = reader.aside(Reader::number);
                 *level = Level::of(code);
             }
             let residual = unzigzag(code).wrapping_add(channel.borrowed(neighbours[n]));
             let velocity = channel.velocity().wrapping_add(residual);
             let steps = grid.wrap(n, channel.steps.wrapping_add(velocity));
             channel.advance(steps, velocity, residual, &mut neighbours[n]);
-        }
+        });
     }
 
     /// Puts the actor at rest: at `steps`, or beyond the grid at `pose`.
@@ -231,7 +252,7 @@ impl Actor {
     pub(super) fn record(&self, dequantiser: &Dequantiser) -> Record {
         let pose = match self.is(VERBATIM) {
             true => self.verbatim_pose(),
-            false => dequantiser.pose(self.channels.map(|channel| channel.steps)),
+            false => dequantiser.pose(each_channel!(|n| self.channels[n].steps)),
         };
         Record::new(ActorIndex(self.index), pose)
     }

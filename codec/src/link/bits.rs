@@ -3,8 +3,8 @@
 /// More bytes than any header, record or refreshed pose takes.
 pub(super) const MAX_ITEM_LEN: usize = 128;
 
-/// The most bits that one unaligned word holds at any position.
-const WORD_BITS: u32 = 25;
+/// One unaligned word holds more bits than this at any position.
+const WORD_BITS: u32 = 24;
 /// A Rice quotient from here up goes on in a gamma code, which bounds the cost of a jump.
 const UNARY_LIMIT: u32 = 6;
 
@@ -39,8 +39,16 @@ impl Level {
     /// Of a run that holds only `n`.
     #[inline(always)]
     pub(super) fn of(n: u32) -> Self {
-        let len = (u32::BITS - n.leading_zeros()).min(28) as u8;
-        Self(if n == 0 { Self::ZEROS - 4 } else { Self::ZEROS + 8 * len })
+        /// By the number of leading zeros.
+        static LEVELS: [u8; 33] = {
+            let (mut levels, mut len) = ([Level::ZEROS - 4; 33], 1);
+            while len <= 32 {
+                levels[32 - len] = Level::ZEROS + 8 * if len < 28 { len as u8 } else { 28 };
+                len += 1;
+            }
+            levels
+        };
+        Self(LEVELS[n.leading_zeros() as usize])
     }
 
     /// How many low bits a Rice code sends as they are.
@@ -98,6 +106,14 @@ impl<'a> Writer<'a> {
         self.carry
     }
 
+    /// Works on a copy, so that a call that is not inlined does not keep `self` out of registers.
+    #[inline(always)]
+    pub(super) fn aside(&mut self, work: impl FnOnce(&mut Writer<'_>)) {
+        let mut copy = Writer { bytes: self.bytes, len: self.len, carry: self.carry };
+        work(&mut copy);
+        (self.len, self.carry) = (copy.len, copy.carry);
+    }
+
     /// Up to [`WORD_BITS`] bits, of which `bits` has no more.
     #[inline(always)]
     pub(super) fn short(&mut self, bits: u32, len: u32) {
@@ -106,7 +122,7 @@ impl<'a> Writer<'a> {
             *place = word.to_le_bytes();
         }
         self.len += len as usize / 8;
-        self.carry = Carry { bits: word.unbounded_shr(len & !7), len: len & 7 };
+        self.carry = Carry { bits: word.wrapping_shr(len & !7), len: len & 7 };
     }
 
     /// The low `len` bits of `bits`.
@@ -152,7 +168,7 @@ impl<'a> Writer<'a> {
         if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
             self.short(((n & mask(low)) << 1 | 1) << high, high + 1 + low);
         } else {
-            self.long_rice(n, low);
+            self.aside(|writer| writer.long_rice(n, low));
         }
         level.learn(n);
     }
@@ -202,6 +218,16 @@ impl<'a> Reader<'a> {
             self.is_refused = true;
             T::default()
         })
+    }
+
+    /// As [`Writer::aside`].
+    #[inline(always)]
+    pub(super) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = Self { is_refused: false, ..*self };
+        let result = work(&mut copy);
+        self.position = copy.position;
+        self.is_refused |= copy.is_refused;
+        result
     }
 
     /// At least the next [`WORD_BITS`] bits.
@@ -283,7 +309,7 @@ impl<'a> Reader<'a> {
             self.position += (high + 1 + low) as usize;
             high << low | word >> (high + 1) & mask(low)
         } else {
-            self.long_rice(high, low)
+            self.aside(|reader| reader.long_rice(high, low))
         };
         level.learn(n);
         n

@@ -1,12 +1,27 @@
-//! Between floats and whole steps. Rounding to steps uses integers only, so every target gives the
-//! same bytes, and a packer links no floating-point routine.
+//! Between floats and whole steps. It uses integers only, so every target gives the same bytes,
+//! and a packer links no floating-point routine.
 
 use super::bits::{Reader, Writer};
 use crate::stream::Pose;
 
 /// X, Y, Z, roll, pitch and yaw.
 pub(super) const CHANNELS: usize = 6;
-pub(super) const FIRST_ANGLE: usize = 3;
+const FIRST_ANGLE: usize = 3;
+
+/// The array of `$value` for each channel `$n`. Firmware is built for size, where a loop stays a
+/// loop and takes a third more instructions.
+macro_rules! each_channel {
+    (|$n:ident| $value:expr) => {
+        each_channel!(@ $n, $value, 0 1 2 3 4 5)
+    };
+    (@ $n:ident, $value:expr, $($channel:literal)+) => {
+        [$({
+            let $n: usize = $channel;
+            $value
+        }),+]
+    };
+}
+pub(super) use each_channel;
 
 const SIGN: u64 = 1 << 63;
 
@@ -175,40 +190,63 @@ impl Quantiser {
         if turn <= 0 {
             return None;
         }
-        let mut steps = [0; CHANNELS];
-        for axis in 0..FIRST_ANGLE {
-            steps[axis] = self.length.nearest(Parts::of_f64(pose.location[axis].to_bits()))?;
-            let angle = self.angle.nearest(Parts::of_f32(pose.rotation[axis].to_bits()))?;
-            let angle = if angle.unsigned_abs() < turn as u32 { angle } else { angle % turn };
-            steps[FIRST_ANGLE + axis] = self.grid.wrap(FIRST_ANGLE, angle);
-        }
-        Some(steps)
+        Some(each_channel!(|n| if n < FIRST_ANGLE {
+            self.length.nearest(Parts::of_f64(pose.location[n % 3].to_bits()))?
+        } else {
+            let angle = self.angle.nearest(Parts::of_f32(pose.rotation[n % 3].to_bits()))?;
+            let is_usual = angle.unsigned_abs() < turn as u32 / 2;
+            if is_usual { angle } else { self.unwind(angle) }
+        }))
+    }
+
+    #[cold]
+    fn unwind(&self, angle: i32) -> i32 {
+        self.grid.wrap(FIRST_ANGLE, angle.checked_rem(self.grid.turn).unwrap_or(0))
     }
 }
 
 /// From steps to poses.
 pub(super) struct Dequantiser {
     pub(super) grid: Grid,
-    centimetres: f64,
-    degrees: f64,
+    /// An angle's step, in units of `2^-STEP_BITS` degrees.
+    degrees: u64,
 }
 
+const STEP_BITS: i32 = 48;
+
 impl Dequantiser {
-    pub(super) const NONE: Self = Self { grid: Grid::NONE, centimetres: 0.0, degrees: 0.0 };
+    pub(super) const NONE: Self = Self { grid: Grid::NONE, degrees: 0 };
 
     pub(super) fn new(grid: Grid) -> Self {
-        let power = f64::from_bits(((1023 + i32::from(grid.exponent)) as u64) << 52);
-        let centimetres = f64::from(grid.mantissa) * power;
-        Self { grid, centimetres, degrees: 360.0 / f64::from(grid.turn.max(1)) }
+        let step = Scale::new(360, grid.turn.max(1) as u32, 0);
+        Self { grid, degrees: step.factor.unbounded_shr((63 - STEP_BITS - step.exponent) as u32) }
     }
 
     #[inline(always)]
     pub(super) fn pose(&self, [x, y, z, roll, pitch, yaw]: [i32; CHANNELS]) -> Pose {
-        let length = |steps: i32| f64::from(steps) * self.centimetres;
-        let angle = |steps: i32| (f64::from(steps) * self.degrees) as f32;
         Pose {
-            location: [length(x), length(y), length(z)],
-            rotation: [angle(roll), angle(pitch), angle(yaw)],
+            location: [self.length(x), self.length(y), self.length(z)],
+            rotation: [self.angle(roll), self.angle(pitch), self.angle(yaw)],
         }
+    }
+
+    /// Exact, and built by hand since a Cortex-M4F has no `f64`.
+    #[inline]
+    fn length(&self, steps: i32) -> f64 {
+        let size = u64::from(steps.unsigned_abs()) * u64::from(self.grid.mantissa);
+        let Some(top) = size.checked_ilog2() else { return 0.0 };
+        // The mantissa's leading 1 adds one to the exponent.
+        let exponent = (1022 + top as i32 + i32::from(self.grid.exponent)) as u64;
+        let bits = (exponent << 52) + size.wrapping_shl(52 - top);
+        f64::from_bits(u64::from(steps < 0) << 63 | bits)
+    }
+
+    #[inline]
+    fn angle(&self, steps: i32) -> f32 {
+        let size = u64::from(steps.unsigned_abs()).wrapping_mul(self.degrees);
+        let Some(top) = size.checked_ilog2() else { return 0.0 };
+        let halves = (size << (63 - top) >> 39) as u32;
+        let bits = ((126 + top - STEP_BITS as u32) << 23) + halves.div_ceil(2);
+        f32::from_bits(u32::from(steps < 0) << 31 | bits)
     }
 }
