@@ -127,3 +127,13 @@ pub trait Drain {
         }
     }
 }
+
+impl<D: Drain + ?Sized> Drain for &mut D {
+    fn pending(&mut self) -> &[u8] {
+        D::pending(self)
+    }
+
+    fn drained(&mut self, len: usize) {
+        D::drained(self, len);
+    }
+}

@@ -12,7 +12,7 @@ use usot_std::storage::Heap;
 use usot_std::stream::*;
 use usot_std::time::Instant;
 
-use crate::Dongle;
+use crate::{Dongle, packed};
 
 /// What the smallest board must have left, in bytes.
 const SPARE_RAM: u64 = 4096;
@@ -30,19 +30,28 @@ pub struct Checked {
     pub actors: Vec<Record>,
     /// The RAM that it never touched, in bytes.
     pub unused_ram: u64,
+    /// For a packed output, its length. Every byte is the one that the host packs.
+    pub packed_bytes: Option<usize>,
 }
 
 /// The host's table after one packet that it applied.
-struct Sample {
-    clocks: Clocks,
-    is_new_table: bool,
-    poses: Vec<Result<Pose, Doubt>>,
+pub(crate) struct Sample {
+    pub(crate) clocks: Clocks,
+    pub(crate) is_new_table: bool,
+    pub(crate) poses: Vec<Result<Pose, Doubt>>,
 }
 
 /// Feeds `stream` to a dongle that has just started, and fails unless each answer and each counter
 /// is what the host makes of it.
 pub fn check(dongle: &Dongle, stream: &[u8]) -> anyhow::Result<Checked> {
-    let (samples, expected) = read_on_host(dongle.choice(), stream)?;
+    let actors = dongle.choice().len();
+    let (samples, expected) = if dongle.reads_packed() {
+        let (raw, frames) = packed::unpack(stream, actors)?;
+        let (samples, [_, _, a, b, c, d]) = read_on_host(dongle.choice(), &raw)?;
+        (samples, [("discarded", frames.discarded_bytes), ("damage", frames.faults), a, b, c, d])
+    } else {
+        read_on_host(dongle.choice(), stream)?
+    };
     let (mut uart, input) = (dongle.uart()?, stream.to_vec());
     std::thread::spawn(move || uart.write_all(&input));
 
@@ -57,7 +66,26 @@ pub fn check(dongle: &Dongle, stream: &[u8]) -> anyhow::Result<Checked> {
 
     let uart = dongle.uart()?;
     uart.set_read_timeout(Some(Duration::from_secs(1)))?;
-    Ok(Checked { unused_ram, ..compare(uart, &samples, dongle.choice().len())? })
+    let mut answers = Recorded { input: uart, bytes: Vec::new() };
+    let tolerance = dongle.packed_refresh.map_or(Tolerance::EXACT, |_| Tolerance::EDITOR);
+    let checked = compare(&mut answers, &samples, actors, tolerance)?;
+    if let Some(refresh) = dongle.packed_refresh {
+        packed::compare_bytes(&answers.bytes, &samples, actors, refresh)?;
+    }
+    let packed_bytes = dongle.packed_refresh.map(|_| answers.bytes.len());
+    Ok(Checked { unused_ram, packed_bytes, ..checked })
+}
+
+/// Keeps what is read.
+struct Recorded<R> {
+    input: R,
+    bytes: Vec<u8>,
+}
+
+impl<R: Read> Read for Recorded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.input.read(buffer).inspect(|&len| self.bytes.extend(&buffer[..len]))
+    }
 }
 
 type Counts = [(&'static str, u64); 6];
@@ -91,7 +119,12 @@ fn read_on_host(choice: &[ActorIndex], mut stream: &[u8]) -> anyhow::Result<(Vec
 }
 
 /// Reads one packet for each sample, and then the reset that the silence must bring.
-fn compare(answers: impl Read, samples: &[Sample], actors: usize) -> anyhow::Result<Checked> {
+fn compare(
+    answers: impl Read,
+    samples: &[Sample],
+    actors: usize,
+    tolerance: Tolerance,
+) -> anyhow::Result<Checked> {
     let (mut reader, mut peer) = (Reader::new(answers), Tracker::new_in(Heap, actors)?);
     peer.follow();
     let mut checked = Checked::default();
@@ -108,7 +141,7 @@ fn compare(answers: impl Read, samples: &[Sample], actors: usize) -> anyhow::Res
             }
             let sample = samples.get(checked.packets).context("the dongle sent too much")?;
             ensure!(!(was_live && sample.is_new_table), "a new table came with no reset");
-            agree(&packet, &peer, sample).with_context(|| format!("{packet:?}"))?;
+            agree(&packet, &peer, sample, tolerance).with_context(|| format!("{packet:?}"))?;
             checked.packets += 1;
             checked.withheld +=
                 sample.poses.iter().filter(|&pose| *pose == Err(Doubt::Loss)).count();
@@ -117,13 +150,19 @@ fn compare(answers: impl Read, samples: &[Sample], actors: usize) -> anyhow::Res
     Ok(Checked { actors: peer.actors().collect(), ..checked })
 }
 
-fn agree(packet: &Packet<'_>, peer: &Tracker<Heap>, sample: &Sample) -> anyhow::Result<()> {
+fn agree(
+    packet: &Packet<'_>,
+    peer: &Tracker<Heap>,
+    sample: &Sample,
+    tolerance: Tolerance,
+) -> anyhow::Result<()> {
     ensure!(packet.header().clocks == sample.clocks, "expected one with {:?}", sample.clocks);
     for (pose, index) in sample.poses.iter().zip((0..).map(ActorIndex)) {
         let is_sent = packet.records().iter().any(|record| record.index() == index);
         match pose {
             Ok(pose) => {
-                ensure!(peer.pose(index) == Some(*pose), "actor {index} is not at {pose:?}")
+                let is_there = peer.pose(index).is_some_and(|sent| tolerance.covers(&sent, pose));
+                ensure!(is_there, "actor {index} is not at {pose:?}")
             }
             Err(doubt) => ensure!(!is_sent, "actor {index} was sent, though {doubt}"),
         }
@@ -162,6 +201,7 @@ mod tests {
                 &answers[..],
                 &[Sample { clocks: Clocks::default(), is_new_table: true, poses }],
                 2,
+                Tolerance::EXACT,
             )
         };
         assert_eq!(verdict(&[(0, 1.0)], true).unwrap().withheld, 1);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-use usot_dongle_driver::{Checked, Dongle, bridge, check, script};
+use usot_dongle_driver::{Checked, Dongle, bridge, check, pack_badly, script};
 use usot_std::transport::{Endpoint, Sink, Source};
 
 /// Runs the dongle's firmware under QEMU. Its log goes to standard error.
@@ -34,7 +34,9 @@ fn main() -> anyhow::Result<()> {
     let dongle = Dongle::start(&board, &firmware)?;
     match command {
         Command::Check { full_packet } => {
-            show(&board, &dongle, &check(&dongle, &script(dongle.choice(), full_packet))?);
+            let raw = script(dongle.choice(), full_packet);
+            let stream = if dongle.reads_packed() { pack_badly(&raw)? } else { raw };
+            show(&board, &dongle, &check(&dongle, &stream)?);
             Ok(())
         }
         Command::Bridge { source, out } => {
@@ -51,14 +53,16 @@ fn main() -> anyhow::Result<()> {
 }
 
 fn show(board: &str, dongle: &Dongle, checked: &Checked) {
-    let Checked { packets, resets, withheld, actors, unused_ram } = checked;
+    let Checked { packets, resets, withheld, actors, unused_ram, packed_bytes } = checked;
     println!("   in  out  location, cm");
     for actor in actors {
         let (index, location) = (actor.index(), actor.pose().location);
         println!("{:5} {index:4}  {location:8.1?}", dongle.choice()[usize::from(index)]);
     }
+    let same =
+        packed_bytes.map(|len| format!(" in the same {len} packed bytes")).unwrap_or_default();
     println!(
-        "{board} agrees with the host: {packets} packets and {resets} resets sent, \
+        "{board} agrees with the host: {packets} packets and {resets} resets sent{same}, \
          {withheld} poses in doubt held back, {unused_ram} bytes of RAM unused"
     );
 }

@@ -22,6 +22,9 @@ pub struct Dongle {
     log: Receiver<String>,
     uart: TcpStream,
     choice: Vec<ActorIndex>,
+    reads_packed: bool,
+    /// The refresh period of a packed output.
+    pub(crate) packed_refresh: Option<u16>,
 }
 
 #[derive(Debug)]
@@ -51,11 +54,23 @@ impl Dongle {
         let mut qemu = Qemu(child.context("cannot start qemu-system-arm")?);
         let log = log::follow(board.into(), table, qemu.0.stdout.take().context("no log")?);
 
+        let setup =
+            wait_for(&log, |line| Some(Counters(line)).filter(|it| it.get("refresh").is_ok()))?;
+        let (reads_packed, refresh) =
+            (setup.get("packed_input")? == 1, setup.get("refresh")?.try_into()?);
+        let packed_refresh = (setup.get("packed_output")? == 1).then_some(refresh);
         let list = wait_for(&log, |line| Some(line.strip_prefix("following ")?.to_owned()))?;
         let indices = list.trim_matches(['[', ']']).split(", ");
         let choice =
             indices.map(|index| index.parse().map(ActorIndex)).collect::<Result<_, _>>()?;
-        Ok(Self { _qemu: qemu, log, uart: listener.accept()?.0, choice })
+        Ok(Self {
+            _qemu: qemu,
+            log,
+            uart: listener.accept()?.0,
+            choice,
+            reads_packed,
+            packed_refresh,
+        })
     }
 
     /// A handle on the UART, for reading and writing. QEMU loses no byte: a write waits instead.
@@ -66,6 +81,11 @@ impl Dongle {
     /// The indices that the firmware says it follows. The n-th comes back as index n.
     pub fn choice(&self) -> &[ActorIndex] {
         &self.choice
+    }
+
+    /// Whether it was built with `packed-input`.
+    pub fn reads_packed(&self) -> bool {
+        self.reads_packed
     }
 
     /// Waits until the dongle has read `bytes` bytes in all, and gives its counters then.

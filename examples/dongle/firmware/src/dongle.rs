@@ -2,20 +2,21 @@
 
 use embedded_io::{Read, ReadReady, Write, WriteReady};
 use usot_codec::io::{Drain, Fill};
-use usot_codec::stream::{Header, Part, RecordDecoder};
+use usot_codec::stream::{Header, Part};
 use usot_codec::time::Instant;
 
 use crate::forward::Forwarder;
+use crate::input::{self, Input};
 
 pub struct Dongle<'a> {
-    decoder: &'a mut RecordDecoder,
+    input: &'a mut Input,
     forwarder: &'a mut Forwarder,
     header: Header,
 }
 
 impl<'a> Dongle<'a> {
-    pub fn new(decoder: &'a mut RecordDecoder, forwarder: &'a mut Forwarder) -> Self {
-        Self { decoder, forwarder, header: Header::default() }
+    pub fn new(input: &'a mut Input, forwarder: &'a mut Forwarder) -> Self {
+        Self { input, forwarder, header: Header::default() }
     }
 
     /// Does what can be done without waiting. An output that is slower than the input gets fewer
@@ -26,17 +27,19 @@ impl<'a> Dongle<'a> {
     {
         self.forwarder.watch(now);
         if port.read_ready()? {
-            self.decoder.fill_from(port)?;
+            self.input.fill_from(port)?;
         }
         loop {
-            send(self.forwarder.output(), port)?;
-            let Some(part) = self.decoder.poll() else { return Ok(()) };
-            match part {
-                Part::Header(header) => self.header = header,
-                Part::Fault(fault) => defmt::warn!("{}", fault),
-                Part::Record(_) | Part::End => {}
+            send(&mut self.forwarder.output(), port)?;
+            let apply = |part: &Part<'_>| {
+                if let Part::Header(header) = part {
+                    self.header = *header;
+                }
+                self.forwarder.apply(part, &self.header, now);
+            };
+            if !input::step(self.input, apply) {
+                return Ok(());
             }
-            self.forwarder.apply(&part, &self.header, now);
         }
     }
 
@@ -45,17 +48,16 @@ impl<'a> Dongle<'a> {
     }
 
     pub fn bytes_read(&self) -> u64 {
-        let stats = self.decoder.stats();
-        stats.delivered_bytes + stats.discarded_bytes + self.decoder.held() as u64
+        input::counts(self.input).read
     }
 
     pub fn log_counters(&self, unused_ram: usize) {
-        let (decoder, (table, producer)) = (self.decoder.stats(), self.forwarder.stats());
+        let (input, (table, producer)) = (input::counts(self.input), self.forwarder.stats());
         defmt::info!(
             "bytes={} discarded={} damage={} packets={} records={} rejected={} resets={} sent={} unused_ram={}",
-            self.bytes_read(),
-            decoder.discarded_bytes,
-            decoder.damage,
+            input.read,
+            input.discarded,
+            input.damage,
             table.packets,
             table.records,
             table.rejected(),

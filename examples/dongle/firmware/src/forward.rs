@@ -1,6 +1,8 @@
 //! From the parts of one stream to the packets of another, with only the poses that can be trusted.
 
 use usot_codec::io::Drain;
+#[cfg(feature = "packed-output")]
+use usot_codec::link::{FixedPacker, PackerOptions};
 use usot_codec::stream::{
     ActorIndex, Applied, ChooseError, Epoch, FixedChosen, FixedProducer, Header, Part,
     ProducerOptions, ProducerStats, Status, TrackerStats,
@@ -13,14 +15,24 @@ use crate::choice::{PATIENCE, REFRESH_PACKETS};
 pub struct Forwarder {
     table: FixedChosen<ACTORS>,
     producer: FixedProducer<ACTORS>,
+    #[cfg(feature = "packed-output")]
+    packer: FixedPacker<ACTORS>,
 }
 
 impl Forwarder {
     pub const fn new() -> Self {
-        Self { table: FixedChosen::new(), producer: FixedProducer::new(ProducerOptions::new()) }
+        Self {
+            table: FixedChosen::new(),
+            producer: FixedProducer::new(ProducerOptions::new()),
+            #[cfg(feature = "packed-output")]
+            packer: FixedPacker::new(PackerOptions::new()),
+        }
     }
 
     pub fn follow(&mut self, indices: &[ActorIndex]) -> Result<(), ChooseError> {
+        #[cfg(feature = "packed-output")]
+        self.packer.set_options(PackerOptions::new().with_refresh_packets(REFRESH_PACKETS));
+        #[cfg(not(feature = "packed-output"))]
         self.producer.set_options(ProducerOptions::new().with_refresh_packets(REFRESH_PACKETS));
         self.table.follow();
         self.table.choose(indices, PATIENCE)
@@ -57,6 +69,8 @@ impl Forwarder {
             let pose = self.table.pose(place, now);
             if !pose.is_ok_and(|pose| self.producer.set(index, pose).is_ok()) {
                 let _ = self.producer.forget(index);
+                #[cfg(feature = "packed-output")]
+                self.packer.forget(index);
             }
         }
         if let Err(error) = self.producer.sample(header.clocks) {
@@ -64,7 +78,13 @@ impl Forwarder {
         }
     }
 
-    pub fn output(&mut self) -> &mut impl Drain {
+    #[cfg(feature = "packed-output")]
+    pub fn output(&mut self) -> impl Drain {
+        self.packer.carry(&mut self.producer)
+    }
+
+    #[cfg(not(feature = "packed-output"))]
+    pub fn output(&mut self) -> impl Drain {
         &mut self.producer
     }
 

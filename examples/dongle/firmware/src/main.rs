@@ -1,4 +1,5 @@
-//! Reads USOT from a UART, follows a few actors, and sends them on as USOT. It has no allocator.
+//! Reads USOT from a UART, follows a few actors, and sends them on. Either side may be packed.
+//! It has no allocator.
 
 #![no_std]
 #![no_main]
@@ -8,28 +9,35 @@ mod choice;
 mod clock;
 mod dongle;
 mod forward;
+mod input;
 mod uart;
 
 use core::time::Duration;
 
 use defmt_semihosting as _;
-use usot_codec::stream::RecordDecoder;
 
 use dongle::Dongle;
 use forward::Forwarder;
+use input::Input;
 
 const LOG_PERIOD: Duration = Duration::from_secs(1);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    static mut DECODER: RecordDecoder = RecordDecoder::new();
+    static mut INPUT: Input = Input::new();
     static mut FORWARDER: Forwarder = Forwarder::new();
 
     let indices: [_; board::ACTORS] = core::array::from_fn(choice::index);
     defmt::unwrap!(FORWARDER.follow(&indices));
-    let mut dongle = Dongle::new(DECODER, FORWARDER);
+    let mut dongle = Dongle::new(INPUT, FORWARDER);
     board::start(defmt::unwrap!(cortex_m::Peripherals::take()).SYST);
     let mut uart = uart::Uart::new();
+    defmt::info!(
+        "packed_input={} packed_output={} refresh={}",
+        u8::from(cfg!(feature = "packed-input")),
+        u8::from(cfg!(feature = "packed-output")),
+        choice::REFRESH_PACKETS,
+    );
     defmt::info!("following {}", indices.map(|index| index.0));
 
     let (mut logged_bytes, mut next_log) = (0, clock::now());
