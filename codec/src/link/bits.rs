@@ -54,7 +54,7 @@ impl Level {
     /// How many low bits a Rice code sends as they are.
     #[inline(always)]
     fn low_bits(self) -> u32 {
-        u32::from(self.0.saturating_sub(Self::ZEROS)) >> 3
+        ((i32::from(self.0) - i32::from(Self::ZEROS)) >> 3).clamp(0, 31) as u32
     }
 
     #[inline(always)]
@@ -166,7 +166,7 @@ impl<'a> Writer<'a> {
         let low = level.low_bits();
         let high = n >> low;
         if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
-            self.short(((n & mask(low)) << 1 | 1) << high, high + 1 + low);
+            self.short(((n - (high << low)) << 1 | 1) << high, high + 1 + low);
         } else {
             self.aside(|writer| writer.long_rice(n, low));
         }

@@ -9,6 +9,7 @@
 use crc::{CRC_32_ISCSI, Crc, Table};
 
 use super::Cause;
+use crate::io::copy;
 
 /// The most bytes that a frame takes on the wire.
 pub const MAX_FRAME_LEN: usize = 256;
@@ -97,17 +98,32 @@ pub(super) fn emit(
     parts: [&[u8]; 2],
     wire: &mut [u8],
 ) -> Option<(usize, u32)> {
-    let (opening, rest) = wire.split_first_mut()?;
-    let (mut digest, mut encoder) = (CRC.digest(), cobs::CobsEncoder::new(rest));
-    for part in [&[VERSION << 4 | kind.0, counter], parts[0], parts[1]] {
-        digest.update(part);
-        encoder.push(part).ok()?;
+    let len = parts[0].len().saturating_add(parts[1].len()).saturating_add(OVERHEAD);
+    let [opening, stuffed @ .., closing] = wire.get_mut(..len)? else { return None };
+    let (checked, trailer) = stuffed.get_mut(1..)?.split_last_chunk_mut()?;
+    let (head, payload) = checked.split_first_chunk_mut()?;
+    let (first, second) = payload.split_at_mut_checked(parts[0].len())?;
+    *head = [VERSION << 4 | kind.0, counter];
+    copy(first, parts[0]);
+    copy(second, parts[1]);
+    let checksum = CRC.checksum(checked);
+    (*opening, *trailer, *closing) = (0, checksum.to_le_bytes(), 0);
+    stuff(stuffed);
+    Some((len, checksum))
+}
+
+/// COBS in place, for a body of at most 254 bytes behind one spare. The encoder of the `cobs` crate
+/// serves any length, and takes twice the instructions for it on a Cortex-M4F.
+fn stuff(bytes: &mut [u8]) {
+    let Some((spare, body)) = bytes.split_first_mut() else { return };
+    let mut distance = 1u8;
+    for byte in body.iter_mut().rev() {
+        if *byte == 0 {
+            *byte = core::mem::take(&mut distance);
+        }
+        distance = distance.wrapping_add(1);
     }
-    let checksum = digest.finalize();
-    encoder.push(&checksum.to_le_bytes()).ok()?;
-    let len = encoder.finalize();
-    (*opening, *rest.get_mut(len)?) = (0, 0);
-    Some((len + 2, checksum))
+    *spare = distance;
 }
 
 /// What the payload of a frame of motion begins with.
