@@ -5,6 +5,8 @@
 //! bits into residuals. They depend on residuals alone and start afresh at each anchor, so an
 //! unpacker can read past an actor whose pose it does not know.
 
+use core::hint::select_unpredictable;
+
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::bits::{Level, Reader, Writer, unzigzag, zigzag};
@@ -57,8 +59,8 @@ impl Channel {
 
     /// The part of its residual that the one in the record before gives away.
     #[inline(always)]
-    const fn borrowed(self, neighbour: i32) -> i32 {
-        if self.leaning() > MAX_LEANING / 2 { neighbour } else { 0 }
+    fn borrowed(self, neighbour: i32) -> i32 {
+        select_unpredictable(self.leaning() > MAX_LEANING / 2, neighbour, 0)
     }
 
     #[inline(always)]
@@ -66,7 +68,8 @@ impl Channel {
         let (alone, together) =
             (residual.unsigned_abs(), residual.wrapping_sub(*neighbour).unsigned_abs());
         let leaning = self.leaning() + i32::from(together < alone) - i32::from(together > alone);
-        *self = Self { steps, trend: velocity << 8 | leaning.clamp(0, MAX_LEANING) };
+        // This brings -1 and 16 back in range, where `clamp` would be an unpredictable branch.
+        *self = Self { steps, trend: velocity << 8 | (leaning - (leaning >> 4)) };
         *neighbour = residual;
     }
 }
@@ -233,8 +236,12 @@ impl Actor {
             return self.words().iter().for_each(|&word| writer.bits(word.into(), 32));
         }
         for channel in &self.channels {
-            writer.signed(channel.steps.into());
-            writer.signed(channel.velocity().into());
+            writer.number(zigzag(channel.steps).into());
+            match zigzag(channel.velocity()) {
+                // The code of 0, which every new actor has six of.
+                0 => writer.short(1, 1),
+                code => writer.number(code.into()),
+            }
         }
     }
 

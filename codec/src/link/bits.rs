@@ -143,7 +143,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Elias gamma, for 1 and up.
-    pub(super) fn gamma(&mut self, n: u32) {
+    fn gamma(&mut self, n: u32) {
         let rest = (n | 1).ilog2();
         self.bits(1 << rest, rest + 1);
         self.bits(n.into(), rest);
@@ -153,8 +153,14 @@ impl<'a> Writer<'a> {
     #[inline(never)]
     pub(super) fn number(&mut self, n: u64) {
         let len = u64::BITS - n.leading_zeros();
-        self.gamma(len + 1);
-        self.bits(n, len.saturating_sub(1));
+        // The gamma code of a length always fits one word.
+        let (zeros, rest) = ((len + 1).ilog2(), len.saturating_sub(1));
+        self.short(((len + 1 - (1 << zeros)) << 1 | 1) << zeros, 2 * zeros + 1);
+        if rest <= WORD_BITS {
+            self.short(n as u32 & mask(rest), rest);
+        } else {
+            self.bits(n, rest);
+        }
     }
 
     pub(super) fn signed(&mut self, n: i64) {
@@ -271,7 +277,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn gamma(&mut self) -> u32 {
+    fn gamma(&mut self) -> u32 {
         for rest in 0..u32::BITS {
             if self.flag() {
                 return 1 << rest | self.bits(rest) as u32;

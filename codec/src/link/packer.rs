@@ -14,7 +14,7 @@ use super::{Fault, Framer, Kind, PackerOptions};
 use crate::io::{Drain, Window};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::{
-    ActorIndex, Epoch, HEADER_LEN, MAX_ACTORS, Packet, Producer, RECORD_LEN, Record,
+    self, ActorIndex, Epoch, HEADER_LEN, MAX_ACTORS, Packet, Producer, RECORD_LEN, Record,
 };
 
 /// With refresh on, the most packets from one anchor to the next. An anchor costs about 50 bytes
@@ -387,7 +387,15 @@ impl<P: Storage> Drain for Carrying<'_, P> {
             state.reconnect();
         }
         if state.stage == Stage::Idle {
-            let Ok(packet) = Packet::parse(producer.pending()) else { return &[] };
+            let packet = match Packet::parse(producer.pending()) {
+                Ok(packet) => packet,
+                Err(stream::Cause::Truncated { after: 0 }) => return &[],
+                // The packer has started over in the middle of the producer's packet.
+                Err(_) => {
+                    producer.reconnect();
+                    return &[];
+                }
+            };
             state.begin(actors, &packet);
             producer.drained(HEADER_LEN);
         }

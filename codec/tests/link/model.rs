@@ -123,9 +123,9 @@ impl<const N: usize> Link<N> {
         for (&index, pose) in truth {
             if self.unpacker.vouches_for(index) {
                 assert!(is_within(self.options.tolerance(), pose, &self.copy.1[&index]));
-                assert!(self.unpacker.doubted().all(|doubted| doubted != index));
             }
         }
+        assert!(self.unpacker.doubted().all(|index| !self.unpacker.vouches_for(index)));
     }
 
     /// Whether the last packet sent has arrived, and every actor is vouched for.

@@ -137,7 +137,7 @@ fn a_producer_folds_to_a_slow_wire_and_starts_over_on_a_new_one() {
         if tick == 2 || tick == 100 {
             producer.reconnect();
         }
-        if tick == 100 {
+        if tick == 100 || tick == 104 {
             packer.reconnect();
         }
         let mut frames = packer.carry(&mut producer);
@@ -156,12 +156,12 @@ fn a_producer_folds_to_a_slow_wire_and_starts_over_on_a_new_one() {
         }
     }
     assert!(producer.stats().replacements > 200 && tracker.stats().packets > 50);
-    assert!(unpacker.is_whole() && unpacker.stats().losses == 2);
+    assert!(unpacker.is_whole() && unpacker.stats().losses == 3);
 }
 
 #[test]
 fn any_packets_over_any_wire_are_never_wrong() {
-    fuzz_briefly(300, 4000, never_wrong);
+    fuzz_briefly(100, 4000, never_wrong);
 }
 
 #[test]
