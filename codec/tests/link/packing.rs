@@ -137,7 +137,7 @@ fn a_producer_folds_to_a_slow_wire_and_starts_over_on_a_new_one() {
         if tick == 2 || tick == 100 {
             producer.reconnect();
         }
-        if tick == 100 || tick == 104 {
+        if tick == 20 || tick == 100 {
             packer.reconnect();
         }
         let mut frames = packer.carry(&mut producer);
