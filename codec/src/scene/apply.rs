@@ -1,10 +1,12 @@
 //! What each entry does to a scene. A replica runs this on what it receives, and a publisher on
 //! what it sends, so the two cannot disagree.
+//!
+//! The larger cases are kept out of line, so that a small processor's stack holds one at a time.
 
 use super::fault::require;
 use super::message::take;
-use super::wire::{Entry, Placed, WireRecord, WireSurface};
-use super::{Cause, Instance, Resource, Scene, SceneStorage, SurfaceId, Tile};
+use super::wire::{Entry, Placed, Stance, WireRecord, WireSurface};
+use super::{Cause, Instance, RecordId, Resource, Scene, SceneStorage, SurfaceId, Tile};
 
 /// Judges the generation that has a record's value now, if any, against the record's own.
 type Admit = fn((Option<u32>, u32)) -> Result<(), Cause>;
@@ -19,25 +21,26 @@ impl<S: SceneStorage> Scene<S> {
     /// A tile takes its contents off the front of `rest`. After an error the scene is sound, but
     /// may hold a part of the entry.
     pub(super) fn apply(&mut self, entry: &Entry<'_>, rest: &mut &[u8]) -> Result<(), Cause> {
-        let instance = self.instance();
         match *entry {
-            Entry::Resource { namespace, value } => {
-                let next = self.resources.len();
-                let index = self.intern(Resource::from_bytes(namespace, value)?)?;
-                require(usize::from(index.0) == next, Cause::DuplicateId)
-            }
+            Entry::Resource { namespace, value } => self.add_resource(namespace, value),
             Entry::Tile { tile, surfaces, records } => {
                 self.add_tile(tile.value()?, surfaces, records, rest)
             }
+            _ => self.apply_change(entry),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_change(&mut self, entry: &Entry<'_>) -> Result<(), Cause> {
+        let instance = self.instance();
+        match *entry {
             Entry::PutSurface(tile, surface) => self.put_surface(tile.value()?, surface.value()),
             Entry::RemoveSurface(tile, id) => self.remove_surface(tile.value()?, SurfaceId(id)),
             Entry::Add(ref placed) => self.apply_placed(placed, ADD),
             Entry::Update(ref placed) => self.apply_placed(placed, UPDATE),
             Entry::Replace(ref placed) => self.apply_placed(placed, REPLACE),
             Entry::Move { id, tile, place, ref stance } => {
-                let (_, mut record) = self.existing(id.value())?;
-                stance.give_to(&mut record)?;
-                self.place(tile.value()?, Some(place.into()), &record, UPDATE)
+                self.apply_move(id.value(), tile.value()?, place, stance)
             }
             Entry::Remove(id) => self.remove(id.value()),
             Entry::Tombstone(id) => self.tombstone(id.value()),
@@ -54,13 +57,36 @@ impl<S: SceneStorage> Scene<S> {
                 self.restart(Instance { generation, tile_size, ..instance })
             }
             Entry::Extension { required, .. } => require(!required, Cause::UnknownFeature),
+            Entry::Resource { .. } | Entry::Tile { .. } => Err(Cause::Malformed),
         }
     }
 
+    #[inline(never)]
+    fn add_resource(&mut self, namespace: &[u8], value: &[u8]) -> Result<(), Cause> {
+        let next = self.resources.len();
+        let index = self.intern(Resource::from_bytes(namespace, value)?)?;
+        require(usize::from(index.0) == next, Cause::DuplicateId)
+    }
+
+    #[inline(never)]
+    fn apply_move(
+        &mut self,
+        id: RecordId,
+        tile: Tile,
+        place: u8,
+        stance: &Stance,
+    ) -> Result<(), Cause> {
+        let (_, mut record) = self.existing(id)?;
+        stance.give_to(&mut record)?;
+        self.place(tile, Some(place.into()), &record, UPDATE)
+    }
+
+    #[inline(never)]
     fn apply_placed(&mut self, placed: &Placed, admit: Admit) -> Result<(), Cause> {
         self.place(placed.tile.value()?, Some(placed.place.into()), &placed.record.value()?, admit)
     }
 
+    #[inline(never)]
     fn add_tile(
         &mut self,
         tile: Tile,

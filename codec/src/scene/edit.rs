@@ -136,10 +136,18 @@ impl<S: SceneStorage> Scene<S> {
 
     /// The record with this very id, or why there is none.
     pub(super) fn existing(&self, id: RecordId) -> Result<(Tile, Record), Cause> {
+        let (_, record) = self.find_record(id)?;
+        Ok((
+            self.tiles.get(record.tile).ok_or(Cause::UnknownRecord)?.position.tile(),
+            record.value(),
+        ))
+    }
+
+    fn find_record(&self, id: RecordId) -> Result<(Link, &StoredRecord), Cause> {
         id.check()?;
-        let (tile, record) = self.locate(id.value).ok_or(Cause::UnknownRecord)?;
-        require(record.id == id, Cause::StaleGeneration)?;
-        Ok((tile, record))
+        let found = self.records.find_key(id.value).filter(|(_, record)| record.is_live());
+        require(found.ok_or(Cause::UnknownRecord)?.1.id() == id, Cause::StaleGeneration)?;
+        found.ok_or(Cause::UnknownRecord)
     }
 
     /// The one way in which a record is added, changed or moved. `admit` is shown the generation
@@ -221,8 +229,7 @@ impl<S: SceneStorage> Scene<S> {
     }
 
     fn take_out(&mut self, id: RecordId) -> Result<Link, Cause> {
-        self.existing(id)?;
-        let (link, _) = self.records.find_key(id.value).ok_or(Cause::UnknownRecord)?;
+        let (link, _) = self.find_record(id)?;
         let record = self.records.get_mut(link).ok_or(Cause::UnknownRecord)?;
         let tile = core::mem::replace(&mut record.tile, Link::NONE);
         self.unlink(tile, link);

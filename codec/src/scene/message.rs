@@ -97,7 +97,24 @@ pub(super) fn emit<'a>(value: &impl Serialize, buffer: &'a mut [u8]) -> Result<&
     postcard::to_slice(value, buffer).map(|bytes| &*bytes).map_err(|_| Cause::BufferTooSmall)
 }
 
-/// Writes a request or a refusal as a frame, and gives its length.
-pub(super) fn emit_control(message: &Message, buffer: &mut [u8]) -> Result<usize, Cause> {
-    frame::encode(emit(message, &mut [0; MAX_CONTROL_FRAME])?, buffer)
+/// Writes a refusal as a frame, and gives its length.
+pub(super) fn emit_refusal(
+    request: Id16,
+    wait_millis: u32,
+    buffer: &mut [u8],
+) -> Result<usize, Cause> {
+    frame::encode(
+        emit(&Message::Refusal { request, wait_millis }, &mut [0; MAX_CONTROL_FRAME])?,
+        buffer,
+    )
+}
+
+/// Writes a request as a frame, and gives its length. Its one form needs no encoder, which keeps
+/// that out of a device that only receives.
+pub(super) fn emit_request(id: Id16, buffer: &mut [u8]) -> Result<usize, Cause> {
+    const REQUEST: u8 = 4;
+    let mut message = [REQUEST; 1 + size_of::<Id16>()];
+    let [_, body @ ..] = &mut message;
+    *body = id.0.to_le_bytes();
+    frame::encode(&message, buffer)
 }

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::diff::{Diff, View};
 use super::fault::require;
-use super::message::{Basis, Id16, MAX_CONTROL_FRAME, Message, STREAM, Stamp, emit_control, take};
+use super::message::{Basis, Id16, MAX_CONTROL_FRAME, Message, STREAM, Stamp, emit_refusal, take};
 use super::queue::{Queue, Waiting};
 use super::stored::TileKey;
 use super::table::Node;
@@ -272,8 +272,7 @@ impl<S: SceneStorage, B: Storage> Publisher<S, B> {
         let (preamble, rest) =
             self.buffer.as_mut().split_first_chunk_mut().ok_or(Cause::BufferTooSmall)?;
         *preamble = STREAM;
-        self.unsent = 0..STREAM.len()
-            + emit_control(&Message::Refusal { request: self.request, wait_millis }, rest)?;
+        self.unsent = 0..STREAM.len() + emit_refusal(self.request, wait_millis, rest)?;
         self.is_request_answered = true;
         self.stats.refusals += 1;
         Ok(())

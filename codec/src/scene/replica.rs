@@ -6,7 +6,7 @@ use core::time::Duration;
 use super::fault::require;
 use super::frame::{self, MAX_PREFIX};
 use super::message::{
-    BUNDLE, Id16, MAX_CONTROL_FRAME, Message, PREAMBLE_START, STREAM, Stamp, emit_control,
+    BUNDLE, Id16, MAX_CONTROL_FRAME, PREAMBLE_START, STREAM, Stamp, emit_request,
 };
 use super::staging::{Outcome, Staging};
 use super::{
@@ -183,9 +183,9 @@ impl<S: SceneStorage, B: Storage> Replica<S, B> {
 
     /// Asks for a snapshot, unless a request is still waiting to be drained.
     pub fn request_snapshot(&mut self) {
-        let request = Message::Request(Id16(u128::from(self.stats.requests) + 1));
+        let request = Id16(u128::from(self.stats.requests) + 1);
         if self.request.is_empty()
-            && let Ok(len) = emit_control(&request, self.request.space())
+            && let Ok(len) = emit_request(request, self.request.space())
         {
             self.request.filled(len);
             self.stats.requests += 1;

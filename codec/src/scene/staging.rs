@@ -104,7 +104,7 @@ impl<S: SceneStorage> Staging<S> {
                 require(head.counts.bytes <= MAX_TRANSACTION, Cause::TransactionTooLarge)?;
                 let (entries, digest) =
                     body.split_at_checked(head.counts.bytes as usize).ok_or(Cause::WrongCount)?;
-                let digest = check_digest(Sha256::new(), bytes, digest)?;
+                let digest = check_digest(None, bytes, digest)?;
                 self.begin(head, in_bundle, digest)?;
                 self.entries(entries)?;
                 self.check_counts()?;
@@ -124,7 +124,7 @@ impl<S: SceneStorage> Staging<S> {
             }
             Message::Commit => {
                 self.check_counts()?;
-                let digest = check_digest(self.open()?.hasher.clone(), bytes, body)?;
+                let digest = check_digest(Some(&self.open()?.hasher), bytes, body)?;
                 self.commit(digest)
             }
             Message::Refusal { wait_millis, .. } if !in_bundle => {
@@ -181,7 +181,7 @@ impl<S: SceneStorage> Staging<S> {
         require(seen.bytes <= open.head.counts.bytes, Cause::WrongCount)?;
         let (_, staged) = self.scenes();
         while !bytes.is_empty() && !is_old {
-            let entry = take(&mut bytes)?;
+            let entry = Entry::take(&mut bytes)?;
             let is_content = matches!(
                 entry,
                 Entry::Resource { .. } | Entry::Tile { .. } | Entry::Extension { .. }
@@ -219,10 +219,12 @@ impl<S: SceneStorage> Staging<S> {
     }
 }
 
-/// Finishes `hasher` with a message that ends in `digest`, and gives the digest's first bytes.
-fn check_digest(mut hasher: Sha256, message: &[u8], digest: &[u8]) -> Result<u64, Cause> {
+/// Hashes a message that ends in `digest`, after any `earlier` ones, and gives the digest's first bytes.
+#[inline(never)]
+fn check_digest(earlier: Option<&Sha256>, message: &[u8], digest: &[u8]) -> Result<u64, Cause> {
     require(digest.len() <= DIGEST_LEN, Cause::TrailingData)?;
     let digest = <&[u8; DIGEST_LEN]>::try_from(digest).map_err(|_| Cause::Malformed)?;
+    let mut hasher = earlier.cloned().unwrap_or_default();
     hasher.update(message.strip_suffix(digest).unwrap_or_default());
     require(<[u8; DIGEST_LEN]>::from(hasher.finalize()) == *digest, Cause::WrongDigest)?;
     Ok(digest.first_chunk().map_or(0, |first| u64::from_le_bytes(*first)))

@@ -161,17 +161,17 @@ impl<S: SceneStorage> Scene<S> {
 
     /// The record with this very id.
     pub fn record(&self, id: RecordId) -> Option<Record> {
-        self.locate(id.value).map(|(_, record)| record).filter(|record| record.id == id)
+        self.existing(id).ok().map(|(_, record)| record)
     }
 
     /// The tile that a record is in.
     pub fn tile_of(&self, id: RecordId) -> Option<Tile> {
-        self.locate(id.value).filter(|(_, record)| record.id == id).map(|(tile, _)| tile)
+        self.existing(id).ok().map(|(tile, _)| tile)
     }
 
     /// Where a record's origin is in the instance, in metres.
     pub fn position_of(&self, id: RecordId) -> Option<[f64; 3]> {
-        let (tile, record) = self.locate(id.value).filter(|(_, record)| record.id == id)?;
+        let (tile, record) = self.existing(id).ok()?;
         let elevation = match record.support {
             Support::Free(elevation) => elevation,
             Support::Surface(id) => self.surface(tile, id)?.elevation,

@@ -144,7 +144,6 @@ where
         }
     }
 
-    #[inline]
     fn node_mut(&mut self, link: Link) -> Option<&mut Node<T>> {
         let node = self.nodes.as_mut().get_mut(link.index())?;
         if self.state.has_journal && node.touched == Link::NONE {
@@ -202,7 +201,6 @@ where
         self.release(link);
     }
 
-    #[inline]
     pub(super) fn find(&self, key: u64, is_it: impl Fn(&T) -> bool) -> Option<(Link, &T)> {
         let mut link = self.node(self.bucket_of(key))?.bucket;
         loop {
@@ -215,12 +213,10 @@ where
     }
 
     /// For values that are the same whenever their keys are.
-    #[inline]
     pub(super) fn find_key(&self, key: u64) -> Option<(Link, &T)> {
         self.find(key, |value| value.key() == key)
     }
 
-    #[inline]
     fn bucket_of(&self, key: u64) -> Link {
         const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
         let mixed = (key ^ self.state.seed).wrapping_mul(ODD);
@@ -229,7 +225,6 @@ where
         Link::to(if hash & mask < self.state.used { hash & mask } else { hash & mask >> 1 })
     }
 
-    #[inline]
     fn index(&mut self, link: Link, key: u64) {
         let mut first = Link::NONE;
         self.change(self.bucket_of(key), |node| first = core::mem::replace(&mut node.bucket, link));

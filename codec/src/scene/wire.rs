@@ -60,7 +60,13 @@ pub(super) enum Entry<'a> {
     },
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    /// Out of line, so that its temporaries have left the stack when the entry is applied.
+    #[inline(never)]
+    pub(super) fn take(bytes: &mut &'a [u8]) -> Result<Self, Cause> {
+        super::message::take(bytes)
+    }
+
     /// How many records it counts for in a transaction's head.
     pub(super) const fn records(&self) -> u32 {
         match self {

@@ -14,8 +14,13 @@ const POLL: Duration = Duration::from_millis(1);
 
 pub(super) fn listen(name: &str) -> io::Result<Box<dyn Listener>> {
     let path = if name.starts_with(r"\\") { name.into() } else { format!(r"\\.\pipe\{name}") };
-    if path.contains('\0') {
+    if path.contains('\0') || !path.starts_with(r"\\.\pipe\") {
         return Err(ErrorKind::InvalidFilename.into());
+    }
+    let busy = || io::Error::new(ErrorKind::AddrInUse, "another program is serving it");
+    // Wine lets a second server in where Windows would not, so ask as a client first.
+    if std::fs::OpenOptions::new().write(true).open(&path).is_ok() {
+        return Err(busy());
     }
     let options = PipeListenerOptions::new()
         .path(path.as_str())
@@ -26,9 +31,7 @@ pub(super) fn listen(name: &str) -> io::Result<Box<dyn Listener>> {
     match options.create_duplex::<Bytes>() {
         Ok(listener) => Ok(Box::new(listener)),
         // This is how Windows refuses a second first instance.
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-            Err(io::Error::new(ErrorKind::AddrInUse, "another program is serving it"))
-        }
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(busy()),
         Err(error) => Err(error),
     }
 }

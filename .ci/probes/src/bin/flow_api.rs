@@ -13,6 +13,9 @@ fn main() -> ! {
     keep((any::<&mut HeldLimit>().acquire(any()), any::<&HeldLimit>().held()));
     any::<&mut HeldLimit>().release(any());
 
+    keep((Backoff::new(any(), any()), any::<&mut Backoff>().fail(), any::<&Backoff>().failures()));
+    any::<&mut Backoff>().reset();
+
     let (pending, resolver) = Promise::split(any::<&Promise<u32>>());
     keep((pending.poll(), resolver.is_cancelled()));
     resolver.resolve(any());
