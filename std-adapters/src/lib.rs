@@ -10,6 +10,7 @@
 //! | `editor` | `editor::Editor` and `editor::Observer`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
+//! | `recording` | MCAP recordings, written and read |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
@@ -23,6 +24,8 @@ pub mod feed;
 #[cfg(feature = "_http")]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
 mod http;
+#[cfg(feature = "recording")]
+pub mod recording;
 pub mod stream;
 pub mod transport;
 #[cfg(any(feature = "feed", feature = "world"))]

@@ -1,23 +1,33 @@
 //! A catalog as JSON. Unknown keys pass, since newer editors add some.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use serde::Serialize;
 
 use super::{Actor, ActorId, Bounds, Catalog, WorldKind};
 use crate::json::{self, FromJson, Node};
-use crate::stream::{MAX_ACTORS, Pose};
+use crate::stream::{Epoch, MAX_ACTORS, Pose};
 
 impl Catalog {
-    /// Reads the `catalog` of a start reply.
-    pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, json::Error> {
-        json::read(text.as_ref())
+    /// Reads `sessionId`, `catalogRevision` and `catalog`, as a start reply has them.
+    pub fn from_json(text: impl AsRef<[u8]>) -> Result<(Epoch, Self), json::Error> {
+        let document = json::Document::parse(text.as_ref())?;
+        Ok((document.root().read()?, document.root().required("catalog")?))
     }
 
     /// Writes what [`from_json`](Self::from_json) reads.
-    pub fn to_json(&self) -> String {
-        json::write(&self.as_json(None))
+    pub fn to_json(&self, epoch: Epoch) -> String {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Installed<T> {
+            session_id: String,
+            catalog_revision: String,
+            catalog: T,
+        }
+        let (session_id, catalog_revision) =
+            (epoch.session.to_string(), epoch.revision.to_string());
+        json::write(&Installed { session_id, catalog_revision, catalog: self.as_json(None) })
     }
 
     /// A snapshot has a sequence number, and its actors have no indices.

@@ -1,12 +1,17 @@
 //! Packets that beat their catalog.
 //!
 //! The editor counts them as delivered, so dropping them would leave a wrong pose for every actor
-//! that then stands still. They are folded into one table, however many there are.
+//! that then stands still. They are folded into one table, however many there are. For a
+//! recorder they are also kept as they came, up to a limit.
 
 use alloc::vec::Vec;
 
 use super::{Level, Staleness};
 use crate::stream::{Epoch, Packet, PacketBuf, SessionId, Status};
+use crate::time::Instant;
+
+/// A third of a second of a full level at 60 Hz.
+const MAX_KEPT: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Early {
@@ -17,6 +22,9 @@ pub(super) struct Early {
     spoilt: Option<Staleness>,
     /// Bytes were lost that belonged to no session known.
     is_damaged: bool,
+    /// All the packets of that session with their arrivals, or none.
+    kept: Vec<(Instant, PacketBuf)>,
+    folded_bytes: usize,
 }
 
 impl Early {
@@ -24,10 +32,16 @@ impl Early {
         (self.session, self.spoilt, self.is_damaged) = (None, None, false);
     }
 
-    pub(super) fn fold(&mut self, packet: &Packet<'_>) {
+    pub(super) fn fold(&mut self, packet: &Packet<'_>, now: Instant, keeps: bool) {
         let header = packet.header();
         if self.session.replace(header.epoch.session) != Some(header.epoch.session) {
-            self.spoilt = None;
+            (self.spoilt, self.kept, self.folded_bytes) = (None, Vec::new(), 0);
+        }
+        self.folded_bytes = self.folded_bytes.saturating_add(packet.as_bytes().len());
+        if keeps && self.folded_bytes <= MAX_KEPT {
+            self.kept.push((now, (*packet).into()));
+        } else {
+            self.kept = Vec::new();
         }
         if header.flags.is_reset() {
             self.spoilt = Some(Staleness::Reset);
@@ -45,13 +59,17 @@ impl Early {
         }
     }
 
-    /// All that has come for `epoch`, as one packet.
-    pub(super) fn catch_up(&self, epoch: Epoch) -> Result<Option<PacketBuf>, Staleness> {
+    /// All that has come for `epoch`, as it came or as one packet.
+    pub(super) fn catch_up(
+        &mut self,
+        epoch: Epoch,
+        now: Instant,
+    ) -> Result<Vec<(Instant, PacketBuf)>, Staleness> {
         if self.is_damaged {
             return Err(Staleness::Damage);
         }
         if self.session != Some(epoch.session) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let tracker = self.level.tracker();
         match self.spoilt {
@@ -59,12 +77,11 @@ impl Early {
             None if (tracker.epoch(), tracker.status()) != (Some(epoch), Status::Live) => {
                 Err(Staleness::Reset)
             }
-            None => {
-                let records: Vec<_> = tracker.actors().collect();
-                PacketBuf::new(&self.level.last_header(), &records)
-                    .map(Some)
-                    .map_err(|_| Staleness::Damage)
-            }
+            None if !self.kept.is_empty() => Ok(core::mem::take(&mut self.kept)),
+            None => match self.level.to_packet(&self.level.last_header()) {
+                Ok(packet) => Ok([(now, packet)].into()),
+                Err(_) => Err(Staleness::Damage),
+            },
         }
     }
 }

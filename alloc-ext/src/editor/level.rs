@@ -8,8 +8,8 @@ use alloc::sync::Arc as Shared;
 use super::{Actor, Catalog, LookupError};
 use crate::storage::Heap;
 use crate::stream::{
-    ActorIndex, Applied, CatalogError, Clocks, Epoch, Header, MAX_ACTORS, Packet, Pose, Record,
-    Refusal, Tracker,
+    ActorIndex, Applied, CatalogError, Clocks, EncodeError, Epoch, Header, MAX_ACTORS, Packet,
+    PacketBuf, Pose, Record, Refusal, Tracker,
 };
 
 /// Where every actor of a level is, and who it is if a catalog says.
@@ -95,6 +95,11 @@ impl Level {
 
     pub(super) fn last_header(&self) -> Header {
         self.header
+    }
+
+    /// Every pose, as one packet with `header`.
+    pub fn to_packet(&self, header: &Header) -> Result<PacketBuf, EncodeError> {
+        PacketBuf::new(header, &self.tracker.actors().collect::<alloc::vec::Vec<_>>())
     }
 
     /// Every actor that has a pose, by rising index, and who it is.

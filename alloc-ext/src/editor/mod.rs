@@ -13,6 +13,7 @@ mod catalog;
 mod catalog_json;
 mod early;
 mod event;
+mod journal;
 mod level;
 mod observation;
 mod play;
@@ -23,6 +24,7 @@ mod session;
 
 pub use catalog::{Actor, ActorId, Bounds, Catalog, LookupError, WorldKind};
 pub use event::{Event, Fallback, Health, Staleness, State};
+pub use journal::Entry;
 pub use level::Level;
 pub use observation::{Action, BindError, Observation, ObservationOptions};
 pub use play::{Command, CommandResponse, Mode, Outcome, Phase, PlayId, PlayState, RejectionCode};

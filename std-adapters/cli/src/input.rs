@@ -1,6 +1,7 @@
 //! Reading a SOURCE to its end.
 
 use std::io;
+use std::time::Duration;
 
 use anyhow::bail;
 use usot_std::io::Input;
@@ -10,6 +11,7 @@ use usot_std::stream::{Event, Format, Packet, Reader};
 use usot_std::transport::{Endpoint, Source};
 
 use crate::interrupt::{PATIENCE, Stop};
+use crate::progress::Progress;
 use crate::report::{Report, note};
 use crate::silence::Silence;
 
@@ -28,19 +30,27 @@ pub(crate) struct SourceArgs {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum FormatName {
+pub(crate) enum FormatName {
     Usot,
     Link,
     Scene,
+    Mcap,
+}
+
+impl From<FormatName> for Format {
+    fn from(name: FormatName) -> Self {
+        match name {
+            FormatName::Usot => Self::Usot,
+            FormatName::Link => Self::Link,
+            FormatName::Scene => Self::Scene,
+            FormatName::Mcap => Self::Recording,
+        }
+    }
 }
 
 impl SourceArgs {
     pub(crate) fn format(&self) -> Option<Format> {
-        self.format.map(|name| match name {
-            FormatName::Usot => Format::Usot,
-            FormatName::Link => Format::Link,
-            FormatName::Scene => Format::Scene,
-        })
+        self.format.map(Format::from)
     }
 
     pub(crate) fn open(&self) -> anyhow::Result<Stream> {
@@ -50,14 +60,8 @@ impl SourceArgs {
 
 /// An open source, and the format that it was said to have.
 pub(crate) struct Stream {
-    source: Source,
-    format: Option<Format>,
-}
-
-impl From<Source> for Stream {
-    fn from(source: Source) -> Self {
-        Self { source, format: None }
-    }
+    pub(crate) source: Source,
+    pub(crate) format: Option<Format>,
 }
 
 impl Stream {
@@ -78,6 +82,16 @@ pub(crate) fn open(endpoint: &Endpoint) -> anyhow::Result<Source> {
 pub(crate) trait Consumer {
     fn packet(&mut self, packet: &Packet<'_>, report: &mut Report) -> anyhow::Result<()>;
 
+    /// Takes what a recording has besides packets: arrivals, catalogs and staleness.
+    fn recorded(&mut self, _: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
+        Ok(())
+    }
+
+    /// Whether it wants no more input.
+    fn is_done(&self) -> bool {
+        false
+    }
+
     /// All that has arrived has been given, so this is the time to flush.
     fn caught_up(&mut self) -> anyhow::Result<()> {
         Ok(())
@@ -92,6 +106,7 @@ pub(crate) struct Reading {
     endpoint: Endpoint,
     stop: Option<Stop>,
     has_ended: bool,
+    takes_next_client: bool,
     /// The last round has been given.
     is_over: bool,
     pub(crate) silence: Silence,
@@ -105,6 +120,7 @@ impl Reading {
             endpoint: source.endpoint().clone(),
             stop,
             has_ended: false,
+            takes_next_client: false,
             is_over: false,
             silence: Silence::new(),
         }
@@ -123,7 +139,7 @@ impl Reading {
         let input = fill().inspect_err(|error| {
             report.fault(format_args!("cannot read on from {}: {error}", self.endpoint))
         });
-        self.has_ended = !matches!(input, Ok(Input::Open));
+        self.has_ended = !input.is_ok_and(|input| input == Input::Open || self.takes_next_client);
         true
     }
 
@@ -147,46 +163,98 @@ impl Reading {
     }
 }
 
-/// Gives `consumer` every packet of `stream`, and returns how many bytes were discarded.
-pub(crate) fn consume(
-    stream: impl Into<Stream>,
-    consumer: &mut impl Consumer,
-    report: &mut Report,
-) -> anyhow::Result<u64> {
-    let (mut reading, mut reader) = stream.into().read();
-    let mut has_scene = false;
-    while reading.advance_reader(&mut reader, report) {
+/// A stream on its way to a [`Consumer`].
+pub(crate) struct Packets {
+    reading: Reading,
+    reader: Reader<Source>,
+    has_scene: bool,
+}
+
+impl Packets {
+    pub(crate) fn new(stream: Stream) -> Self {
+        let (reading, reader) = stream.read();
+        Self { reading, reader, has_scene: false }
+    }
+
+    /// Never waits for long, and takes one client after another. The caller knows when to stop.
+    pub(crate) fn live(stream: Stream) -> Self {
+        let mut packets = Self::new(stream);
+        packets.reader.get_mut().set_timeout(Some(Duration::ZERO));
+        packets.reading.takes_next_client = packets.reader.get_mut().is_listening();
+        packets
+    }
+
+    pub(crate) fn discarded_bytes(&self) -> u64 {
+        self.reader.discarded_bytes()
+    }
+
+    /// Reads once, gives `consumer` what came, and says whether to go on.
+    pub(crate) fn advance(
+        &mut self,
+        consumer: &mut impl Consumer,
+        report: &mut Report,
+    ) -> anyhow::Result<bool> {
+        let Self { reading, reader, has_scene } = self;
+        if !reading.advance_reader(reader, report) {
+            return Ok(false);
+        }
         if reader.format() == Some(Format::Scene) {
             bail!("{} {A_SCENE}", reading.endpoint);
         }
-        while let Some(event) = reader.poll() {
+        while !consumer.is_done()
+            && let Some(event) = reader.poll()
+        {
             reading.silence.heard(!matches!(event, Event::Fault(_) | Event::LinkFault(_)));
             match event {
                 Event::Packet(packet) => consumer.packet(&packet, report)?,
+                Event::Arrival(_) | Event::Catalog(..) | Event::Stale => {
+                    consumer.recorded(&event, report)?
+                }
                 Event::Fault(fault) => report.fault(fault),
                 Event::LinkFault(fault) => report.fault(fault),
+                Event::RecordingFault(fault) => report.fault(fault),
                 Event::Whole => note("every actor is right again"),
-                Event::Scene { .. } => has_scene = true,
+                Event::Scene { .. } => *has_scene = true,
                 _ => {}
             }
         }
         consumer.caught_up()?;
+        Ok(!consumer.is_done())
     }
-    match reader.unpacker().filter(|unpacker| !unpacker.is_whole()) {
-        Some(unpacker) if has_scene && unpacker.stats() == &Default::default() => {
-            bail!("{} {A_SCENE}", reading.endpoint)
+
+    /// Says what the input left unsettled.
+    pub(crate) fn finish(&self, consumer: &mut impl Consumer) -> anyhow::Result<()> {
+        match self.reader.unpacker().filter(|unpacker| !unpacker.is_whole()) {
+            Some(unpacker) if self.has_scene && unpacker.stats() == &Default::default() => {
+                bail!("{} {A_SCENE}", self.reading.endpoint)
+            }
+            Some(unpacker) => {
+                explain_doubt(unpacker);
+                consumer.left_in_doubt();
+            }
+            None => {}
         }
-        Some(unpacker) => {
-            explain_doubt(unpacker);
-            consumer.left_in_doubt();
+        if self.discarded_bytes() > 0 {
+            note(format_args!("{} bytes were discarded", self.discarded_bytes()));
         }
-        None => {}
+        Ok(())
     }
-    let discarded = reader.discarded_bytes();
-    if discarded > 0 {
-        note(format_args!("{discarded} bytes were discarded"));
+}
+
+/// Gives `consumer` every packet of `stream`, and returns how many bytes were discarded.
+pub(crate) fn consume(
+    stream: Stream,
+    consumer: &mut impl Consumer,
+    report: &mut Report,
+) -> anyhow::Result<u64> {
+    let progress = Progress::of(stream.source.endpoint());
+    let mut packets = Packets::new(stream);
+    while packets.advance(consumer, report)? {
+        progress.advance_to(packets.reader.get_mut().position());
     }
-    Ok(discarded)
+    drop(progress);
+    packets.finish(consumer)?;
+    Ok(packets.discarded_bytes())
 }
 
 fn explain_doubt(unpacker: &Unpacker<Heap>) {

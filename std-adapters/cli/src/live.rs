@@ -1,19 +1,15 @@
 //! A level that is kept current, from an editor or from a stream.
 
-use std::mem::{Discriminant, discriminant};
-use std::time::Duration;
-
 use usot_std::editor::{
     Cadence, Editor, EditorError, Event, Level, ObservationOptions, Observer, Request, State,
 };
-use usot_std::io::Input;
-use usot_std::stream::{self, Reader, Refusal};
-use usot_std::transport::{Endpoint, Source};
+use usot_std::stream::{self, Format, Packet};
+use usot_std::transport::Endpoint;
 
-use crate::input;
+use crate::follower::Follower;
+use crate::input::{self, Consumer, FormatName, Packets, Stream};
 use crate::interrupt::PATIENCE;
 use crate::report::{Report, note};
-use crate::silence::Silence;
 
 /// About five minutes, which is time enough to restart an editor.
 const RETRIES: u32 = 64;
@@ -41,6 +37,9 @@ pub(crate) struct LiveArgs {
     /// A stream to follow, in place of an editor
     #[arg(conflicts_with = "editor")]
     pub(crate) source: Option<Endpoint>,
+    /// Read the stream as this, whatever it looks like
+    #[arg(long, requires = "source")]
+    format: Option<FormatName>,
     #[command(flatten)]
     editor: EditorArgs,
     /// Samples in a second, from 1 to 60 [default for an editor: 30]
@@ -65,48 +64,64 @@ impl LiveArgs {
         Ok(editor)
     }
 
+    /// The stream, unless an editor is meant.
+    pub(crate) fn stream(&self) -> anyhow::Result<Option<Stream>> {
+        let open = |endpoint| {
+            Ok(Stream { source: input::open(endpoint)?, format: self.format.map(Format::from) })
+        };
+        self.source.as_ref().map(open).transpose()
+    }
+
     pub(crate) fn open(&self) -> anyhow::Result<Live> {
-        let Some(endpoint) = &self.source else {
-            return Ok(Live::of_observer(Observer::start(
+        Ok(match self.stream()? {
+            Some(stream) => Live {
+                follower: Follower::default(),
+                origin: Origin::Stream(Box::new(Packets::live(stream))),
+            },
+            None => Live::of_observer(Observer::start(
                 self.observable_editor()?,
                 self.observation_options(),
-            )));
-        };
-        let mut source = input::open(endpoint)?;
-        source.set_timeout(Some(Duration::ZERO));
-        Ok(Live {
-            follower: Follower::default(),
-            origin: Origin::Stream(Box::new(Reader::new(source)), Silence::new()),
+            )),
         })
     }
 }
 
-/// Applies a stream's events to a level.
-#[derive(Default)]
-pub(crate) struct Follower {
-    pub(crate) level: Level,
-    /// A run of packets refused for one reason is reported once.
-    refusing: Option<Discriminant<Refusal>>,
-}
-
-impl Follower {
-    pub(crate) fn apply(&mut self, packet: &stream::Packet<'_>, report: &mut Report) {
-        let refusal = self.level.apply(packet).err();
-        let before = std::mem::replace(&mut self.refusing, refusal.as_ref().map(discriminant));
-        if let Some(refusal) = refusal.filter(|_| before != self.refusing) {
-            report.fault(format_args!("byte {}: packet rejected: {refusal}", packet.offset()));
+/// Reports what has happened to an observation, and says whether it goes on.
+pub(crate) fn report_events(observer: &Observer, report: &mut Report) -> bool {
+    let has_failed = matches!(observer.state(), State::Failed(_));
+    for event in observer.drain_events(usize::MAX) {
+        match event {
+            Event::Fault(_) | Event::GaveUp(_) => report.fault(event),
+            _ => note(event),
         }
     }
+    !has_failed
 }
 
 enum Origin {
     Editor(Observer),
-    Stream(Box<Reader<Source>>, Silence),
+    Stream(Box<Packets>),
 }
 
 pub(crate) struct Live {
     follower: Follower,
     origin: Origin,
+}
+
+type Each<'a> = &'a mut dyn FnMut(&Level) -> anyhow::Result<()>;
+
+/// A follower whose level is shown after every packet.
+struct Shown<'a, 'b>(&'a mut Follower, Each<'b>);
+
+impl Consumer for Shown<'_, '_> {
+    fn packet(&mut self, packet: &Packet<'_>, report: &mut Report) -> anyhow::Result<()> {
+        self.0.packet(packet, report)?;
+        self.1(&self.0.level)
+    }
+
+    fn recorded(&mut self, event: &stream::Event<'_>, report: &mut Report) -> anyhow::Result<()> {
+        self.0.recorded(event, report)
+    }
 }
 
 impl Live {
@@ -118,48 +133,36 @@ impl Live {
         &self.follower.level
     }
 
+    pub(crate) fn is_polling(&self) -> bool {
+        matches!(&self.origin, Origin::Editor(observer) if matches!(observer.state(), State::Polling(_)))
+    }
+
     pub(crate) fn discarded_bytes(&self) -> u64 {
         match &self.origin {
             Origin::Editor(observer) => observer.health().discarded_bytes,
-            Origin::Stream(reader, _) => reader.discarded_bytes(),
+            Origin::Stream(packets) => packets.discarded_bytes(),
         }
     }
 
     /// Takes what comes within a moment, and shows `each` the level after every packet of a
     /// stream. Says whether more can come.
-    pub(crate) fn advance(
-        &mut self,
-        report: &mut Report,
-        each: &mut dyn FnMut(&Level) -> anyhow::Result<()>,
-    ) -> anyhow::Result<bool> {
+    pub(crate) fn advance(&mut self, report: &mut Report, each: Each<'_>) -> anyhow::Result<bool> {
         match &mut self.origin {
             Origin::Editor(observer) => {
-                let has_failed = matches!(observer.state(), State::Failed(_));
                 self.follower.level = observer.wait(PATIENCE);
-                for event in observer.drain_events(usize::MAX) {
-                    match event {
-                        Event::Fault(_) | Event::GaveUp(_) => report.fault(event),
-                        _ => note(event),
-                    }
-                }
-                Ok(!has_failed)
+                Ok(report_events(observer, report))
             }
-            Origin::Stream(reader, silence) => {
-                silence.advise(reader.get_mut().endpoint());
-                let input = reader
-                    .fill()
-                    .inspect_err(|error| report.fault(format_args!("cannot read on: {error}")));
-                while let Some(event) = reader.poll() {
-                    silence.heard(matches!(event, stream::Event::Packet(_)));
-                    match event {
-                        stream::Event::Packet(packet) => self.follower.apply(&packet, report),
-                        stream::Event::Fault(fault) => report.fault(fault),
-                        _ => {}
-                    }
-                    each(&self.follower.level)?;
-                }
-                Ok(input.is_ok_and(|input| input == Input::Open || reader.get_mut().is_listening()))
+            Origin::Stream(packets) => {
+                packets.advance(&mut Shown(&mut self.follower, each), report)
             }
+        }
+    }
+
+    /// Says what a stream has left unsettled.
+    pub(crate) fn finish(&mut self) -> anyhow::Result<()> {
+        match &self.origin {
+            Origin::Editor(_) => Ok(()),
+            Origin::Stream(packets) => packets.finish(&mut self.follower),
         }
     }
 }

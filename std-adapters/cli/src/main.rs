@@ -1,21 +1,26 @@
 //! The `usot` command: arguments and printing.
 
 mod commands;
+mod export;
+mod follower;
 mod input;
 mod interrupt;
 mod live;
 mod outlet;
 mod output;
+mod player;
+mod progress;
 mod report;
 mod silence;
 mod table;
 mod text;
+mod timeline;
+mod tui;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{check, editor, relay, sim, watch};
-use commands::{demo, dump, encode, feed, pack, scene, state, world};
+use commands::{check, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim, state, watch, world};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
@@ -43,6 +48,12 @@ enum Command {
     Editor(editor::Args),
     /// Feed a device with chosen actors, at the speed of its wire
     Relay(relay::Args),
+    /// Record an editor or a stream as MCAP
+    Record(record::Args),
+    /// Send a recording or a stream at its real pace, with faults if asked
+    Replay(replay::Args),
+    /// Convert a recording or a stream for a viewer, a spreadsheet or a picture
+    Export(commands::export::Args),
     /// Run a simulated editor, and print its URL
     Sim(sim::Args),
     /// Validate a JSON document strictly
@@ -72,6 +83,9 @@ fn main() -> ExitCode {
         Command::Watch(args) => watch::run(&args, &mut report),
         Command::Editor(args) => editor::run(&args, &mut report),
         Command::Relay(args) => relay::run(&args, &mut report),
+        Command::Record(args) => record::run(&args, &mut report),
+        Command::Replay(args) => replay::run(&args, &mut report),
+        Command::Export(args) => commands::export::run(&args, &mut report),
         Command::Sim(args) => sim::run(&args, &mut report),
         Command::Check(args) => check::run(&args, &mut report),
         Command::Dump(args) => dump::run(&args, &mut report),

@@ -25,6 +25,10 @@ impl OutputArgs {
         if self.output == Endpoint::Standard && io::stdout().is_terminal() && !self.force {
             bail!("the output is binary; redirect it, or use --force to write it to the terminal");
         }
+        self.open_for_text(input)
+    }
+
+    pub(crate) fn open_for_text(&self, input: Option<&Endpoint>) -> anyhow::Result<Sink> {
         if input.is_some_and(|input| is_same_file(input, &self.output)) {
             bail!("{} is the input too, and writing it would destroy it", self.output);
         }

@@ -7,11 +7,14 @@ use std::process::ExitCode;
 use usot_std::editor::{CallError, EditorError};
 
 use crate::text::escaped;
+use crate::{progress, tui};
 
 /// Prints one line of progress or advice.
 pub(crate) fn note(message: impl Display) {
-    let line = format!("usot: {}\n", escaped(message));
-    let _ = io::stderr().write_all(line.as_bytes());
+    let line = escaped(message);
+    if !tui::keep_note(&line) {
+        progress::suspend(|| drop(io::stderr().write_all(format!("usot: {line}\n").as_bytes())));
+    }
 }
 
 #[derive(Default)]

@@ -65,7 +65,7 @@ fn drain(mut source: Source, shared: &Shared, is_done: &AtomicBool) {
         while let Some(item) = decoder.poll() {
             shared.update(|observation, now| match item {
                 Ok(packet) => observation.handle_packet(&packet, now),
-                Err(fault) => observation.handle_fault(fault),
+                Err(fault) => observation.handle_fault(fault, now),
             });
         }
         let discarded = decoder.stats().discarded_bytes - discarded;

@@ -1,7 +1,10 @@
 //! A fresh stream for a device, from a level that changes under it.
 
+use std::collections::VecDeque;
+
 use super::{Level, LookupError, fresh_number};
 use crate::io::Drain;
+use crate::link::{Packer, PackerOptions};
 use crate::storage::Heap;
 use crate::stream::{
     ActorIndex, Epoch, MAX_ACTORS, Producer, ProducerOptions, ProducerStats, Revision, SessionId,
@@ -42,6 +45,8 @@ pub struct Relay {
     sampled: Option<u64>,
     epoch: Epoch,
     producer: Producer<Heap>,
+    /// With the part of a frame that the transport has yet to take.
+    packer: Option<(Packer<Heap>, VecDeque<u8>)>,
 }
 
 impl Relay {
@@ -57,10 +62,19 @@ impl Relay {
             sources: Vec::new(),
             upstream: None,
             sampled: None,
+            packer: None,
             epoch: Epoch { session, revision: Revision(0) },
             producer: Producer::new_in(Heap, capacity, options)
                 .expect("the capacity is within the limit"),
         }
+    }
+
+    /// Like [`new`](Self::new), but what it gives is the [`link`](crate::link).
+    pub fn packed(names: Vec<String>, options: PackerOptions) -> Self {
+        let relay = Self::new(names, ProducerOptions::new());
+        let packer = Packer::new_in(Heap, relay.producer.capacity(), options)
+            .expect("the capacity is within the limit");
+        Self { packer: Some((packer, VecDeque::new())), ..relay }
     }
 
     /// Takes what is new in `level`. At each new catalog, it says which names give no actor there.
@@ -83,6 +97,7 @@ impl Relay {
                     && self.producer.set(ours, pose).is_err()
                 {
                     let _ = self.producer.forget(ours);
+                    self.packer.iter_mut().for_each(|(packer, _)| packer.forget(ours));
                 }
             }
             let _ = self.producer.sample(level.clocks());
@@ -115,6 +130,10 @@ impl Relay {
     pub fn reconnect(&mut self) {
         self.producer.reconnect();
         self.sampled = None;
+        if let Some((packer, unsent)) = &mut self.packer {
+            packer.reconnect();
+            unsent.clear();
+        }
     }
 
     /// What has been sent.
@@ -125,10 +144,19 @@ impl Relay {
 
 impl Drain for Relay {
     fn pending(&mut self) -> &[u8] {
-        self.producer.pending()
+        let Some((packer, unsent)) = &mut self.packer else { return self.producer.pending() };
+        if unsent.is_empty() {
+            let mut frames = packer.carry(&mut self.producer);
+            unsent.extend(frames.pending());
+            frames.drained(unsent.len());
+        }
+        unsent.make_contiguous()
     }
 
     fn drained(&mut self, len: usize) {
-        self.producer.drained(len);
+        match &mut self.packer {
+            Some((_, unsent)) => drop(unsent.drain(..len.min(unsent.len()))),
+            None => self.producer.drained(len),
+        }
     }
 }

@@ -13,6 +13,9 @@ pub enum Format {
     Link,
     /// A [`scene`](crate::scene) stream or bundle, known by its first bytes.
     Scene,
+    /// A [`recording`](crate::recording), known by MCAP's first bytes.
+    #[cfg(feature = "recording")]
+    Recording,
 }
 
 /// What every header of version 1 begins with.
@@ -42,6 +45,10 @@ impl Sniffer {
         }
         self.recent.push(byte);
         self.seen = self.seen.saturating_add(1);
+        #[cfg(feature = "recording")]
+        if self.recent.len() == self.seen && self.recent == mcap::MAGIC {
+            return Some(Format::Recording);
+        }
         if self.recent == SIGNATURE {
             Some(Format::Usot)
         } else if self.recent.len() == self.seen && is_scene(&self.recent) {

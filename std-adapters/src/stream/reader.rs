@@ -36,6 +36,16 @@ pub enum Event<'a> {
     },
     /// A frame of a link that holds neither motion nor a scene.
     Frame(link::Frame<'a>),
+    /// In a recording, when the next packet, catalog or staleness came.
+    Arrival(std::time::SystemTime),
+    /// In a recording, the catalog that the packets of this epoch refer to. To follow it,
+    /// [`install`](crate::editor::Level::install) it.
+    Catalog(super::Epoch, &'a crate::editor::Catalog),
+    /// In a recording, the table went stale.
+    Stale,
+    /// A part of a recording could not be read.
+    #[cfg(feature = "recording")]
+    RecordingFault(crate::recording::Fault),
 }
 
 /// Reads packets from any [`Read`], in memory that does not grow with the input.
@@ -85,6 +95,8 @@ struct Current {
     buffer: Buffer,
     decoder: Decoder<Heap>,
     unpacker: Unpacker<Heap>,
+    #[cfg(feature = "recording")]
+    recording: crate::recording::Decoder,
 }
 
 impl Current {
@@ -97,6 +109,8 @@ impl Current {
             buffer: Buffer { bytes: vec![0; BUFFER_LEN].into(), start: 0, end: 0 },
             decoder: full_decoder(),
             unpacker: Unpacker::new_in(Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
+            #[cfg(feature = "recording")]
+            recording: crate::recording::Decoder::new(),
         }
     }
 }
@@ -180,13 +194,28 @@ impl<R: Read> Reader<R> {
     /// The next event in what has been read.
     pub fn poll(&mut self) -> Option<Event<'_>> {
         let reading_as = self.reading_as()?;
-        let Current { has_ended, buffer, decoder, unpacker, .. } = &mut self.current;
+        let Current {
+            has_ended,
+            buffer,
+            decoder,
+            unpacker,
+            #[cfg(feature = "recording")]
+            recording,
+            ..
+        } = &mut self.current;
         match reading_as {
             Format::Usot => Some(decoder.poll()?.map_or_else(Event::Fault, Event::Packet)),
             Format::Scene => match buffer.take(BUFFER_LEN) {
                 [] => None,
                 bytes => Some(Event::Scene { bytes, follows_loss: false }),
             },
+            #[cfg(feature = "recording")]
+            Format::Recording => {
+                let mut bytes = buffer.held();
+                let event = recording.decode(&mut bytes, *has_ended);
+                buffer.start = buffer.end - bytes.len();
+                event
+            }
             Format::Link => {
                 if *has_ended && buffer.held().is_empty() {
                     unpacker.finish();
@@ -222,6 +251,8 @@ impl<R: Read> Reader<R> {
             }
             None => self.current.decoder.stats().discarded_bytes,
         };
+        #[cfg(feature = "recording")]
+        let discarded = discarded + self.current.recording.discarded_bytes;
         self.discarded_before + discarded
     }
 

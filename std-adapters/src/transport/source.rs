@@ -18,6 +18,7 @@ pub struct Source {
     endpoint: Endpoint,
     input: Input,
     timeout: Option<Duration>,
+    position: u64,
 }
 
 enum Input {
@@ -41,7 +42,7 @@ impl Source {
         };
         let endpoint = endpoint.clone();
         match input {
-            Ok(input) => Ok(Self { endpoint, input, timeout: None }),
+            Ok(input) => Ok(Self { endpoint, input, timeout: None, position: 0 }),
             Err(error) => Err(OpenError { endpoint, error }),
         }
     }
@@ -55,6 +56,11 @@ impl Source {
     pub fn peer_endpoint(&self) -> Option<Endpoint> {
         let Input::Server(server) = &self.input else { return None };
         server.listener.peer_endpoint()
+    }
+
+    /// How many bytes have been read.
+    pub fn position(&self) -> u64 {
+        self.position
     }
 
     /// Whether another client may follow when the input ends.
@@ -90,6 +96,7 @@ impl Read for Source {
             Input::Prompt(input) | Input::Blocking(input) => input.read(buffer),
             Input::Server(server) => server.read(buffer),
         })
+        .inspect(|&len| self.position += len as u64)
     }
 }
 

@@ -4,9 +4,10 @@ use alloc::format;
 
 use super::{BindError, Observation, Step, Then};
 use crate::editor::{
-    CallError, Event, Failure, Fallback, Reply, Request, Staleness, Started, State, Status,
+    CallError, Catalog, Entry, Event, Failure, Fallback, Reply, Request, Staleness, Started, State,
+    Status,
 };
-use crate::stream::SessionId;
+use crate::stream::{Epoch, SessionId};
 use crate::time::Instant;
 
 fn busy(pipe_name: &str) -> Failure {
@@ -99,7 +100,7 @@ impl Observation {
 
     /// Starts over, because the editor may have been restarted, with another pipe.
     fn retry(&mut self, failure: Failure, now: Instant) {
-        self.go_stale(Staleness::NoAnswer);
+        self.go_stale(Staleness::NoAnswer, now);
         if self.backoff.failures() >= self.options.retries {
             return self.give_up(failure, now);
         }
@@ -117,26 +118,34 @@ impl Observation {
                 now,
             );
         }
-        let caught_up = self.early.catch_up(epoch);
-        if let Err(failure) = self.install(epoch, catalog) {
+        let caught_up = self.early.catch_up(epoch, now);
+        let first_arrival = caught_up.iter().flatten().next().map_or(now, |(arrival, _)| *arrival);
+        if let Err(failure) = self.install(epoch, catalog, first_arrival) {
             return self.give_up(failure, now);
         }
         self.backoff.reset();
         (self.state, self.renewal, self.pipe.is_broken) = (State::Streaming, None, false);
         self.go(Step::Stream, now + self.options.patience);
         match caught_up {
-            Ok(packet) => packet.iter().for_each(|packet| self.apply(&packet.as_packet(), now)),
-            Err(staleness) => self.go_stale(staleness),
+            Ok(packets) => {
+                packets
+                    .iter()
+                    .for_each(|(arrival, packet)| self.apply(&packet.as_packet(), *arrival));
+                self.due = now + self.options.patience;
+            }
+            Err(staleness) => self.go_stale(staleness, now),
         }
     }
 
     pub(super) fn install(
         &mut self,
-        epoch: crate::stream::Epoch,
-        catalog: crate::editor::Catalog,
+        epoch: Epoch,
+        catalog: Catalog,
+        time: Instant,
     ) -> Result<(), Failure> {
         let actors = catalog.actors.len();
         self.level.install(epoch, catalog).map_err(incompatible)?;
+        self.journal.note(Entry::Catalog(&self.level), time);
         self.health.catalogs += 1;
         self.events.push(Event::Catalog { epoch, actors });
         Ok(())

@@ -11,7 +11,8 @@ use alloc::string::String;
 use core::time::Duration;
 
 use super::early::Early;
-use super::{Cadence, Event, Failure, Fallback, Health, Level, Request, Staleness, State};
+use super::journal::Journal;
+use super::{Cadence, Entry, Event, Failure, Fallback, Health, Level, Request, Staleness, State};
 use crate::error::Rate;
 use crate::flow::{Backoff, RateBudget, Subscription};
 use crate::stream::{SessionId, Status};
@@ -146,6 +147,7 @@ pub struct Observation {
     pipe: pipe::Pipe,
     polling: polling::Polling,
     early: Early,
+    journal: Journal,
     level: Level,
     health: Health,
     events: Subscription<Event>,
@@ -170,6 +172,7 @@ impl Observation {
             pipe: pipe::Pipe::default(),
             polling: polling::Polling::default(),
             early: Early::default(),
+            journal: Journal::default(),
             level: Level::new(),
             health: Health::default(),
             events: Subscription::new(),
@@ -204,6 +207,11 @@ impl Observation {
     /// Changes the cadence. The session and the pipe stay.
     pub fn set_cadence(&mut self, cadence: Cadence) {
         self.options.cadence = cadence;
+    }
+
+    /// Has `write` called with every change to the table, and its time. It must not wait.
+    pub fn set_journal(&mut self, write: impl FnMut(Entry<'_>, Instant) + Send + 'static) {
+        self.journal.write = Some(alloc::boxed::Box::new(write));
     }
 
     /// Ends the observation. Go on carrying out actions until it [has ended](Self::has_ended).
@@ -260,7 +268,7 @@ impl Observation {
     /// Moves to whatever step the time and the news from the pipe call for.
     fn advance(&mut self, now: Instant) {
         if self.step == Step::Stream && now >= self.due && self.renewal.is_none() {
-            self.go_stale(Staleness::Silence);
+            self.go_stale(Staleness::Silence, now);
         }
         let renewal = self.renewal.take();
         match (&self.step, renewal) {
@@ -285,12 +293,13 @@ impl Observation {
     }
 
     /// Marks the table, and asks for a new catalog if the stream was keeping it.
-    fn go_stale(&mut self, staleness: Staleness) {
+    fn go_stale(&mut self, staleness: Staleness, now: Instant) {
         if matches!(self.state, State::Streaming | State::Polling(_))
             || self.level.tracker().status() == Status::Live
         {
             self.health.stale += 1;
             self.events.push(Event::Stale(staleness));
+            self.journal.note(Entry::Stale, now);
             self.renewal = Some(staleness);
         }
         self.state = State::Negotiating;

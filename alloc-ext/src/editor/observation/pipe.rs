@@ -1,7 +1,7 @@
 //! What comes through the pipe.
 
 use super::{Observation, Step};
-use crate::editor::{Event, Staleness, State};
+use crate::editor::{Entry, Event, Staleness, State};
 use crate::stream::{Applied, Fault, Packet, Refusal, SessionId};
 use crate::time::Instant;
 
@@ -23,7 +23,7 @@ impl Observation {
         if self.state == State::Streaming && session == self.ours {
             self.apply(packet, now);
         } else if self.is_starting() && session != self.ours {
-            self.early.fold(packet);
+            self.early.fold(packet, now, self.journal.write.is_some());
             self.health.early_packets += 1;
         } else {
             self.health.ignored_packets += 1;
@@ -31,7 +31,7 @@ impl Observation {
     }
 
     /// Takes a fault from the pipe's decoder.
-    pub fn handle_fault(&mut self, fault: Fault) {
+    pub fn handle_fault(&mut self, fault: Fault, now: Instant) {
         self.pipe.has_ever_connected = true;
         self.health.faults += 1;
         self.events.push(Event::Fault(fault));
@@ -40,7 +40,7 @@ impl Observation {
         } else if self.state == State::Streaming
             && self.pipe.session.is_none_or(|session| Some(session) == self.ours)
         {
-            self.go_stale(Staleness::Damage);
+            self.go_stale(Staleness::Damage, now);
         }
     }
 
@@ -67,18 +67,24 @@ impl Observation {
 
     pub(super) fn apply(&mut self, packet: &Packet<'_>, now: Instant) {
         let was_broken = core::mem::take(&mut self.pipe.is_broken);
-        match self.level.apply(packet) {
+        let result = self.level.apply(packet);
+        if result.is_ok() {
+            self.journal.note(Entry::Packet(packet), now);
+        }
+        match result {
             // Packets that the editor wrote may have gone with the connection.
-            Ok(Applied::Update { missed: 1.. }) if was_broken => self.go_stale(Staleness::Damage),
+            Ok(Applied::Update { missed: 1.. }) if was_broken => {
+                self.go_stale(Staleness::Damage, now)
+            }
             Ok(Applied::Update { .. }) if self.step == Step::Stream => {
                 self.due = now + self.options.patience
             }
             Ok(Applied::Update { .. }) => {}
             Err(Refusal::WrongRevision { expected, found }) if found > expected => {
-                self.go_stale(Staleness::Reset)
+                self.go_stale(Staleness::Reset, now)
             }
-            Err(refusal) => self.go_stale(Staleness::Refused(refusal)),
-            Ok(_) => self.go_stale(Staleness::Reset),
+            Err(refusal) => self.go_stale(Staleness::Refused(refusal), now),
+            Ok(_) => self.go_stale(Staleness::Reset, now),
         }
     }
 }

@@ -56,7 +56,7 @@ impl Observation {
         let records: Vec<_> = moved.map(|(index, pose)| Record::new(index, pose)).collect();
         let header = Header {
             epoch,
-            sequence: self.health.polls,
+            sequence: kept.map_or(0, |_| self.level.last_header().sequence) + 1,
             clocks: Clocks {
                 world_seconds: snapshot.world_seconds,
                 monotonic_ms: now.as_micros() as f64 / 1e3,
@@ -67,7 +67,7 @@ impl Observation {
         };
         let packet = PacketBuf::new(&header, &records).map_err(incompatible)?;
         if kept.is_none() {
-            self.install(epoch, snapshot)?;
+            self.install(epoch, snapshot, now)?;
         }
         self.apply(&packet.as_packet(), now);
         Ok(())

@@ -10,15 +10,16 @@ use super::watch;
 use crate::interrupt::{Stop, parse_seconds};
 use crate::live::Live;
 use crate::report::{Report, note};
+use crate::tui;
 
 /// How long the last packets may take to arrive.
 const SETTLING: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// How long to run
-    #[arg(long, value_name = "N", default_value = "3", value_parser = parse_seconds)]
-    seconds: Duration,
+    /// How long to run [default: until you press q on a terminal, and 3 elsewhere]
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    seconds: Option<Duration>,
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
@@ -26,7 +27,8 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     note(format_args!("observing a simulated editor at {}", simulator.url()));
     let options = ObservationOptions::default().with_cadence(Cadence::MAX);
     let mut live = Live::of_observer(Observer::start(Editor::connect(simulator.url())?, options));
-    watch::show(&mut live, Stop::after(Some(args.seconds)), false, report)?;
+    let seconds = args.seconds.or((!tui::is_possible()).then_some(Duration::from_secs(3)));
+    watch::show(&mut live, Stop::after(seconds), false, report)?;
 
     simulator.set_moving(false);
     let (truth, stopped) = (simulator.catalog(), Instant::now());

@@ -1,11 +1,12 @@
-use std::io::{BufWriter, Stdout, Write};
+use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
-use usot_std::stream::{Flags, Packet, to_json};
+use usot_std::stream::{Event, Flags, Packet, to_json};
 
 use crate::input::{self, Consumer, SourceArgs};
 use crate::output::stdout;
 use crate::report::Report;
 use crate::table::Row;
+use crate::text::escaped;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,13 +18,18 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let mut printer = Printer { out: stdout(), json: args.json };
+    if std::io::stdout().is_terminal() {
+        crate::progress::disable();
+    }
+    let mut printer = Printer { out: stdout(), json: args.json, is_recording: false };
     input::consume(args.source.open()?, &mut printer, report).map(drop)
 }
 
 struct Printer {
     out: BufWriter<Stdout>,
     json: bool,
+    /// Its packets have no offset in a stream.
+    is_recording: bool,
 }
 
 impl Consumer for Printer {
@@ -38,10 +44,12 @@ impl Consumer for Printer {
             (Flags(0), records) => format!("{records} of {} actors", header.actors_sampled),
             (Flags(flags), records) => format!("flags {flags:#06x}, {records} records"),
         };
+        if !self.is_recording {
+            write!(self.out, "byte {}: ", packet.offset())?;
+        }
         writeln!(
             self.out,
-            "byte {}: sequence {} at {:.3} s, session {} revision {}: {content}",
-            packet.offset(),
+            "sequence {} at {:.3} s, session {} revision {}: {content}",
             header.sequence,
             header.clocks.world_seconds,
             header.epoch.session,
@@ -51,6 +59,22 @@ impl Consumer for Printer {
             .records()
             .iter()
             .try_for_each(|&record| Row::from(record).write(&mut self.out))?)
+    }
+
+    fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
+        match event {
+            Event::Catalog(epoch, catalog) if !self.json => {
+                let (actors, map) = (catalog.actors.len(), escaped(&catalog.map_path));
+                writeln!(
+                    self.out,
+                    "catalog of {actors} actors in {map}, session {} revision {}",
+                    epoch.session, epoch.revision
+                )?;
+            }
+            Event::Arrival(_) => self.is_recording = true,
+            _ => {}
+        }
+        Ok(())
     }
 
     fn caught_up(&mut self) -> anyhow::Result<()> {

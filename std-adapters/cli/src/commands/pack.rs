@@ -1,16 +1,19 @@
 use std::io::{BufWriter, Write};
+use std::time::Duration;
 
 use usot_std::link::{Packer, PackerOptions};
 use usot_std::storage::Heap;
 use usot_std::stream::{MAX_ACTORS, Packet, Tolerance};
 use usot_std::transport::{Endpoint, Sink, drain};
 
-use crate::input::{self, Consumer, SourceArgs};
+use crate::input::SourceArgs;
 use crate::output::OutputArgs;
+use crate::player::{Audience, Player};
 use crate::report::Report;
+use crate::timeline::TimeRange;
 
 /// A second at the editor's usual rate.
-const LIVE_REFRESH: u16 = 60;
+pub(crate) const LIVE_REFRESH: u16 = 60;
 
 #[derive(clap::Args)]
 pub(crate) struct PackingArgs {
@@ -31,7 +34,7 @@ impl PackingArgs {
     }
 }
 
-fn parse_tolerance(text: &str) -> Result<Tolerance, &'static str> {
+pub(crate) fn parse_tolerance(text: &str) -> Result<Tolerance, &'static str> {
     let size = |text: &str| text.trim().parse().ok().filter(|n: &f64| n.is_finite() && *n >= 0.0);
     match text.split_once(',').map(|(length, angle)| (size(length), size(angle))) {
         Some((Some(centimetres), Some(degrees))) => Ok(Tolerance { centimetres, degrees }),
@@ -74,7 +77,9 @@ fn convert(
 ) -> anyhow::Result<()> {
     let stream = source.open()?;
     let sink = BufWriter::with_capacity(64 << 10, output.open(Some(&source.source))?);
-    input::consume(stream, &mut Converter { packer, sink, output }, report).map(drop)
+    Player::new(Converter { packer, sink, output }, TimeRange::default())
+        .play(stream, report)
+        .map(drop)
 }
 
 struct Converter<'a> {
@@ -84,8 +89,8 @@ struct Converter<'a> {
     output: &'a OutputArgs,
 }
 
-impl Consumer for Converter<'_> {
-    fn packet(&mut self, packet: &Packet<'_>, _: &mut Report) -> anyhow::Result<()> {
+impl Audience for Converter<'_> {
+    fn packet(&mut self, packet: &Packet<'_>, _: Duration) -> anyhow::Result<()> {
         let written = match &mut self.packer {
             Some(packer) => drain(&mut packer.pack(packet), &mut self.sink),
             None => self.sink.write_all(packet.as_bytes()),

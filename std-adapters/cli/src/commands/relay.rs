@@ -1,9 +1,11 @@
 use std::time::{Duration, Instant};
 
 use usot_std::editor::{Level, Relay};
-use usot_std::stream::{Epoch, ProducerOptions, Status};
+use usot_std::link::PackerOptions;
+use usot_std::stream::{Epoch, ProducerOptions, Status, Tolerance};
 use usot_std::transport::Endpoint;
 
+use super::pack::{LIVE_REFRESH, parse_tolerance};
 use crate::interrupt::{Stop, parse_seconds};
 use crate::live::LiveArgs;
 use crate::outlet::Outlet;
@@ -23,10 +25,16 @@ pub(crate) struct Args {
     /// [default: all]
     #[arg(long, value_name = "NAME")]
     actor: Vec<String>,
-    /// Resend every pose within this many packets, or never if 0 [default: 30 on a serial line,
-    /// otherwise 0]
+    /// Resend every pose within this many packets, or never if 0 [default: 60 on a serial line, and
+    /// for a packed stream to any peer; otherwise 0]
     #[arg(long, value_name = "PACKETS")]
     refresh: Option<u16>,
+    /// Send the link format, about a tenth of the size
+    #[arg(long)]
+    packed: bool,
+    /// With --packed, how far a coordinate and an angle may be off [default: 0.01,0.01]
+    #[arg(long, value_name = "CM,DEG", requires = "packed", value_parser = parse_tolerance)]
+    tolerance: Option<Tolerance>,
     /// Stop after this long
     #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
@@ -58,9 +66,15 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut live = args.live.open()?;
     let stop = Stop::after(args.seconds);
     let mut outlet = Outlet::new(&args.output, args.live.source.as_ref(), stop)?;
-    let refresh = args.refresh.unwrap_or(if outlet.is_serial() { 30 } else { 0 });
-    let mut relay =
-        Relay::new(args.actor.clone(), ProducerOptions::new().with_refresh_packets(refresh));
+    let may_lose_bytes = outlet.is_serial() || (args.packed && args.output.output.is_live());
+    let refresh = args.refresh.unwrap_or(if may_lose_bytes { LIVE_REFRESH } else { 0 });
+    let mut relay = if args.packed {
+        let options =
+            PackerOptions::new().with_tolerance(args.tolerance.unwrap_or(Tolerance::EDITOR));
+        Relay::packed(args.actor.clone(), options.with_refresh_packets(refresh))
+    } else {
+        Relay::new(args.actor.clone(), ProducerOptions::new().with_refresh_packets(refresh))
+    };
     let period_ms = args.live.hz.map_or(0.0, |hz| hz.period().as_secs_f64() * 1e3);
     let mut thinning = Thinning { period_ms, next_ms: 0.0, epoch: None };
     // A file can wait for the output, or keep up with any input, so no packet need be folded.

@@ -4,6 +4,7 @@ mod conformance;
 mod editor;
 mod feed;
 mod link;
+mod recording;
 mod run;
 mod scene;
 #[cfg(target_os = "linux")]

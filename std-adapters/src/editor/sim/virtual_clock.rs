@@ -83,7 +83,7 @@ impl Rig {
         while let Some(item) = self.decoder.decode(&mut bytes) {
             match item {
                 Ok(packet) => self.host.handle_packet(&packet, self.now),
-                Err(fault) => self.host.handle_fault(fault),
+                Err(fault) => self.host.handle_fault(fault, self.now),
             }
         }
         self.wire.clear();

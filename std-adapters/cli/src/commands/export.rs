@@ -1,0 +1,76 @@
+use std::io::BufWriter;
+
+use anyhow::{Context, ensure};
+use clap::ValueEnum;
+use usot_std::transport::Endpoint;
+
+use crate::export::{Csv, Foxglove, Frame, Sampler, Svg, Target};
+use crate::input::{self, SourceArgs};
+use crate::output::OutputArgs;
+use crate::report::Report;
+use crate::timeline::TimeRange;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Kind {
+    /// For Foxglove and Rerun
+    Mcap,
+    /// One row for each actor and sample
+    Csv,
+    /// A top-down plot of the trails
+    Svg,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// What to write [default: by the ending of OUT]
+    #[arg(long = "as", value_name = "KIND")]
+    kind: Option<Kind>,
+    /// An actor's label or id, or its index if the source has no names [default: all]
+    #[arg(long, value_name = "NAME")]
+    actor: Vec<String>,
+    #[command(flatten)]
+    range: TimeRange,
+    /// The frame of a CSV file [default: unreal]
+    #[arg(long)]
+    frame: Option<Frame>,
+}
+
+fn kind_of(output: &Endpoint) -> Option<Kind> {
+    let Endpoint::File(path) = output else { return None };
+    Kind::from_str(path.extension()?.to_str()?, true).ok()
+}
+
+pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
+    let kind = args
+        .kind
+        .or(kind_of(&args.output.output))
+        .context("OUT must end in .mcap, .csv or .svg, or --as must say which")?;
+    ensure!(kind == Kind::Csv || args.frame.is_none(), "--frame is for CSV only");
+    let (range, stream, input) =
+        (args.range.check()?, args.source.open()?, Some(&args.source.source));
+    let sink = if kind == Kind::Mcap {
+        args.output.open(input)?
+    } else {
+        args.output.open_for_text(input)?
+    };
+    let out = BufWriter::with_capacity(64 << 10, sink);
+    let target: std::io::Result<Box<dyn Target>> = match kind {
+        Kind::Mcap => Foxglove::new(out).map(|target| Box::new(target) as _),
+        Kind::Csv => {
+            Csv::new(out, args.frame.unwrap_or(Frame::Unreal)).map(|target| Box::new(target) as _)
+        }
+        Kind::Svg => Ok(Box::new(Svg::new(out))),
+    };
+    let mut sampler = Sampler::new(
+        target.map_err(|error| args.output.failure(error))?,
+        &args.actor,
+        range,
+        &args.output,
+    );
+    input::consume(stream, &mut sampler, report)?;
+    sampler.finish(report)
+}

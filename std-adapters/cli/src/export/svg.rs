@@ -1,0 +1,241 @@
+//! A top-down plot of the trails, of a bounded size however long the stream is.
+
+use std::collections::HashMap;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use super::{Moment, Sample, Target};
+use crate::text::escaped;
+
+const MAX_TRAILS: usize = 1000;
+/// Over all trails. At 12 bytes each, the file stays near a megabyte.
+const MAX_POINTS: usize = 80_000;
+const LEGEND_ROWS: usize = 20;
+const LABEL_LEN: usize = 26;
+
+const SIDE: f64 = 800.0;
+const MARGIN: f64 = 40.0;
+const LEGEND_WIDTH: f64 = 230.0;
+const ROW: f64 = 20.0;
+const COLOURS: [&str; 10] = [
+    "#1b6ec2", "#e8590c", "#2b8a3e", "#c92a2a", "#7048e8", "#8d5524", "#d6336c", "#495057",
+    "#99970a", "#0c8599",
+];
+
+/// Unreal's Y, which is to the right, and its X, which is up the page. In metres.
+type Point = [f64; 2];
+
+struct Trail {
+    label: String,
+    /// Every `stride`-th sample, and whether the line breaks before it.
+    points: Vec<(Point, bool)>,
+    stride: u64,
+    samples: u64,
+    last: Point,
+    /// A new table has begun since the last point kept, so the actor may have jumped.
+    is_broken: bool,
+}
+
+impl Trail {
+    fn thin(&mut self) {
+        let halves = self.points.chunks(2).scan(false, |carried, pair| {
+            let breaks = std::mem::replace(carried, pair.get(1).is_some_and(|(_, breaks)| *breaks));
+            Some((pair[0].0, breaks || pair[0].1))
+        });
+        (self.points, self.stride) = (halves.collect(), self.stride * 2);
+    }
+}
+
+pub(crate) struct Svg<W> {
+    out: W,
+    trails: Vec<Trail>,
+    places: HashMap<String, usize>,
+    points: usize,
+    is_crowded: bool,
+    seconds: Option<(f64, f64)>,
+}
+
+impl<W: Write> Svg<W> {
+    pub(crate) fn new(out: W) -> Self {
+        Self {
+            out,
+            trails: Vec::new(),
+            places: HashMap::new(),
+            points: 0,
+            is_crowded: false,
+            seconds: None,
+        }
+    }
+
+    fn add(&mut self, sample: &Sample<'_>, is_new_table: bool) {
+        let ([x, y, _], key) = (sample.pose.location, sample.key());
+        let point = [y / 100.0, x / 100.0];
+        let place = match self.places.get(&*key) {
+            Some(&place) => place,
+            None if self.trails.len() == MAX_TRAILS => return self.is_crowded = true,
+            None => {
+                let label = sample.label().chars().take(LABEL_LEN + 1).collect();
+                self.trails.push(Trail {
+                    label,
+                    points: Vec::new(),
+                    stride: 1,
+                    samples: 0,
+                    last: point,
+                    is_broken: true,
+                });
+                *self.places.entry(key.into()).or_insert(self.trails.len() - 1)
+            }
+        };
+        let trail = &mut self.trails[place];
+        trail.is_broken |= is_new_table;
+        if trail.samples.is_multiple_of(trail.stride) {
+            trail.points.push((point, std::mem::take(&mut trail.is_broken)));
+            self.points += 1;
+        }
+        (trail.last, trail.samples) = (point, trail.samples + 1);
+        if self.points > MAX_POINTS {
+            let fair_share = MAX_POINTS / self.trails.len() / 2;
+            self.trails
+                .iter_mut()
+                .filter(|trail| trail.points.len() > fair_share)
+                .for_each(Trail::thin);
+            self.points = self.trails.iter().map(|trail| trail.points.len()).sum();
+        }
+    }
+
+    fn draw(&self, svg: &mut String) -> std::fmt::Result {
+        let all = || {
+            self.trails
+                .iter()
+                .flat_map(|trail| trail.points.iter().map(|(point, _)| *point).chain([trail.last]))
+        };
+        let [(left, right), (bottom, top)] = [0, 1].map(|axis| {
+            let along = || all().map(|point| point[axis]);
+            (along().reduce(f64::min).unwrap_or(0.0), along().reduce(f64::max).unwrap_or(0.0))
+        });
+        let span = (right - left).max(top - bottom).max(1.0);
+        let [width, height] =
+            [right - left, top - bottom].map(|metres| (metres / span * SIDE).max(SIDE / 2.0));
+        let pixel = |[x, y]: Point| {
+            let across = (x - left.midpoint(right)) / span * SIDE;
+            (
+                MARGIN + width / 2.0 + across,
+                MARGIN + height / 2.0 - (y - bottom.midpoint(top)) / span * SIDE,
+            )
+        };
+        let (legend, page_height) =
+            (width + 2.0 * MARGIN, height.max(ROW * (LEGEND_ROWS + 2) as f64) + 3.0 * MARGIN);
+        let page_width = legend + LEGEND_WIDTH;
+        writeln!(
+            svg,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{page_width:.0}" height="{page_height:.0}" viewBox="0 0 {page_width:.0} {page_height:.0}" font-family="sans-serif" font-size="13">"#
+        )?;
+        writeln!(svg, r#"<rect width="100%" height="100%" fill="white"/>"#)?;
+
+        let (stroke, radius) = if self.trails.len() > 100 { (0.6, 1.2) } else { (1.6, 3.5) };
+        for (trail, colour) in self.trails.iter().zip(COLOURS.iter().cycle()) {
+            write!(
+                svg,
+                r#"<path fill="none" stroke="{colour}" stroke-width="{stroke}" stroke-opacity="0.7" d=""#
+            )?;
+            for &(point, breaks) in trail.points.iter().chain([&(trail.last, trail.is_broken)]) {
+                let (x, y) = pixel(point);
+                write!(svg, "{}{x:.1} {y:.1}", if breaks { 'M' } else { 'L' })?;
+            }
+            let (x, y) = pixel(trail.last);
+            writeln!(
+                svg,
+                r#""/><circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"><title>{}</title></circle>"#,
+                xml(&trail.label)
+            )?;
+        }
+        self.draw_legend(svg, legend)?;
+        self.draw_scale(svg, span, page_height - MARGIN)?;
+        writeln!(svg, "</svg>")
+    }
+
+    fn draw_legend(&self, svg: &mut String, x: f64) -> std::fmt::Result {
+        let mut y = MARGIN;
+        for (trail, colour) in self.trails.iter().zip(COLOURS.iter().cycle()).take(LEGEND_ROWS) {
+            writeln!(
+                svg,
+                r#"<circle cx="{x:.0}" cy="{:.0}" r="5" fill="{colour}"/><text x="{:.0}" y="{y:.0}">{}</text>"#,
+                y - 4.0,
+                x + 12.0,
+                xml(&trail.label)
+            )?;
+            y += ROW;
+        }
+        let more = (self.trails.len() > LEGEND_ROWS)
+            .then(|| format!("and {} more", self.trails.len() - LEGEND_ROWS));
+        for line in more
+            .into_iter()
+            .chain(self.is_crowded.then(|| format!("only the first {MAX_TRAILS} are drawn")))
+        {
+            writeln!(svg, r#"<text x="{:.0}" y="{y:.0}">{line}</text>"#, x - 5.0)?;
+            y += ROW;
+        }
+        Ok(())
+    }
+
+    fn draw_scale(&self, svg: &mut String, span: f64, y: f64) -> std::fmt::Result {
+        let power = 10f64.powf((span / 5.0).log10().floor());
+        let metres = [5.0, 2.0]
+            .map(|step| step * power)
+            .into_iter()
+            .find(|metres| *metres <= span / 5.0)
+            .unwrap_or(power);
+        let (len, (from, to)) = (metres / span * SIDE, self.seconds.unwrap_or_default());
+        let metres =
+            if metres < 1e7 { format!("{}", metres as f32) } else { format!("{metres:.0e}") };
+        writeln!(
+            svg,
+            r#"<path fill="none" stroke="black" d="M{MARGIN} {}v5h{len:.1}v-5"/>"#,
+            y - 10.0
+        )?;
+        writeln!(
+            svg,
+            r#"<text x="{:.0}" y="{:.0}">{metres} m</text>"#,
+            MARGIN + len + 8.0,
+            y - 3.0
+        )?;
+        writeln!(
+            svg,
+            r##"<text x="{MARGIN}" y="{:.0}" fill="#555">From above: X is up and Y is right. {from:.1} s to {to:.1} s. A dot is where a trail ends.</text>"##,
+            y + ROW
+        )
+    }
+}
+
+fn xml(label: &str) -> String {
+    let shown: String =
+        label.chars().enumerate().map(|(at, c)| if at == LABEL_LEN { '…' } else { c }).collect();
+    let entities = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('\u{FFFE}', "\u{FFFD}"),
+        ('\u{FFFF}', "\u{FFFD}"),
+    ];
+    entities.into_iter().fold(escaped(shown), |text, (c, entity)| text.replace(c, entity))
+}
+
+impl<W: Write> Target for Svg<W> {
+    fn write(
+        &mut self,
+        moment: &Moment,
+        samples: &mut dyn Iterator<Item = Sample<'_>>,
+    ) -> io::Result<()> {
+        let seconds = moment.time.as_secs_f64();
+        self.seconds = Some((self.seconds.map_or(seconds, |(from, _)| from), seconds));
+        samples.for_each(|sample| self.add(&sample, moment.is_new_table));
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        let mut svg = String::new();
+        self.draw(&mut svg).map_err(io::Error::other)?;
+        self.out.write_all(svg.as_bytes())?;
+        self.out.flush()
+    }
+}

@@ -1,0 +1,59 @@
+//! A stream's packets and catalogs, applied to a level.
+
+use std::mem::{Discriminant, discriminant};
+
+use usot_std::editor::Level;
+use usot_std::stream::{Event, Packet, Refusal};
+
+use crate::input::Consumer;
+use crate::report::Report;
+
+#[derive(Default)]
+pub(crate) struct Follower {
+    pub(crate) level: Level,
+    /// A run of packets refused for one reason is reported once.
+    refusing: Option<Discriminant<Refusal>>,
+    /// Its packets have no offset in a stream.
+    is_recording: bool,
+}
+
+impl Follower {
+    /// Whether the latest packet was applied.
+    pub(crate) fn has_applied(&self) -> bool {
+        self.refusing.is_none()
+    }
+}
+
+impl Consumer for Follower {
+    fn packet(&mut self, packet: &Packet<'_>, report: &mut Report) -> anyhow::Result<()> {
+        let refusal = self.level.apply(packet).err();
+        let before = std::mem::replace(&mut self.refusing, refusal.as_ref().map(discriminant));
+        match refusal.filter(|_| before != self.refusing) {
+            Some(refusal) if self.is_recording => {
+                report.fault(format_args!("packet rejected: {refusal}"))
+            }
+            Some(refusal) => {
+                report.fault(format_args!("byte {}: packet rejected: {refusal}", packet.offset()))
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
+        match event {
+            Event::Catalog(epoch, catalog) => {
+                self.level.install(*epoch, (*catalog).clone())?;
+                // Should a later catalog be damaged, its packets can still be followed.
+                self.level.follow();
+            }
+            Event::Stale => self.level.invalidate(),
+            _ => self.is_recording = true,
+        }
+        Ok(())
+    }
+
+    fn left_in_doubt(&mut self) {
+        self.level.invalidate();
+    }
+}

@@ -1,0 +1,40 @@
+//! Recordings, as [MCAP](https://mcap.dev) files. `docs/recordings.md` specifies their topics.
+//!
+//! A [`Recorder`] writes one, and a [`Reader`](crate::stream::Reader) reads it like any stream.
+//! Every prefix of a recording gives all the messages that are whole in it.
+//!
+//! ```
+//! use std::time::SystemTime;
+//! use usot_std::recording::Recorder;
+//! use usot_std::stream::{Event, Header, PacketBuf, Reader};
+//!
+//! let (heartbeat, mut file) = (PacketBuf::new(&Header::default(), &[])?, Vec::new());
+//! let mut recorder = Recorder::new(&mut file)?;
+//! recorder.packet(&heartbeat.as_packet(), SystemTime::UNIX_EPOCH)?;
+//! recorder.finish()?;
+//!
+//! let mut reader = Reader::new(&file[..]);
+//! reader.fill()?;
+//! assert!(matches!(reader.poll(), Some(Event::Arrival(SystemTime::UNIX_EPOCH))));
+//! assert!(matches!(reader.poll(), Some(Event::Packet(_))));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod decoder;
+#[cfg(feature = "editor")]
+mod observed;
+mod recorder;
+
+pub(crate) use decoder::Decoder;
+pub use decoder::{Cause, Fault};
+#[cfg(feature = "editor")]
+pub use observed::Recording;
+pub use recorder::Recorder;
+
+const PACKETS: &str = "/usot/packets";
+const CATALOG: &str = "/usot/catalog";
+const STALE: &str = "/usot/stale";
+
+/// In the metadata of each of our channels.
+const VERSION_KEY: &str = "usot.version";
+const VERSION: &str = "1";
