@@ -20,7 +20,10 @@ mod tui;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{check, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim, state, watch, world};
+use commands::{
+    check, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim, state, watch,
+    world,
+};
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT

@@ -354,12 +354,3 @@ fn a_packed_relay_gives_the_same_poses() {
     assert_eq!(story(&packed), (1..=50).map(|x| json!([x])).collect::<Value>());
     assert!(packed.len() < stream.len() / 3);
 }
-
-#[test]
-#[ignore = "writes the golden file; run it only for a new version of the format"]
-fn write_the_golden_recording() {
-    fs::File::create_new(fixture("recording/version-1.mcap"))
-        .unwrap()
-        .write_all(&recording())
-        .unwrap();
-}
