@@ -1,7 +1,7 @@
 #![no_main]
 
-#[path = "../../codec/tests/link/level.rs"]
-mod level;
+#[path = "../../codec/tests/link/build.rs"]
+mod build;
 #[path = "../../codec/tests/link/model.rs"]
 mod model;
 

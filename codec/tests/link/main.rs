@@ -1,5 +1,6 @@
 //! The link, from packets to frames and back.
 
+mod build;
 mod frames;
 mod golden;
 mod level;
@@ -11,5 +12,5 @@ mod sharing;
 #[path = "../support/mod.rs"]
 mod support;
 
-/// `level` is shared with crates that reach the core by another name.
+/// `build` and `level` are shared with crates that reach the core by another name.
 use usot_codec as codec;

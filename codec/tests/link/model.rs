@@ -9,7 +9,7 @@ use usot_codec::io::{Drain, Fill};
 use usot_codec::link::{Event, Fault, FixedPacker, FixedUnpacker, Framer, Kind, PackerOptions};
 use usot_codec::stream::*;
 
-use crate::level::{is_within, packet, pieces};
+use crate::build::{is_within, packet, pieces};
 
 type Table = BTreeMap<ActorIndex, Pose>;
 

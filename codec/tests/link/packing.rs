@@ -2,7 +2,8 @@ use usot_codec::io::Drain;
 use usot_codec::link::{Cause, Event, FixedPacker, FixedUnpacker, PackerOptions};
 use usot_codec::stream::*;
 
-use crate::level::{Level, is_within, packet, pieces};
+use crate::build::{is_within, packet, pieces};
+use crate::level::Level;
 use crate::model::{Link, never_wrong, survives, unstuffed};
 use crate::support::fuzz_briefly;
 

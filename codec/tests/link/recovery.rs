@@ -2,7 +2,8 @@ use usot_codec::io::{Drain, Fill};
 use usot_codec::link::{Cause, Deframer, Event, Kind, PackerOptions};
 use usot_codec::stream::*;
 
-use crate::level::{Level, damaged, packet, pieces};
+use crate::build::{packet, pieces};
+use crate::level::{Level, damaged};
 use crate::model::Link;
 
 fn refreshing<const N: usize>(period: u16) -> Link<N> {

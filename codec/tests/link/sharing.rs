@@ -6,7 +6,8 @@ use usot_codec::scene::*;
 use usot_codec::stream::Packet;
 use usot_codec::time::Instant;
 
-use crate::level::{Level, pieces};
+use crate::build::pieces;
+use crate::level::Level;
 
 const GUARD: RecordId = RecordId::new(1);
 

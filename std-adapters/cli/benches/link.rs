@@ -1,6 +1,8 @@
 //! The link's sizes and speeds, on made-up motion and on any under `USOT_UPSTREAM_DATA`. The
 //! baselines need `zstd`.
 
+#[path = "../../../codec/tests/link/build.rs"]
+mod build;
 #[path = "../../../codec/tests/link/level.rs"]
 mod level;
 #[path = "../../../codec/benches/support/mod.rs"]

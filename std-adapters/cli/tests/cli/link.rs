@@ -9,9 +9,12 @@ use usot_std::transport::drain;
 use crate::conformance::upstream;
 use crate::run::{Background, arg, fixture, usot};
 
+#[path = "../../../../codec/tests/link/build.rs"]
+mod build;
 #[path = "../../../../codec/tests/link/level.rs"]
 mod level;
-use level::{Level, damaged, is_within};
+use build::is_within;
+use level::{Level, damaged};
 use usot_std as codec;
 
 fn motion(packets: usize) -> Vec<u8> {
