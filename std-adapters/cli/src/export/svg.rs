@@ -17,10 +17,15 @@ const SIDE: f64 = 800.0;
 const MARGIN: f64 = 40.0;
 const LEGEND_WIDTH: f64 = 230.0;
 const ROW: f64 = 20.0;
-const COLOURS: [&str; 10] = [
-    "#1b6ec2", "#e8590c", "#2b8a3e", "#c92a2a", "#7048e8", "#8d5524", "#d6336c", "#495057",
-    "#99970a", "#0c8599",
+/// One for each row of the legend. All further trails are grey.
+const COLOURS: [&str; LEGEND_ROWS] = [
+    "#1b6ec2", "#e8590c", "#2b8a3e", "#c92a2a", "#7048e8", "#8d5524", "#f06595", "#212529",
+    "#99970a", "#0c8599", "#74c0fc", "#fcc419", "#69db7c", "#ff8787", "#da77f2", "#d2a679",
+    "#862e9c", "#10306b", "#a9e34b", "#3bc9db",
 ];
+const GREY: &str = "#adb5bd";
+/// Up to this many trails have their names beside them.
+const LABELLED: usize = 40;
 
 /// Unreal's Y, which is to the right, and its X, which is up the page. In metres.
 type Point = [f64; 2];
@@ -132,12 +137,12 @@ impl<W: Write> Svg<W> {
         )?;
         writeln!(svg, r#"<rect width="100%" height="100%" fill="white"/>"#)?;
 
-        let (stroke, radius) = if self.trails.len() > 100 { (0.6, 1.2) } else { (1.6, 3.5) };
-        for (trail, colour) in self.trails.iter().zip(COLOURS.iter().cycle()) {
-            write!(
-                svg,
-                r#"<path fill="none" stroke="{colour}" stroke-width="{stroke}" stroke-opacity="0.7" d=""#
-            )?;
+        let grey_stroke = if self.trails.len() > LABELLED { 0.5 } else { 1.6 };
+        for (place, trail) in self.trails.iter().enumerate().rev() {
+            let (colour, stroke) =
+                COLOURS.get(place).map_or((GREY, grey_stroke), |colour| (*colour, 1.6));
+            let radius = 2.0 * stroke;
+            write!(svg, r#"<path fill="none" stroke="{colour}" stroke-width="{stroke}" d=""#)?;
             for &(point, breaks) in trail.points.iter().chain([&(trail.last, trail.is_broken)]) {
                 let (x, y) = pixel(point);
                 write!(svg, "{}{x:.1} {y:.1}", if breaks { 'M' } else { 'L' })?;
@@ -148,6 +153,14 @@ impl<W: Write> Svg<W> {
                 r#""/><circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"><title>{}</title></circle>"#,
                 xml(&trail.label)
             )?;
+            if self.trails.len() <= LABELLED {
+                writeln!(
+                    svg,
+                    r##"<text x="{x:.0}" y="{:.0}" font-size="10" text-anchor="middle" fill="#555">{}</text>"##,
+                    y - 7.0,
+                    xml(&trail.label)
+                )?;
+            }
         }
         self.draw_legend(svg, legend)?;
         self.draw_scale(svg, span, page_height - MARGIN)?;
@@ -156,7 +169,7 @@ impl<W: Write> Svg<W> {
 
     fn draw_legend(&self, svg: &mut String, x: f64) -> std::fmt::Result {
         let mut y = MARGIN;
-        for (trail, colour) in self.trails.iter().zip(COLOURS.iter().cycle()).take(LEGEND_ROWS) {
+        for (trail, colour) in self.trails.iter().zip(COLOURS) {
             writeln!(
                 svg,
                 r#"<circle cx="{x:.0}" cy="{:.0}" r="5" fill="{colour}"/><text x="{:.0}" y="{y:.0}">{}</text>"#,
@@ -167,7 +180,7 @@ impl<W: Write> Svg<W> {
             y += ROW;
         }
         let more = (self.trails.len() > LEGEND_ROWS)
-            .then(|| format!("and {} more", self.trails.len() - LEGEND_ROWS));
+            .then(|| format!("and {} more, in grey", self.trails.len() - LEGEND_ROWS));
         for line in more
             .into_iter()
             .chain(self.is_crowded.then(|| format!("only the first {MAX_TRAILS} are drawn")))

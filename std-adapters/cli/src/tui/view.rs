@@ -58,11 +58,7 @@ impl View {
             Constraint::Length(LIST_WIDTH.min(middle.width * 3 / 5)),
         ])
         .areas(middle);
-        let search = self.search.to_lowercase();
-        let found: Vec<_> = level
-            .actors()
-            .filter(|listed| search.is_empty() || name(listed).to_lowercase().contains(&search))
-            .collect();
+        let found: Vec<_> = level.actors().filter(|listed| self.matches(listed)).collect();
         self.selected = self.selected.min(found.len().saturating_sub(1));
 
         frame.render_widget(health(level, link), top);
@@ -72,6 +68,10 @@ impl View {
             Line::from(vec![" q quit  / search  ↑↓ select   ".dim(), Span::raw(&link.news)]),
             bottom,
         );
+    }
+
+    fn matches(&self, listed: &Listed<'_>) -> bool {
+        self.search.is_empty() || name(listed).to_lowercase().contains(&self.search.to_lowercase())
     }
 
     fn draw_map(&mut self, frame: &mut Frame<'_>, area: Rect, level: &Level, found: &[Listed<'_>]) {
@@ -102,11 +102,18 @@ impl View {
             .y_bounds(around(bottom.midpoint(top), rows));
         let canvas = canvas.paint(|map| {
             let shown: Vec<_> = found.iter().map(|(record, _)| point(record)).collect();
-            map.draw(&Points { coords: &all, color: Color::DarkGray });
-            map.draw(&Points { coords: &shown, color: colour });
-            for ((record, _), &(x, y)) in found.iter().zip(&shown).filter(|_| found.len() <= ARROWS)
-            {
-                map.print(x, y, arrow(record).fg(colour));
+            if found.len() < all.len() {
+                let others = level.actors().filter(|listed| !self.matches(listed));
+                let others: Vec<_> = others.map(|(record, _)| point(&record)).collect();
+                map.draw(&Points { coords: &others, color: Color::DarkGray });
+            }
+            if found.len() > ARROWS {
+                map.draw(&Points { coords: &shown, color: colour });
+            } else {
+                found
+                    .iter()
+                    .zip(&shown)
+                    .for_each(|((record, _), &(x, y))| map.print(x, y, arrow(record).fg(colour)));
             }
             if let Some((listed, &(x, y))) = found.get(self.selected).zip(shown.get(self.selected))
             {
