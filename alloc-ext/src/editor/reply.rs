@@ -30,6 +30,12 @@ impl Failure {
     }
 }
 
+impl From<Failure> for crate::error::Error {
+    fn from(_: Failure) -> Self {
+        Self::Internal("the editor could not do it")
+    }
+}
+
 /// Why a call brought no [`Reply`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

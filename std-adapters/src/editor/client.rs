@@ -190,3 +190,15 @@ impl Editor {
 }
 
 const FITS: &str = "a reply is read as that of its request, or is an error";
+
+impl From<EditorError> for crate::error::Error {
+    fn from(error: EditorError) -> Self {
+        match error {
+            EditorError::Url { reason, .. } => Self::InvalidArgument(reason),
+            EditorError::Call { error, .. } => error.into(),
+            EditorError::Failed(failure) => failure.into(),
+            EditorError::Lookup(error) => error.into(),
+            EditorError::Unsettled(_) => Self::NotReady,
+        }
+    }
+}

@@ -29,6 +29,12 @@ pub struct Fault {
     pub cause: Cause,
 }
 
+impl From<Fault> for crate::error::Error {
+    fn from(_: Fault) -> Self {
+        Self::InvalidArgument("the recording is cut short or damaged")
+    }
+}
+
 /// What is wrong with a recording. Reading goes on after a bad packet or catalog, and ends otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

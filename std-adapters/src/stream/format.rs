@@ -39,6 +39,16 @@ impl Sniffer {
         bytes.iter().find_map(|&byte| self.next(byte))
     }
 
+    /// What an input that has ended with no evidence is the very beginning of.
+    pub(super) fn stump(&self) -> Option<Format> {
+        #[cfg(feature = "recording")]
+        if self.seen > 0 && self.recent.len() == self.seen && mcap::MAGIC.starts_with(&self.recent)
+        {
+            return Some(Format::Recording);
+        }
+        None
+    }
+
     fn next(&mut self, byte: u8) -> Option<Format> {
         if self.recent.len() == SIGNATURE.len() {
             self.recent.remove(0);

@@ -155,6 +155,9 @@ impl<R: Read> Reader<R> {
             result
         };
         current.has_ended = !matches!(result, Ok(Input::Open));
+        if current.has_ended {
+            current.format = current.format.or(current.sniffer.stump());
+        }
         current.is_released |= current.has_ended || current.sniffer.seen() > UNDECIDED_LEN;
         self.hand_on();
         result

@@ -50,6 +50,18 @@ pub struct OpenError {
     pub error: io::Error,
 }
 
+impl From<OpenError> for crate::error::Error {
+    fn from(failure: OpenError) -> Self {
+        use io::ErrorKind::*;
+        match failure.error.kind() {
+            NotFound => Self::NotFound,
+            PermissionDenied | AlreadyExists => Self::Forbidden,
+            AddrInUse | ConnectionRefused | TimedOut | ResourceBusy => Self::NotReady,
+            _ => Self::Internal("the endpoint could not be opened"),
+        }
+    }
+}
+
 /// Few enough bytes that they are still in the processor's cache when they are checked.
 const READ_LEN: usize = 128 << 10;
 

@@ -68,7 +68,8 @@ fn record_stream(args: &Args, stream: Stream, report: &mut Report) -> anyhow::Re
         timeline: Timeline::default(),
         packets: 0,
     };
-    if is_file || args.seconds.is_none() && args.live.source != Some(Endpoint::Standard) {
+    // With no time limit, a listener records one client, as `dump` does.
+    if is_file || (stream.source.is_listening() && args.seconds.is_none()) {
         input::consume(stream, &mut taping, report)?;
     } else {
         let mut packets = Packets::live(stream);

@@ -62,6 +62,12 @@ impl Thinning {
     }
 }
 
+/// A file can wait for any output, and keep up with any input. A shell pipeline waits too.
+fn needs_no_folding(source: Option<&Endpoint>, output: &Endpoint) -> bool {
+    use Endpoint::{File, Standard};
+    matches!((source, output), (Some(File(_)), _) | (_, File(_)) | (Some(Standard), Standard))
+}
+
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut live = args.live.open()?;
     let stop = Stop::after(args.seconds);
@@ -77,12 +83,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     };
     let period_ms = args.live.hz.map_or(0.0, |hz| hz.period().as_secs_f64() * 1e3);
     let mut thinning = Thinning { period_ms, next_ms: 0.0, epoch: None };
-    // A file can wait for the output, or keep up with any input, so no packet need be folded.
-    let can_wait = matches!(
-        (&args.live.source, &args.output.output),
-        (Some(Endpoint::File(_)), _) | (_, Endpoint::File(_))
-    ) || args.live.source == Some(Endpoint::Standard)
-        && args.output.output == Endpoint::Standard;
+    let can_wait = needs_no_folding(args.live.source.as_ref(), &args.output.output);
 
     let (mut missing, mut is_open, mut heard) = (Vec::new(), true, Instant::now());
     while is_open && !stop.is_due() {
@@ -114,6 +115,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         outlet.send_some(&mut relay)?;
     }
     outlet.finish(&mut relay)?;
+    live.finish()?;
     let stats = relay.stats();
     note(format_args!(
         "sent {} packets with {} records, and folded {}",

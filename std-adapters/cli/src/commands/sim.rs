@@ -1,12 +1,12 @@
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use usot_std::editor::{Quirk, Simulator, SimulatorOptions};
+use usot_std::editor::{Editor, Quirk, Simulator, SimulatorOptions};
 
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
-use crate::report::Report;
+use crate::report::{Report, note};
 
 const QUIRKS: [(&str, Quirk); 9] = [
     ("not-supported", Quirk::NotSupported),
@@ -29,9 +29,10 @@ fn quirk_parser() -> impl TypedValueParser<Value = Quirk> {
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// HOST:PORT, or only PORT for loopback. Port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:30001")]
-    listen: String,
+    /// HOST:PORT, or only PORT for loopback. Port 0 picks a free one [default: 127.0.0.1:30001, or a
+    /// free port if that is taken]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
     /// How many actors there are
     #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(..=16_384))]
     actors: u16,
@@ -51,16 +52,27 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
     let mut options = SimulatorOptions::default();
-    options.listen = match args.listen.trim_start_matches(':').parse::<u16>() {
+    let listen = args.listen.as_deref().unwrap_or(Editor::DEFAULT_URL);
+    options.listen = match listen.trim_start_matches(':').parse::<u16>() {
         Ok(port) => format!("127.0.0.1:{port}"),
-        Err(_) => args.listen.trim_start_matches("http://").trim_end_matches('/').into(),
+        Err(_) => listen.trim_start_matches("http://").trim_end_matches('/').into(),
     };
     (options.actors, options.seed, options.has_statues) =
         (args.actors.into(), args.seed, !args.all_moving);
     options.quirks.clone_from(&args.quirk);
     let stop = Stop::after(args.seconds);
-    let simulator = Simulator::start(&options)
-        .with_context(|| format!("cannot listen on {}", options.listen))?;
+    let mut started = Simulator::start(&options);
+    if args.listen.is_none()
+        && started.as_ref().is_err_and(|error| error.kind() == ErrorKind::AddrInUse)
+    {
+        note(format_args!(
+            "{} is taken, so give other commands --editor and this URL",
+            options.listen
+        ));
+        options.listen = SimulatorOptions::default().listen;
+        started = Simulator::start(&options);
+    }
+    let simulator = started.with_context(|| format!("cannot listen on {}", options.listen))?;
     writeln!(std::io::stdout(), "{}", simulator.url())?;
     while !stop.is_due() {
         std::thread::sleep(PATIENCE);

@@ -113,7 +113,7 @@ fn every_prefix_gives_all_that_is_whole_and_says_that_it_is_cut() {
         .map(|at| at + 144)
         .collect();
     assert_eq!(packet_ends.len(), 4);
-    for len in 8..=file.len() {
+    for len in 1..=file.len() {
         let (mut reader, mut packets, mut causes) = (Reader::new(&file[..len]), 0, Vec::new());
         for _ in 0..2 {
             reader.fill().unwrap();
