@@ -1,11 +1,12 @@
 //! A progress bar for a long file job, on a terminal.
 
+use std::io::{self, Read};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use usot_std::transport::Endpoint;
+use usot_std::transport::{Endpoint, Source};
 
 /// A job that is over by then shows none.
 const DELAY: Duration = Duration::from_millis(300);
@@ -50,6 +51,22 @@ impl Progress {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         bar.set_position(position);
+    }
+}
+
+/// A source whose reading moves a bar.
+pub(crate) struct Shown(Progress, Source);
+
+impl From<Source> for Shown {
+    fn from(source: Source) -> Self {
+        Self(Progress::of(source.endpoint()), source)
+    }
+}
+
+impl Read for Shown {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.advance_to(self.1.position());
+        self.1.read(buffer)
     }
 }
 

@@ -7,7 +7,7 @@ use usot_std::transport::Endpoint;
 
 use crate::output::OutputArgs;
 use crate::report::Report;
-use crate::{input, text};
+use crate::{input, progress, text};
 
 /// After this many bad lines at the very start, the file is something else altogether.
 const HOPELESS: u64 = 20;
@@ -21,7 +21,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let mut lines = text::as_utf8(input::open(&args.file)?);
+    let mut lines = text::as_utf8(progress::Shown::from(input::open(&args.file)?));
     let mut sink = args.output.open(Some(&args.file))?;
     let (mut line, mut bad_lines, mut any_good) = (Vec::new(), 0, false);
     for number in 1u64.. {
