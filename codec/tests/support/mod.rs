@@ -5,8 +5,13 @@
 use arbitrary::Unstructured;
 use proptest::test_runner::{Config, RngSeed};
 
+/// A big-endian processor is emulated, and many times slower. A mistake of byte order shows in any
+/// case, so it runs a share of the random ones.
+const SHARE: u32 = if cfg!(target_endian = "big") { 8 } else { 1 };
+
 /// The same cases on every run.
 pub(crate) fn seeded(cases: u32) -> Config {
+    let cases = cases.div_ceil(SHARE);
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
@@ -17,7 +22,7 @@ pub(crate) fn fuzz_briefly(
     body: fn(Unstructured<'_>) -> arbitrary::Result<()>,
 ) {
     let mut input = vec![0; len];
-    for seed in 0..runs {
+    for seed in 0..runs.div_ceil(SHARE.into()) {
         println!("seed {seed}");
         fastrand::Rng::with_seed(seed).fill(&mut input);
         body(Unstructured::new(&input)).unwrap();
