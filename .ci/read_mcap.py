@@ -45,7 +45,7 @@ def read_recording(path: Path) -> tuple[dict[str, Pose], dict[str, Any]]:
 def read_export(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each frame's last transform and last entity."""
     transforms, entities = {}, {}
-    official = {"/tf": FrameTransforms, "/scene": SceneUpdate}
+    official: dict[str, Any] = {"/tf": FrameTransforms, "/scene": SceneUpdate}
     with path.open("rb") as file:
         reader = make_reader(file, validate_crcs=True, decoder_factories=[DecoderFactory()])
         for _, channel, message, by_our_schema in reader.iter_decoded_messages():
