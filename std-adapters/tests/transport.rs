@@ -62,6 +62,8 @@ fn no_client_wedges<C: Write>(mut source: Source, connect: impl Fn() -> C) {
         source.set_timeout(Some(Duration::from_millis(30)));
         assert_eq!(source.read(&mut [0]).unwrap_err().kind(), ErrorKind::TimedOut);
     };
+    // A named pipe has no backlog, so each client waits for the one before it to be accepted.
+    let_it_accept(&mut source);
     drop(connect());
     let_it_accept(&mut source);
     let mut clients = Vec::new();
