@@ -7,7 +7,7 @@ use std::hint::black_box;
 
 use support::Bench;
 use usot_alloc::io::Drain;
-use usot_alloc::scene::{Publisher, SeesAll, Session};
+use usot_alloc::scene::{Publisher, PublisherOptions, SeesAll, Session};
 use usot_alloc::storage::Heap;
 use usot_alloc::time::Instant;
 use usot_alloc::world::{Layout, Stage, World};
@@ -47,7 +47,7 @@ fn measure(bench: &mut Bench, entities: usize, locations: usize, moved: usize) -
     let bodies = [0, moved].map(|moved| body(entities, locations, moved));
     let read = |turn: usize| World::from_json(black_box(&bodies[turn % 2])).unwrap().unwrap();
     let mut stage = Stage::new(Layout::new()).unwrap();
-    let mut publisher = Publisher::new_in(Heap, Stage::LIMITS).unwrap();
+    let mut publisher = Publisher::new_in(Heap, Stage::LIMITS, PublisherOptions::new()).unwrap();
     publisher.connect(Session(1)).unwrap();
     let mut publish = |world: &World| {
         stage.update(world, Instant::ZERO).unwrap();

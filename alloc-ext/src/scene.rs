@@ -27,7 +27,7 @@ use crate::json;
 /// The scene as a bundle.
 pub fn to_bundle<S: SceneStorage>(scene: &Scene<S>) -> Vec<u8> {
     let mut buffer = vec![0; transaction_bytes(scene.usage())];
-    scene.write_bundle(&mut buffer).expect("the buffer has room for any such scene").to_vec()
+    scene.encode_bundle(&mut buffer).expect("the buffer has room for any such scene").to_vec()
 }
 
 #[derive(Serialize)]

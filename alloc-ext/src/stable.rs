@@ -1,8 +1,11 @@
 //! Ids and resource names made from a peer's own names. They must never change between releases.
 
 use alloc::{format, string::String};
+use core::hash::Hasher;
 
-use crate::scene::Resource;
+use fnv::FnvHasher;
+
+use crate::scene::{InstanceId, Resource};
 
 /// FNV-1a, and never 0.
 pub(crate) fn hash(text: &str) -> u64 {
@@ -11,8 +14,14 @@ pub(crate) fn hash(text: &str) -> u64 {
 
 /// The [`hash`] of these pieces as one text.
 pub(crate) fn hash_joined(pieces: &[&str]) -> u64 {
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01B3);
-    pieces.iter().flat_map(|piece| piece.bytes()).fold(0xCBF2_9CE4_8422_2325, step).max(1)
+    let mut hasher = FnvHasher::default();
+    pieces.iter().for_each(|piece| hasher.write(piece.as_bytes()));
+    hasher.finish().max(1)
+}
+
+/// The instance that shows the map or the world of this name.
+pub(crate) fn instance_id(name: &str) -> InstanceId {
+    InstanceId((1 << 64 | u128::from(hash(name))).to_be_bytes())
 }
 
 /// `name` in lower case if that is a valid resource value. Otherwise its letters and digits, and a

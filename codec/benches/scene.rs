@@ -37,8 +37,10 @@ fn measure(bench: &mut Bench, records: u64) -> [f64; 3] {
     let mut memory = [scene_bytes(limits), publisher_bytes(limits), replica_bytes(limits, 1 << 16)]
         .map(|len| vec![0; len]);
     let [a, b, c] = memory.each_mut().map(|memory| Borrowed::new(memory));
-    let (mut scene, mut publisher) =
-        (Scene::new_in(a, limits).unwrap(), Publisher::new_in(b, limits).unwrap());
+    let (mut scene, mut publisher) = (
+        Scene::new_in(a, limits).unwrap(),
+        Publisher::new_in(b, limits, PublisherOptions::new()).unwrap(),
+    );
     let mut replica = Replica::new_in(c, limits, 1 << 16).unwrap();
     scene.intern("town:barrel".try_into().unwrap()).unwrap();
     (0..records).for_each(|number| put(&mut scene, number, 0.0));

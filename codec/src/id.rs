@@ -16,7 +16,7 @@ use crate::hex;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[error("expected {0}")]
-pub struct ParseIdError(&'static str);
+pub struct ParseIdError(pub(crate) &'static str);
 
 macro_rules! word_id {
     ($(#[$doc:meta])* $name:ident, $bytes:literal, $words:literal, $form:literal) => {

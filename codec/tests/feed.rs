@@ -20,7 +20,7 @@ fn a_message_is_split_and_built_again_with_no_allocation() {
 
         let payloads = [0, 1, 2].map(|at| message.payloads().nth(at).unwrap());
         let mut buffer = [0; MESSAGE.len()];
-        let too_small = Err(FrameError::BufferTooSmall(MESSAGE.len()));
+        let too_small = Err(MessageError::BufferTooSmall { needed: MESSAGE.len() });
         assert_eq!(encode(b"{}", &payloads, &mut buffer[1..]), too_small);
         assert_eq!(buffer, [0; MESSAGE.len()]);
         assert_eq!(encode(b"{}", &payloads, &mut buffer), Ok(MESSAGE.len()));
@@ -33,10 +33,10 @@ fn a_message_is_split_and_built_again_with_no_allocation() {
 fn each_cut_names_its_part() {
     for len in 0..MESSAGE.len() {
         let expected = match len {
-            0..6 => FrameError::HeaderCut,
-            6..18 => FrameError::AttachmentCut(6),
-            18..23 => FrameError::AttachmentCut(18),
-            _ => FrameError::AttachmentCut(23),
+            0..6 => MessageError::HeaderCut,
+            6..18 => MessageError::AttachmentCut(6),
+            18..23 => MessageError::AttachmentCut(18),
+            _ => MessageError::AttachmentCut(23),
         };
         let split = Message::parse(&MESSAGE[..len]).and_then(|message| message.attachments(NAMES));
         assert_eq!(split, Err(expected), "{len}");
@@ -46,11 +46,11 @@ fn each_cut_names_its_part() {
 #[test]
 fn names_must_fit_the_payloads() {
     let message = Message::parse(MESSAGE).unwrap();
-    assert_eq!(message.attachments(&NAMES[..2]), Err(FrameError::Trailing(6)));
-    assert_eq!(message.attachments(["audio"; 3]), Err(FrameError::Repeated(Kind::Audio)));
+    assert_eq!(message.attachments(&NAMES[..2]), Err(MessageError::Trailing(6)));
+    assert_eq!(message.attachments(["audio"; 3]), Err(MessageError::Repeated(Kind::Audio)));
     let misnamed = message.attachments(["frame", "audio", "spikes"]).unwrap();
-    assert_eq!(misnamed.picture(), Err(FrameError::WrongSize(Kind::Frame, 8)));
-    assert_eq!(misnamed.audio(), Err(FrameError::WrongSize(Kind::Audio, 1)));
+    assert_eq!(misnamed.picture(), Err(MessageError::WrongSize(Kind::Frame, 8)));
+    assert_eq!(misnamed.audio(), Err(MessageError::WrongSize(Kind::Audio, 1)));
 }
 
 #[test]

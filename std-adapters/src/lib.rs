@@ -27,9 +27,10 @@ mod http;
 #[cfg(feature = "recording")]
 pub mod recording;
 pub mod stream;
+pub mod time;
 pub mod transport;
 #[cfg(any(feature = "feed", feature = "world"))]
 mod websocket;
 pub mod world;
 
-pub use usot_alloc::{error, flow, id, io, json, link, scene, space, storage, time};
+pub use usot_alloc::{error, flow, id, io, json, link, scene, space, storage};

@@ -13,9 +13,8 @@ use usot_std::stream::{self, FixedTracker, Packet, ProducerOptions, Tolerance};
 const LONG: Duration = Duration::from_secs(60);
 
 fn simulator(actors: usize, quirks: &[Quirk]) -> Simulator {
-    let mut options = SimulatorOptions::default();
-    (options.actors, options.quirks) = (actors, quirks.into());
-    Simulator::start(&options).unwrap()
+    let options = SimulatorOptions::default().with_actors(actors).with_quirks(quirks);
+    Simulator::start(options).unwrap()
 }
 
 fn observe(simulator: &Simulator) -> Observer {
@@ -53,7 +52,7 @@ fn converges(observer: &Observer, simulator: &Simulator) -> Level {
             actor.is_some_and(|actor| actor.path == truth.path)
                 && Tolerance::EDITOR.covers(&record.pose(), &truth.pose)
         };
-        level.tracker().status() == stream::Status::Live
+        level.status() == stream::Status::Live
             && level.actors().count() == truth.actors.len()
             && level.actors().zip(&truth.actors).all(is_right)
     })
@@ -81,7 +80,7 @@ fn it_streams_through_each_quirk_and_the_start_of_play_and_stops_when_dropped() 
             [&before, &after].map(|level| level.catalog().unwrap().find("Statue0").unwrap());
         assert!(old.0 != new.0 && old.1.path != new.1.path && old.1.id == new.1.id);
         assert!(observer.drain_events(64).contains(&Event::Stale(Staleness::Reset)));
-        assert!(quirks != [Quirk::EarlyPackets] || observer.health().early_packets > 0);
+        assert!(quirks != [Quirk::EarlyPackets] || observer.stats().early_packets > 0);
         drop(observer);
         assert_eq!(simulator.status().epoch, None);
     }
@@ -95,7 +94,7 @@ fn it_drains_the_pipe_during_calls_and_while_nobody_reads_the_table() {
     simulator.set_moving(true);
     simulator.rebuild();
     let start = Instant::now();
-    while simulator.status().counters.get("packets") < Some(&20.0) || observer.health().catalogs < 2
+    while simulator.status().counters.get("packets") < Some(&20.0) || observer.stats().catalogs < 2
     {
         assert!(start.elapsed() < LONG);
         std::thread::sleep(Duration::from_millis(50));
@@ -109,10 +108,10 @@ fn it_drains_the_pipe_during_calls_and_while_nobody_reads_the_table() {
 fn damage_brings_a_new_catalog() {
     let simulator = simulator(24, &[Quirk::Damage]);
     let observer = observe(&simulator);
-    until(&observer, |_| observer.health().faults > 0 && observer.health().catalogs > 1);
+    until(&observer, |_| observer.stats().faults > 0 && observer.stats().catalogs > 1);
     simulator.set_quirk(Quirk::Damage, false);
     converges(&observer, &simulator);
-    assert!(observer.health().discarded_bytes > 0);
+    assert!(observer.stats().discarded_bytes > 0);
 }
 
 #[test]
@@ -141,12 +140,12 @@ fn it_follows_an_editor_that_is_killed_and_restarted() {
     let first = simulator(24, &[]);
     let observer = observe(&first);
     converges(&observer, &first);
-    let mut options = SimulatorOptions::default();
-    (options.listen, options.actors) = (first.url().replace("http://", ""), 7);
+    let options =
+        SimulatorOptions::default().with_listen(first.url().replace("http://", "")).with_actors(7);
     drop(first);
-    let stale = until(&observer, |level| level.tracker().status() == stream::Status::Stale);
+    let stale = until(&observer, |level| level.status() == stream::Status::Stale);
     assert_eq!(stale.actors().count(), 24);
-    converges(&observer, &Simulator::start(&options).unwrap());
+    converges(&observer, &Simulator::start(options).unwrap());
 }
 
 #[test]

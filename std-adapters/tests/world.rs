@@ -14,10 +14,10 @@ use usot_std::world::*;
 const TOKEN: &str = "open/sesame";
 
 fn options() -> ClientOptions {
-    let mut options = ClientOptions::default().with_token(TOKEN.parse().unwrap());
-    (options.first_retry, options.poll_interval) =
-        (Duration::from_millis(1), Duration::from_secs(60));
-    options
+    ClientOptions::default()
+        .with_token(TOKEN.parse().unwrap())
+        .with_first_retry(Duration::from_millis(1))
+        .with_poll_interval(Duration::from_secs(60))
 }
 
 fn body(tick: i64) -> String {
@@ -69,7 +69,7 @@ fn the_client_polls_only_while_the_socket_is_down() {
     });
     let mut options = options();
     options.silence = Duration::from_secs(1);
-    let mut client = Client::new(&server.url("http"), &options).unwrap();
+    let mut client = Client::new(&server.url("http"), options).unwrap();
     let endings =
         ["the server hung up", "larger than the limit of 67108864 bytes", "nothing for 1s"];
     for (round, ending) in endings.into_iter().enumerate() {
@@ -94,7 +94,7 @@ fn polling_goes_on_while_a_handshake_hangs() {
     (options.poll_interval, options.max_message_len) = (Duration::from_millis(20), 1000);
     let too_large = "the server sent a message larger than the limit of 1000 bytes";
     assert_eq!(
-        transcript(&mut Client::new(&server.url("ws"), &options).unwrap(), 4),
+        transcript(&mut Client::new(&server.url("ws"), options).unwrap(), 4),
         ["tick 0", "the server answered 502: bad gateway", too_large, "tick 3"]
     );
 }
@@ -103,17 +103,17 @@ fn polling_goes_on_while_a_handshake_hangs() {
 fn the_token_goes_in_a_header_and_nowhere_else() {
     let server = guarded(|peer| peer.reply(200, &body(4)));
     let url = |token| format!("{}/api/world?limit=1&token={token}", server.url("http"));
-    let client = Client::new(&url("open%2Fsesame"), &ClientOptions::default()).unwrap();
+    let client = Client::new(&url("open%2Fsesame"), ClientOptions::default()).unwrap();
     assert_eq!(client.fetch().unwrap().tick, 4);
 
-    let mut wrong = Client::new(&url("sesame"), &ClientOptions::default()).unwrap();
+    let mut wrong = Client::new(&url("sesame"), ClientOptions::default()).unwrap();
     let refusal = "the server answered 401: unauthorized Bearer [token]";
     assert_eq!(
         transcript(&mut wrong, 2),
         [format!("down: {refusal}"), format!("{refusal} (the token is missing or wrong)")]
     );
     let bad_urls = ["https://127.0.0.1:0?token=sesame", "http://me:sesame@127.0.0.1:0"];
-    let errors = bad_urls.map(|url| Client::new(url, &options()).unwrap_err());
+    let errors = bad_urls.map(|url| Client::new(url, options()).unwrap_err());
     assert!(errors[0].to_string().contains("TLS"));
     assert!(!format!("{client:?} {errors:?}").contains("sesame"));
     assert!(server.requests().iter().all(|request| !request.target.contains("sesame")));
@@ -135,9 +135,9 @@ fn an_action_is_sent_once_whatever_the_answer() {
         3 => peer.reply(200, "<html>"),
         _ => peer.reply(200, r#"{"ok":true,"result":{"ok":false,"message":"not now"}}"#),
     });
-    let viewer = Client::new(&server.url("http"), &options()).unwrap();
+    let viewer = Client::new(&server.url("http"), options()).unwrap();
     assert_eq!(viewer.administer(&quest()), Err(ClientError::NotAdmin));
-    let admin = Client::new(&server.url("http"), &options().with_admin()).unwrap();
+    let admin = Client::new(&server.url("http"), options().with_admin(true)).unwrap();
     assert_eq!(admin.administer(&quest()).unwrap().id.as_deref(), Some("tar"));
     for complaint in
         ["may or may not", "503: no handler", "may or may not", "declined the action: not now"]
@@ -161,7 +161,7 @@ fn conformance_the_real_refusals_are_passed_on() {
         let reply = exchange["response_body"].as_str().unwrap().to_owned();
         let text = reply.trim().to_owned();
         let server = Server::start(move |peer| peer.reply(status, &reply));
-        let client = Client::new(&server.url("http"), &options()).unwrap();
+        let client = Client::new(&server.url("http"), options()).unwrap();
         let error = client.act(&PlayerAction::Move { location_id: "square".into() }).unwrap_err();
         let is_player = exchange["name"].as_str().unwrap().starts_with("player");
         let passed_on = ConnectionError::Refused { status, text }.into();

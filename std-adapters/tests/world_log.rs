@@ -49,7 +49,7 @@ fn no_secret_is_logged_at_any_level() {
         ignore(socket.get_ref());
     });
     let options = ClientOptions::default().with_token(secret.parse().unwrap());
-    let mut client = Client::new(&server.url("http"), &options).unwrap();
+    let mut client = Client::new(&server.url("http"), options).unwrap();
 
     assert!(matches!(
         client.poll(Duration::ZERO),

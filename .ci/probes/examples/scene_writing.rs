@@ -18,13 +18,13 @@ fn publisher<S: SceneStorage, B: Storage>(publisher: &mut Publisher<S, B>) {
     publisher.refilter();
     publisher.reset_visibility();
     keep((publisher.fill_from(&mut AnyPort), publisher.drain_to(&mut AnyPort)));
-    keep(any::<&Scene<S>>().write_bundle(any()));
+    keep(any::<&Scene<S>>().encode_bundle(any()));
 }
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
     publisher(any::<&mut FixedPublisher<5, 3, 3, 2, 900>>());
     publisher(any::<&mut Publisher<Borrowed<'_>>>());
-    keep(Publisher::new_in(any::<Borrowed<'_>>(), any()));
+    keep(Publisher::new_in(any::<Borrowed<'_>>(), any(), any()));
     exit()
 }

@@ -7,7 +7,7 @@ use core::fmt;
 use serde::Serialize;
 
 use crate::json::names;
-use crate::stream::{ActorIndex, Pose};
+use crate::stream::{ActorIndex, Pose, Status};
 
 names! {
     /// Which of the editor's worlds is shown.
@@ -135,7 +135,7 @@ pub struct Catalog {
     pub captured_at: String,
 }
 
-/// Why a name gives no actor.
+/// Why a name gives no actor, or no pose.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LookupError {
@@ -143,6 +143,8 @@ pub enum LookupError {
     NotFound(String),
     /// Several have this name. These are their ids.
     Ambiguous(String, Vec<ActorId>),
+    /// The level has no pose that can be believed.
+    NotLive(Status),
 }
 
 impl fmt::Display for LookupError {
@@ -150,6 +152,7 @@ impl fmt::Display for LookupError {
         const LISTED: usize = 10;
         match self {
             Self::NotFound(name) => write!(f, "no actor is named {name:?}"),
+            Self::NotLive(status) => write!(f, "the level is {status}, not live"),
             Self::Ambiguous(name, ids) => {
                 write!(
                     f,
@@ -169,6 +172,7 @@ impl From<LookupError> for crate::error::Error {
     fn from(error: LookupError) -> Self {
         match error {
             LookupError::NotFound(_) => Self::NotFound,
+            LookupError::NotLive(_) => Self::NotReady,
             LookupError::Ambiguous(..) => Self::InvalidArgument("several actors have that name"),
         }
     }

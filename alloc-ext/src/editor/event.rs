@@ -109,7 +109,7 @@ impl fmt::Display for Event {
 /// An observation's counters. Those of its packets are in [`Tracker::stats`](crate::stream::Tracker::stats).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Health {
+pub struct ObservationStats {
     /// Catalogs installed.
     pub catalogs: u64,
     /// Times that the table went stale.

@@ -9,7 +9,7 @@ use super::{Actor, Catalog, LookupError};
 use crate::storage::Heap;
 use crate::stream::{
     ActorIndex, Applied, CatalogError, Clocks, EncodeError, Epoch, Header, MAX_ACTORS, Packet,
-    PacketBuf, Pose, Record, Refusal, Tracker,
+    PacketBuf, Pose, Record, Refusal, Status, Tracker,
 };
 
 /// Where every actor of a level is, and who it is if a catalog says.
@@ -18,13 +18,16 @@ use crate::stream::{
 ///
 /// ```
 /// use usot_alloc::editor::*;
-/// use usot_alloc::stream::{Epoch, Pose};
+/// use usot_alloc::stream::{Epoch, Pose, Status};
 ///
 /// let pose = Pose { location: [1.0, 2.0, 3.0], ..Pose::default() };
 /// let cart = Actor::new("/Game/Town.Town:Level.Cart_2".into(), "Cart".into(), "Pawn".into(), pose);
 /// let mut level = Level::new();
 /// level.install(Epoch::default(), Catalog::new("/Game/Town".into(), WorldKind::Editor, vec![cart]))?;
 /// assert_eq!(level.pose_of("Cart")?, pose);
+///
+/// level.invalidate();
+/// assert_eq!(level.pose_of("Cart"), Err(LookupError::NotLive(Status::Stale)));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -73,7 +76,12 @@ impl Level {
         Ok(applied)
     }
 
-    /// The poses, their status and the counters.
+    /// How far the poses can be believed.
+    pub fn status(&self) -> Status {
+        self.tracker.status()
+    }
+
+    /// The poses by index, their epoch and the counters.
     pub fn tracker(&self) -> &Tracker<Heap> {
         &self.tracker
     }
@@ -117,8 +125,12 @@ impl Level {
         }
     }
 
-    /// An actor's latest pose, which may be [stale](Tracker::status).
+    /// An actor's pose, while the level is live. For the last one known of a stale level, ask the
+    /// [`tracker`](Self::tracker).
     pub fn pose_of(&self, name: &str) -> Result<Pose, LookupError> {
+        if self.status() != Status::Live {
+            return Err(LookupError::NotLive(self.status()));
+        }
         self.tracker.pose(self.index_of(name)?).ok_or_else(|| LookupError::NotFound(name.into()))
     }
 }

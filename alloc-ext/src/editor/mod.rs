@@ -12,9 +12,11 @@
 mod catalog;
 mod catalog_json;
 mod early;
+mod error;
 mod event;
 mod journal;
 mod level;
+mod manifest;
 mod observation;
 mod play;
 mod reply;
@@ -23,12 +25,14 @@ mod scene;
 mod session;
 
 pub use catalog::{Actor, ActorId, Bounds, Catalog, LookupError, WorldKind};
-pub use event::{Event, Fallback, Health, Staleness, State};
+pub use error::{CallError, Failure};
+pub use event::{Event, Fallback, ObservationStats, Staleness, State};
 pub use journal::Entry;
 pub use level::Level;
+pub use manifest::Manifest;
 pub use observation::{Action, BindError, Observation, ObservationOptions};
 pub use play::{Command, CommandResponse, Mode, Outcome, Phase, PlayId, PlayState, RejectionCode};
-pub use reply::{CallError, Failure, Focus, Manifest, Reply, Started, Status};
+pub use reply::{EditorStatus, Focus, Reply, Started};
 pub use request::{Cadence, Request};
 pub use scene::{LevelScene, SceneNote};
 pub use session::{PlaySession, PlayView, Settling};

@@ -2,128 +2,13 @@
 
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 
 use serde::Serialize;
 use serde_json::json;
 
-use super::request::{OBSERVATORY, PLAY};
-use super::{Cadence, Catalog, CommandResponse, PlayState, Request};
+use super::{Cadence, CallError, Catalog, CommandResponse, Failure, Manifest, PlayState, Request};
 use crate::json::{self, Document, FromJson, Node};
 use crate::stream::{Epoch, MAX_ACTORS, Revision};
-
-/// Something that could not be done, in words for a person.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message} {recovery}")]
-#[non_exhaustive]
-pub struct Failure {
-    /// What went wrong.
-    pub message: String,
-    /// What to do about it.
-    pub recovery: String,
-}
-
-impl Failure {
-    /// A failure with these two sentences.
-    pub fn new(message: impl Into<String>, recovery: impl Into<String>) -> Self {
-        Self { message: message.into(), recovery: recovery.into() }
-    }
-}
-
-impl From<Failure> for crate::error::Error {
-    fn from(_: Failure) -> Self {
-        Self::Internal("the editor could not do it")
-    }
-}
-
-/// Why a call brought no [`Reply`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum CallError {
-    /// The connection was refused or dropped, or the time ran out.
-    #[error("{0}")]
-    Unreachable(String),
-    /// Remote Control refused the call.
-    #[error("Remote Control answered {status}: {message}")]
-    Refused {
-        /// The HTTP status.
-        status: u16,
-        /// Unreal's own text.
-        message: String,
-    },
-    /// The reply is longer than [`json::MAX_LEN`].
-    #[error("the reply is larger than the limit of {} MiB", json::MAX_LEN >> 20)]
-    TooLarge,
-    /// The reply breaks the contract.
-    #[error("the reply is not understood: {0}")]
-    Contract(json::Error),
-}
-
-impl CallError {
-    /// Whether the same call is safe and worth making again. Every call of the plugin may be
-    /// repeated, but only a failure on the way or in the server can turn out otherwise.
-    pub fn is_retryable(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Refused { status: 500.., .. })
-    }
-}
-
-impl From<CallError> for crate::error::Error {
-    fn from(error: CallError) -> Self {
-        if error.is_retryable() {
-            Self::NotReady
-        } else {
-            Self::Internal("the editor refused the call, or broke its contract")
-        }
-    }
-}
-
-/// What an editor's plugin can do.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Manifest {
-    /// The Unreal project.
-    pub project_name: String,
-    /// Names such as `editor.play-session.v1`. None says whether actors can be streamed.
-    pub capabilities: Vec<String>,
-    /// The object that controls play, if the manifest names one.
-    pub play_session_path: Option<String>,
-    /// The object that observes actors, likewise.
-    pub observatory_path: Option<String>,
-}
-
-const CAN_PLAY: &str = "editor.play-session.v1";
-const CAN_OBSERVE: &str = "observatory.actors.snapshot.v1";
-const CAN_FOCUS: &str = "observatory.actors.focus.v1";
-
-impl Manifest {
-    /// The manifest of an editor that takes every [`Request`].
-    pub fn complete(project_name: String) -> Self {
-        Self {
-            project_name,
-            capabilities: [CAN_PLAY, CAN_OBSERVE, CAN_FOCUS].map(String::from).into(),
-            play_session_path: Some(PLAY.into()),
-            observatory_path: Some(OBSERVATORY.into()),
-        }
-    }
-
-    /// Says which plugin is missing, if this editor cannot take `request`.
-    pub fn check(&self, request: &Request) -> Result<(), Failure> {
-        let (capability, plugin) = match request {
-            Request::Manifest => return Ok(()),
-            Request::PlayState | Request::Command(_) => (CAN_PLAY, "UEShedCore"),
-            Request::Focus { .. } => (CAN_FOCUS, "UEShedObservatory"),
-            _ => (CAN_OBSERVE, "UEShedObservatory"),
-        };
-        if self.capabilities.iter().any(|offered| offered == capability) {
-            return Ok(());
-        }
-        let message = alloc::format!("The editor lacks the capability {capability}.");
-        Err(Failure::new(
-            message,
-            alloc::format!("Enable or update the {plugin} plugin, and restart the editor."),
-        ))
-    }
-}
 
 /// An observation that has just begun.
 #[derive(Clone, Debug, PartialEq)]
@@ -149,7 +34,7 @@ impl Started {
 /// What the editor's one observation is doing.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Status {
+pub struct EditorStatus {
     /// Its session and revision, or `None` while it is stopped.
     pub epoch: Option<Epoch>,
     /// The pipe that the editor connects to, or would.
@@ -197,7 +82,7 @@ pub enum Reply {
     /// To [`Request::SetCadence`].
     Cadence(Cadence),
     /// To [`Request::Status`].
-    Status(Status),
+    Status(EditorStatus),
     /// To [`Request::Snapshot`], with its sequence number.
     Snapshot(u64, Catalog),
     /// To [`Request::Focus`], with the actor's path.
@@ -288,21 +173,7 @@ impl Reply {
             Self::Snapshot(sequence, catalog) => {
                 return ready(json!({}), "snapshot", catalog.as_json(Some(*sequence)));
             }
-            Self::Manifest(manifest) => {
-                let mut json = json!({
-                    "schemaVersion": 1,
-                    "producerKind": "unreal_editor",
-                    "projectName": manifest.project_name,
-                    "capabilities": manifest.capabilities,
-                });
-                for (key, path) in [
-                    ("playSessionObjectPath", &manifest.play_session_path),
-                    ("observatoryObjectPath", &manifest.observatory_path),
-                ] {
-                    path.iter().for_each(|path| json[key] = json!(path));
-                }
-                json
-            }
+            Self::Manifest(manifest) => manifest.value(),
             Self::Status(status) => {
                 let (epoch, mut counters) =
                     (status.epoch.unwrap_or_default(), json!(status.counters));
@@ -349,21 +220,6 @@ fn ready(head: serde_json::Value, key: &str, catalog: impl Serialize) -> String 
     json::write(&Ready { status: "ready", head, catalog: [(key, catalog)].into() })
 }
 
-impl FromJson for Manifest {
-    fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
-        node.field("schemaVersion")?.integer(1..=1)?;
-        node.field("producerKind")?.one_of(&[("unreal_editor", ())])?;
-        let [project, play, observatory] =
-            node.fields(["projectName", "playSessionObjectPath", "observatoryObjectPath"])?;
-        Ok(Self {
-            project_name: project.unless_null()?.unwrap_or_default(),
-            capabilities: node.required("capabilities")?,
-            play_session_path: play.unless_null()?,
-            observatory_path: observatory.unless_null()?,
-        })
-    }
-}
-
 impl FromJson for Epoch {
     fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
         let decimal = |text: &str| text.parse().ok().filter(|_| !text.starts_with('+'));
@@ -384,7 +240,7 @@ impl FromJson for Started {
     }
 }
 
-impl FromJson for Status {
+impl FromJson for EditorStatus {
     fn from_node(node: Node<'_>) -> Result<Self, json::Error> {
         let [status, pipe_name, cadence, effective] =
             node.fields(["status", "pipeName", "cadenceHz", "effectiveCadenceHz"])?;

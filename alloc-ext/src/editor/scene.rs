@@ -6,11 +6,10 @@ use alloc::{format, vec::Vec};
 
 use super::{ActorId, Catalog, Level};
 use crate::scene::{
-    Cause, Instance, InstanceId, Limits, Record, RecordId, Resource, ResourceIndex, Role, Scene,
-    Tile,
+    Cause, Instance, Limits, Record, RecordId, Resource, ResourceIndex, Role, Scene, Tile,
 };
 use crate::space::{Transform, UnrealFrame};
-use crate::stable::{hash, resource_value};
+use crate::stable::{hash, instance_id, resource_value};
 use crate::storage::Heap;
 use crate::stream::{Epoch, MAX_ACTORS, Pose};
 
@@ -111,7 +110,7 @@ impl LevelScene {
     }
 
     fn take_catalog(&mut self, catalog: &Catalog, notes: &mut Vec<SceneNote>) {
-        let id = InstanceId((1 << 64 | u128::from(hash(&catalog.map_path))).to_be_bytes());
+        let id = instance_id(&catalog.map_path);
         // This is refused, rightly, for as long as the map is the same.
         let _ = self.scene.restart(Instance { id, ..self.scene.instance() });
         let classes: BTreeSet<_> =

@@ -108,10 +108,10 @@ pub type Settling = Pending<PlayState, Rc<Promise<PlayState>>>;
 /// use usot_alloc::editor::*;
 ///
 /// let mut view = PlayView::default();
-/// view.observe(PlayState::Active { phase: Phase::Stopping, mode: Mode::Play, id: PlayId::new("a").unwrap() });
+/// view.update(PlayState::Active { phase: Phase::Stopping, mode: Mode::Play, id: PlayId::new("a").unwrap() });
 /// let settling = view.settled();
 /// assert_eq!(settling.poll(), None);
-/// view.observe(PlayState::Stopped);
+/// view.update(PlayState::Stopped);
 /// assert_eq!(settling.poll(), Some(Ok(&PlayState::Stopped)));
 /// ```
 #[derive(Debug, Default)]
@@ -128,7 +128,7 @@ impl PlayView {
 
     /// Takes the state from a state response or a command response. The editor is the authority and
     /// a user may press its buttons too, so any state may follow any other.
-    pub fn observe(&mut self, state: PlayState) {
+    pub fn update(&mut self, state: PlayState) {
         self.state = Some(state);
         self.resolve();
     }

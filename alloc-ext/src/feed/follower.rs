@@ -89,7 +89,7 @@ impl Follower {
     }
 
     /// Takes the next snapshot's header.
-    pub fn follow<'a>(&mut self, header: &'a Header) -> Update<'a> {
+    pub fn update<'a>(&mut self, header: &'a Header) -> Update<'a> {
         let position = Position {
             seq: header.seq,
             wall_ms: header.wall_ms as f64,

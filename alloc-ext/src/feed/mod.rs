@@ -10,8 +10,8 @@
 //! let snapshot = Snapshot::from_bytes(message)?;
 //! assert_eq!(snapshot.attachments().spikes().unwrap().count(), 2);
 //! let mut follower = Follower::new();
-//! assert_eq!(follower.follow(snapshot.header()).step, Step::First);
-//! assert_eq!(follower.follow(snapshot.header()).step, Step::Repeat);
+//! assert_eq!(follower.update(snapshot.header()).step, Step::First);
+//! assert_eq!(follower.update(snapshot.header()).step, Step::Repeat);
 //! # Ok::<(), usot_alloc::feed::SnapshotError>(())
 //! ```
 

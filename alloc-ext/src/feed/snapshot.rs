@@ -4,7 +4,7 @@ use alloc::collections::BTreeSet;
 use alloc::{string::String, vec::Vec};
 
 use super::bounds::Protocol;
-use super::{Attachments, FrameError, Header, Kind, Message, emit, encoded_len};
+use super::{Attachments, Header, Kind, Message, MessageError, encode_with, message_len};
 use crate::json::object::{Field, Reading};
 use crate::json::{self, Document, Value};
 
@@ -14,7 +14,7 @@ use crate::json::{self, Document, Value};
 pub enum SnapshotError {
     /// Its lengths do not agree with its size, or with the attachments that it names.
     #[error(transparent)]
-    Frame(#[from] FrameError),
+    Message(#[from] MessageError),
     /// Its header cannot be read.
     #[error("bad header: {0}")]
     Header(json::Error),
@@ -23,7 +23,7 @@ pub enum SnapshotError {
 impl From<SnapshotError> for crate::error::Error {
     fn from(error: SnapshotError) -> Self {
         match error {
-            SnapshotError::Frame(error) => error.into(),
+            SnapshotError::Message(error) => error.into(),
             SnapshotError::Header(_) => Self::InvalidArgument("the feed header cannot be read"),
         }
     }
@@ -43,10 +43,10 @@ impl Snapshot {
     }
 
     fn build(header: &str, payloads: &[&[u8]]) -> Result<Self, SnapshotError> {
-        let mut bytes = Vec::with_capacity(encoded_len(header.as_bytes(), payloads));
-        emit(header.as_bytes(), payloads, |piece| {
+        let mut bytes = Vec::with_capacity(message_len(header.as_bytes(), payloads));
+        encode_with(header.as_bytes(), payloads, |piece| {
             bytes.extend_from_slice(piece);
-            Ok::<(), FrameError>(())
+            Ok::<(), MessageError>(())
         })?;
         Self::from_bytes(bytes)
     }

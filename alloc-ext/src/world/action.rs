@@ -9,7 +9,7 @@ use crate::json::Value;
 /// Why an action was not turned into a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum InvalidAction {
+pub enum ActionError {
     /// This argument is needed.
     #[error("the action needs {0}")]
     Missing(&'static str),
@@ -21,8 +21,8 @@ pub enum InvalidAction {
     PlacementInState(&'static str),
 }
 
-impl From<InvalidAction> for crate::error::Error {
-    fn from(_: InvalidAction) -> Self {
+impl From<ActionError> for crate::error::Error {
+    fn from(_: ActionError) -> Self {
         Self::InvalidArgument("the action is incomplete, or its placement is not sound")
     }
 }
@@ -38,7 +38,7 @@ impl From<InvalidAction> for crate::error::Error {
 ///     PlayerAction::Move { location_id: "yard".into() }.to_json()?,
 ///     r#"{"action":"world_player_action","location_id":"yard","player_action":"move"}"#
 /// );
-/// # Ok::<(), usot_alloc::world::InvalidAction>(())
+/// # Ok::<(), usot_alloc::world::ActionError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -83,7 +83,7 @@ pub enum PlayerAction {
 
 impl PlayerAction {
     /// The request's body.
-    pub fn to_json(&self) -> Result<String, InvalidAction> {
+    pub fn to_json(&self) -> Result<String, ActionError> {
         let body = |verb| Body::new("world_player_action").text("player_action", verb);
         let or_empty = |text: &Option<String>| text.clone().unwrap_or_default();
         let body = match self {
@@ -161,9 +161,9 @@ pub struct NewNpc {
 
 impl AdminAction {
     /// The request's body.
-    pub fn to_json(&self) -> Result<String, InvalidAction> {
+    pub fn to_json(&self) -> Result<String, ActionError> {
         let either = |a: &str, b: &str, what| match a.trim().is_empty() && b.trim().is_empty() {
-            true => Err(InvalidAction::Missing(what)),
+            true => Err(ActionError::Missing(what)),
             false => Ok(()),
         };
         let body = match self {
@@ -220,9 +220,9 @@ impl Body {
         self.with(key, (!text.is_empty()).then(|| Value::String(text.into())))
     }
 
-    fn needed(self, key: &'static str, text: &str) -> Result<Self, InvalidAction> {
+    fn needed(self, key: &'static str, text: &str) -> Result<Self, ActionError> {
         if text.trim().is_empty() {
-            Err(InvalidAction::Missing(key))
+            Err(ActionError::Missing(key))
         } else {
             Ok(self.text(key, text))
         }
@@ -233,15 +233,15 @@ impl Body {
         self.with(key, (!texts.is_empty()).then_some(Value::Array(items)))
     }
 
-    fn entity(self, edit: &EntityEdit) -> Result<Self, InvalidAction> {
+    fn entity(self, edit: &EntityEdit) -> Result<Self, ActionError> {
         if let Some(key) = PLACEMENT_KEYS.into_iter().find(|&key| edit.state.contains_key(key)) {
-            return Err(InvalidAction::PlacementInState(key));
+            return Err(ActionError::PlacementInState(key));
         }
         let state = (!edit.state.is_empty()).then(|| Value::Object(edit.state.clone()));
         let body =
             self.text("name", &edit.name).text("entity_type", &edit.kind).with("state", state);
         let Some(placement) = &edit.placement else { return Ok(body) };
-        placement.transform().map_err(|_| InvalidAction::NotFinite)?;
+        placement.transform().map_err(|_| ActionError::NotFinite)?;
         let triple = |parts: [f64; 3]| Some(Value::Array(parts.map(Value::Float).into()));
         // With a scale of zeros, the server would ignore a placement that only returns to the anchor.
         Ok(body

@@ -57,8 +57,8 @@ pub struct Update<'a> {
 ///
 /// let (mut follower, mut world) = (Follower::new(), World::default());
 /// world.entities.insert("cart".into(), Default::default());
-/// assert_eq!(follower.follow(world.clone()).changes[0].to_string(), "entity:cart is new");
-/// assert!(follower.follow(world).changes.is_empty());
+/// assert_eq!(follower.update(world.clone()).changes[0].to_string(), "entity:cart is new");
+/// assert!(follower.update(world).changes.is_empty());
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
@@ -79,7 +79,7 @@ impl Follower {
     }
 
     /// Takes the next snapshot.
-    pub fn follow(&mut self, world: World) -> Update<'_> {
+    pub fn update(&mut self, world: World) -> Update<'_> {
         self.previous = self.latest.take();
         let world = &*self.latest.insert(world);
         let mut before = self.previous.as_ref().map(things).unwrap_or_default();

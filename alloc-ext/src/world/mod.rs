@@ -33,7 +33,7 @@ mod reply;
 mod snapshot;
 mod stage;
 
-pub use action::{AdminAction, EntityEdit, InvalidAction, NewNpc, PlayerAction};
+pub use action::{ActionError, AdminAction, EntityEdit, NewNpc, PlayerAction};
 pub use assets::Assets;
 pub use follower::{Change, Follower, Update};
 pub use key::{Key, Kind};

@@ -6,10 +6,10 @@ use core::time::Duration;
 use super::cast::{Cast, Shown};
 use super::{Key, Kind, Layout, World};
 use crate::json::names;
-use crate::scene::{Cause, Instance, InstanceId, Limits, RecordId, Scene};
+use crate::scene::{Cause, Instance, Limits, RecordId, Scene};
 use crate::seen::Seen;
 use crate::space::Transform;
-use crate::stable::hash;
+use crate::stable::instance_id;
 use crate::storage::{Heap, StorageError};
 use crate::time::Instant;
 
@@ -109,7 +109,7 @@ impl Stage {
 
     /// Shows the next snapshot, whole or not at all. One with another world id starts a new instance.
     pub fn update(&mut self, world: &World, now: Instant) -> Result<(), StageError> {
-        let id = InstanceId((u128::from(hash(&world.id)) | 1 << 64).to_be_bytes());
+        let id = instance_id(&world.id);
         let instance = Instance { id, generation: 1, tile_size: TILE_SIZE };
         let mut next = Cast::plan(world, &self.layout.arrange(world), &instance)?;
         let is_first = self.scene.instance() != instance;

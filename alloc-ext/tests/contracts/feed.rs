@@ -82,7 +82,7 @@ fn a_snapshot_keeps_what_it_does_not_know() {
     assert!(thinned.message().payloads().eq([b"b"]));
     assert_eq!(serde_json::from_slice::<Value>(thinned.message().header()).unwrap()["new"], "�");
     assert!(snapshot(r#"["smell","smell"]"#).unwrap_err().to_string().contains("named twice"));
-    assert!(matches!(Snapshot::new(&header(), &[]), Err(SnapshotError::Frame(_))));
+    assert!(matches!(Snapshot::new(&header(), &[]), Err(SnapshotError::Message(_))));
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_follower_tells_gaps_repeats_and_restarts() {
         (u64::MAX, 101, 31, Gap(u64::MAX - 901)),
     ] {
         (header.seq, header.wall_ms, header.uptime_seconds) = (seq, clock * 1000, uptime.into());
-        let update = follower.follow(&header);
+        let update = follower.update(&header);
         let fresh = if step == First { 2 } else { 0 };
         assert_eq!((update.step, update.events.len(), update.chat.len()), (step, fresh, fresh));
     }
@@ -119,7 +119,7 @@ fn a_sliding_ring_gives_each_line_once() {
     };
     for end in (5..=10_000u64).step_by(5) {
         header.chat = Some((end.saturating_sub(12)..end).map(line).collect());
-        given.extend(follower.follow(&header).chat.iter().map(|line| line.id));
+        given.extend(follower.update(&header).chat.iter().map(|line| line.id));
     }
     assert!(given.into_iter().eq(0..10_000));
 }

@@ -85,11 +85,11 @@ fn everything_has_a_place_even_if_its_reference_dangles() {
 #[test]
 fn a_follower_sees_edits_within_a_tick_and_each_event_once() {
     let (mut follower, mut world) = (Follower::new(), harbour());
-    assert!(follower.follow(world.clone()).events.iter().map(|event| &event.id).eq(["a", "b"]));
+    assert!(follower.update(world.clone()).events.iter().map(|event| &event.id).eq(["a", "b"]));
     world.npcs.get_mut("pilot").unwrap().location_id = "quay".into();
     world.entities.get_mut("net").unwrap().placement = None;
     world.entities.remove("oar");
-    let update = follower.follow(world);
+    let update = follower.update(world);
     assert!(update.events.is_empty());
     assert!(update.changes.iter().map(Change::to_string).eq([
         "npc:pilot moved from location:commons to location:quay",
@@ -116,13 +116,13 @@ fn a_placement_is_sent_whole_or_not_at_all() {
     assert_eq!(update(|_| {}).unwrap(), r#"{"action":"world_entity_update","entity_id":"net"}"#);
     assert_eq!(
         update(|edit| edit.state = harbour().entities["crane"].state.to_map()),
-        Err(InvalidAction::PlacementInState("offset"))
+        Err(ActionError::PlacementInState("offset"))
     );
     assert_eq!(
         update(|edit| edit.placement.get_or_insert_default().rotation[0] = f64::NAN),
-        Err(InvalidAction::NotFinite)
+        Err(ActionError::NotFinite)
     );
-    assert_eq!(update(|edit| edit.id = " ".into()), Err(InvalidAction::Missing("entity_id")));
+    assert_eq!(update(|edit| edit.id = " ".into()), Err(ActionError::Missing("entity_id")));
 }
 
 #[test]
@@ -139,8 +139,8 @@ fn conformance_real_snapshots_lose_nothing() {
     assert_eq!((fresh.tick, populated.tick, edited.tick), (0, 2, 2));
     assert_eq!(real("runtime-message"), populated);
     let mut follower = Follower::new();
-    follower.follow(populated);
-    assert_eq!(follower.follow(edited).changes, [Change::Edited(Key::new(Kind::Entity, "bench"))]);
+    follower.update(populated);
+    assert_eq!(follower.update(edited).changes, [Change::Edited(Key::new(Kind::Entity, "bench"))]);
 }
 
 #[test]

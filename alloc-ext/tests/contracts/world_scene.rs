@@ -22,7 +22,8 @@ struct Link {
 
 impl Link {
     fn new(layout: Layout) -> Self {
-        let mut publisher = Publisher::new_in(Heap, Stage::LIMITS).unwrap();
+        let mut publisher =
+            Publisher::new_in(Heap, Stage::LIMITS, PublisherOptions::new()).unwrap();
         publisher.connect(Session(1)).unwrap();
         let replica = Replica::new_in(Heap, Stage::LIMITS, frame::MAX_LEN).unwrap();
         Self { stage: Stage::new(layout).unwrap(), publisher, replica }

@@ -2,7 +2,7 @@
 
 use super::{Error, Limit};
 use crate::storage::StorageError;
-use crate::{id, scene, space, stream};
+use crate::{feed, id, link, scene, space, stream};
 
 const MEMORY: Error = Error::LimitReached(Limit::Memory);
 const PRIMS: Error = Error::LimitReached(Limit::Prims);
@@ -34,18 +34,12 @@ convert! {
         space::SpaceError::Zero => Error::InvalidArgument("the length is zero"),
         space::SpaceError::NotUnit => Error::InvalidArgument("the quaternion's length is not 1"),
     }
-    stream::ParseSessionIdError {
-        _ => Error::InvalidArgument("a session id is 32 hex digits"),
-    }
     stream::RecordError {
         _ => BAD_POSE,
     }
     stream::Cause {
         stream::Cause::TooLarge { .. } => MEMORY,
         _ => BAD_PACKET,
-    }
-    stream::Fault {
-        stream::Fault { cause, .. } => cause.into(),
     }
     stream::EncodeError {
         stream::EncodeError::Invalid(_) => BAD_PACKET,
@@ -84,8 +78,19 @@ convert! {
         | scene::Cause::BufferTooSmall => MEMORY,
         _ => Error::InvalidArgument("the edit or transaction breaks a rule of the scene format"),
     }
-    scene::Fault {
-        scene::Fault { cause, .. } => cause.into(),
+    link::Cause {
+        link::Cause::Lost | link::Cause::Joined => Error::NotReady,
+        link::Cause::TooManyActors { .. } => PRIMS,
+        link::Cause::TooManyRecords { .. } => MEMORY,
+        _ => Error::InvalidArgument("the bytes break a rule of the link format"),
+    }
+    link::FrameError {
+        link::FrameError::Busy => Error::NotReady,
+        link::FrameError::TooLong => Error::InvalidArgument("the payload does not fit one frame"),
+    }
+    feed::MessageError {
+        feed::MessageError::BufferTooSmall { .. } => MEMORY,
+        _ => Error::InvalidArgument("the message breaks the feed's framing"),
     }
 }
 

@@ -1,6 +1,11 @@
-//! The error of `wired:core`: eight cases that any caller can branch on.
+//! How things fail, in every module.
 //!
-//! Each operation of this library has its own, more exact error, which converts into this one.
+//! | What | Is reported as | And then |
+//! | --- | --- | --- |
+//! | Bytes that are damaged | A [`Fault`], with an offset and the module's `Cause` | Reading goes on |
+//! | A call that cannot be carried out | An error of that operation | Nothing has changed |
+//!
+//! Each converts into [`Error`], the eight cases of `wired:core` that any caller can branch on.
 //!
 //! ```
 //! use usot_codec::error::{Error, Retry};
@@ -10,7 +15,10 @@
 //! assert_eq!((error, error.retry()), (Error::NotReady, Retry::Later));
 //! ```
 
+mod fault;
 mod from;
+
+pub use fault::Fault;
 
 /// Why a call failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use core::{fmt, iter};
 
-use super::{Audio, FrameError, Picture, Spikes};
+use super::{Audio, MessageError, Picture, Spikes};
 
 /// What an attachment holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,8 +58,8 @@ fn split_part(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 
 impl<'a> Message<'a> {
     /// Finds the header. The rest is checked by [`attachments`](Self::attachments).
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, FrameError> {
-        let (header, tail) = split_part(bytes).ok_or(FrameError::HeaderCut)?;
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, MessageError> {
+        let (header, tail) = split_part(bytes).ok_or(MessageError::HeaderCut)?;
         Ok(Self { header, tail })
     }
 
@@ -78,20 +78,20 @@ impl<'a> Message<'a> {
     pub fn attachments(
         &self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<Attachments<'a>, FrameError> {
+    ) -> Result<Attachments<'a>, MessageError> {
         let (mut found, mut rest) = (Attachments::default(), self.tail);
         for name in names {
-            let offset = encoded_len(self.header, &[]).saturating_add(self.tail.len());
-            let cut = FrameError::AttachmentCut(offset.saturating_sub(rest.len()));
+            let offset = message_len(self.header, &[]).saturating_add(self.tail.len());
+            let cut = MessageError::AttachmentCut(offset.saturating_sub(rest.len()));
             let payload;
             (payload, rest) = split_part(rest).ok_or(cut)?;
             if let Some(kind) = Kind::from_name(name.as_ref())
                 && found.0[kind as usize].replace(payload).is_some()
             {
-                return Err(FrameError::Repeated(kind));
+                return Err(MessageError::Repeated(kind));
             }
         }
-        if rest.is_empty() { Ok(found) } else { Err(FrameError::Trailing(rest.len())) }
+        if rest.is_empty() { Ok(found) } else { Err(MessageError::Trailing(rest.len())) }
     }
 }
 
@@ -106,12 +106,12 @@ impl<'a> Attachments<'a> {
     }
 
     /// The picture, if the message has one.
-    pub fn picture(&self) -> Result<Option<Picture<'a>>, FrameError> {
+    pub fn picture(&self) -> Result<Option<Picture<'a>>, MessageError> {
         self.get(Kind::Frame).map(Picture::new).transpose()
     }
 
     /// The sound, if the message has any.
-    pub fn audio(&self) -> Result<Option<Audio<'a>>, FrameError> {
+    pub fn audio(&self) -> Result<Option<Audio<'a>>, MessageError> {
         self.get(Kind::Audio).map(Audio::new).transpose()
     }
 
@@ -122,32 +122,33 @@ impl<'a> Attachments<'a> {
 }
 
 /// The length of the message with these parts.
-pub fn encoded_len(header: &[u8], payloads: &[&[u8]]) -> usize {
+pub fn message_len(header: &[u8], payloads: &[&[u8]]) -> usize {
     let add = |len: usize, part: &&[u8]| len.saturating_add(LENGTH).saturating_add(part.len());
     payloads.iter().fold(add(0, &header), add)
 }
 
 /// Gives a message to `put` piece by piece, with no copy. The payloads are those that the header
 /// names, in that order. If a part is too long, `put` gets nothing.
-pub fn emit<E: From<FrameError>>(
+pub fn encode_with<E: From<MessageError>>(
     header: &[u8],
     payloads: &[&[u8]],
     mut put: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut parts = iter::once(&header).chain(payloads);
     if parts.clone().any(|part| u32::try_from(part.len()).is_err()) {
-        return Err(FrameError::TooLong.into());
+        return Err(MessageError::TooLong.into());
     }
     parts.try_for_each(|part| put(&(part.len() as u32).to_le_bytes()).and_then(|()| put(part)))
 }
 
-/// Like [`emit`], into the start of `buffer`. It gives the length, or leaves the buffer alone.
-pub fn encode(header: &[u8], payloads: &[&[u8]], buffer: &mut [u8]) -> Result<usize, FrameError> {
-    let len = encoded_len(header, payloads);
-    let mut room = buffer.get_mut(..len).ok_or(FrameError::BufferTooSmall(len))?.iter_mut();
-    emit(header, payloads, |piece| {
+/// Like [`encode_with`], into the start of `buffer`. It gives the length, or leaves the buffer alone.
+pub fn encode(header: &[u8], payloads: &[&[u8]], buffer: &mut [u8]) -> Result<usize, MessageError> {
+    let len = message_len(header, payloads);
+    let mut room =
+        buffer.get_mut(..len).ok_or(MessageError::BufferTooSmall { needed: len })?.iter_mut();
+    encode_with(header, payloads, |piece| {
         piece.iter().zip(&mut room).for_each(|(from, to)| *to = *from);
-        Ok::<(), FrameError>(())
+        Ok::<(), MessageError>(())
     })?;
     Ok(len)
 }

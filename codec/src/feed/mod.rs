@@ -18,22 +18,20 @@
 //! let attachments = Message::parse(&buffer[..len])?.attachments(["spikes"])?;
 //! let spikes = Spikes::new(attachments.get(Kind::Spikes).unwrap());
 //! assert!(spikes.fired().eq([0, 3, 9]));
-//! # Ok::<(), usot_codec::feed::FrameError>(())
+//! # Ok::<(), usot_codec::feed::MessageError>(())
 //! ```
 
 mod message;
 mod view;
 
-pub use message::{Attachments, Kind, Message, emit, encode, encoded_len};
+pub use message::{Attachments, Kind, Message, encode, encode_with, message_len};
 pub use view::{Audio, Picture, Spikes};
-
-use crate::error::{Error, Limit};
 
 /// Why bytes are not a message, or a payload not of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum FrameError {
+pub enum MessageError {
     /// The header or its length runs past the end.
     #[error("the message ends inside its header")]
     HeaderCut,
@@ -52,16 +50,10 @@ pub enum FrameError {
     /// A part is too long for its length field.
     #[error("a part of the message is 4 GiB or longer")]
     TooLong,
-    /// The buffer needs this many bytes.
-    #[error("the message needs a buffer of {0} bytes")]
-    BufferTooSmall(usize),
-}
-
-impl From<FrameError> for Error {
-    fn from(error: FrameError) -> Self {
-        match error {
-            FrameError::BufferTooSmall(_) => Self::LimitReached(Limit::Memory),
-            _ => Self::InvalidArgument("the message breaks the feed's framing"),
-        }
-    }
+    /// The buffer is too short.
+    #[error("the message needs a buffer of {needed} bytes")]
+    BufferTooSmall {
+        /// The message's length.
+        needed: usize,
+    },
 }

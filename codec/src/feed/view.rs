@@ -3,7 +3,7 @@
 use zerocopy::FromBytes;
 use zerocopy::little_endian::F32;
 
-use super::{FrameError, Kind};
+use super::{Kind, MessageError};
 
 /// The game's screen, in red, green, blue and alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,8 +16,8 @@ impl<'a> Picture<'a> {
     pub const HEIGHT: usize = 144;
 
     /// Checks the length.
-    pub fn new(payload: &'a [u8]) -> Result<Self, FrameError> {
-        let wrong_size = FrameError::WrongSize(Kind::Frame, payload.len());
+    pub fn new(payload: &'a [u8]) -> Result<Self, MessageError> {
+        let wrong_size = MessageError::WrongSize(Kind::Frame, payload.len());
         FromBytes::ref_from_bytes(payload).map(Self).map_err(|_| wrong_size)
     }
 
@@ -41,8 +41,8 @@ impl<'a> Audio<'a> {
     pub const SAMPLE_RATE: u32 = 48_000;
 
     /// Checks that the payload is whole frames.
-    pub fn new(payload: &'a [u8]) -> Result<Self, FrameError> {
-        let wrong_size = FrameError::WrongSize(Kind::Audio, payload.len());
+    pub fn new(payload: &'a [u8]) -> Result<Self, MessageError> {
+        let wrong_size = MessageError::WrongSize(Kind::Audio, payload.len());
         FromBytes::ref_from_bytes(payload).map(Self).map_err(|_| wrong_size)
     }
 

@@ -40,3 +40,10 @@ impl Backoff {
         self.failures = 0;
     }
 }
+
+/// 200 ms, doubling up to 5 s.
+impl Default for Backoff {
+    fn default() -> Self {
+        Self::new(Duration::from_millis(200), Duration::from_secs(5))
+    }
+}

@@ -32,6 +32,11 @@ mod window;
 pub(crate) use copy::copy;
 pub(crate) use window::Window;
 
+/// Whether `bytes` and `prefix` agree as far as both go.
+pub(crate) fn may_begin_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    bytes.iter().zip(prefix).all(|(a, b)| a == b)
+}
+
 /// Whether a transport may have more to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -19,7 +19,7 @@ const READ_LEN: usize = 64;
 pub struct DeframerStats {
     /// Sound frames.
     pub frames: u64,
-    /// Runs of damage.
+    /// Faults reported.
     pub faults: u64,
     /// Bytes of sound frames, and the zeros between frames.
     pub delivered_bytes: u64,

@@ -1,22 +1,10 @@
 //! What can go wrong on a link.
 
-use super::FrameError;
-use crate::error::{Error, Limit};
 use crate::stream::ActorIndex;
 
-/// One run of damage or loss, or of actors that did not fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[error("byte {offset}: {cause}")]
-#[non_exhaustive]
-pub struct Fault {
-    /// Where the frame began, counted from the start of the input. For a
-    /// [`Packer`](super::Packer), the [offset](crate::stream::Packet::offset) of the packet.
-    pub offset: u64,
-    /// What was wrong.
-    pub cause: Cause,
-}
+/// One run of damage or loss, or of actors that did not fit. Its offset is where the frame began,
+/// or for a [`Packer`](super::Packer) the [offset](crate::stream::Packet::offset) of the packet.
+pub type Fault = crate::error::Fault<Cause>;
 
 /// What is wrong with a frame, or with what it carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,30 +47,4 @@ pub enum Cause {
         /// The unpacker's capacity.
         capacity: u16,
     },
-}
-
-impl From<Cause> for Error {
-    fn from(cause: Cause) -> Self {
-        match cause {
-            Cause::Lost | Cause::Joined => Self::NotReady,
-            Cause::TooManyActors { .. } => Self::LimitReached(Limit::Prims),
-            Cause::TooManyRecords { .. } => Self::LimitReached(Limit::Memory),
-            _ => Self::InvalidArgument("the bytes break a rule of the link format"),
-        }
-    }
-}
-
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
-        fault.cause.into()
-    }
-}
-
-impl From<FrameError> for Error {
-    fn from(error: FrameError) -> Self {
-        match error {
-            FrameError::Busy => Self::NotReady,
-            FrameError::TooLong => Self::InvalidArgument("the payload does not fit one frame"),
-        }
-    }
 }

@@ -15,7 +15,7 @@ impl<S: SceneStorage> Scene<S> {
     ///
     /// [`transaction_bytes`](super::transaction_bytes) of the scene's [`usage`](Self::usage) is
     /// always enough room.
-    pub fn write_bundle<'a>(&self, buffer: &'a mut [u8]) -> Result<&'a [u8], Cause> {
+    pub fn encode_bundle<'a>(&self, buffer: &'a mut [u8]) -> Result<&'a [u8], Cause> {
         let (mut writer, instance) = (Writer::new(buffer, DEFAULT_MESSAGE_LEN), self.instance());
         writer.contents(self)?;
         let written = writer.finish(Basis::Bundle { tile_size: instance.tile_size }, &instance)?;

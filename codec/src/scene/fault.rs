@@ -1,17 +1,8 @@
 //! Why an edit or a transaction was refused.
 
-/// A transaction that was refused or missed. The scene is withheld until a snapshot commits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[error("byte {offset}: {cause}")]
-#[non_exhaustive]
-pub struct Fault {
-    /// Where the frame at fault begins, counted from the start of the stream.
-    pub offset: u64,
-    /// What was wrong.
-    pub cause: Cause,
-}
+/// A transaction that was refused or missed. Its offset is where the frame at fault begins. The
+/// scene is withheld until a snapshot commits.
+pub type Fault = crate::error::Fault<Cause>;
 
 macro_rules! causes {
     ($($cause:ident: $text:literal,)+) => {

@@ -2,7 +2,7 @@
 //!
 //! A server edits one [`Scene`], and has a [`Publisher`] for each [`Viewer`]. At the other end a
 //! [`Replica`] checks every transaction before a reader sees any of it. A scene can also be saved
-//! as a [bundle](Scene::write_bundle), which a replica reads too. `docs/scene-format.md` specifies
+//! as a [bundle](Scene::encode_bundle), which a replica reads too. `docs/scene-format.md` specifies
 //! the bytes.
 //!
 //! ```
@@ -13,7 +13,7 @@
 //! // Room for 8 records, 4 tiles, 4 surfaces and 2 resources.
 //! type Small = FixedLimits<8, 4, 4, 2>;
 //! let mut scene = FixedScene::<8, 4, 4, 2>::new();
-//! let mut publisher = FixedPublisher::<8, 4, 4, 2, { transaction_bytes(Small::LIMITS) }>::new();
+//! let mut publisher = FixedPublisher::<8, 4, 4, 2, { transaction_bytes(Small::LIMITS) }>::new(PublisherOptions::new());
 //! let mut replica = FixedReplica::<8, 4, 4, 2, 512>::new();
 //!
 //! let barrel = scene.intern("town:barrel".try_into()?)?;
@@ -51,12 +51,12 @@ mod store;
 mod stored;
 mod table;
 mod value;
+mod viewer;
 mod wire;
 mod writer;
 
 pub use bundle::is_scene;
 pub use changes::{Change, Changes};
-pub use diff::{Priority, SeesAll, Viewer};
 pub use fault::{Cause, Fault};
 pub use limits::{FixedLimits, Limits, MAX_IN_TILE, SceneStorage};
 pub use options::{PublisherOptions, PublisherStats};
@@ -68,4 +68,5 @@ pub use value::{
     Instance, InstanceId, Part, Record, RecordId, Revision, Role, Session, Support, Surface,
     SurfaceId, Tile,
 };
+pub use viewer::{Priority, SeesAll, Viewer};
 pub use writer::transaction_bytes;

@@ -89,32 +89,36 @@ impl<const R: usize, const T: usize, const S: usize, const N: usize, const B: us
     FixedPublisher<R, T, S, N, B>
 {
     /// A publisher that is not connected. A limit above the format's does not compile.
-    pub const fn new() -> Self {
-        Self::with_tables(Scene::new(), Queue::new([Slot::EMPTY; T]), inline::Bytes::EMPTY)
-    }
-}
-
-impl<const R: usize, const T: usize, const S: usize, const N: usize, const B: usize> Default
-    for FixedPublisher<R, T, S, N, B>
-{
-    fn default() -> Self {
-        Self::new()
+    ///
+    /// A `static` lands in `.bss` with the default options. Set others afterwards, with
+    /// [`set_options`](Self::set_options).
+    pub const fn new(options: PublisherOptions) -> Self {
+        Self::with_tables(options, Scene::new(), Queue::new([Slot::EMPTY; T]), inline::Bytes::EMPTY)
     }
 }
 
 impl<S: Reserve> Publisher<S> {
     /// A publisher that is not connected. It takes [`publisher_bytes`].
-    pub fn new_in(mut storage: S, limits: Limits) -> Result<Self, StorageError> {
+    pub fn new_in(
+        mut storage: S,
+        limits: Limits,
+        options: PublisherOptions,
+    ) -> Result<Self, StorageError> {
         let mirror = Scene::reserve(&mut storage, limits)?;
         let queue = Queue::new(storage.table(limits.tiles)?);
-        Ok(Self::with_tables(mirror, queue, storage.bytes(transaction_bytes(limits))?))
+        Ok(Self::with_tables(options, mirror, queue, storage.bytes(transaction_bytes(limits))?))
     }
 }
 
 impl<S: SceneStorage, B: Storage> Publisher<S, B> {
-    const fn with_tables(mirror: Scene<S>, queue: Queue<S::Tiles>, buffer: B::Bytes<1, 0>) -> Self {
+    const fn with_tables(
+        options: PublisherOptions,
+        mirror: Scene<S>,
+        queue: Queue<S::Tiles>,
+        buffer: B::Bytes<1, 0>,
+    ) -> Self {
         Self {
-            options: PublisherOptions::new(),
+            options,
             stats: PublisherStats {
                 snapshots: 0,
                 deltas: 0,

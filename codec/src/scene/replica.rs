@@ -12,7 +12,7 @@ use super::staging::{Outcome, Staging};
 use super::{
     Cause, Changes, Fault, FixedLimits, Limits, Revision, Scene, SceneStorage, scene_bytes,
 };
-use crate::io::{Drain, Fill, Window};
+use crate::io::{Drain, Fill, Window, may_begin_with};
 use crate::storage::{Fixed, Reserve, Storage, StorageError, check_capacity, inline};
 
 /// A frame's length, and a preamble even if messages are to be shorter than that.
@@ -231,7 +231,7 @@ impl<S: SceneStorage, B: Storage> Replica<S, B> {
     /// [`Cause::Truncated`] may only mean that more must be read.
     fn step(&mut self) -> Result<Option<Outcome>, (Cause, usize)> {
         let held = self.window.held();
-        let may_be_preamble = |bytes: &[u8]| bytes.iter().zip(PREAMBLE_START).all(|(&a, b)| a == b);
+        let may_be_preamble = |bytes: &[u8]| may_begin_with(bytes, &PREAMBLE_START);
         if may_be_preamble(held) {
             let preamble = *held.first_chunk().ok_or((Cause::Truncated, held.len()))?;
             return self.preamble(preamble).map(|()| None);

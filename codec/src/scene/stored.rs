@@ -1,5 +1,8 @@
 //! The values of a scene as they lie in its tables: checked, packed and without padding.
 
+use core::hash::Hasher;
+
+use fnv::FnvHasher;
 use zerocopy::little_endian::{F32, U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -242,9 +245,9 @@ impl StoredResource {
 impl Keyed for StoredResource {
     fn key(&self) -> u64 {
         let (namespace, value) = self.parts();
-        namespace
-            .iter()
-            .chain(value)
-            .fold(0, |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
+        let mut hasher = FnvHasher::default();
+        hasher.write(namespace);
+        hasher.write(value);
+        hasher.finish()
     }
 }

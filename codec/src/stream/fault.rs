@@ -1,20 +1,10 @@
 //! Why bytes were not taken for a packet.
 
-/// One run of damage, or one packet too large to hold.
+/// One run of damage, or one packet too large to hold. Its offset is the first byte discarded.
 ///
 /// A run is reported as soon as it is noticed, with its first cause, and lasts until the next
 /// sound packet. [`DecoderStats`](super::DecoderStats) counts the bytes that it costs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[error("byte {offset}: {cause}")]
-#[non_exhaustive]
-pub struct Fault {
-    /// The first byte discarded, counted from the start of the stream.
-    pub offset: u64,
-    /// What was wrong.
-    pub cause: Cause,
-}
+pub type Fault = crate::error::Fault<Cause>;
 
 /// What is wrong with a packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -51,6 +51,8 @@ mod decoder;
 mod encode;
 mod fault;
 mod gate;
+mod options;
+mod outcome;
 mod packet;
 mod producer;
 mod record;
@@ -67,17 +69,13 @@ pub use decoder::{Decoder, FixedDecoder, decoder_bytes};
 pub(crate) use encode::seal;
 pub use encode::{EncodeError, WriteError, encode, encode_to};
 pub use fault::{Cause, Fault, RecordError};
-pub use gate::{Applied, Refusal, Status, TrackerStats};
+pub use options::{ProducerOptions, ProducerStats};
+pub use outcome::{Applied, Refusal, Status, TrackerStats};
 pub use packet::{Packet, Packets};
-pub use producer::{
-    FixedProducer, Producer, ProducerError, ProducerOptions, ProducerStats, producer_bytes,
-};
+pub use producer::{FixedProducer, Producer, ProducerError, producer_bytes};
 pub use record::Record;
 pub use record_decoder::{Part, RecordDecoder};
 pub use scan::DecoderStats;
 pub use tracker::{FixedTracker, Tracker, tracker_bytes};
-pub use value::{
-    ActorIndex, Clocks, Epoch, Flags, Header, ParseSessionIdError, Pose, Revision, SessionId,
-    Tolerance,
-};
-pub use wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, packet_len};
+pub use value::{ActorIndex, Clocks, Epoch, Flags, Header, Pose, Revision, SessionId, Tolerance};
+pub use wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, SIGNATURE, packet_len};

@@ -67,6 +67,12 @@ impl<'a> Packet<'a> {
         self.offset
     }
 
+    /// The same packet, said to begin at `offset`: for one that was taken out of a container.
+    #[must_use]
+    pub const fn with_offset(self, offset: u64) -> Self {
+        Self { offset, ..self }
+    }
+
     /// Whether every index is higher than the one before, as Unreal sends them.
     pub(super) const fn is_ascending(&self) -> bool {
         self.ascending

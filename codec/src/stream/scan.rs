@@ -9,10 +9,10 @@ use core::ops::Range;
 use zerocopy::FromBytes;
 
 use super::wire::{
-    HEADER_LEN, MAGIC, RECORD_LEN, RawHeader, find_signature, may_begin_with, packet_len,
-    records_in,
+    HEADER_LEN, MAGIC, RECORD_LEN, RawHeader, find_signature, packet_len, records_in,
 };
 use super::{Cause, Fault, Record, screen};
+use crate::io::may_begin_with;
 
 /// What a decoder has done with its input, which is always delivered + discarded + held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,9 +26,9 @@ pub struct DecoderStats {
     pub delivered_bytes: u64,
     /// Bytes that belong to no delivered packet.
     pub discarded_bytes: u64,
-    /// Runs of damage.
-    pub damage: u64,
-    /// Packets above the decoder's capacity.
+    /// Faults reported.
+    pub faults: u64,
+    /// Those among them that were for a packet above the decoder's capacity.
     pub too_large: u64,
 }
 
@@ -85,7 +85,7 @@ impl Scanner {
                 packets: 0,
                 delivered_bytes: 0,
                 discarded_bytes: 0,
-                damage: 0,
+                faults: 0,
                 too_large: 0,
             },
         }
@@ -253,7 +253,7 @@ impl Scanner {
         let is_new = !self.damaged && self.excused == 0;
         if is_new {
             self.damaged = true;
-            self.stats.damage += 1;
+            self.stats.faults += 1;
         }
         self.discard(usize::from(self.len == 0), is_new.then_some(cause))
     }
@@ -262,6 +262,7 @@ impl Scanner {
     fn pass_over(&mut self, records: usize, capacity: usize) -> Step {
         self.damaged = false;
         self.excused = packet_len(records);
+        self.stats.faults += 1;
         self.stats.too_large += 1;
         self.discard(
             1,

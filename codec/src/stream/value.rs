@@ -2,6 +2,8 @@
 
 use core::{fmt, str::FromStr};
 
+use crate::id::ParseIdError;
+
 /// An actor's place in one catalog. It is no identity: the next catalog may reassign it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -38,18 +40,11 @@ impl fmt::Debug for SessionId {
     }
 }
 
-/// The text is not a [`SessionId`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("a session id is 32 hex digits")]
-#[non_exhaustive]
-pub struct ParseSessionIdError;
-
 impl FromStr for SessionId {
-    type Err = ParseSessionIdError;
+    type Err = ParseIdError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        crate::hex::parse(text).map(Self).ok_or(ParseSessionIdError)
+        crate::hex::parse(text).map(Self).ok_or(ParseIdError("32 hex digits"))
     }
 }
 

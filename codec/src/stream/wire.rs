@@ -14,6 +14,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::record::{F64_INFINITE, top};
 use super::{Cause, Clocks, Epoch, Flags, Header, Record, Revision, SessionId, screen};
+use crate::io::may_begin_with;
 
 /// The most actors in a catalog, and the most records in a packet.
 pub const MAX_ACTORS: usize = 16_384;
@@ -54,12 +55,8 @@ const V1: Signature = Signature {
     record_len: U16::new(RECORD_LEN as u16),
 };
 
-pub(super) const SIGNATURE: [u8; size_of::<Signature>()] = zerocopy::transmute!(V1);
-
-/// Whether `bytes` and `prefix` agree as far as both go.
-pub(super) fn may_begin_with(bytes: &[u8], prefix: &[u8]) -> bool {
-    bytes.iter().zip(prefix).all(|(a, b)| a == b)
-}
+/// The bytes that every header of version 1 begins with, by which a stream is recognised.
+pub const SIGNATURE: [u8; 10] = zerocopy::transmute!(V1);
 
 /// The first of `starts` at which `bytes` holds a signature, or ends in the beginning of one.
 pub(super) fn find_signature(bytes: &[u8], mut starts: core::ops::Range<usize>) -> Option<usize> {

@@ -16,7 +16,7 @@ fn a_loss_of_one_kind_leaves_the_other_alone_and_a_back_channel_heals_both() {
     let (mut scene, mut level) = (FixedScene::<8, 8, 8, 8>::new(), Level::new(1, 8));
     let guard = scene.intern("keep:guard".try_into().unwrap()).unwrap();
     let guard = Record::new(GUARD, Role::Character, guard);
-    let mut publisher = FixedPublisher::<8, 8, 8, 8, 4096>::new();
+    let mut publisher = FixedPublisher::<8, 8, 8, 8, 4096>::new(PublisherOptions::new());
     let (mut packer, mut framer) = (FixedPacker::<8>::new(PackerOptions::new()), Framer::new());
     let mut back_deframer = Deframer::new();
     publisher.connect(Session(1)).unwrap();

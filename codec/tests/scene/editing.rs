@@ -119,9 +119,9 @@ fn the_largest_scene_fits_exactly_and_travels_with_no_allocation() {
 
         let mut replica =
             Replica::new_in(Borrowed::new(&mut copy), limits, frame::MAX_LEN).unwrap();
-        replica.decode(&mut scene.write_bundle(&mut buffer).unwrap()).unwrap().unwrap();
+        replica.decode(&mut scene.encode_bundle(&mut buffer).unwrap()).unwrap().unwrap();
         assert_eq!(replica.scene(), Some(&scene));
-        assert_eq!(scene.write_bundle(&mut buffer[..1000]), Err(Cause::BufferTooSmall));
+        assert_eq!(scene.encode_bundle(&mut buffer[..1000]), Err(Cause::BufferTooSmall));
     });
     assert_eq!(allocations.count_total, 0);
 }

@@ -158,7 +158,7 @@ fn a_late_joiner_on_a_one_way_link_gets_the_next_repeat() {
 fn a_view_beyond_the_limits_is_an_error_until_it_fits() {
     let (scene, ..) = connected();
     let (mut publisher, mut replica) =
-        (FixedPublisher::<2, 2, 0, 1, 1000>::new(), SmallReplica::new());
+        (FixedPublisher::<2, 2, 0, 1, 1000>::new(PublisherOptions::new()), SmallReplica::new());
     publisher.connect(Session(1)).unwrap();
     assert_eq!(publisher.tick(&scene, &SeesAll, NOW), Err(Cause::TooManyRecords));
     assert_eq!(publisher.pending(), [0u8; 0]);

@@ -138,7 +138,7 @@ fn random_entries_with_a_right_digest_commit_or_change_nothing() {
 #[test]
 fn statics_land_in_bss() {
     static PUBLISHER: std::sync::Mutex<SmallPublisher> =
-        std::sync::Mutex::new(SmallPublisher::new());
+        std::sync::Mutex::new(SmallPublisher::new(PublisherOptions::new()));
     static REPLICA: std::sync::Mutex<SmallReplica> = std::sync::Mutex::new(SmallReplica::new());
     assert!(crate::support::is_in_bss(&REPLICA) && crate::support::is_in_bss(&PUBLISHER));
 }

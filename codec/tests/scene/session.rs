@@ -73,12 +73,22 @@ impl Drawing {
 }
 
 /// A replica, and a second publisher and replica that pass its scene on.
-#[derive(Default)]
 struct Consumer {
     replica: SmallReplica,
     drawing: Drawing,
     relay: SmallPublisher,
     far: SmallReplica,
+}
+
+impl Default for Consumer {
+    fn default() -> Self {
+        Self {
+            replica: SmallReplica::new(),
+            drawing: Drawing::default(),
+            relay: SmallPublisher::new(PublisherOptions::new()),
+            far: SmallReplica::new(),
+        }
+    }
 }
 
 impl Consumer {
@@ -127,7 +137,7 @@ pub(crate) fn give(publisher: &mut impl Fill, mut bytes: &[u8]) {
 
 pub(crate) fn replica_follows(mut u: Unstructured<'_>) -> Result<()> {
     let (mut scene, mut publisher, mut consumer) =
-        (SmallScene::new(), SmallPublisher::new(), Consumer::default());
+        (SmallScene::new(), SmallPublisher::new(PublisherOptions::new()), Consumer::default());
     let (mut plain, mut viewer) = (Plain::of(&scene), Squint(9));
     let budget = *u.choose(&[0, 60, 300])?;
     publisher.set_options(
@@ -198,7 +208,7 @@ pub(crate) fn prop(scene: &mut SmallScene, value: u64) -> Record {
 /// Records 1 to 3 in two tiles, and a replica that has them at revision 1 of session 1.
 pub(crate) fn connected() -> (SmallScene, SmallPublisher, SmallReplica) {
     let (mut scene, mut publisher, mut replica) =
-        (SmallScene::new(), SmallPublisher::new(), SmallReplica::new());
+        (SmallScene::new(), SmallPublisher::new(PublisherOptions::new()), SmallReplica::new());
     for value in 1..=3 {
         let record = prop(&mut scene, value);
         scene.put(Tile::new(value as i32 / 3, 0, 0), record).unwrap();

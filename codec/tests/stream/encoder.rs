@@ -41,7 +41,8 @@ fn what_a_decoder_would_refuse_is_not_written() {
     let spelt =
         [b"USOT\x01\0\x60\0", b"\x30\0\0\0\0\0\0\0", &[0; 8]].map(|n| f64::from_le_bytes(*n));
     let timeless = Clocks { world_seconds: f64::INFINITY, monotonic_ms: 0.0 };
-    let session = SessionId(patched(vec![0; 16], 0, SIGNATURE).try_into().unwrap());
+    let session =
+        SessionId(patched(vec![0; 16], 0, &usot_codec::stream::SIGNATURE).try_into().unwrap());
     let plain = Header::default();
     let cases = [
         (plain, after_one(16_384, at(1.0)), second(RecordError::Index)),

@@ -50,7 +50,7 @@ pub(crate) fn decode(input: &[u8], capacity: usize, sizes: &[usize]) -> Vec<Outc
     let delivered: usize = outcomes.iter().flatten().map(|(_, bytes)| bytes.len()).sum();
     assert_eq!(stats.delivered_bytes, delivered as u64);
     assert_eq!(stats.discarded_bytes, (input.len() - delivered) as u64);
-    assert_eq!(stats.packets + stats.damage + stats.too_large, outcomes.len() as u64);
+    assert_eq!(stats.packets + stats.faults, outcomes.len() as u64);
     if stats.too_large == 0 {
         let headers_and_records = |(_, bytes): (u64, Vec<u8>)| {
             let packet = Packet::parse(&bytes).unwrap();

@@ -79,9 +79,8 @@ fn observe(bench: &mut support::Bench, simulator: &Simulator) {
 
 fn main() {
     let mut bench = support::Bench::new();
-    let mut options = SimulatorOptions::default();
-    (options.actors, options.has_statues) = (MAX_ACTORS, false);
-    let simulator = Simulator::start(&options).unwrap();
+    let options = SimulatorOptions::default().with_actors(MAX_ACTORS).with_statues(false);
+    let simulator = Simulator::start(options).unwrap();
     parse(&mut bench, simulator.catalog());
     if !std::env::args().any(|filter| filter == "catalog") {
         observe(&mut bench, &simulator);

@@ -33,7 +33,7 @@ fn run(args: &[&str]) -> (f64, f64) {
 fn write_recording(path: &Path, catalog: &Catalog, len: usize) {
     let file = File::create(path).unwrap();
     let mut recorder = Recorder::new(&file).unwrap();
-    recorder.catalog(Epoch::default(), catalog, SystemTime::UNIX_EPOCH).unwrap();
+    recorder.write_catalog(Epoch::default(), catalog, SystemTime::UNIX_EPOCH).unwrap();
     for sequence in 1..=(len / packet_len(catalog.actors.len())) as u64 {
         let moved = |(index, actor): (u16, &Actor)| {
             Record::new(
@@ -44,7 +44,7 @@ fn write_recording(path: &Path, catalog: &Catalog, len: usize) {
         let records: Vec<_> = (0..).zip(&catalog.actors).map(moved).collect();
         let packet = PacketBuf::new(&Header { sequence, ..Header::default() }, &records).unwrap();
         recorder
-            .packet(
+            .write_packet(
                 &packet.as_packet(),
                 SystemTime::UNIX_EPOCH + Duration::from_millis(17 * sequence),
             )
@@ -58,9 +58,8 @@ fn main() {
     let (mut bench, folder) = (support::Bench::new(), tempfile::tempdir().unwrap());
     let [live, small, large] =
         ["live", "small", "large"].map(|name| folder.path().join(name).display().to_string());
-    let mut options = SimulatorOptions::default();
-    (options.actors, options.has_statues) = (MAX_ACTORS, false);
-    let simulator = Simulator::start(&options).unwrap();
+    let options = SimulatorOptions::default().with_actors(MAX_ACTORS).with_statues(false);
+    let simulator = Simulator::start(options).unwrap();
 
     let (_, memory) = run(&[
         "record",

@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use usot_std::editor::Level;
 use usot_std::stream::{Event, Packet, Refusal};
 
-use crate::input::Consumer;
+use crate::packets::Consumer;
 use crate::report::Report;
 
 #[derive(Default)]
@@ -13,8 +13,6 @@ pub(crate) struct Follower {
     pub(crate) level: Level,
     /// A run of packets refused for one reason is reported once.
     refusing: Option<Discriminant<Refusal>>,
-    /// Its packets have no offset in a stream.
-    is_recording: bool,
 }
 
 impl Follower {
@@ -28,14 +26,8 @@ impl Consumer for Follower {
     fn packet(&mut self, packet: &Packet<'_>, report: &mut Report) -> anyhow::Result<()> {
         let refusal = self.level.apply(packet).err();
         let before = std::mem::replace(&mut self.refusing, refusal.as_ref().map(discriminant));
-        match refusal.filter(|_| before != self.refusing) {
-            Some(refusal) if self.is_recording => {
-                report.fault(format_args!("packet rejected: {refusal}"))
-            }
-            Some(refusal) => {
-                report.fault(format_args!("byte {}: packet rejected: {refusal}", packet.offset()))
-            }
-            None => {}
+        if let Some(refusal) = refusal.filter(|_| before != self.refusing) {
+            report.fault(format_args!("byte {}: packet rejected: {refusal}", packet.offset()));
         }
         Ok(())
     }
@@ -48,7 +40,7 @@ impl Consumer for Follower {
                 self.level.follow();
             }
             Event::Stale => self.level.invalidate(),
-            _ => self.is_recording = true,
+            _ => {}
         }
         Ok(())
     }

@@ -7,8 +7,9 @@ use usot_std::stream::{self, Format, Packet};
 use usot_std::transport::Endpoint;
 
 use crate::follower::Follower;
-use crate::input::{self, Consumer, FormatName, Packets, Stream};
+use crate::input::{self, FormatName, Stream};
 use crate::interrupt::PATIENCE;
+use crate::packets::{Consumer, Packets};
 use crate::report::{Report, note};
 
 /// About five minutes, which is time enough to restart an editor.
@@ -139,7 +140,7 @@ impl Live {
 
     pub(crate) fn discarded_bytes(&self) -> u64 {
         match &self.origin {
-            Origin::Editor(observer) => observer.health().discarded_bytes,
+            Origin::Editor(observer) => observer.stats().discarded_bytes,
             Origin::Stream(packets) => packets.discarded_bytes(),
         }
     }

@@ -8,6 +8,7 @@ mod interrupt;
 mod live;
 mod outlet;
 mod output;
+mod packets;
 mod player;
 mod progress;
 mod report;

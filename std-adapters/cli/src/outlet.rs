@@ -7,7 +7,7 @@ use usot_std::editor::Relay;
 use usot_std::error::Rate;
 use usot_std::flow::{Backoff, RateBudget};
 use usot_std::io::Drain;
-use usot_std::time::Instant;
+use usot_std::time::{Clock, Instant};
 use usot_std::transport::{Endpoint, Sink};
 
 use crate::interrupt::Stop;
@@ -27,7 +27,7 @@ pub(crate) struct Outlet<'a> {
     args: &'a OutputArgs,
     sink: Sink,
     stop: Stop,
-    start: std::time::Instant,
+    clock: Clock,
     /// On a serial line, the bytes that may be written, and how many to write at once.
     pace: Option<(RateBudget, usize)>,
     backoff: Backoff,
@@ -52,14 +52,14 @@ impl<'a> Outlet<'a> {
             }
             _ => None,
         };
-        let backoff = Backoff::new(Duration::from_millis(200), Duration::from_secs(5));
+
         Ok(Self {
             args,
             sink,
             stop,
-            start: std::time::Instant::now(),
+            clock: Clock::start(),
             pace,
-            backoff,
+            backoff: Backoff::default(),
             retry_at: Instant::ZERO,
             is_behind: false,
         })
@@ -83,7 +83,7 @@ impl<'a> Outlet<'a> {
 
     /// Says whether the output took all that it was offered, and so may take more at once.
     fn write_once(&mut self, relay: &mut Relay) -> anyhow::Result<bool> {
-        let (now, pending) = (Instant::ZERO + self.start.elapsed(), relay.pending());
+        let (now, pending) = (self.clock.now(), relay.pending());
         let len = self.pace.map_or(pending.len(), |(_, step)| step.min(pending.len()));
         let is_early = self.pace.is_some_and(|(budget, _)| budget.ready_at(len as u32) > Some(now));
         if len == 0 || is_early || now < self.retry_at {

@@ -8,7 +8,8 @@ use std::time::Duration;
 use usot_std::stream::{Event, Flags, Header, Packet, PacketBuf, Status};
 
 use crate::follower::Follower;
-use crate::input::{self, Consumer, Stream};
+use crate::input::Stream;
+use crate::packets::{Consumer, consume};
 use crate::report::Report;
 use crate::timeline::{TimeRange, Timeline};
 
@@ -49,7 +50,7 @@ impl<A: Audience> Player<A> {
     }
 
     pub(crate) fn play(mut self, stream: Stream, report: &mut Report) -> anyhow::Result<A> {
-        input::consume(stream, &mut self, report)?;
+        consume(stream, &mut self, report)?;
         if self.timeline.now >= self.range.start() && !self.is_done() {
             self.give_poses(Header { clocks: self.follower.level.clocks(), ..Header::default() })?;
             self.audience.caught_up()?;

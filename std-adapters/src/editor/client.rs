@@ -145,7 +145,7 @@ impl Editor {
         loop {
             let setback = match self.play_state() {
                 Ok(state) => {
-                    view.observe(state.clone());
+                    view.update(state.clone());
                     EditorError::Unsettled(state)
                 }
                 Err(error) if matches!(&error, EditorError::Call { error, .. } if error.is_retryable()) => {

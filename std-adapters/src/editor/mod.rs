@@ -5,7 +5,7 @@
 //! use std::time::Duration;
 //! use usot_std::editor::*;
 //!
-//! # let simulator = Simulator::start(&SimulatorOptions::default())?;
+//! # let simulator = Simulator::start(SimulatorOptions::default())?;
 //! # let url = simulator.url();
 //! let editor = Editor::connect(url)?;
 //! editor.command(Command::StartPlay)?;

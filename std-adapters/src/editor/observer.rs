@@ -7,26 +7,22 @@ use std::time::Duration;
 
 use super::pipe::Served;
 use super::{
-    Action, Cadence, Editor, EditorError, Event, Focus, Health, Level, Observation,
-    ObservationOptions, State, lock,
+    Action, Cadence, Editor, EditorError, Event, Focus, Level, Observation, ObservationOptions,
+    ObservationStats, State, lock,
 };
-use crate::time::Instant;
+use crate::time::{Clock, Instant};
 
 #[derive(Debug)]
 pub(super) struct Shared {
     /// It is held only for library code that does not wait, so the pipe is never stalled.
     observation: Mutex<Observation>,
     changed: Condvar,
-    start: std::time::Instant,
+    clock: Clock,
 }
 
 impl Shared {
-    fn now(&self) -> Instant {
-        Instant::ZERO + self.start.elapsed()
-    }
-
     pub(super) fn update(&self, change: impl FnOnce(&mut Observation, Instant)) {
-        change(&mut lock(&self.observation), self.now());
+        change(&mut lock(&self.observation), self.clock.now());
         self.changed.notify_all();
     }
 
@@ -34,7 +30,7 @@ impl Shared {
     fn next_action(&self) -> Option<Action> {
         let mut observation = lock(&self.observation);
         loop {
-            let (now, before) = (self.now(), progress(&observation));
+            let (now, before) = (self.clock.now(), progress(&observation));
             let action = observation.poll_action(now);
             if progress(&observation) != before || observation.has_ended() {
                 self.changed.notify_all();
@@ -74,8 +70,8 @@ impl Shared {
 
 /// A number that rises whenever the table or its status changes.
 fn progress(observation: &Observation) -> u64 {
-    let health = observation.health();
-    observation.level().tracker().stats().packets + health.catalogs + health.stale
+    let stats = observation.stats();
+    observation.level().tracker().stats().packets + stats.catalogs + stats.stale
 }
 
 /// Keeps a [`Level`] current in the background, by streaming if it can and by polling if not.
@@ -100,7 +96,7 @@ impl Observer {
         let shared = Arc::new(Shared {
             observation: Mutex::new(observation),
             changed: Condvar::new(),
-            start: std::time::Instant::now(),
+            clock: Clock::start(),
         });
         let (theirs, caller) = (Arc::clone(&shared), editor.clone());
         let control = std::thread::spawn(move || theirs.control(&caller));
@@ -131,8 +127,8 @@ impl Observer {
     }
 
     /// Its counters.
-    pub fn health(&self) -> Health {
-        lock(&self.shared.observation).health()
+    pub fn stats(&self) -> ObservationStats {
+        lock(&self.shared.observation).stats()
     }
 
     /// Takes up to `max` events, oldest first. The latest 64 are kept.
@@ -149,8 +145,7 @@ impl Observer {
     /// catalog is current.
     pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
         let level = self.level();
-        let current =
-            level.catalog().filter(|_| level.tracker().status() == crate::stream::Status::Live);
+        let current = level.catalog().filter(|_| level.status() == crate::stream::Status::Live);
         match current.and_then(|catalog| catalog.find(name).ok()) {
             Some((_, actor)) => self.editor.focus_path(actor.path.clone(), bring_to_front),
             None => self.editor.focus(name, bring_to_front),

@@ -1,16 +1,14 @@
 //! Serving the editor's pipe, on a thread that does nothing else.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::BindError;
 use super::observer::Shared;
-use crate::io::{Fill, Input};
-use crate::stream::full_decoder;
-use crate::transport::{Endpoint, Source, fill};
+use super::{BindError, Observation};
+use crate::transport::{Endpoint, READ_LEN, Source};
 
 /// The pipe is served until this is dropped.
 pub(super) struct Served {
@@ -55,25 +53,14 @@ impl Served {
 }
 
 fn drain(mut source: Source, shared: &Shared, is_done: &AtomicBool) {
-    let mut decoder = full_decoder();
+    let mut buffer = vec![0; READ_LEN];
     while !is_done.load(Ordering::Relaxed) {
-        let input = fill(&mut decoder, &mut source).unwrap_or_else(|_| {
-            decoder.finish();
-            Input::Ended
-        });
-        let discarded = decoder.stats().discarded_bytes;
-        while let Some(item) = decoder.poll() {
-            shared.update(|observation, now| match item {
-                Ok(packet) => observation.handle_packet(&packet, now),
-                Err(fault) => observation.handle_fault(fault, now),
-            });
-        }
-        let discarded = decoder.stats().discarded_bytes - discarded;
-        if discarded > 0 {
-            shared.update(|observation, _| observation.handle_discarded(discarded));
-        }
-        if input == Input::Ended {
-            shared.update(|observation, now| observation.handle_closed(now));
+        match source.read(&mut buffer) {
+            Ok(len @ 1..) => {
+                shared.update(|observation, now| observation.handle_bytes(&buffer[..len], now))
+            }
+            Err(error) if error.kind() == ErrorKind::TimedOut => {}
+            Ok(0) | Err(_) => shared.update(Observation::handle_closed),
         }
     }
 }

@@ -33,10 +33,34 @@ impl Default for ClientOptions {
 }
 
 impl ClientOptions {
+    /// Sets [`name`](Self::name).
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// Sets [`wants`](Self::wants).
     #[must_use]
     pub fn with_wants(self, wants: &[Kind]) -> Self {
         Self { wants: wants.to_vec(), ..self }
+    }
+
+    /// Sets [`max_message_len`](Self::max_message_len).
+    #[must_use]
+    pub fn with_max_message_len(self, max_message_len: usize) -> Self {
+        Self { max_message_len, ..self }
+    }
+
+    /// Sets [`silence`](Self::silence).
+    #[must_use]
+    pub fn with_silence(self, silence: Duration) -> Self {
+        Self { silence, ..self }
+    }
+
+    /// Sets [`first_retry`](Self::first_retry).
+    #[must_use]
+    pub fn with_first_retry(self, first_retry: Duration) -> Self {
+        Self { first_retry, ..self }
     }
 }
 
@@ -61,7 +85,7 @@ pub enum ClientEvent {
 /// use usot_std::feed::{Client, ClientEvent, ClientOptions, Kind};
 ///
 /// let options = ClientOptions::default().with_wants(&[Kind::Spikes]);
-/// let mut client = Client::new("ws://127.0.0.1:7400/feed", &options)?;
+/// let mut client = Client::new("ws://127.0.0.1:7400/feed", options)?;
 /// loop {
 ///     if let Some(ClientEvent::Snapshot(snapshot)) = client.poll(Duration::from_secs(1)) {
 ///         println!("{} neurons fired", snapshot.header().spike_count);
@@ -74,7 +98,7 @@ pub struct Client(Socket);
 impl Client {
     /// Takes `ws://HOST:PORT[/PATH]`, where the path is `/feed` by default. It connects at the first
     /// [`poll`](Self::poll).
-    pub fn new(url: &str, options: &ClientOptions) -> Result<Self, ConnectionError> {
+    pub fn new(url: &str, options: ClientOptions) -> Result<Self, ConnectionError> {
         let bare = url.trim().trim_end_matches('/');
         let has_path = bare.split_once("://").is_none_or(|(_, rest)| rest.contains(['/', '?']));
         let settings = Settings {

@@ -8,8 +8,9 @@ use mcap::McapError;
 use mcap::records::{Record, op};
 use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
 
-use super::{CATALOG, PACKETS, STALE, VERSION, VERSION_KEY};
+use super::{CATALOG, Cause, PACKETS, STALE, VERSION, VERSION_KEY};
 use crate::editor::Catalog;
+use crate::error::Fault;
 use crate::json;
 use crate::stream::{self, Event, Packet};
 
@@ -17,53 +18,6 @@ use crate::stream::{self, Event, Packet};
 const MAX_RECORD: usize = json::MAX_LEN + 1024;
 /// A record's opcode and length.
 const RECORD_START: u64 = 9;
-
-/// A part of a recording that could not be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("byte {offset}: {cause}")]
-#[non_exhaustive]
-pub struct Fault {
-    /// Where the record at fault begins in the file.
-    pub offset: u64,
-    /// What was wrong.
-    pub cause: Cause,
-}
-
-impl From<Fault> for crate::error::Error {
-    fn from(_: Fault) -> Self {
-        Self::InvalidArgument("the recording is cut short or damaged")
-    }
-}
-
-/// What is wrong with a recording. Reading goes on after a bad packet or catalog, and ends otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Cause {
-    /// The file has no proper end. All that is whole in it has been given.
-    #[error("the recording is cut short")]
-    Cut,
-    /// The bytes are not MCAP's, or a record is longer than any of ours.
-    #[error("the recording is damaged, and cannot be read from here on")]
-    Damaged,
-    /// A checksum over what has been given is wrong.
-    #[error("the recording's checksum is wrong, so some pose before this may be wrong")]
-    Checksum,
-    /// Another tool has compressed it.
-    #[error("the recording is compressed; run `mcap decompress` on it")]
-    Compressed,
-    /// A later release has written it.
-    #[error("the recording's version is not 1")]
-    Version,
-    /// It is MCAP with none of our topics, such as an export for a viewer.
-    #[error("this MCAP file is no recording: it has no topic /usot/packets")]
-    NotOurs,
-    /// A message is no sound packet.
-    #[error("a recorded packet is damaged: {0}")]
-    Packet(stream::Cause),
-    /// A message is no catalog.
-    #[error("a recorded catalog is damaged")]
-    Catalog,
-}
 
 #[derive(Clone, Copy)]
 enum Topic {
@@ -106,7 +60,11 @@ impl Decoder {
     }
 
     /// The next event, taking bytes off the front of `input` as needed.
-    pub(crate) fn decode(&mut self, input: &mut &[u8], has_ended: bool) -> Option<Event<'_>> {
+    pub(crate) fn decode(
+        &mut self,
+        input: &mut &[u8],
+        has_ended: bool,
+    ) -> Option<Result<Event<'_>, Fault<Cause>>> {
         if let Some(topic) = self.announced.take() {
             return Some(self.message(topic));
         }
@@ -118,8 +76,8 @@ impl Decoder {
         if self.mcap.is_none() {
             self.discarded_bytes += std::mem::take(input).len() as u64;
         }
-        let fault = |cause| Event::RecordingFault(Fault { offset: self.record.1, cause });
-        next.map_or_else(|cause| Some(fault(cause)), |arrival| arrival.map(Event::Arrival))
+        let arrival = next.map_err(|cause| Fault { offset: self.record.1, cause }).transpose()?;
+        Some(arrival.map(Event::Arrival))
     }
 
     fn next_message(
@@ -131,7 +89,7 @@ impl Decoder {
             let (opcode, data) = match mcap.next_event().transpose().map_err(cause)? {
                 Some(LinearReadEvent::Record { opcode, data }) => (opcode, data),
                 Some(LinearReadEvent::ReadRequest(_)) if input.is_empty() => {
-                    return if has_ended { Err(Cause::Cut) } else { Ok(None) };
+                    return if has_ended { Err(Cause::Truncated) } else { Ok(None) };
                 }
                 Some(LinearReadEvent::ReadRequest(wanted)) => {
                     let bytes = input.split_off(..wanted.min(input.len())).unwrap_or_default();
@@ -193,12 +151,13 @@ impl Decoder {
         Ok(None)
     }
 
-    fn message(&mut self, topic: Topic) -> Event<'_> {
+    fn message(&mut self, topic: Topic) -> Result<Event<'_>, Fault<Cause>> {
         let event = match topic {
             Topic::Stale => Ok(Event::Stale),
             Topic::Packets => match Packet::parse(&self.message) {
                 Ok(packet) if packet.as_bytes().len() == self.message.len() => {
-                    Ok(Event::Packet(packet))
+                    let offset = self.record.1.saturating_sub(self.message.len() as u64);
+                    Ok(Event::Packet(packet.with_offset(offset)))
                 }
                 other => Err(Cause::Packet(other.err().unwrap_or(stream::Cause::Magic))),
             },
@@ -208,9 +167,9 @@ impl Decoder {
                 read.map(|(epoch, catalog)| Event::Catalog(epoch, self.catalog.insert(catalog)))
             }
         };
-        event.unwrap_or_else(|cause| {
+        event.map_err(|cause| {
             self.discarded_bytes += self.message.len() as u64;
-            Event::RecordingFault(Fault { offset: self.record.0, cause })
+            Fault { offset: self.record.0, cause }
         })
     }
 }

@@ -10,23 +10,24 @@
 //!
 //! let (heartbeat, mut file) = (PacketBuf::new(&Header::default(), &[])?, Vec::new());
 //! let mut recorder = Recorder::new(&mut file)?;
-//! recorder.packet(&heartbeat.as_packet(), SystemTime::UNIX_EPOCH)?;
+//! recorder.write_packet(&heartbeat.as_packet(), SystemTime::UNIX_EPOCH)?;
 //! recorder.finish()?;
 //!
 //! let mut reader = Reader::new(&file[..]);
 //! reader.fill()?;
-//! assert!(matches!(reader.poll(), Some(Event::Arrival(SystemTime::UNIX_EPOCH))));
-//! assert!(matches!(reader.poll(), Some(Event::Packet(_))));
+//! assert!(matches!(reader.poll(), Some(Ok(Event::Arrival(SystemTime::UNIX_EPOCH)))));
+//! assert!(matches!(reader.poll(), Some(Ok(Event::Packet(_)))));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod decoder;
+mod fault;
 #[cfg(feature = "editor")]
 mod observed;
 mod recorder;
 
 pub(crate) use decoder::Decoder;
-pub use decoder::{Cause, Fault};
+pub use fault::Cause;
 #[cfg(feature = "editor")]
 pub use observed::Recording;
 pub use recorder::Recorder;

@@ -107,14 +107,14 @@ fn write<W: Write>(
         for (job, time) in std::iter::once(first).chain(more) {
             backlog.bytes.fetch_sub(job.len(), Relaxed);
             match &job {
-                Job::Packet(packet) => recorder.packet(&packet.as_packet(), time)?,
+                Job::Packet(packet) => recorder.write_packet(&packet.as_packet(), time)?,
                 Job::Catalog(level) => {
                     let installed = level.tracker().epoch().zip(level.catalog());
-                    installed
-                        .into_iter()
-                        .try_for_each(|(epoch, catalog)| recorder.catalog(epoch, catalog, time))?;
+                    installed.into_iter().try_for_each(|(epoch, catalog)| {
+                        recorder.write_catalog(epoch, catalog, time)
+                    })?;
                 }
-                Job::Stale => recorder.stale(time)?,
+                Job::Stale => recorder.write_stale(time)?,
             }
         }
         recorder.flush()?;

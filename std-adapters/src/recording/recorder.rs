@@ -75,12 +75,12 @@ impl<W: Write> Recorder<W> {
     }
 
     /// Adds a packet, unchanged.
-    pub fn packet(&mut self, packet: &Packet<'_>, arrival: SystemTime) -> io::Result<()> {
+    pub fn write_packet(&mut self, packet: &Packet<'_>, arrival: SystemTime) -> io::Result<()> {
         self.message(self.channels[0], packet.as_bytes(), arrival)
     }
 
     /// Adds the catalog that the packets of `epoch` after it refer to.
-    pub fn catalog(
+    pub fn write_catalog(
         &mut self,
         epoch: Epoch,
         catalog: &Catalog,
@@ -90,7 +90,7 @@ impl<W: Write> Recorder<W> {
     }
 
     /// Notes that the table went stale, for a reason that the packets may not show.
-    pub fn stale(&mut self, time: SystemTime) -> io::Result<()> {
+    pub fn write_stale(&mut self, time: SystemTime) -> io::Result<()> {
         self.message(self.channels[2], b"{}", time)
     }
 

@@ -1,5 +1,6 @@
 //! Telling a format from its content.
 
+use super::SIGNATURE;
 use crate::link::Deframer;
 use crate::scene::is_scene;
 
@@ -17,9 +18,6 @@ pub enum Format {
     #[cfg(feature = "recording")]
     Recording,
 }
-
-/// What every header of version 1 begins with.
-const SIGNATURE: &[u8] = b"USOT\x01\0\x60\0\x30\0";
 
 /// Takes the first evidence in an input, however that is split.
 #[derive(Debug, Default)]

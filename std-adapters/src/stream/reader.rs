@@ -1,52 +1,18 @@
 use std::io::{self, Read};
-use std::{fmt, mem};
+use std::mem;
 
+use super::buffer::Buffer;
+use super::event::widen;
 use super::format::Sniffer;
-use super::{Decoder, Fault, Format, MAX_ACTORS, Packet, WITHIN_LIMIT, full_decoder};
+use super::{Decoder, Event, Format, MAX_ACTORS, ReadFault, WITHIN_LIMIT, full_decoder};
 use crate::io::{Fill, Input};
-use crate::link::{self, Kind, MAX_FRAME_LEN, Unpacker};
+use crate::link::{MAX_FRAME_LEN, Unpacker};
 use crate::storage::Heap;
 use crate::transport::fill;
 
 /// Wherever a link is joined, this many bytes hold a whole frame. Until then, bytes that are not
 /// recognised are not yet called damage.
 const UNDECIDED_LEN: usize = 2 * MAX_FRAME_LEN;
-const BUFFER_LEN: usize = 64 << 10;
-
-/// What a [`Reader`] found.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// A sound packet.
-    Packet(Packet<'a>),
-    /// Bytes of raw USOT that were discarded.
-    Fault(Fault),
-    /// Damage or loss on a link.
-    LinkFault(link::Fault),
-    /// A link has made up for a loss, as in [`link::Event::Whole`].
-    Whole,
-    /// Input for a [`Replica`](crate::scene::Replica), from a link or a plain scene stream.
-    #[non_exhaustive]
-    Scene {
-        /// The next bytes.
-        bytes: &'a [u8],
-        /// Some are missing before them, so [`invalidate`](crate::scene::Replica::invalidate) it
-        /// first.
-        follows_loss: bool,
-    },
-    /// A frame of a link that holds neither motion nor a scene.
-    Frame(link::Frame<'a>),
-    /// In a recording, when the next packet, catalog or staleness came.
-    Arrival(std::time::SystemTime),
-    /// In a recording, the catalog that the packets of this epoch refer to. To follow it,
-    /// [`install`](crate::editor::Level::install) it.
-    Catalog(super::Epoch, &'a crate::editor::Catalog),
-    /// In a recording, the table went stale.
-    Stale,
-    /// A part of a recording could not be read.
-    #[cfg(feature = "recording")]
-    RecordingFault(crate::recording::Fault),
-}
 
 /// Reads packets from any [`Read`], in memory that does not grow with the input.
 ///
@@ -65,7 +31,7 @@ pub enum Event<'a> {
 /// loop {
 ///     let input = reader.fill()?;
 ///     while let Some(event) = reader.poll() {
-///         packets += u32::from(matches!(event, Event::Packet(_)));
+///         packets += u32::from(matches!(event?, Event::Packet(_)));
 ///     }
 ///     if input == Input::Ended {
 ///         break;
@@ -106,7 +72,7 @@ impl Current {
             has_ended: false,
             is_released: false,
             sniffer: Sniffer::default(),
-            buffer: Buffer { bytes: vec![0; BUFFER_LEN].into(), start: 0, end: 0 },
+            buffer: Buffer::new(),
             decoder: full_decoder(),
             unpacker: Unpacker::new_in(Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
             #[cfg(feature = "recording")]
@@ -194,8 +160,8 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// The next event in what has been read.
-    pub fn poll(&mut self) -> Option<Event<'_>> {
+    /// The next event or fault in what has been read.
+    pub fn poll(&mut self) -> Option<Result<Event<'_>, ReadFault>> {
         let reading_as = self.reading_as()?;
         let Current {
             has_ended,
@@ -206,29 +172,23 @@ impl<R: Read> Reader<R> {
             recording,
             ..
         } = &mut self.current;
-        match reading_as {
-            Format::Usot => Some(decoder.poll()?.map_or_else(Event::Fault, Event::Packet)),
-            Format::Scene => match buffer.take(BUFFER_LEN) {
-                [] => None,
-                bytes => Some(Event::Scene { bytes, follows_loss: false }),
-            },
+        Some(match reading_as {
+            Format::Usot => decoder.poll()?.map(Event::Packet).map_err(widen),
+            Format::Scene if buffer.held().is_empty() => return None,
+            Format::Scene => {
+                Ok(Event::Scene { bytes: buffer.take(usize::MAX), follows_loss: false })
+            }
             #[cfg(feature = "recording")]
             Format::Recording => {
-                let mut bytes = buffer.held();
-                let event = recording.decode(&mut bytes, *has_ended);
-                buffer.start = buffer.end - bytes.len();
-                event
+                buffer.decode(|bytes| recording.decode(bytes, *has_ended))?.map_err(widen)
             }
             Format::Link => {
                 if *has_ended && buffer.held().is_empty() {
                     unpacker.finish();
                 }
-                let mut bytes = buffer.held();
-                let event = unpacker.decode(&mut bytes);
-                buffer.start = buffer.end - bytes.len();
-                Some(event?.map_or_else(Event::LinkFault, Event::from_link))
+                buffer.decode(|bytes| unpacker.decode(bytes))?.map(Event::from_link).map_err(widen)
             }
-        }
+        })
     }
 
     /// The format of this input, once it has been recognised or if it was set.
@@ -262,58 +222,5 @@ impl<R: Read> Reader<R> {
     /// The input.
     pub fn get_mut(&mut self) -> &mut R {
         &mut self.input
-    }
-}
-
-impl<'a> Event<'a> {
-    fn from_link(event: link::Event<'a>) -> Self {
-        match event {
-            link::Event::Packet(packet) => Self::Packet(packet),
-            link::Event::Frame(frame) if frame.kind == Kind::SCENE => {
-                Self::Scene { bytes: frame.payload, follows_loss: frame.missed > 0 }
-            }
-            link::Event::Frame(frame) => Self::Frame(frame),
-            link::Event::Whole => Self::Whole,
-            other => unreachable!("the two crates are released together, and {other:?} is new"),
-        }
-    }
-}
-
-/// Bytes that have been read, and not yet given to what decodes them.
-struct Buffer {
-    bytes: Box<[u8]>,
-    start: usize,
-    end: usize,
-}
-
-impl Buffer {
-    fn held(&self) -> &[u8] {
-        &self.bytes[self.start..self.end]
-    }
-
-    fn take(&mut self, len: usize) -> &[u8] {
-        let start = self.start;
-        self.start = self.end.min(start + len);
-        &self.bytes[start..self.start]
-    }
-}
-
-impl Fill for Buffer {
-    fn space(&mut self) -> &mut [u8] {
-        self.bytes.copy_within(self.start..self.end, 0);
-        self.end -= mem::take(&mut self.start);
-        &mut self.bytes[self.end..]
-    }
-
-    fn filled(&mut self, len: usize) {
-        self.end += len;
-    }
-
-    fn finish(&mut self) {}
-}
-
-impl fmt::Debug for Buffer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Buffer").field("held", &self.held().len()).finish()
     }
 }

@@ -40,6 +40,12 @@ pub enum Endpoint {
 #[error("expected {0}")]
 pub struct ParseEndpointError(&'static str);
 
+impl From<ParseEndpointError> for crate::error::Error {
+    fn from(_: ParseEndpointError) -> Self {
+        Self::InvalidArgument("the text is no endpoint")
+    }
+}
+
 impl Endpoint {
     /// Whether a peer is at the other end, and not a file or a standard stream.
     pub fn is_live(&self) -> bool {

@@ -8,14 +8,15 @@ use super::connection::{Connection, Listener, TICK};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn connect(address: &str) -> io::Result<Box<dyn Connection>> {
-    let mut failure = io::Error::new(ErrorKind::NotFound, "the host has no address");
-    for address in address.to_socket_addrs()? {
-        match TcpStream::connect_timeout(&address, CONNECT_TIMEOUT) {
-            Ok(stream) => return ticking(stream),
-            Err(error) => failure = error,
-        }
-    }
-    Err(failure)
+    ticking(connect_to_any(address, CONNECT_TIMEOUT)?)
+}
+
+/// Tries each of the host's addresses for `timeout`.
+pub(crate) fn connect_to_any(host: impl ToSocketAddrs, timeout: Duration) -> io::Result<TcpStream> {
+    let none = Err(io::Error::new(ErrorKind::NotFound, "the host has no address"));
+    host.to_socket_addrs()?.fold(none, |connected, address| {
+        connected.or_else(|_| TcpStream::connect_timeout(&address, timeout))
+    })
 }
 
 pub(super) fn listen(address: &str) -> io::Result<Box<dyn Listener>> {

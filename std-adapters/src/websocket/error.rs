@@ -40,9 +40,9 @@ pub enum ConnectionError {
 }
 
 impl ConnectionError {
-    /// Whether the same request is bound to fail again, as with a wrong token, path or protocol.
-    pub const fn is_permanent(&self) -> bool {
-        matches!(
+    /// Whether the same request is worth making again. It is not after a wrong token, path or protocol.
+    pub const fn is_retryable(&self) -> bool {
+        !matches!(
             self,
             Self::Url(_)
                 | Self::Refused { status: 400..=407, .. }
@@ -58,7 +58,7 @@ impl From<ConnectionError> for crate::error::Error {
             ConnectionError::Refused { status: 401 | 403, .. } => Self::Forbidden,
             ConnectionError::Refused { status: 404, .. } => Self::NotFound,
             ConnectionError::TooLarge(_) => Self::LimitReached(crate::error::Limit::Memory),
-            _ if error.is_permanent() => Self::InvalidArgument("the server refused the request"),
+            _ if !error.is_retryable() => Self::InvalidArgument("the server refused the request"),
             _ => Self::NotReady,
         }
     }

@@ -1,6 +1,8 @@
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::TcpStream;
 use std::time::{Duration, Instant};
+
+use crate::transport::tcp::connect_to_any;
 
 /// A connection whose reads end at a deadline, however slowly the bytes of a message drip in.
 pub(super) struct Stream {
@@ -12,11 +14,7 @@ pub(super) struct Stream {
 
 impl Stream {
     pub(super) fn connect(host: &str, port: u16, timeout: Duration) -> io::Result<Self> {
-        let mut connected = Err(io::Error::new(ErrorKind::NotFound, "the host has no address"));
-        for address in (host, port).to_socket_addrs()? {
-            connected = connected.or_else(|_| TcpStream::connect_timeout(&address, timeout));
-        }
-        let (socket, now) = (connected?, Instant::now());
+        let (socket, now) = (connect_to_any((host, port), timeout)?, Instant::now());
         socket.set_nodelay(true)?;
         socket.set_write_timeout(Some(timeout))?;
         Ok(Self { socket, deadline: now, has_tried: false, heard_at: now })

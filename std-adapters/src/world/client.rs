@@ -42,10 +42,11 @@ pub enum ClientEvent {
 ///
 /// ```no_run
 /// use std::time::Duration;
-/// use usot_std::world::{Client, ClientEvent, ClientOptions};
+/// use usot_std::world::{Client, ClientEvent, ClientOptions, Token};
 ///
-/// let options = ClientOptions::default().with_token(std::env::var("USOT_WORLD_TOKEN")?.parse()?);
-/// let mut client = Client::new("http://127.0.0.1:18790", &options)?;
+/// let token: Token = std::env::var("USOT_WORLD_TOKEN")?.parse()?;
+/// let options = ClientOptions::default().with_token(token);
+/// let mut client = Client::new("http://127.0.0.1:18790", options)?;
 /// loop {
 ///     if let Some(ClientEvent::World(world)) = client.poll(Duration::from_secs(1)) {
 ///         println!("tick {}", world.tick);
@@ -66,8 +67,7 @@ pub struct Client {
 impl Client {
     /// Takes the server's `http://` or `ws://` URL, with or without `/api/world` or `/api/runtime`.
     /// A `?token=` in it is moved to the header, unless the options have a token. Nothing is sent yet.
-    pub fn new(url: &str, options: &ClientOptions) -> Result<Self, ClientError> {
-        let mut options = options.clone();
+    pub fn new(url: &str, mut options: ClientOptions) -> Result<Self, ClientError> {
         let (url, query) = url.trim().split_once('?').unwrap_or((url.trim(), ""));
         let in_query = query.split('&').find_map(|pair| pair.strip_prefix("token="));
         if let (None, Some(token)) = (&options.token, in_query) {

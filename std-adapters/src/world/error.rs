@@ -1,4 +1,4 @@
-use super::{ConnectionError, InvalidAction};
+use super::{ActionError, ConnectionError};
 use crate::error::{Error, Permission};
 use crate::json;
 
@@ -23,7 +23,7 @@ pub enum ClientError {
     Traced(&'static str),
     /// The action was not sent.
     #[error(transparent)]
-    Invalid(#[from] InvalidAction),
+    Invalid(#[from] ActionError),
     /// The action was not sent, because the client was built without that permission.
     #[error("this client may not send admin actions")]
     NotAdmin,

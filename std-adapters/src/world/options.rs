@@ -70,7 +70,37 @@ impl ClientOptions {
 
     /// Sets [`is_admin`](Self::is_admin).
     #[must_use]
-    pub fn with_admin(self) -> Self {
-        Self { is_admin: true, ..self }
+    pub fn with_admin(self, is_admin: bool) -> Self {
+        Self { is_admin, ..self }
+    }
+
+    /// Sets [`max_message_len`](Self::max_message_len).
+    #[must_use]
+    pub fn with_max_message_len(self, max_message_len: usize) -> Self {
+        Self { max_message_len, ..self }
+    }
+
+    /// Sets [`timeout`](Self::timeout).
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Sets [`silence`](Self::silence).
+    #[must_use]
+    pub fn with_silence(self, silence: Duration) -> Self {
+        Self { silence, ..self }
+    }
+
+    /// Sets [`poll_interval`](Self::poll_interval).
+    #[must_use]
+    pub fn with_poll_interval(self, poll_interval: Duration) -> Self {
+        Self { poll_interval, ..self }
+    }
+
+    /// Sets [`first_retry`](Self::first_retry).
+    #[must_use]
+    pub fn with_first_retry(self, first_retry: Duration) -> Self {
+        Self { first_retry, ..self }
     }
 }

@@ -21,13 +21,13 @@ fn send(socket: &mut WebSocket<TcpStream>, seq: u64) {
 }
 
 fn options() -> ClientOptions {
-    let mut options = ClientOptions::default().with_wants(&[Kind::Audio, Kind::Spikes]);
-    options.first_retry = Duration::from_millis(1);
-    options
+    ClientOptions::default()
+        .with_wants(&[Kind::Audio, Kind::Spikes])
+        .with_first_retry(Duration::from_millis(1))
 }
 
 fn transcript(server: &Server, options: &ClientOptions, len: usize) -> Vec<String> {
-    let mut client = Client::new(&server.url("ws"), options).unwrap();
+    let mut client = Client::new(&server.url("ws"), options.clone()).unwrap();
     let next = |_| match client.poll(Duration::from_secs(60)).unwrap() {
         ClientEvent::Snapshot(snapshot) => snapshot.header().seq.to_string(),
         ClientEvent::Fault(error) => error.to_string(),
@@ -103,7 +103,7 @@ fn a_message_survives_polls_that_end_in_its_middle() {
         }
         ignore(socket.get_ref());
     });
-    let mut client = Client::new(&server.url("ws"), &options()).unwrap();
+    let mut client = Client::new(&server.url("ws"), options()).unwrap();
     let events = std::iter::repeat_with(|| client.poll(Duration::ZERO)).flatten().take(2);
     assert!(events.eq([ClientEvent::Connected, ClientEvent::Snapshot(snapshot(5).into())]));
 }
@@ -116,7 +116,7 @@ fn a_bad_url_is_refused_at_once() {
         ("ws://127.0.0.1:99999", "port"),
         ("ws://me:secret@127.0.0.1:0", "password"),
     ] {
-        let error = Client::new(url, &options()).unwrap_err();
+        let error = Client::new(url, options()).unwrap_err();
         assert!(matches!(error, ConnectionError::Url(text) if text.contains(complaint)), "{error}");
     }
 }

@@ -19,10 +19,10 @@ fn main() -> ! {
         attachments.audio(),
         attachments.spikes(),
     ));
-    keep((encoded_len(any(), any()), encode(any(), any(), any())));
-    keep(emit(any(), any(), |piece| {
+    keep((message_len(any(), any()), encode(any(), any(), any())));
+    keep(encode_with(any(), any(), |piece| {
         keep(piece);
-        any::<Result<(), FrameError>>()
+        any::<Result<(), MessageError>>()
     }));
     keep((
         Picture::new(any()),
@@ -32,7 +32,11 @@ fn main() -> ! {
     keep(Audio::new(any()));
     any::<Audio<'_>>().frames().for_each(keep);
     let spikes = Spikes::new(any());
-    keep((spikes.get(any()), spikes.count(), usot_codec::error::Error::from(any::<FrameError>())));
+    keep((
+        spikes.get(any()),
+        spikes.count(),
+        usot_codec::error::Error::from(any::<MessageError>()),
+    ));
     spikes.fired().for_each(keep);
     exit()
 }

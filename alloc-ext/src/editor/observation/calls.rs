@@ -4,8 +4,8 @@ use alloc::format;
 
 use super::{BindError, Observation, Step, Then};
 use crate::editor::{
-    CallError, Catalog, Entry, Event, Failure, Fallback, Reply, Request, Staleness, Started, State,
-    Status,
+    CallError, Catalog, EditorStatus, Entry, Event, Failure, Fallback, Reply, Request, Staleness,
+    Started, State,
 };
 use crate::stream::{Epoch, SessionId};
 use crate::time::Instant;
@@ -39,7 +39,7 @@ impl Observation {
         if !core::mem::take(&mut self.is_awaiting_result) {
             return;
         }
-        self.health.failed_calls += u64::from(matches!(result, Err(_) | Ok(Reply::Failed(_))));
+        self.stats.failed_calls += u64::from(matches!(result, Err(_) | Ok(Reply::Failed(_))));
         if self.step == Step::Start && result.is_err() {
             // The reply was lost, but what came through our pipe meanwhile is of our session.
             self.ours = self.early.session.or(self.ours);
@@ -93,7 +93,7 @@ impl Observation {
         }
     }
 
-    fn is_ours(&self, status: &Status) -> bool {
+    fn is_ours(&self, status: &EditorStatus) -> bool {
         let session: Option<SessionId> = status.epoch.map(|epoch| epoch.session);
         session.is_some() && session == self.ours
     }
@@ -146,7 +146,7 @@ impl Observation {
         let actors = catalog.actors.len();
         self.level.install(epoch, catalog).map_err(incompatible)?;
         self.journal.note(Entry::Catalog(&self.level), time);
-        self.health.catalogs += 1;
+        self.stats.catalogs += 1;
         self.events.push(Event::Catalog { epoch, actors });
         Ok(())
     }

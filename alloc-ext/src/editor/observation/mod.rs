@@ -4,64 +4,30 @@
 //! packets, and `polling.rs` its snapshots.
 
 mod calls;
+mod options;
 mod pipe;
 mod polling;
 
 use alloc::string::String;
 use core::time::Duration;
 
+pub use options::ObservationOptions;
+
 use super::early::Early;
 use super::journal::Journal;
-use super::{Cadence, Entry, Event, Failure, Fallback, Health, Level, Request, Staleness, State};
+use super::{
+    Cadence, Entry, Event, Failure, Fallback, Level, ObservationStats, Request, Staleness, State,
+};
 use crate::error::Rate;
 use crate::flow::{Backoff, RateBudget, Subscription};
-use crate::stream::{SessionId, Status};
+use crate::storage::Heap;
+use crate::stream::{Decoder, SessionId, Status};
 use crate::time::Instant;
 
 /// A few resets in a row are normal, as at the start of play. One every two seconds is a storm.
 const RENEWALS: RateBudget = RateBudget::new(Rate::Upload, 5, Duration::from_secs(2));
 /// How long to poll in a storm, which is as long as that budget takes to refill.
 const STORM: Duration = Duration::from_secs(10);
-const BACKOFF: Backoff = Backoff::new(Duration::from_millis(200), Duration::from_secs(5));
-
-/// How an [`Observation`] behaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ObservationOptions {
-    /// How often the editor samples.
-    pub cadence: Cadence,
-    /// How many failures in a row to retry, waiting 200 ms doubled up to 5 s. The default is 5.
-    pub retries: u32,
-    /// How long the pipe may be silent. The default is 3 s, which is three samples at the slowest
-    /// cadence. A closed pipe gets a third of it, since the editor reconnects every 100 ms.
-    pub patience: Duration,
-}
-
-impl ObservationOptions {
-    /// Sets [`cadence`](Self::cadence).
-    #[must_use]
-    pub const fn with_cadence(self, cadence: Cadence) -> Self {
-        Self { cadence, ..self }
-    }
-
-    /// Sets [`retries`](Self::retries).
-    #[must_use]
-    pub const fn with_retries(self, retries: u32) -> Self {
-        Self { retries, ..self }
-    }
-
-    /// Sets [`patience`](Self::patience).
-    #[must_use]
-    pub const fn with_patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
-    }
-}
-
-impl Default for ObservationOptions {
-    fn default() -> Self {
-        Self { cadence: Cadence::default(), retries: 5, patience: Duration::from_secs(3) }
-    }
-}
 
 /// What an [`Observation`] needs done. It asks for nothing more until it has the result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,12 +41,14 @@ pub enum Action {
 }
 
 /// Why a pipe is not being served.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BindError {
     /// Another program serves it.
+    #[error("another program serves the pipe")]
     Busy,
     /// It cannot be served on this machine, for this reason.
+    #[error("the pipe cannot be served here: {0}")]
     Impossible(String),
 }
 
@@ -112,8 +80,8 @@ enum Step {
 /// Negotiates an observation, keeps its table right, and falls back on polling where it must.
 ///
 /// Carry out whatever [`poll_action`](Self::poll_action) asks, and call it again after every input
-/// and by its [`deadline`](Self::deadline). Give it all that the pipe brings, **also while a call is
-/// under way**: an editor whose pipe is not read never answers.
+/// and by its [`deadline`](Self::deadline). Give [`handle_bytes`](Self::handle_bytes) all that the pipe
+/// brings, **also while a call is under way**: an editor whose pipe is not read never answers.
 ///
 /// ```
 /// use usot_alloc::editor::*;
@@ -144,12 +112,13 @@ pub struct Observation {
     renewal: Option<Staleness>,
     renewals: RateBudget,
     backoff: Backoff,
+    decoder: Option<Decoder<Heap>>,
     pipe: pipe::Pipe,
     polling: polling::Polling,
     early: Early,
     journal: Journal,
     level: Level,
-    health: Health,
+    stats: ObservationStats,
     events: Subscription<Event>,
 }
 
@@ -168,13 +137,14 @@ impl Observation {
             bound: None,
             renewal: None,
             renewals: RENEWALS,
-            backoff: BACKOFF,
+            backoff: Backoff::default(),
+            decoder: None,
             pipe: pipe::Pipe::default(),
             polling: polling::Polling::default(),
             early: Early::default(),
             journal: Journal::default(),
             level: Level::new(),
-            health: Health::default(),
+            stats: ObservationStats::default(),
             events: Subscription::new(),
         }
     }
@@ -195,8 +165,8 @@ impl Observation {
     }
 
     /// The counters.
-    pub fn health(&self) -> Health {
-        Health { dropped_events: self.events.dropped(), ..self.health }
+    pub fn stats(&self) -> ObservationStats {
+        ObservationStats { dropped_events: self.events.dropped(), ..self.stats }
     }
 
     /// Takes up to `max` events, oldest first. The latest 64 are kept.
@@ -295,9 +265,9 @@ impl Observation {
     /// Marks the table, and asks for a new catalog if the stream was keeping it.
     fn go_stale(&mut self, staleness: Staleness, now: Instant) {
         if matches!(self.state, State::Streaming | State::Polling(_))
-            || self.level.tracker().status() == Status::Live
+            || self.level.status() == Status::Live
         {
-            self.health.stale += 1;
+            self.stats.stale += 1;
             self.events.push(Event::Stale(staleness));
             self.journal.note(Entry::Stale, now);
             self.renewal = Some(staleness);

@@ -2,7 +2,9 @@
 
 use super::{Observation, Step};
 use crate::editor::{Entry, Event, Staleness, State};
-use crate::stream::{Applied, Fault, Packet, Refusal, SessionId};
+use crate::io::Fill;
+use crate::storage::Heap;
+use crate::stream::{Applied, Decoder, Fault, MAX_ACTORS, Packet, Refusal, SessionId};
 use crate::time::Instant;
 
 #[derive(Debug, Default)]
@@ -15,25 +17,42 @@ pub(super) struct Pipe {
     pub(super) is_broken: bool,
 }
 
+fn full_decoder() -> Decoder<Heap> {
+    Decoder::new_in(Heap, MAX_ACTORS).expect("a buffer of 768 KiB")
+}
+
 impl Observation {
-    /// Takes a packet from the pipe.
-    pub fn handle_packet(&mut self, packet: &Packet<'_>, now: Instant) {
+    /// Takes bytes from the pipe, in any pieces.
+    pub fn handle_bytes(&mut self, mut bytes: &[u8], now: Instant) {
+        // A packet borrows the decoder, so that is kept apart while the packet changes the rest.
+        let mut decoder = self.decoder.take().unwrap_or_else(full_decoder);
+        while let Some(item) = decoder.decode(&mut bytes) {
+            match item {
+                Ok(packet) => self.take_packet(&packet, now),
+                Err(fault) => self.take_fault(fault, now),
+            }
+        }
+        (self.stats.faults, self.stats.discarded_bytes) =
+            (decoder.stats().faults, decoder.stats().discarded_bytes);
+        self.decoder = Some(decoder);
+    }
+
+    fn take_packet(&mut self, packet: &Packet<'_>, now: Instant) {
         let session = Some(packet.header().epoch.session);
         (self.pipe.has_ever_connected, self.pipe.session) = (true, session);
         if self.state == State::Streaming && session == self.ours {
             self.apply(packet, now);
         } else if self.is_starting() && session != self.ours {
             self.early.fold(packet, now, self.journal.write.is_some());
-            self.health.early_packets += 1;
+            self.stats.early_packets += 1;
         } else {
-            self.health.ignored_packets += 1;
+            self.stats.ignored_packets += 1;
         }
     }
 
-    /// Takes a fault from the pipe's decoder.
-    pub fn handle_fault(&mut self, fault: Fault, now: Instant) {
+    fn take_fault(&mut self, fault: Fault, now: Instant) {
         self.pipe.has_ever_connected = true;
-        self.health.faults += 1;
+
         self.events.push(Event::Fault(fault));
         if self.is_starting() {
             self.early.note_loss(self.pipe.session);
@@ -44,9 +63,11 @@ impl Observation {
         }
     }
 
-    /// Notes that a connection has ended. Give the decoder's last packets and faults first.
+    /// Notes that a connection to the pipe has ended. Bytes that follow are of the next.
     pub fn handle_closed(&mut self, now: Instant) {
-        self.health.disconnects += 1;
+        self.decoder.iter_mut().for_each(Fill::finish);
+        self.handle_bytes(&[], now);
+        self.stats.disconnects += 1;
         let Some(session) = self.pipe.session.take() else { return };
         if self.is_starting() {
             self.early.note_loss(Some(session));
@@ -54,11 +75,6 @@ impl Observation {
             self.pipe.is_broken = true;
             self.due = self.due.min(now + self.options.patience / 3);
         }
-    }
-
-    /// Counts bytes that the pipe's decoder has discarded.
-    pub fn handle_discarded(&mut self, bytes: u64) {
-        self.health.discarded_bytes += bytes;
     }
 
     fn is_starting(&self) -> bool {

@@ -27,7 +27,7 @@ pub(super) struct Polling {
 impl Observation {
     pub(super) fn take_snapshot(&mut self, snapshot: Catalog, now: Instant) {
         self.backoff.reset();
-        self.health.polls += 1;
+        self.stats.polls += 1;
         self.due = self.polling.asked_at + self.options.cadence.period().max(SHORTEST_PERIOD);
         if let Err(failure) = self.apply_snapshot(snapshot, now) {
             self.give_up(failure, now);
@@ -46,8 +46,8 @@ impl Observation {
         let kept = tracker.epoch().filter(|epoch| {
             has_same_actors && epoch.session == SESSION && tracker.status() == Status::Live
         });
-        let epoch = kept
-            .unwrap_or(Epoch { session: SESSION, revision: Revision(self.health.catalogs + 1) });
+        let epoch =
+            kept.unwrap_or(Epoch { session: SESSION, revision: Revision(self.stats.catalogs + 1) });
 
         let poses =
             (0..=u16::MAX).map(ActorIndex).zip(snapshot.actors.iter().map(|actor| actor.pose));

@@ -109,7 +109,7 @@ fn read_on_host(choice: &[ActorIndex], mut stream: &[u8]) -> anyhow::Result<(Vec
     let (decoder, table) = (decoder.stats(), table.stats());
     let counts = [
         ("discarded", decoder.discarded_bytes),
-        ("damage", decoder.damage),
+        ("damage", decoder.faults),
         ("packets", table.packets),
         ("records", table.records),
         ("rejected", table.rejected()),
@@ -133,7 +133,9 @@ fn compare(
         let is_open = std::time::Instant::now() < deadline && reader.fill()? == Input::Open;
         ensure!(is_open, "the answers end with no reset, after {} packets", checked.packets);
         while let Some(event) = reader.poll() {
-            let Event::Packet(packet) = event else { bail!("the dongle sent damage: {event:?}") };
+            let Ok(Event::Packet(packet)) = event else {
+                bail!("the dongle sent damage: {event:?}")
+            };
             let was_live = peer.status() == Status::Live;
             if peer.apply(&packet)? == Applied::Reset {
                 checked.resets += 1;

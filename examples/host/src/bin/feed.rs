@@ -10,14 +10,14 @@ use usot_std::feed::*;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn describe(snapshot: &Snapshot, follower: &mut Follower) -> String {
-    let update = follower.follow(snapshot.header());
+    let update = follower.update(snapshot.header());
     let fired = snapshot.attachments().spikes().map_or(0, |spikes| spikes.count());
     let labels: Vec<_> = update.events.iter().map(|event| &event.label).collect();
     format!("{:?}: {fired} fired, new events {labels:?}", update.step)
 }
 
 fn listen(url: &str) -> Result<()> {
-    let mut client = Client::new(url, &ClientOptions::default().with_wants(&[Kind::Spikes]))?;
+    let mut client = Client::new(url, ClientOptions::default().with_wants(&[Kind::Spikes]))?;
     let (mut follower, start) = (Follower::new(), Instant::now());
     while start.elapsed() < Duration::from_secs(10) {
         match client.poll(Duration::from_millis(100)) {

@@ -15,7 +15,7 @@ fn follow(url: &str, name: &str) -> Result<(), Box<dyn Error>> {
     observer.stop_on_ctrl_c()?;
     for _ in 0..60 {
         let level = observer.wait(Duration::from_secs(10));
-        match level.tracker().status() {
+        match level.status() {
             Status::Live => println!("{:.1?}", level.pose_of(name)?.location),
             _ => println!("{:?}", observer.state()),
         }
@@ -26,6 +26,6 @@ fn follow(url: &str, name: &str) -> Result<(), Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     match &std::env::args().collect::<Vec<_>>()[..] {
         [_, url, name] => follow(url, name),
-        _ => follow(Simulator::start(&SimulatorOptions::default())?.url(), "Walker1"),
+        _ => follow(Simulator::start(SimulatorOptions::default())?.url(), "Walker1"),
     }
 }

@@ -25,7 +25,7 @@ fn serve(listener: &TcpListener) -> Result<()> {
 
     let (mut socket, _) = listener.accept()?;
     socket.set_nonblocking(true)?;
-    let mut publisher = Publisher::new_in(Heap, LIMITS)?;
+    let mut publisher = Publisher::new_in(Heap, LIMITS, PublisherOptions::new())?;
     publisher.connect(Session(SystemTime::UNIX_EPOCH.elapsed()?.as_micros() as u64))?;
     for tick in 0..5u8 {
         scene.put(Tile::new(tick.into(), 0, 0), guard)?;

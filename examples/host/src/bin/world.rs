@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use usot_std::time::Instant;
+use usot_std::time::{Clock, Instant};
 use usot_std::world::*;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -19,11 +19,10 @@ fn draw(stage: &Stage, npc: &str, now: Instant) -> Option<String> {
 fn follow(url: &str) -> Result<()> {
     let mut options = ClientOptions::default();
     options.token = std::env::var("USOT_WORLD_TOKEN").ok().map(|text| text.parse()).transpose()?;
-    let (mut client, mut stage) = (Client::new(url, &options)?, Stage::new(Layout::new())?);
-    let (start, mut npcs) = (std::time::Instant::now(), Vec::new());
-    while start.elapsed() < Duration::from_secs(10) {
-        let (event, now) =
-            (client.poll(Duration::from_millis(500)), Instant::ZERO + start.elapsed());
+    let (mut client, mut stage) = (Client::new(url, options)?, Stage::new(Layout::new())?);
+    let (clock, mut npcs) = (Clock::start(), Vec::new());
+    while clock.now() < Instant::from_millis(10_000) {
+        let (event, now) = (client.poll(Duration::from_millis(500)), clock.now());
         match event {
             Some(ClientEvent::World(world)) => {
                 stage.update(&world, now)?;

@@ -23,7 +23,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let simulator = Simulator::start(&SimulatorOptions::default())?;
+    let simulator = Simulator::start(SimulatorOptions::default())?;
     note(format_args!("observing a simulated editor at {}", simulator.url()));
     let options = ObservationOptions::default().with_cadence(Cadence::MAX);
     let mut live = Live::of_observer(Observer::start(Editor::connect(simulator.url())?, options));

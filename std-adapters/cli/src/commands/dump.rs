@@ -2,8 +2,9 @@ use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
 use usot_std::stream::{Event, Flags, Packet, to_json};
 
-use crate::input::{self, Consumer, SourceArgs};
+use crate::input::SourceArgs;
 use crate::output::stdout;
+use crate::packets::{Consumer, consume};
 use crate::report::Report;
 use crate::table::Row;
 use crate::text::escaped;
@@ -21,15 +22,13 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     if std::io::stdout().is_terminal() {
         crate::progress::disable();
     }
-    let mut printer = Printer { out: stdout(), json: args.json, is_recording: false };
-    input::consume(args.source.open()?, &mut printer, report).map(drop)
+    let mut printer = Printer { out: stdout(), json: args.json };
+    consume(args.source.open()?, &mut printer, report).map(drop)
 }
 
 struct Printer {
     out: BufWriter<Stdout>,
     json: bool,
-    /// Its packets have no offset in a stream.
-    is_recording: bool,
 }
 
 impl Consumer for Printer {
@@ -44,12 +43,11 @@ impl Consumer for Printer {
             (Flags(0), records) => format!("{records} of {} actors", header.actors_sampled),
             (Flags(flags), records) => format!("flags {flags:#06x}, {records} records"),
         };
-        if !self.is_recording {
-            write!(self.out, "byte {}: ", packet.offset())?;
-        }
+
         writeln!(
             self.out,
-            "sequence {} at {:.3} s, session {} revision {}: {content}",
+            "byte {}: sequence {} at {:.3} s, session {} revision {}: {content}",
+            packet.offset(),
             header.sequence,
             header.clocks.world_seconds,
             header.epoch.session,
@@ -62,18 +60,17 @@ impl Consumer for Printer {
     }
 
     fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
-        match event {
-            Event::Catalog(epoch, catalog) if !self.json => {
-                let (actors, map) = (catalog.actors.len(), escaped(&catalog.map_path));
-                writeln!(
-                    self.out,
-                    "catalog of {actors} actors in {map}, session {} revision {}",
-                    epoch.session, epoch.revision
-                )?;
-            }
-            Event::Arrival(_) => self.is_recording = true,
-            _ => {}
+        if let Event::Catalog(epoch, catalog) = event
+            && !self.json
+        {
+            let (actors, map) = (catalog.actors.len(), escaped(&catalog.map_path));
+            writeln!(
+                self.out,
+                "catalog of {actors} actors in {map}, session {} revision {}",
+                epoch.session, epoch.revision
+            )?;
         }
+
         Ok(())
     }
 

@@ -5,8 +5,9 @@ use clap::ValueEnum;
 use usot_std::transport::Endpoint;
 
 use crate::export::{Csv, Foxglove, Frame, Sampler, Svg, Target};
-use crate::input::{self, SourceArgs};
+use crate::input::SourceArgs;
 use crate::output::OutputArgs;
+use crate::packets::consume;
 use crate::report::Report;
 use crate::timeline::TimeRange;
 
@@ -71,6 +72,6 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         range,
         &args.output,
     );
-    input::consume(stream, &mut sampler, report)?;
+    consume(stream, &mut sampler, report)?;
     sampler.finish(report)
 }

@@ -4,10 +4,12 @@ use usot_std::recording::{Recorder, Recording};
 use usot_std::stream::{Event, Packet};
 use usot_std::transport::{Endpoint, Sink};
 
-use crate::input::{self, Consumer, Packets, Stream};
+use crate::input::Stream;
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
 use crate::live::{LiveArgs, report_events};
 use crate::output::OutputArgs;
+use crate::packets::consume;
+use crate::packets::{Consumer, Packets};
 use crate::report::{Report, note};
 use crate::timeline::Timeline;
 
@@ -70,7 +72,7 @@ fn record_stream(args: &Args, stream: Stream, report: &mut Report) -> anyhow::Re
     };
     // With no time limit, a listener records one client, as `dump` does.
     if is_file || (stream.source.is_listening() && args.seconds.is_none()) {
-        input::consume(stream, &mut taping, report)?;
+        consume(stream, &mut taping, report)?;
     } else {
         let mut packets = Packets::live(stream);
         while packets.advance(&mut taping, report)? {}
@@ -101,14 +103,16 @@ impl Consumer for Taping<'_> {
     fn packet(&mut self, packet: &Packet<'_>, _: &mut Report) -> anyhow::Result<()> {
         self.timeline.packet(&packet.header());
         self.packets += 1;
-        self.recorder.packet(packet, self.now()).map_err(|error| self.args.failure(error))
+        self.recorder.write_packet(packet, self.now()).map_err(|error| self.args.failure(error))
     }
 
     fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
         self.timeline.recorded(event);
         let written = match event {
-            Event::Catalog(epoch, catalog) => self.recorder.catalog(*epoch, catalog, self.now()),
-            Event::Stale => self.recorder.stale(self.now()),
+            Event::Catalog(epoch, catalog) => {
+                self.recorder.write_catalog(*epoch, catalog, self.now())
+            }
+            Event::Stale => self.recorder.write_stale(self.now()),
             _ => Ok(()),
         };
         written.map_err(|error| self.args.failure(error))

@@ -49,7 +49,7 @@ struct Thinning {
 
 impl Thinning {
     fn admits(&mut self, level: &Level) -> bool {
-        let epoch = level.tracker().epoch().filter(|_| level.tracker().status() == Status::Live);
+        let epoch = level.tracker().epoch().filter(|_| level.status() == Status::Live);
         let wait = self.next_ms - level.clocks().monotonic_ms;
         if std::mem::replace(&mut self.epoch, epoch) == epoch
             && 0.0 < wait

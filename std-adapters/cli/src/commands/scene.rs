@@ -32,16 +32,16 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         }
         while let Some(event) = reader.poll() {
             match event {
-                stream::Event::Scene { bytes, follows_loss, .. } => {
+                Ok(stream::Event::Scene { bytes, follows_loss, .. }) => {
                     if follows_loss {
                         report.fault("frames of the scene are missing");
                         replica.invalidate();
                     }
                     feed(&mut replica, bytes, report);
                 }
-                stream::Event::LinkFault(fault) => report.fault(fault),
-                stream::Event::Packet(_) => has_actors = true,
-                _ => {}
+                Ok(stream::Event::Packet(_)) => has_actors = true,
+                Ok(_) => {}
+                Err(fault) => report.fault(fault),
             }
         }
         if reading.has_ended() {

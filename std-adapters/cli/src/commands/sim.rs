@@ -61,7 +61,7 @@ pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
         (args.actors.into(), args.seed, !args.all_moving);
     options.quirks.clone_from(&args.quirk);
     let stop = Stop::after(args.seconds);
-    let mut started = Simulator::start(&options);
+    let mut started = Simulator::start(options.clone());
     if args.listen.is_none()
         && started.as_ref().is_err_and(|error| error.kind() == ErrorKind::AddrInUse)
     {
@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
             options.listen
         ));
         options.listen = SimulatorOptions::default().listen;
-        started = Simulator::start(&options);
+        started = Simulator::start(options.clone());
     }
     let simulator = started.with_context(|| format!("cannot listen on {}", options.listen))?;
     writeln!(std::io::stdout(), "{}", simulator.url())?;

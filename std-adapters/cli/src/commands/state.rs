@@ -1,5 +1,6 @@
 use crate::follower::Follower;
-use crate::input::{self, SourceArgs};
+use crate::input::SourceArgs;
+use crate::packets::consume;
 use crate::report::{Report, note};
 use crate::table::Table;
 
@@ -14,7 +15,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut follower = Follower::default();
-    let discarded = input::consume(args.source.open()?, &mut follower, report)?;
+    let discarded = consume(args.source.open()?, &mut follower, report)?;
     let rejected = follower.level.tracker().stats().rejected();
     if rejected > 0 {
         note(format_args!("{rejected} packets were rejected"));

@@ -16,8 +16,8 @@ pub(crate) use self::csv::{Csv, Frame};
 pub(crate) use self::foxglove::Foxglove;
 pub(crate) use self::svg::Svg;
 use crate::follower::Follower;
-use crate::input::Consumer;
 use crate::output::OutputArgs;
+use crate::packets::Consumer;
 use crate::report::Report;
 use crate::timeline::{TimeRange, Timeline};
 

@@ -93,8 +93,7 @@ impl View {
         let around = |middle: f64, cells: f64| {
             [-0.5, 0.5].map(|half| middle + half * cells * metres_a_column)
         };
-        let colour =
-            if level.tracker().status() == Status::Live { Color::Cyan } else { Color::DarkGray };
+        let colour = if level.status() == Status::Live { Color::Cyan } else { Color::DarkGray };
         let title = format!(" X up, Y right, {:.0} m across ", columns * metres_a_column);
         let canvas = Canvas::default().block(Block::bordered().title(title));
         let canvas = canvas
@@ -167,7 +166,7 @@ impl View {
 }
 
 fn health<'a>(level: &Level, link: &Link) -> Line<'a> {
-    let (status, stats) = (level.tracker().status(), level.tracker().stats());
+    let (status, stats) = (level.status(), level.tracker().stats());
     let colour = if status == Status::Live { Color::Green } else { Color::Yellow };
     let counters = format!(
         " {}  {:.0} packets/s  {} gaps  {} rejected  {} bytes discarded",

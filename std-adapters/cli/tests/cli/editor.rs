@@ -9,9 +9,8 @@ use crate::run::{Background, arg, command, parse, usot};
 use crate::stream::{moves, packet};
 
 fn simulator(quirks: &[Quirk]) -> Simulator {
-    let mut options = SimulatorOptions::default();
-    options.quirks = quirks.into();
-    let simulator = Simulator::start(&options).unwrap();
+    let options = SimulatorOptions::default().with_quirks(quirks);
+    let simulator = Simulator::start(options).unwrap();
     simulator.set_moving(false);
     simulator
 }

@@ -123,8 +123,8 @@ fn read(bytes: &[u8], piece: usize) -> (Option<Format>, usize, usize) {
     loop {
         let input = reader.fill().unwrap();
         while let Some(event) = reader.poll() {
-            packets += usize::from(matches!(event, Event::Packet(_)));
-            faults += usize::from(matches!(event, Event::Fault(_) | Event::LinkFault(_)));
+            packets += usize::from(matches!(event, Ok(Event::Packet(_))));
+            faults += usize::from(event.is_err());
         }
         if input == Input::Ended {
             return (reader.format(), packets, faults);
@@ -154,7 +154,7 @@ fn a_first_packet_is_not_held_back() {
     for bytes in [raw.as_bytes(), &pack(raw.as_bytes(), &[])] {
         let mut reader = Reader::new(bytes);
         assert_eq!(reader.fill().unwrap(), Input::Open);
-        assert!(matches!(reader.poll(), Some(Event::Packet(_))));
+        assert!(matches!(reader.poll(), Some(Ok(Event::Packet(_)))));
     }
 }
 

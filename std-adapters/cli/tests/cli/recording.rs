@@ -37,7 +37,7 @@ fn recording() -> Vec<u8> {
             vec![cart, Actor::new("/M.M:L.Post".into(), HOSTILE.into(), "Mesh".into(), at(-50.0))];
         actors.rotate_left(revision as usize - 1);
         recorder
-            .catalog(
+            .write_catalog(
                 epoch,
                 &Catalog::new("/M".into(), WorldKind::Editor, actors),
                 time(*seconds.start()),
@@ -47,11 +47,14 @@ fn recording() -> Vec<u8> {
             let record = Record::new(ActorIndex(revision as u16 - 1), at(second as f64 * 100.0));
             let header = Header { epoch, sequence, ..Header::default() };
             recorder
-                .packet(&PacketBuf::new(&header, &[record]).unwrap().as_packet(), time(second))
+                .write_packet(
+                    &PacketBuf::new(&header, &[record]).unwrap().as_packet(),
+                    time(second),
+                )
                 .unwrap();
         }
         if revision == 1 {
-            recorder.stale(time(2)).unwrap();
+            recorder.write_stale(time(2)).unwrap();
         }
     }
     recorder.finish().unwrap();
@@ -119,14 +122,20 @@ fn every_prefix_gives_all_that_is_whole_and_says_that_it_is_cut() {
             reader.fill().unwrap();
             while let Some(event) = reader.poll() {
                 match event {
-                    stream::Event::Packet(_) => packets += 1,
-                    stream::Event::RecordingFault(fault) => causes.push(fault.cause),
+                    Ok(stream::Event::Packet(_)) => packets += 1,
+                    Err(fault) => causes.push(fault.cause),
                     _ => {}
                 }
             }
         }
         assert_eq!(packets, packet_ends.iter().filter(|&&end| end <= len).count());
-        assert_eq!(causes, Vec::from_iter((len < file.len()).then_some(Cause::Cut)), "{len}");
+        assert_eq!(
+            causes,
+            Vec::from_iter(
+                (len < file.len()).then_some(stream::ReadCause::Recording(Cause::Truncated))
+            ),
+            "{len}"
+        );
     }
 }
 
@@ -242,7 +251,7 @@ fn a_full_disk_is_an_error_that_keeps_what_was_written() {
     let packet = moves(1, &[0]);
     let mut add = || {
         recorder
-            .packet(&stream::Packet::parse(&packet).unwrap(), SystemTime::now())
+            .write_packet(&stream::Packet::parse(&packet).unwrap(), SystemTime::now())
             .and_then(|()| recorder.flush())
     };
     let written = std::iter::from_fn(|| add().ok()).count();
@@ -257,7 +266,7 @@ fn a_full_disk_is_an_error_that_keeps_what_was_written() {
 #[test]
 fn an_editor_is_recorded_whole_by_stream_or_by_polling() {
     for quirk in [Quirk::EarlyPackets, Quirk::NotSupported] {
-        let simulator = Simulator::start(&SimulatorOptions::default()).unwrap();
+        let simulator = Simulator::start(SimulatorOptions::default()).unwrap();
         simulator.set_quirk(quirk, true);
         let (_folder, path) = saved(b"");
         let mut recorder = Background::start(&[

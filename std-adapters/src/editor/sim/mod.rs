@@ -1,6 +1,7 @@
 //! A simulated editor. `model.rs` is its behaviour, and the other files put that on real sockets.
 
 mod model;
+mod options;
 mod server;
 mod town;
 #[cfg(test)]
@@ -15,62 +16,11 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use model::Model;
+pub use options::{Quirk, SimulatorOptions};
 
-use super::{Catalog, Status, fresh_number, lock};
+use super::{Catalog, EditorStatus, fresh_number, lock};
 use crate::stream::MAX_ACTORS;
-use crate::time::Instant;
-
-/// Something that a real editor can do to its host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Quirk {
-    /// It cannot stream, like any editor that is not on Windows.
-    NotSupported,
-    /// Resets vanish, and only a higher revision tells of them.
-    LostResets,
-    /// A session's first packets come well before its catalog.
-    EarlyPackets,
-    /// Starting and stopping wait for a write to the pipe, so a host that does not read hangs it.
-    BlockingWrites,
-    /// It rebuilds its catalog at every sample, like a level that spawns projectiles.
-    ResetStorm,
-    /// It never connects to the pipe, like an editor on another machine.
-    NeverConnects,
-    /// Its pipe is of another system's kind, like a Windows editor seen from WSL.
-    ForeignPipe,
-    /// One packet in a hundred is cut short.
-    Damage,
-    /// The plugin is missing, and Remote Control refuses every call.
-    NoPlugin,
-}
-
-/// How a [`Simulator`] starts.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SimulatorOptions {
-    /// Where to serve Remote Control, as `HOST:PORT`. By default, a free port on loopback.
-    pub listen: String,
-    /// How many actors there are, up to [`MAX_ACTORS`]. By default, 24.
-    pub actors: usize,
-    /// Decides where they are and how they move.
-    pub seed: u64,
-    /// Whether every fourth stands still, as by default. Otherwise all move.
-    pub has_statues: bool,
-    /// The quirks that it has from the start. By default, none.
-    pub quirks: Vec<Quirk>,
-}
-
-impl Default for SimulatorOptions {
-    fn default() -> Self {
-        Self {
-            listen: "127.0.0.1:0".into(),
-            actors: 24,
-            seed: 1,
-            has_statues: true,
-            quirks: Vec::new(),
-        }
-    }
-}
+use crate::time::Clock;
 
 struct Shared {
     model: Mutex<Model>,
@@ -78,7 +28,7 @@ struct Shared {
     /// Held during a write to the pipe.
     writing: Mutex<()>,
     is_done: AtomicBool,
-    start: std::time::Instant,
+    clock: Clock,
 }
 
 impl Shared {
@@ -86,13 +36,9 @@ impl Shared {
         self.is_done.load(Ordering::Relaxed)
     }
 
-    fn now(&self) -> Instant {
-        Instant::ZERO + self.start.elapsed()
-    }
-
     fn update<T>(&self, change: impl FnOnce(&mut Model) -> T) -> T {
         let mut model = lock(&self.model);
-        model.advance(self.now());
+        model.advance(self.clock.now());
         self.changed.notify_all();
         change(&mut model)
     }
@@ -104,10 +50,10 @@ impl Shared {
     fn tick(&self) {
         const IDLE: Duration = Duration::from_millis(15);
         while !self.is_done() {
-            let due = lock(&self.model).advance(self.now());
+            let due = lock(&self.model).advance(self.clock.now());
             self.changed.notify_all();
             // Even when it is late, it leaves the others a turn at the lock.
-            let wait = due.map_or(IDLE, |due| due.duration_since(self.now()));
+            let wait = due.map_or(IDLE, |due| due.duration_since(self.clock.now()));
             std::thread::sleep(wait.clamp(Duration::from_millis(1), IDLE));
         }
     }
@@ -122,7 +68,7 @@ impl Shared {
 /// ```
 /// use usot_std::editor::{Quirk, Simulator, SimulatorOptions};
 ///
-/// let simulator = Simulator::start(&SimulatorOptions::default())?;
+/// let simulator = Simulator::start(SimulatorOptions::default())?;
 /// simulator.set_quirk(Quirk::LostResets, true);
 /// assert!(simulator.url().starts_with("http://127.0.0.1:"));
 /// assert!(simulator.catalog().find("Drone3").is_ok());
@@ -136,7 +82,7 @@ pub struct Simulator {
 
 impl Simulator {
     /// Starts to serve.
-    pub fn start(options: &SimulatorOptions) -> io::Result<Self> {
+    pub fn start(options: SimulatorOptions) -> io::Result<Self> {
         if options.actors > MAX_ACTORS {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidInput,
@@ -155,11 +101,11 @@ impl Simulator {
             std::env::temp_dir().join(name).display().to_string()
         };
         let shared = Arc::new(Shared {
-            model: Mutex::new(Model::new(options, pipe_name, fresh_number())),
+            model: Mutex::new(Model::new(&options, pipe_name, fresh_number())),
             changed: Condvar::new(),
             writing: Mutex::new(()),
             is_done: AtomicBool::new(false),
-            start: std::time::Instant::now(),
+            clock: Clock::start(),
         });
         let [for_server, for_clock, for_writer] = [(); 3].map(|()| Arc::clone(&shared));
         let threads = vec![
@@ -199,7 +145,7 @@ impl Simulator {
     }
 
     /// What its observation is doing.
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> EditorStatus {
         self.shared.update(|model| model.status())
     }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::town::{self, Body};
 use super::{Quirk, SimulatorOptions};
 use crate::editor::{
-    Cadence, Catalog, Failure, Focus, Manifest, Phase, PlayId, PlaySession, Reply, Request,
-    Started, Status,
+    Cadence, Catalog, EditorStatus, Failure, Focus, Manifest, Phase, PlayId, PlaySession, Reply,
+    Request, Started,
 };
 use crate::io::Drain;
 use crate::storage::Heap;
@@ -101,8 +101,8 @@ impl Model {
         !self.has(Quirk::NeverConnects) && !self.has(Quirk::ForeignPipe)
     }
 
-    pub(super) fn status(&self) -> Status {
-        let mut status = Status::default();
+    pub(super) fn status(&self) -> EditorStatus {
+        let mut status = EditorStatus::default();
         status.epoch = self.observed.as_ref().map(|observed| observed.epoch);
         (status.pipe_name, status.is_connected) =
             (self.pipe_name(), self.is_connected && self.observed.is_some());

@@ -6,9 +6,8 @@ use std::time::Duration;
 use super::model::Model;
 use super::{Quirk, SimulatorOptions};
 use crate::editor::*;
-use crate::io::Fill;
-use crate::storage::Heap;
-use crate::stream::{self, Decoder, SessionId, Tolerance};
+
+use crate::stream::{self, SessionId, Tolerance};
 use crate::time::Instant;
 
 const STEP: Duration = Duration::from_millis(10);
@@ -17,7 +16,7 @@ struct Rig {
     now: Instant,
     editor: Option<Model>,
     host: Observation,
-    decoder: Decoder<Heap>,
+
     bound: Option<String>,
     bind_error: Option<BindError>,
     connection: Option<SessionId>,
@@ -46,7 +45,7 @@ impl Rig {
             now: Instant::ZERO,
             editor: Some(editor),
             host: Observation::new(ObservationOptions::default()),
-            decoder: Decoder::new_in(Heap, 6).unwrap(),
+
             bound: None,
             bind_error: None,
             connection: None,
@@ -79,21 +78,14 @@ impl Rig {
     }
 
     fn read(&mut self) {
-        let mut bytes = &*self.wire.make_contiguous();
-        while let Some(item) = self.decoder.decode(&mut bytes) {
-            match item {
-                Ok(packet) => self.host.handle_packet(&packet, self.now),
-                Err(fault) => self.host.handle_fault(fault, self.now),
-            }
-        }
+        self.host.handle_bytes(self.wire.make_contiguous(), self.now);
         self.wire.clear();
     }
 
     fn close(&mut self) {
         if self.connection.take().is_some() {
             self.read();
-            self.decoder.finish();
-            self.read();
+
             self.host.handle_closed(self.now);
         }
     }
@@ -159,7 +151,7 @@ impl Rig {
         self.editor().is_moving = false;
         self.run(millis);
         let (truth, level) = (self.editor().catalog(), self.host.level());
-        assert_eq!(level.tracker().status(), stream::Status::Live, "{:?}", self.events);
+        assert_eq!(level.status(), stream::Status::Live, "{:?}", self.events);
         assert_eq!(level.actors().count(), truth.actors.len());
         for ((record, actor), truth) in level.actors().zip(&truth.actors) {
             assert_eq!(actor.unwrap().path, truth.path);
@@ -206,9 +198,9 @@ fn with_a_late_catalog(meanwhile: fn(&mut Rig)) -> Rig {
 #[test]
 fn packets_that_beat_their_catalog_are_applied_after_it() {
     let rig = with_a_late_catalog(|_| {});
-    assert!(rig.host.health().early_packets > 10);
+    assert!(rig.host.stats().early_packets > 10);
     assert_eq!(
-        (rig.host.health().catalogs, rig.host.level().tracker().stats().sequence_gaps),
+        (rig.host.stats().catalogs, rig.host.level().tracker().stats().sequence_gaps),
         (1, 0)
     );
 }
@@ -224,7 +216,7 @@ fn a_catalog_that_is_outdated_on_arrival_is_asked_for_again() {
         |rig| rig.wire.extend(b"noise"),
     ];
     for spoiler in spoilers {
-        assert_eq!(with_a_late_catalog(spoiler).host.health().catalogs, 2);
+        assert_eq!(with_a_late_catalog(spoiler).host.stats().catalogs, 2);
     }
 }
 
@@ -251,7 +243,7 @@ fn damage_silence_and_a_lossy_reconnect_each_bring_a_new_catalog() {
         rig.is_stalled = false;
         rig.assert_converges(1200);
         assert!(rig.events.contains(&Event::Stale(staleness)), "{:?}", rig.events);
-        assert_eq!(rig.host.health().catalogs, 2);
+        assert_eq!(rig.host.stats().catalogs, 2);
     }
 }
 
@@ -260,7 +252,7 @@ fn a_reconnect_that_lost_nothing_keeps_the_catalog() {
     let mut rig = Rig::streaming();
     rig.close();
     rig.assert_converges(5000);
-    assert_eq!((rig.host.health().disconnects, rig.take_log()), (1, vec![]));
+    assert_eq!((rig.host.stats().disconnects, rig.take_log()), (1, vec![]));
 }
 
 #[test]
@@ -352,7 +344,7 @@ fn it_backs_off_and_then_gives_up_with_a_hint() {
         matches!(rig.events.last(), Some(Event::GaveUp(failure)) if failure.recovery.contains("still running"))
     );
     assert_eq!(
-        (rig.host.level().tracker().status(), rig.host.level().actors().count()),
+        (rig.host.level().status(), rig.host.level().actors().count()),
         (stream::Status::Stale, 6)
     );
 }

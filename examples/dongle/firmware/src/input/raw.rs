@@ -17,5 +17,5 @@ pub fn step(input: &mut Input, mut apply: impl FnMut(&Part<'_>)) -> bool {
 pub fn counts(input: &Input) -> Counts {
     let stats = input.stats();
     let read = stats.delivered_bytes + stats.discarded_bytes + input.held() as u64;
-    Counts { read, discarded: stats.discarded_bytes, damage: stats.damage }
+    Counts { read, discarded: stats.discarded_bytes, damage: stats.faults }
 }

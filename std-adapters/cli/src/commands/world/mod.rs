@@ -102,7 +102,7 @@ fn connect(url: &str, args: &Args) -> anyhow::Result<Client> {
         (None, None | Some("")) => None,
         (None, Some(token)) => Some(token.parse()?),
     };
-    Ok(Client::new(url, &options)?)
+    Ok(Client::new(url, options)?)
 }
 
 /// A server that answers is at fault. One that cannot be reached, or a wrong call, ends the command.
@@ -161,7 +161,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.stream.open()?;
-        let update = self.follower.follow(world);
+        let update = self.follower.update(world);
         match &mut self.printer {
             Some(printer) if is_first => printer.overview(&update, &self.stream.stage, now)?,
             Some(printer) => printer.changes(&update)?,
@@ -246,7 +246,7 @@ impl<'a> Session<'a> {
                     }
                 }
                 Some(ClientEvent::Fault(ClientError::Connection(error)))
-                    if is_starting || error.is_permanent() =>
+                    if is_starting || !error.is_retryable() =>
                 {
                     return blame(error.into(), report);
                 }

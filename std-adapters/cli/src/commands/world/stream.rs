@@ -7,7 +7,7 @@ use usot_std::io::Drain;
 use usot_std::link::{Framer, Kind};
 use usot_std::scene::{Publisher, PublisherOptions, SeesAll, Session};
 use usot_std::storage::Heap;
-use usot_std::time::Instant;
+use usot_std::time::{Clock, Instant};
 use usot_std::transport::{Endpoint, Sink, drain};
 use usot_std::world::{Layout, Stage};
 
@@ -25,7 +25,7 @@ pub(super) struct SceneStream<'a> {
     pub(super) stage: Stage,
     args: &'a Args,
     inputs: &'a [Endpoint],
-    start: std::time::Instant,
+    clock: Clock,
     session: Session,
     link: Option<Link>,
     is_broken: bool,
@@ -38,12 +38,12 @@ impl<'a> SceneStream<'a> {
         inputs: &'a [Endpoint],
     ) -> anyhow::Result<Self> {
         let session = Session(SystemTime::UNIX_EPOCH.elapsed()?.as_micros() as u64);
-        let (stage, start) = (Stage::new(layout)?, std::time::Instant::now());
-        Ok(Self { stage, args, inputs, start, session, link: None, is_broken: false })
+        let (stage, clock) = (Stage::new(layout)?, Clock::start());
+        Ok(Self { stage, args, inputs, clock, session, link: None, is_broken: false })
     }
 
     pub(super) fn now(&self) -> Instant {
-        Instant::ZERO + self.start.elapsed()
+        self.clock.now()
     }
 
     /// Call it once there is a scene, so that a bad source leaves no empty file behind.
@@ -51,9 +51,8 @@ impl<'a> SceneStream<'a> {
         let (None, Some(output)) = (&self.link, &self.args.output) else { return Ok(()) };
         let mut sink = output.open(self.inputs.iter().find(|input| output.is_file(input)))?;
         sink.set_timeout(Some(PATIENCE));
-        let mut publisher = Publisher::new_in(Heap, Stage::LIMITS)?;
-        publisher
-            .set_options(PublisherOptions::new().with_repeat(self.args.repeat.unwrap_or_default()));
+        let options = PublisherOptions::new().with_repeat(self.args.repeat.unwrap_or_default());
+        let mut publisher = Publisher::new_in(Heap, Stage::LIMITS, options)?;
         publisher.connect(self.session)?;
         self.link = Some(Link { publisher, framer: Framer::new(), sink });
         Ok(())

@@ -1,13 +1,14 @@
-use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, Seek, Stdout, Write};
+mod recording;
+
+use std::io::{self, BufWriter, Stdout, Write};
 use std::time::Duration;
 
 use anyhow::bail;
+use recording::Recording;
 use usot_std::feed::{
-    Client, ClientEvent, ClientOptions, Follower, Header, Kind, Manifest, Reader, Retention,
-    Snapshot, Step, Writer,
+    Client, ClientEvent, ClientOptions, Follower, Header, Kind, Manifest, Reader, Snapshot, Step,
 };
-use usot_std::transport::{Endpoint, Sink};
+use usot_std::transport::Endpoint;
 
 use crate::input;
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
@@ -114,7 +115,7 @@ impl Session<'_> {
 
     fn listen(&mut self, report: &mut Report) -> anyhow::Result<()> {
         let options = ClientOptions::default().with_wants(self.args.wants());
-        let mut client = Client::new(&self.args.source, &options)?;
+        let mut client = Client::new(&self.args.source, options)?;
         let (stop, mut has_connected, mut failure) = (Stop::after(self.args.seconds), false, None);
         while !stop.is_due() && !self.has_enough() {
             match client.poll(PATIENCE) {
@@ -130,7 +131,7 @@ impl Session<'_> {
                     self.take(&snapshot, report)?;
                 }
                 Some(ClientEvent::Fault(error)) => report.fault(error),
-                Some(ClientEvent::Disconnected(error)) if error.is_permanent() => {
+                Some(ClientEvent::Disconnected(error)) if !error.is_retryable() => {
                     report.fault(error);
                     return Ok(());
                 }
@@ -152,13 +153,13 @@ impl Session<'_> {
 
     fn take(&mut self, snapshot: &Snapshot, report: &mut Report) -> anyhow::Result<()> {
         if let Some(recording) = &mut self.recording {
-            recording.writer.write(snapshot).map_err(|error| recording.args.failure(error))?;
+            recording.write(snapshot)?;
         }
         let (header, attachments) = (snapshot.header(), snapshot.attachments());
         for error in attachments.picture().err().into_iter().chain(attachments.audio().err()) {
             report.fault(format_args!("seq {}: {error}", header.seq));
         }
-        let update = self.follower.follow(header);
+        let update = self.follower.update(header);
         match update.step {
             Step::Gap(missed) => note(format_args!("seq {}: {missed} were skipped", header.seq)),
             Step::Restart => note(format_args!("seq {}: the producer restarted", header.seq)),
@@ -211,54 +212,4 @@ fn status(header: &Header) -> String {
         game.badges,
         header.population_rate,
     )
-}
-
-struct Recording<'a> {
-    args: &'a OutputArgs,
-    writer: Writer<File>,
-    /// An output that cannot seek gets the recording at the end, once the manifest is known.
-    deferred: Option<Sink>,
-}
-
-impl<'a> Recording<'a> {
-    fn begin(
-        all: &'a Args,
-        mut manifest: Manifest,
-        input: Option<&Endpoint>,
-    ) -> anyhow::Result<Option<Self>> {
-        let Some(args) = &all.output else { return Ok(None) };
-        let (sink, name) = (args.open(input)?, args.output.to_string());
-        let (file, deferred) = match &args.output {
-            Endpoint::File(path) if path.is_file() => {
-                let stem = path.file_name().unwrap_or_default().to_string_lossy();
-                let stem = stem.trim_end_matches(".gz").trim_end_matches(".flyfeed");
-                manifest.name.get_or_insert_with(|| stem.into());
-                (OpenOptions::new().write(true).open(path), None)
-            }
-            _ => (tempfile::tempfile(), Some(sink)),
-        };
-        // A recording that is copied has been thinned already, and must not be thinned again.
-        let earlier = manifest.attachment_policy.take().unwrap_or_default();
-        if earlier.values().any(|kept| kept.stride > 1 || kept.seconds.is_some()) {
-            let policy = serde_json::to_string(&earlier)?;
-            manifest.notes.get_or_insert_default().push(format!("thinned earlier by {policy}"));
-        }
-        let unwanted = Kind::ALL.iter().filter(|kind| !all.wants().contains(kind));
-        let policy = unwanted.map(|kind| (kind.name().into(), Retention::new(0, None)));
-        manifest.attachment_policy = Some(policy.collect());
-        let begin = if name.to_lowercase().ends_with(".gz") { Writer::gzip } else { Writer::new };
-        let writer = file.and_then(|file| begin(file, manifest));
-        Ok(Some(Self { args, writer: writer.map_err(|error| args.failure(error))?, deferred }))
-    }
-
-    fn finish(self) -> anyhow::Result<()> {
-        let deliver = |mut file: File| match self.deferred {
-            None => Ok(()),
-            Some(mut sink) => {
-                file.rewind()?;
-                io::copy(&mut file, &mut sink).and_then(|_| sink.flush())
-            }
-        };
-        self.writer.finish().and_then(deliver).map_err(|error| self.args.failure(error))
-    }
 }

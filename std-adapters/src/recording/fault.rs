@@ -1,0 +1,38 @@
+use crate::error::Error;
+use crate::stream;
+
+/// What is wrong with a recording. Reading goes on after a bad packet or catalog, and ends otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The file has no proper end. All that is whole in it has been given.
+    #[error("the recording is cut short")]
+    Truncated,
+    /// The bytes are not MCAP's, or a record is longer than any of ours.
+    #[error("the recording is damaged, and cannot be read from here on")]
+    Damaged,
+    /// A checksum over what has been given is wrong.
+    #[error("the recording's checksum is wrong, so some pose before this may be wrong")]
+    Checksum,
+    /// Another tool has compressed it.
+    #[error("the recording is compressed; run `mcap decompress` on it")]
+    Compressed,
+    /// A later release has written it.
+    #[error("the recording's version is not 1")]
+    Version,
+    /// It is MCAP with none of our topics, such as an export for a viewer.
+    #[error("this MCAP file is no recording: it has no topic /usot/packets")]
+    NotOurs,
+    /// A message is no sound packet.
+    #[error("a recorded packet is damaged: {0}")]
+    Packet(stream::Cause),
+    /// A message is no catalog.
+    #[error("a recorded catalog is damaged")]
+    Catalog,
+}
+
+impl From<Cause> for Error {
+    fn from(_: Cause) -> Self {
+        Self::InvalidArgument("the recording is cut short or damaged")
+    }
+}
