@@ -18,6 +18,7 @@
 //! | `async`, `defmt`, `mint`, `serde` | What they add to the core |
 
 #![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 pub mod editor;
 pub mod feed;
