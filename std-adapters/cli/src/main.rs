@@ -20,10 +20,10 @@ mod tui;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
-    check, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim, state, watch,
-    world,
+    check, completions, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim,
+    state, watch, world,
 };
 
 const AFTER_HELP: &str = "\
@@ -78,6 +78,8 @@ enum Command {
     Feed(feed::Args),
     /// Show or follow a clawgo world, turn it into a scene stream, or send it an action
     World(Box<world::Args>),
+    /// Print a script that completes usot's commands and flags in a shell
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -100,6 +102,7 @@ fn main() -> ExitCode {
         Command::Scene(args) => scene::run(&args, &mut report),
         Command::State(args) => state::run(&args, &mut report),
         Command::World(args) => world::run(&args, &mut report),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     };
     report.finish(result)
 }

@@ -1,4 +1,5 @@
 pub(crate) mod check;
+pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod dump;
 pub(crate) mod editor;

@@ -1,5 +1,6 @@
 //! The `usot` command, run as a user runs it.
 
+mod completions;
 mod conformance;
 mod editor;
 mod feed;
