@@ -26,7 +26,7 @@ fn observe(simulator: &Simulator) -> Observer {
 fn until(observer: &Observer, holds: impl Fn(&Level) -> bool) -> Level {
     let start = Instant::now();
     loop {
-        let level = observer.wait(Duration::from_millis(20));
+        let level = observer.wait(Duration::from_millis(20)).unwrap_or_else(|_| observer.level());
         if holds(&level) {
             return level;
         }
@@ -158,6 +158,7 @@ fn a_second_observer_is_told_that_the_pipe_is_busy_and_disturbs_nothing() {
         &second,
         |_| matches!(second.state(), State::Failed(failure) if failure.message.contains("busy")),
     );
+    assert!(second.wait(LONG).unwrap_err().message.contains("busy"));
     drop(second);
     assert_eq!(converges(&first, &simulator).tracker().epoch(), epoch);
 }

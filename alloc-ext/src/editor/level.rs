@@ -28,6 +28,7 @@ use crate::stream::{
 ///
 /// level.invalidate();
 /// assert_eq!(level.pose_of("Cart"), Err(LookupError::NotLive(Status::Stale)));
+/// assert_eq!(level.last_pose_of("Cart")?, pose);
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -125,12 +126,16 @@ impl Level {
         }
     }
 
-    /// An actor's pose, while the level is live. For the last one known of a stale level, ask the
-    /// [`tracker`](Self::tracker).
+    /// An actor's pose, while the level is live.
     pub fn pose_of(&self, name: &str) -> Result<Pose, LookupError> {
         if self.status() != Status::Live {
             return Err(LookupError::NotLive(self.status()));
         }
+        self.last_pose_of(name)
+    }
+
+    /// The last pose known of an actor, even if the level has gone stale since.
+    pub fn last_pose_of(&self, name: &str) -> Result<Pose, LookupError> {
         self.tracker.pose(self.index_of(name)?).ok_or_else(|| LookupError::NotFound(name.into()))
     }
 }

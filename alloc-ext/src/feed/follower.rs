@@ -49,6 +49,15 @@ pub struct FollowerStats {
 
 /// Reports gaps, repeats and restarts, and gives each event and chat line once. Keep it across
 /// reconnections. Its memory does not grow with the stream.
+///
+/// ```
+/// use usot_alloc::feed::{Follower, Header, Step};
+///
+/// let (mut follower, mut header) = (Follower::new(), Header::default());
+/// assert_eq!(follower.update(&header).step, Step::First);
+/// header.seq += 3;
+/// assert_eq!(follower.update(&header).step, Step::Gap(2));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
     last: Option<Position>,

@@ -30,6 +30,16 @@ impl From<SnapshotError> for crate::error::Error {
 }
 
 /// One checked message. It keeps its bytes as they came, unknown keys and attachments included.
+///
+/// ```
+/// use usot_alloc::feed::{Header, Snapshot};
+///
+/// let mut header = Header::default();
+/// header.attachments = vec!["spikes".into(), "later".into()];
+/// let snapshot = Snapshot::new(&header, &[&[0b101], b"unknown"])?;
+/// assert_eq!(snapshot.without(&["spikes"])?.header().attachments, ["later"]);
+/// # Ok::<(), usot_alloc::feed::SnapshotError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     header: Header,

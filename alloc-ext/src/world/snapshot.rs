@@ -9,6 +9,15 @@ use crate::json::{self, Document, Node};
 
 object! {
     /// One snapshot. In a map, the key is the identity. References can dangle.
+    ///
+    /// ```
+    /// use usot_alloc::world::World;
+    ///
+    /// let world = World::from_json(r#"{"found": true, "world": {"tick": 7}}"#)?;
+    /// assert_eq!(world.map(|world| world.tick), Some(7));
+    /// assert_eq!(World::from_json(r#"{"found": false}"#)?, None);
+    /// # Ok::<(), usot_alloc::json::Error>(())
+    /// ```
     World {
         /// Which world.
         pub id: String = unless_empty("world_id"),

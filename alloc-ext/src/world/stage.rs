@@ -54,6 +54,17 @@ impl From<StageError> for crate::error::Error {
 /// [`Publisher`](crate::scene::Publisher) of [`scene`](Self::scene) sends small deltas. The scene has
 /// the server's latest word. A renderer asks for each [`pose`](Self::pose) and
 /// [`animation`](Self::animation) at its own frame rate.
+///
+/// ```
+/// use usot_alloc::time::Instant;
+/// use usot_alloc::world::{Key, Kind, Layout, Stage, World};
+///
+/// let (mut stage, yard) = (Stage::new(Layout::new())?, Key::new(Kind::Location, "yard"));
+/// let world = World::from_json(r#"{"locations": {"yard": {"id": "yard"}}}"#)?.unwrap();
+/// stage.update(&world, Instant::ZERO)?;
+/// assert!(stage.scene().record(yard.record_id()).is_some());
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Stage {
     layout: Layout,

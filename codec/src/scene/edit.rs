@@ -70,6 +70,14 @@ impl<S: SceneStorage> Scene<S> {
         self.place(tile, None, &record, |_| Ok(()))
     }
 
+    /// Like [`put`](Self::put), so that [`position_of`](Self::position_of) gives `position`, in metres.
+    /// The record floats free in the tile of level 0 under it.
+    pub fn put_at(&mut self, position: [f64; 3], mut record: Record) -> Result<(), Cause> {
+        let (tile, offset) = self.instance().locate(position)?;
+        (record.transform.translation, record.support) = (offset, Support::Free(0.0));
+        self.put(tile, record)
+    }
+
     /// Moves a record to `place` in its tile's order, counted from 0.
     pub fn reorder(&mut self, id: RecordId, place: usize) -> Result<(), Cause> {
         let (tile, record) = self.existing(id)?;

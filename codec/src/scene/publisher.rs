@@ -60,6 +60,25 @@ enum Allowance {
 /// It keeps a mirror of what the viewer has, and sends the difference for each tile that has been
 /// edited. While the transport is behind, edits fold into the next transaction. Give it the limits
 /// of the viewer's [`Replica`](super::Replica), and it never sends more than that can hold.
+///
+/// ```
+/// use usot_codec::io::Drain;
+/// use usot_codec::scene::*;
+/// use usot_codec::time::Instant;
+///
+/// let mut scene = FixedScene::<8, 4, 4, 2>::new();
+/// let trap = Record::new(RecordId::new(1), Role::Marker, scene.intern("keep:trap".try_into()?)?);
+/// scene.put_at([3.0, 0.0, 4.0], trap)?;
+///
+/// let player = |_: Tile, record: &Record| record.role != Role::Marker;
+/// for (viewer, sees_it) in [(&SeesAll as &dyn Viewer, true), (&player, false)] {
+///     let mut publisher = FixedPublisher::<8, 4, 4, 2, 1024>::new(PublisherOptions::new());
+///     publisher.connect(Session(1))?;
+///     publisher.tick(&scene, viewer, Instant::ZERO)?;
+///     assert_eq!(publisher.pending().windows(4).any(|bytes| bytes == b"trap"), sees_it);
+/// }
+/// # Ok::<(), Cause>(())
+/// ```
 pub struct Publisher<S: SceneStorage, B: Storage = S> {
     options: PublisherOptions,
     stats: PublisherStats,
@@ -197,7 +216,7 @@ impl<S: SceneStorage, B: Storage> Publisher<S, B> {
     pub fn tick<A: SceneStorage>(
         &mut self,
         scene: &Scene<A>,
-        viewer: &impl Viewer,
+        viewer: &dyn Viewer,
         now: Instant,
     ) -> Result<(), Cause> {
         if self.stamp.session == 0 {

@@ -85,6 +85,24 @@ enum Position {
 /// is a way back to the publisher, send it what [`Drain`] gives.
 ///
 /// Call [`Fill::finish`] when a connection ends. The next one starts afresh.
+///
+/// ```
+/// use usot_codec::io::Drain;
+/// use usot_codec::scene::*;
+/// # let mut publisher = FixedPublisher::<8, 4, 4, 2, 1024>::new(PublisherOptions::new());
+/// # publisher.connect(Session(1))?;
+/// # publisher.tick(&FixedScene::<8, 4, 4, 2>::new(), &SeesAll, usot_codec::time::Instant::ZERO)?;
+/// # let mut snapshot = publisher.pending();
+///
+/// let mut replica = FixedReplica::<8, 4, 4, 2, 512>::new();
+/// assert!(matches!(replica.decode(&mut snapshot), Some(Ok(Event::Commit(_)))));
+/// assert!(replica.scene().is_some());
+///
+/// assert!(matches!(replica.decode(&mut &b"\x05noise"[..]), Some(Err(_))));
+/// assert!(replica.scene().is_none());
+/// assert!(!replica.pending().is_empty(), "it asks for a snapshot");
+/// # Ok::<(), Cause>(())
+/// ```
 pub struct Replica<S: SceneStorage, B: Storage = S> {
     position: Position,
     ended: bool,

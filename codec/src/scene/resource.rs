@@ -37,13 +37,13 @@ impl<'a> Resource<'a> {
         let mut segments = value.as_bytes().split(|&byte| byte == b'/');
         require(
             fits && is_segment(namespace.as_bytes()) && segments.all(is_segment),
-            Cause::BadResource,
+            Cause::BadName,
         )?;
         Ok(Self { namespace, value })
     }
 
     pub(super) fn from_bytes(namespace: &'a [u8], value: &'a [u8]) -> Result<Self, Cause> {
-        let text = |bytes| core::str::from_utf8(bytes).map_err(|_| Cause::BadResource);
+        let text = |bytes| core::str::from_utf8(bytes).map_err(|_| Cause::BadName);
         Self::new(text(namespace)?, text(value)?)
     }
 
@@ -69,7 +69,7 @@ impl<'a> TryFrom<&'a str> for Resource<'a> {
     type Error = Cause;
 
     fn try_from(text: &'a str) -> Result<Self, Cause> {
-        let (namespace, value) = split_at_colon(text).ok_or(Cause::BadResource)?;
+        let (namespace, value) = split_at_colon(text).ok_or(Cause::BadName)?;
         Self::new(namespace, value)
     }
 }

@@ -48,6 +48,10 @@ pub type FixedScene<
 /// scene.put_surface(tile, Surface::new(table, 0.75, Color::WHITE))?;
 /// scene.put(tile, cup)?;
 /// assert_eq!(scene.position_of(cup.id), Some([2.0, 0.75, 0.0]));
+/// assert!(scene.iter().eq([(tile, cup)]));
+///
+/// scene.put_at([-0.5, 1.25, 7.0], cup)?;
+/// assert_eq!(scene.position_of(cup.id), Some([-0.5, 1.25, 7.0]));
 /// # Ok::<(), Cause>(())
 /// ```
 pub struct Scene<S: SceneStorage> {
@@ -157,6 +161,11 @@ impl<S: SceneStorage> Scene<S> {
     /// A tile's records, in their order.
     pub fn records(&self, tile: Tile) -> impl Iterator<Item = Record> + Clone {
         self.records.walk(self.record_list(tile)).map(|(_, record)| record.value())
+    }
+
+    /// Every record and its tile, tile by tile.
+    pub fn iter(&self) -> impl Iterator<Item = (Tile, Record)> + Clone {
+        self.tiles().flat_map(|tile| self.records(tile).map(move |record| (tile, record)))
     }
 
     /// The record with this very id.

@@ -17,7 +17,10 @@ pub enum Priority {
     High,
 }
 
-/// What one viewer may see. A closure `|tile, record| -> bool` is a viewer too.
+/// What one viewer may see.
+///
+/// A closure `|tile: Tile, record: &Record| -> bool` is a viewer too. It hides only records, so to
+/// hide surfaces, implement [`sees_tile`](Self::sees_tile).
 ///
 /// What it hides never reaches the wire: not the record, nor a resource name or a tile that only
 /// hidden records have. When its answers change, call [`Publisher::refilter`](super::Publisher::refilter).

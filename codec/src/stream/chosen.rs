@@ -51,7 +51,7 @@ pub enum ChooseError {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Doubt {
-    /// None has been received for this choice and this catalog.
+    /// None has been received for this choice and this catalog, or the choice has no such place.
     #[error("no pose has been received")]
     Unknown,
     /// The catalog has been reset, so the index may now be another actor's.
@@ -129,13 +129,14 @@ impl Staging {
 /// Follows a few chosen actors through a [`RecordDecoder`](super::RecordDecoder), and says when
 /// their poses must not be trusted.
 ///
-/// [`choose`](Self::choose) the actors, then [`follow`](Self::follow) the stream or
-/// [`install`](Self::install) its catalog, and [`apply`](Self::apply) every part. Records are
+/// [`choose`](Self::choose) the actors, and [`apply`](Self::apply) every part. Records are
 /// staged, and committed only when their packet ends well under the rules of a
 /// [`Tracker`](super::Tracker). The one difference: having no memory of other actors, it notices one
 /// of those twice in a packet only if the two records are neighbours.
 ///
-/// Actors are addressed by their place in the choice.
+/// Actors are addressed by their place in the choice. A choice holds for one catalog, because an
+/// editor gives out its indices anew with each, as when play starts. Behind a sender that keeps
+/// them, such as `usot relay`, [`follow`](Self::follow) makes it hold for all.
 ///
 /// ```
 /// use core::time::Duration;
@@ -144,7 +145,6 @@ impl Staging {
 ///
 /// let (mut decoder, mut table) = (RecordDecoder::new(), FixedChosen::<2>::new());
 /// table.choose(&[ActorIndex(9000), ActorIndex(4)], Duration::from_millis(100))?;
-/// table.follow();
 ///
 /// let pose = Pose { location: [1.0, 2.0, 3.0], ..Pose::default() };
 /// let mut wire = [0; packet_len(1)];
@@ -164,6 +164,8 @@ pub struct Chosen<S: Storage> {
     staging: Staging,
     /// Something was discarded or refused since the last packet was applied.
     is_disturbed: bool,
+    /// The choice is for the next catalog that shows itself, and for no later one.
+    awaits_catalog: bool,
     /// The producer's count in that packet.
     replacements: u32,
     catalog_len: usize,
@@ -201,6 +203,7 @@ impl<S: Storage> Chosen<S> {
             len: 0,
             staging: Staging::new(false, Stamp::ZERO, 0),
             is_disturbed: false,
+            awaits_catalog: false,
             replacements: 0,
             catalog_len: 0,
             heard: Instant::ZERO,
@@ -210,8 +213,8 @@ impl<S: Storage> Chosen<S> {
         }
     }
 
-    /// Follows these actors from now on, and forgets all poses. A pose is trusted for `patience`
-    /// after each packet, so allow a few of the producer's heartbeats.
+    /// Takes these actors of the live catalog, or else of the next one, and forgets all poses. A pose
+    /// is trusted for `patience` after each packet, so allow a few of the producer's heartbeats.
     pub fn choose(
         &mut self,
         indices: &[ActorIndex],
@@ -239,11 +242,16 @@ impl<S: Storage> Chosen<S> {
             }
         }
         (self.len, self.staging.rank, self.patience_micros) = (indices.len(), 0, micros(patience));
+        if self.status() != Status::Live && !self.gate.is_passive() {
+            self.follow();
+            self.awaits_catalog = true;
+        }
         Ok(())
     }
 
     /// Takes the chosen actors' poses from a catalog, as [`Tracker::install`](super::Tracker::install)
-    /// does. Where only its size is known, give that many `None`s.
+    /// does. Where only its size is known, give that many `None`s. A chosen index that it does not
+    /// have stays [`Doubt::Unknown`].
     pub fn install<P: Into<Option<Pose>>>(
         &mut self,
         epoch: Epoch,
@@ -264,8 +272,13 @@ impl<S: Storage> Chosen<S> {
         Ok(())
     }
 
-    /// Follows a stream that has no catalog, as [`Tracker::follow`](super::Tracker::follow) does.
+    /// Keeps the choice through every new catalog, as [`Tracker::follow`](super::Tracker::follow)
+    /// does, until one is installed.
+    ///
+    /// **The sender must keep each actor at its index.** `usot relay` does. An editor does not, and
+    /// this would then give the poses of other actors.
     pub fn follow(&mut self) {
+        (self.awaits_catalog, self.catalog_len) = (false, MAX_ACTORS);
         self.gate.follow();
     }
 
@@ -326,17 +339,24 @@ impl<S: Storage> Chosen<S> {
     #[inline(never)]
     fn end(&mut self, now: Instant) -> Result<Applied, Refusal> {
         self.staging.is_open = false;
-        let limit = if self.gate.is_passive() { MAX_ACTORS } else { self.catalog_len };
+
         let (twice, end) = (self.staging.twice, self.staging.end.max(self.staging.next_index));
         let result = self.gate.admit(&self.staging.stamp).and_then(|applied| match applied {
             Applied::Reset => Ok(applied),
-            _ if end > limit => Err(Refusal::IndexOutOfRange(ActorIndex((end - 1) as u16))),
+            _ if end > self.catalog_len => {
+                Err(Refusal::IndexOutOfRange(ActorIndex((end - 1) as u16)))
+            }
             _ if twice > 0 => Err(Refusal::IndexTwice(ActorIndex((twice - 1) as u16))),
             _ => Ok(applied),
         });
         match result {
             Ok(Applied::Reset) => {}
-            Ok(Applied::NewTable) => self.commit(0, 0, now),
+            Ok(Applied::NewTable) => {
+                self.commit(0, 0, now);
+                if self.awaits_catalog {
+                    self.gate.stop_following();
+                }
+            }
             Ok(Applied::Update { missed }) => {
                 self.commit(!0, if self.may_have_lost(missed) { SUSPECT } else { 0 }, now);
             }

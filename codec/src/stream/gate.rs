@@ -83,6 +83,10 @@ impl Gate {
         self.passive = true;
     }
 
+    pub(super) fn stop_following(&mut self) {
+        self.passive = false;
+    }
+
     pub(super) fn install(&mut self, epoch: Epoch) {
         // Installing the same catalog again must not let an old packet in a second time.
         self.has_sequence &= self.epoch() == Some(epoch);

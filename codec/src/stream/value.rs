@@ -139,6 +139,11 @@ impl Header {
 }
 
 /// Where an actor is, in Unreal's frame.
+///
+/// ```
+/// let pose = usot_codec::stream::Pose { location: [1.0, 2.25, 3.0], rotation: [0.0, -5.0, 90.0] };
+/// assert_eq!(format!("{pose:.1}"), "x 1.0, y 2.2, z 3.0 cm, roll 0.0, pitch -5.0, yaw 90.0°");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -147,6 +152,15 @@ pub struct Pose {
     pub location: [f64; 3],
     /// Roll, pitch and yaw, in degrees.
     pub rotation: [f32; 3],
+}
+
+impl fmt::Display for Pose {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ([x, y, z], [roll, pitch, yaw]) = (self.location, self.rotation);
+        let p = f.precision().unwrap_or(2);
+        write!(f, "x {x:.p$}, y {y:.p$}, z {z:.p$} cm, ")?;
+        write!(f, "roll {roll:.p$}, pitch {pitch:.p$}, yaw {yaw:.p$}°")
+    }
 }
 
 /// How far two poses may differ, in each number, and still count as the same.

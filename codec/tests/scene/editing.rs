@@ -26,7 +26,7 @@ fn resource_names_follow_the_upstream_rules() {
         "a:b:c",
     ];
     for text in wrong.into_iter().chain(too_long.iter().map(String::as_str)) {
-        assert_eq!(Resource::try_from(text), Err(Cause::BadResource), "{text}");
+        assert_eq!(Resource::try_from(text), Err(Cause::BadName), "{text}");
     }
 }
 

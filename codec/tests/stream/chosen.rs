@@ -111,6 +111,36 @@ fn silence_and_a_reset_are_doubted() {
 }
 
 #[test]
+fn a_choice_holds_for_one_catalog_unless_it_follows() {
+    let (choice, both) = ([7, 2].map(ActorIndex), |x| [record(2, x), record(7, x)]);
+    let restarts = [
+        (vec![reset(epoch(1, 2), 2)], epoch(1, 2), Doubt::Stale),
+        (vec![], epoch(1, 2), Doubt::Stale),
+        (vec![], epoch(2, 1), Doubt::Loss),
+    ];
+    for (notice, next, doubt) in restarts {
+        let mut device =
+            Device { decoder: RecordDecoder::new(), table: FixedChosen::new(), now: Instant::ZERO };
+        device.table.choose(&choice, PATIENCE).unwrap();
+        device.receive(&update(1, 0, &both(1.0)));
+        assert_eq!(device.poses(), [Ok(1.0); 2]);
+
+        device.receive(&[notice.concat(), packet(header(next, 3), &both(3.0))].concat());
+        assert_eq!(device.poses(), [Err(doubt); 2]);
+        assert_eq!(device.table.last_pose(0), Some(at(1.0)));
+
+        device.now = Instant::from_millis(101);
+        device.receive(&packet(header(next, 4), &both(4.0)));
+        assert!(device.poses().iter().all(Result::is_err));
+
+        device.table.invalidate();
+        device.table.choose(&choice, PATIENCE).unwrap();
+        device.receive(&packet(header(next, 5), &both(5.0)));
+        assert_eq!(device.poses(), [Ok(5.0); 2]);
+    }
+}
+
+#[test]
 fn a_bad_choice_leaves_the_old_one() {
     let mut device = Device::live();
     for (indices, error) in [

@@ -3,7 +3,7 @@
 use std::mem::{Discriminant, discriminant};
 
 use usot_std::editor::Level;
-use usot_std::stream::{Event, Packet, Refusal};
+use usot_std::stream::{Packet, ReadEvent, Refusal};
 
 use crate::packets::Consumer;
 use crate::report::Report;
@@ -32,17 +32,8 @@ impl Consumer for Follower {
         Ok(())
     }
 
-    fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
-        match event {
-            Event::Catalog(epoch, catalog) => {
-                self.level.install(*epoch, (*catalog).clone())?;
-                // Should a later catalog be damaged, its packets can still be followed.
-                self.level.follow();
-            }
-            Event::Stale => self.level.invalidate(),
-            _ => {}
-        }
-        Ok(())
+    fn recorded(&mut self, event: &ReadEvent<'_>, _: &mut Report) -> anyhow::Result<()> {
+        Ok(event.apply_to(&mut self.level)?)
     }
 
     fn left_in_doubt(&mut self) {

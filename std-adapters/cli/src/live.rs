@@ -120,7 +120,11 @@ impl Consumer for Shown<'_, '_> {
         self.1(&self.0.level)
     }
 
-    fn recorded(&mut self, event: &stream::Event<'_>, report: &mut Report) -> anyhow::Result<()> {
+    fn recorded(
+        &mut self,
+        event: &stream::ReadEvent<'_>,
+        report: &mut Report,
+    ) -> anyhow::Result<()> {
         self.0.recorded(event, report)
     }
 }
@@ -150,7 +154,7 @@ impl Live {
     pub(crate) fn advance(&mut self, report: &mut Report, each: Each<'_>) -> anyhow::Result<bool> {
         match &mut self.origin {
             Origin::Editor(observer) => {
-                self.follower.level = observer.wait(PATIENCE);
+                self.follower.level = observer.wait(PATIENCE).unwrap_or_else(|_| observer.level());
                 Ok(report_events(observer, report))
             }
             Origin::Stream(packets) => {

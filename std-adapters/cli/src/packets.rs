@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::bail;
 use usot_std::link::Unpacker;
 use usot_std::storage::Heap;
-use usot_std::stream::{Event, Format, Packet, Reader};
+use usot_std::stream::{Format, Packet, ReadEvent, Reader};
 use usot_std::transport::Source;
 
 use crate::input::{Reading, Stream};
@@ -22,7 +22,7 @@ pub(crate) trait Consumer {
     fn packet(&mut self, packet: &Packet<'_>, report: &mut Report) -> anyhow::Result<()>;
 
     /// Takes what a recording has besides packets: arrivals, catalogs and staleness.
-    fn recorded(&mut self, _: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
+    fn recorded(&mut self, _: &ReadEvent<'_>, _: &mut Report) -> anyhow::Result<()> {
         Ok(())
     }
 
@@ -84,12 +84,12 @@ impl Packets {
             reading.silence.heard(event.is_ok());
             let Ok(event) = event.map_err(|fault| report.fault(fault)) else { continue };
             match event {
-                Event::Packet(packet) => consumer.packet(&packet, report)?,
-                Event::Arrival(_) | Event::Catalog(..) | Event::Stale => {
+                ReadEvent::Packet(packet) => consumer.packet(&packet, report)?,
+                ReadEvent::Arrival(_) | ReadEvent::Catalog(..) | ReadEvent::Stale => {
                     consumer.recorded(&event, report)?
                 }
-                Event::Whole => note("every actor is right again"),
-                Event::Scene { .. } => *has_scene = true,
+                ReadEvent::Whole => note("every actor is right again"),
+                ReadEvent::Scene { .. } => *has_scene = true,
                 _ => {}
             }
         }

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use usot_std::stream::{Event, Flags, Header, Packet, PacketBuf, Status};
+use usot_std::stream::{Flags, Header, Packet, PacketBuf, ReadEvent, Status};
 
 use crate::follower::Follower;
 use crate::input::Stream;
@@ -111,11 +111,11 @@ impl<A: Audience> Consumer for Player<A> {
         self.give(packet)
     }
 
-    fn recorded(&mut self, event: &Event<'_>, report: &mut Report) -> anyhow::Result<()> {
+    fn recorded(&mut self, event: &ReadEvent<'_>, report: &mut Report) -> anyhow::Result<()> {
         self.timeline.recorded(event);
         self.follower.recorded(event, report)?;
-        self.owes_poses |= matches!(event, Event::Catalog(..));
-        match self.last.filter(|_| matches!(event, Event::Stale)) {
+        self.owes_poses |= matches!(event, ReadEvent::Catalog(..));
+        match self.last.filter(|_| matches!(event, ReadEvent::Stale)) {
             Some(last) => self.give(&reset_after(&last)?.as_packet()),
             None => Ok(()),
         }

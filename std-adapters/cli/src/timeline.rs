@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use usot_std::stream::{Event, Header, SessionId};
+use usot_std::stream::{Header, ReadEvent, SessionId};
 
 use crate::interrupt::parse_seconds;
 
@@ -44,8 +44,8 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub(crate) fn recorded(&mut self, event: &Event<'_>) {
-        if let Event::Arrival(arrival) = *event {
+    pub(crate) fn recorded(&mut self, event: &ReadEvent<'_>) {
+        if let ReadEvent::Arrival(arrival) = *event {
             let step = self
                 .arrival
                 .replace(arrival)

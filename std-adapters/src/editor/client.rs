@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{
-    CallError, Command, CommandResponse, Failure, Focus, LookupError, Manifest, PlayState,
+    CallError, Command, CommandResponse, Failure, Focus, LookupError, Manifest, Outcome, PlayState,
     PlayView, Reply, Request, lock,
 };
 use crate::{http, json};
@@ -35,6 +35,9 @@ pub enum EditorError {
     /// The name is not that of one actor.
     #[error(transparent)]
     Lookup(#[from] LookupError),
+    /// The editor rejected a command, or play ended before it ran. This is its last word.
+    #[error("{}", explain(.0))]
+    NotDone(Box<CommandResponse>),
     /// The session is still starting or stopping.
     #[error("The play session is still {0}. Look for a dialog in the editor.")]
     Unsettled(PlayState),
@@ -52,7 +55,32 @@ fn describe(url: &str, error: &CallError) -> String {
     }
 }
 
+fn explain(response: &CommandResponse) -> String {
+    match &response.outcome {
+        Outcome::Rejected { code, message, recovery } => {
+            format!("{} was rejected ({code}): {message} {recovery}", response.command)
+        }
+        _ => "Play ended before it ran. Look in the editor's log.".into(),
+    }
+}
+
 /// One Unreal Editor, reached through Remote Control. Clones share what they know of it.
+///
+/// ```
+/// # #[cfg(feature = "sim")] {
+/// use std::time::Duration;
+/// use usot_std::editor::*;
+///
+/// # let simulator = Simulator::start(SimulatorOptions::default())?;
+/// # let url = simulator.url();
+/// let editor = Editor::connect(url)?;
+/// assert!(matches!(editor.command(Command::Pause), Err(EditorError::NotDone(_))));
+///
+/// let response = editor.perform(Command::StartPlay, Duration::from_secs(30))?;
+/// assert_eq!(response.state.phase(), Some(Phase::Running));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Editor {
     client: http::Client,
@@ -129,11 +157,31 @@ impl Editor {
         Ok(state)
     }
 
-    /// Starts, stops, pauses or resumes play. A rejection is a response, and not an error.
+    /// Starts, stops, pauses or resumes play. Starting and stopping finish later.
     pub fn command(&self, command: Command) -> Result<CommandResponse, EditorError> {
         let Reply::Command(response) = self.ask(&Request::Command(command))? else {
             unreachable!("{FITS}")
         };
+        match response.outcome {
+            Outcome::Rejected { .. } => Err(EditorError::NotDone(response.into())),
+            _ => Ok(response),
+        }
+    }
+
+    /// Sends a [`command`](Self::command), and waits for it to [`settle`](Self::settle). The response
+    /// has the state by then.
+    pub fn perform(
+        &self,
+        command: Command,
+        timeout: Duration,
+    ) -> Result<CommandResponse, EditorError> {
+        let mut response = self.command(command)?;
+        if !response.state.is_settled() {
+            response.state = self.settle(timeout)?;
+            if response.state == PlayState::Stopped && command != Command::Stop {
+                return Err(EditorError::NotDone(response.into()));
+            }
+        }
         Ok(response)
     }
 
@@ -198,6 +246,7 @@ impl From<EditorError> for crate::error::Error {
             EditorError::Call { error, .. } => error.into(),
             EditorError::Failed(failure) => failure.into(),
             EditorError::Lookup(error) => error.into(),
+            EditorError::NotDone(_) => Self::Forbidden,
             EditorError::Unsettled(_) => Self::NotReady,
         }
     }

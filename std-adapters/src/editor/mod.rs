@@ -8,12 +8,11 @@
 //! # let simulator = Simulator::start(SimulatorOptions::default())?;
 //! # let url = simulator.url();
 //! let editor = Editor::connect(url)?;
-//! editor.command(Command::StartPlay)?;
-//! editor.settle(Duration::from_secs(30))?;
+//! editor.perform(Command::StartPlay, Duration::from_secs(30))?;
 //!
 //! let observer = Observer::start(editor, ObservationOptions::default());
-//! let level = observer.wait(Duration::from_secs(10));
-//! println!("{:?}", level.pose_of("Walker1")?.location);
+//! let level = observer.wait(Duration::from_secs(10))?;
+//! println!("{}", level.pose_of("Walker1")?);
 //! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::pipe::Served;
 use super::{
-    Action, Cadence, Editor, EditorError, Event, Focus, Level, Observation, ObservationOptions,
-    ObservationStats, State, lock,
+    Action, Cadence, Editor, EditorError, Event, Failure, Focus, Level, Observation,
+    ObservationOptions, ObservationStats, State, lock,
 };
 use crate::time::{Clock, Instant};
 
@@ -78,6 +78,25 @@ fn progress(observation: &Observation) -> u64 {
 ///
 /// Read the table whenever you like: a slow reader misses tables and old events, and never stalls
 /// the editor. Dropping the observer stops the observation.
+///
+/// ```
+/// # #[cfg(feature = "sim")] {
+/// use std::time::Duration;
+/// use usot_std::editor::*;
+///
+/// # let simulator = Simulator::start(SimulatorOptions::default())?;
+/// # let editor = Editor::connect(simulator.url())?;
+/// let observer = Observer::start(editor, ObservationOptions::default());
+/// for _ in 0..3 {
+///     match observer.wait(Duration::from_secs(10))?.pose_of("Drone3") {
+///         Ok(pose) => println!("{pose}"),
+///         Err(why) => println!("{why}"),
+///     }
+/// }
+/// assert!(observer.stats().catalogs > 0);
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Observer {
     editor: Editor,
@@ -109,8 +128,8 @@ impl Observer {
     }
 
     /// The latest table, as soon as it is newer than the one that this gave last, or the time is
-    /// up, or the observation has ended.
-    pub fn wait(&self, timeout: Duration) -> Level {
+    /// up. It fails once the observation has given up.
+    pub fn wait(&self, timeout: Duration) -> Result<Level, Failure> {
         let is_old = |observation: &mut Observation| {
             progress(observation) == self.seen.load(Ordering::Relaxed) && !observation.has_ended()
         };
@@ -118,7 +137,10 @@ impl Observer {
             self.shared.changed.wait_timeout_while(lock(&self.shared.observation), timeout, is_old);
         let (observation, _) = waited.unwrap_or_else(PoisonError::into_inner);
         self.seen.store(progress(&observation), Ordering::Relaxed);
-        observation.level().clone()
+        match observation.state() {
+            State::Failed(failure) => Err(failure.clone()),
+            _ => Ok(observation.level().clone()),
+        }
     }
 
     /// What the observation is doing, or why it has given up.

@@ -12,7 +12,7 @@ use super::{CATALOG, Cause, PACKETS, STALE, VERSION, VERSION_KEY};
 use crate::editor::Catalog;
 use crate::error::Fault;
 use crate::json;
-use crate::stream::{self, Event, Packet};
+use crate::stream::{self, Packet, ReadEvent};
 
 /// The largest catalog, and room for the fields around it.
 const MAX_RECORD: usize = json::MAX_LEN + 1024;
@@ -64,7 +64,7 @@ impl Decoder {
         &mut self,
         input: &mut &[u8],
         has_ended: bool,
-    ) -> Option<Result<Event<'_>, Fault<Cause>>> {
+    ) -> Option<Result<ReadEvent<'_>, Fault<Cause>>> {
         if let Some(topic) = self.announced.take() {
             return Some(self.message(topic));
         }
@@ -77,7 +77,7 @@ impl Decoder {
             self.discarded_bytes += std::mem::take(input).len() as u64;
         }
         let arrival = next.map_err(|cause| Fault { offset: self.record.1, cause }).transpose()?;
-        Some(arrival.map(Event::Arrival))
+        Some(arrival.map(ReadEvent::Arrival))
     }
 
     fn next_message(
@@ -151,20 +151,20 @@ impl Decoder {
         Ok(None)
     }
 
-    fn message(&mut self, topic: Topic) -> Result<Event<'_>, Fault<Cause>> {
+    fn message(&mut self, topic: Topic) -> Result<ReadEvent<'_>, Fault<Cause>> {
         let event = match topic {
-            Topic::Stale => Ok(Event::Stale),
+            Topic::Stale => Ok(ReadEvent::Stale),
             Topic::Packets => match Packet::parse(&self.message) {
                 Ok(packet) if packet.as_bytes().len() == self.message.len() => {
                     let offset = self.record.1.saturating_sub(self.message.len() as u64);
-                    Ok(Event::Packet(packet.with_offset(offset)))
+                    Ok(ReadEvent::Packet(packet.with_offset(offset)))
                 }
                 other => Err(Cause::Packet(other.err().unwrap_or(stream::Cause::Magic))),
             },
             Topic::Catalog => {
                 self.catalog = None;
                 let read = Catalog::from_json(&self.message).map_err(|_| Cause::Catalog);
-                read.map(|(epoch, catalog)| Event::Catalog(epoch, self.catalog.insert(catalog)))
+                read.map(|(epoch, catalog)| ReadEvent::Catalog(epoch, self.catalog.insert(catalog)))
             }
         };
         event.map_err(|cause| {

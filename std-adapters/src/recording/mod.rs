@@ -6,7 +6,7 @@
 //! ```
 //! use std::time::SystemTime;
 //! use usot_std::recording::Recorder;
-//! use usot_std::stream::{Event, Header, PacketBuf, Reader};
+//! use usot_std::stream::{ReadEvent, Header, PacketBuf, Reader};
 //!
 //! let (heartbeat, mut file) = (PacketBuf::new(&Header::default(), &[])?, Vec::new());
 //! let mut recorder = Recorder::new(&mut file)?;
@@ -15,8 +15,8 @@
 //!
 //! let mut reader = Reader::new(&file[..]);
 //! reader.fill()?;
-//! assert!(matches!(reader.poll(), Some(Ok(Event::Arrival(SystemTime::UNIX_EPOCH)))));
-//! assert!(matches!(reader.poll(), Some(Ok(Event::Packet(_)))));
+//! assert!(matches!(reader.poll(), Some(Ok(ReadEvent::Arrival(SystemTime::UNIX_EPOCH)))));
+//! assert!(matches!(reader.poll(), Some(Ok(ReadEvent::Packet(_)))));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -43,6 +43,27 @@ struct Backlog {
 ///
 /// A slow disk never stalls the editor. If it falls too far behind, the recording ends there with an
 /// error, and has no hole.
+///
+/// ```
+/// # #[cfg(feature = "sim")] {
+/// use std::{fs::File, time::Duration};
+/// use usot_std::editor::*;
+/// use usot_std::recording::{Recorder, Recording};
+/// use usot_std::stream::Reader;
+///
+/// # let simulator = Simulator::start(SimulatorOptions::default())?;
+/// # let (editor, folder) = (Editor::connect(simulator.url())?, tempfile::tempdir()?);
+/// # let path = folder.path().join("run.mcap");
+/// let recorder = Recorder::new(File::create_new(&path)?)?;
+/// let recording = Recording::start(editor, ObservationOptions::default(), recorder);
+/// let live = recording.observer().wait(Duration::from_secs(10))?;
+/// recording.finish()?;
+///
+/// let recorded = Reader::new(File::open(&path)?).read_level(|fault| eprintln!("{fault}"))?;
+/// assert_eq!(recorded.last_pose_of("Statue0")?, live.pose_of("Statue0")?);
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Recording {
     observer: Observer,

@@ -44,6 +44,18 @@ impl<W: Write> Write for Latched<W> {
 /// [`flush`](Self::flush) it whenever the input pauses, and a recorder that is killed loses nothing
 /// before that. After an error, such as a full disk, what was written is a cut recording, and every
 /// later call gives the same error.
+///
+/// ```
+/// use usot_std::recording::Recorder;
+///
+/// let mut small_disk = [0; 512];
+/// let mut recorder = Recorder::new(&mut small_disk[..])?;
+/// for _ in 0..100 {
+///     recorder.write_stale(std::time::SystemTime::now())?;
+/// }
+/// assert!(recorder.finish().is_err());
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub struct Recorder<W: Write> {
     mcap: mcap::Writer<NoSeek<BufWriter<Latched<W>>>>,
     error: Arc<OnceLock<io::Error>>,

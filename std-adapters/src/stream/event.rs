@@ -2,15 +2,15 @@
 
 use std::time::SystemTime;
 
-use super::{Cause, Epoch, Packet};
-use crate::editor::Catalog;
+use super::{Cause, Epoch, Packet, Refusal};
+use crate::editor::{Catalog, Level};
 use crate::error::{Error, Fault};
 use crate::link::{self, Kind};
 
 /// What a [`Reader`](super::Reader) found.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub enum Event<'a> {
+pub enum ReadEvent<'a> {
     /// A sound packet.
     Packet(Packet<'a>),
     /// A link has made up for a loss, as in [`link::Event::Whole`].
@@ -34,7 +34,24 @@ pub enum Event<'a> {
     Stale,
 }
 
-impl<'a> Event<'a> {
+impl<'a> ReadEvent<'a> {
+    /// Applies a packet, installs a catalog, or makes `level` stale. Other events leave it be, and a
+    /// catalog that cannot be installed makes it stale.
+    pub fn apply_to(&self, level: &mut Level) -> Result<(), Refusal> {
+        match *self {
+            Self::Packet(packet) => _ = level.apply(&packet)?,
+            Self::Catalog(epoch, catalog) => {
+                level.invalidate();
+                level.install(epoch, catalog.clone()).map_err(|_| Refusal::NoCatalog)?;
+                // Should a later catalog be damaged, its packets can still be followed.
+                level.follow();
+            }
+            Self::Stale => level.invalidate(),
+            Self::Whole | Self::Scene { .. } | Self::Frame(_) | Self::Arrival(_) => {}
+        }
+        Ok(())
+    }
+
     pub(super) fn from_link(event: link::Event<'a>) -> Self {
         match event {
             link::Event::Packet(packet) => Self::Packet(packet),

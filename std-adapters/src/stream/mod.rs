@@ -9,7 +9,7 @@ mod reader;
 
 #[cfg(feature = "tokio")]
 pub use codec::Codec;
-pub use event::{Event, ReadCause, ReadFault};
+pub use event::{ReadCause, ReadEvent, ReadFault};
 pub use format::Format;
 pub use reader::Reader;
 pub use usot_alloc::stream::*;

@@ -4,7 +4,8 @@ use std::mem;
 use super::buffer::Buffer;
 use super::event::widen;
 use super::format::Sniffer;
-use super::{Decoder, Event, Format, MAX_ACTORS, ReadFault, WITHIN_LIMIT, full_decoder};
+use super::{Decoder, Format, MAX_ACTORS, ReadEvent, ReadFault, WITHIN_LIMIT, full_decoder};
+use crate::editor::Level;
 use crate::io::{Fill, Input};
 use crate::link::{MAX_FRAME_LEN, Unpacker};
 use crate::storage::Heap;
@@ -16,14 +17,15 @@ const UNDECIDED_LEN: usize = 2 * MAX_FRAME_LEN;
 
 /// Reads packets from any [`Read`], in memory that does not grow with the input.
 ///
-/// Call [`fill`](Self::fill), then [`poll`](Self::poll) until it returns `None`, and repeat.
+/// Call [`fill`](Self::fill), then [`poll`](Self::poll) until it returns `None`, and repeat. Or
+/// have [`read_level`](Self::read_level) do that.
 ///
 /// It tells the [`Format`] from the content, which delays no packet. What it does not recognise it
 /// reads as raw USOT, while it goes on looking.
 ///
 /// ```
 /// use usot_std::io::Input;
-/// use usot_std::stream::{Event, Header, PacketBuf, Reader};
+/// use usot_std::stream::{ReadEvent, Header, PacketBuf, Reader};
 ///
 /// let heartbeat = PacketBuf::new(&Header::default(), &[])?;
 /// let mut reader = Reader::new(heartbeat.as_bytes());
@@ -31,7 +33,7 @@ const UNDECIDED_LEN: usize = 2 * MAX_FRAME_LEN;
 /// loop {
 ///     let input = reader.fill()?;
 ///     while let Some(event) = reader.poll() {
-///         packets += u32::from(matches!(event?, Event::Packet(_)));
+///         packets += u32::from(matches!(event?, ReadEvent::Packet(_)));
 ///     }
 ///     if input == Input::Ended {
 ///         break;
@@ -161,7 +163,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// The next event or fault in what has been read.
-    pub fn poll(&mut self) -> Option<Result<Event<'_>, ReadFault>> {
+    pub fn poll(&mut self) -> Option<Result<ReadEvent<'_>, ReadFault>> {
         let reading_as = self.reading_as()?;
         let Current {
             has_ended,
@@ -173,10 +175,10 @@ impl<R: Read> Reader<R> {
             ..
         } = &mut self.current;
         Some(match reading_as {
-            Format::Usot => decoder.poll()?.map(Event::Packet).map_err(widen),
+            Format::Usot => decoder.poll()?.map(ReadEvent::Packet).map_err(widen),
             Format::Scene if buffer.held().is_empty() => return None,
             Format::Scene => {
-                Ok(Event::Scene { bytes: buffer.take(usize::MAX), follows_loss: false })
+                Ok(ReadEvent::Scene { bytes: buffer.take(usize::MAX), follows_loss: false })
             }
             #[cfg(feature = "recording")]
             Format::Recording => {
@@ -186,9 +188,33 @@ impl<R: Read> Reader<R> {
                 if *has_ended && buffer.held().is_empty() {
                     unpacker.finish();
                 }
-                buffer.decode(|bytes| unpacker.decode(bytes))?.map(Event::from_link).map_err(widen)
+                buffer
+                    .decode(|bytes| unpacker.decode(bytes))?
+                    .map(ReadEvent::from_link)
+                    .map_err(widen)
             }
         })
+    }
+
+    /// Reads to the end of the input, and gives the level as it is then. It is stale if a link has
+    /// not made up for a loss.
+    ///
+    /// Damage goes to `report`, and reading goes on. The level's tracker counts refused packets.
+    pub fn read_level(&mut self, mut report: impl FnMut(ReadFault)) -> io::Result<Level> {
+        let (mut level, mut input) = (Level::new(), Input::Open);
+        while input == Input::Open {
+            input = self.fill()?;
+            while let Some(event) = self.poll() {
+                match event {
+                    Ok(event) => _ = event.apply_to(&mut level),
+                    Err(fault) => report(fault),
+                }
+            }
+        }
+        if self.unpacker().is_some_and(|unpacker| !unpacker.is_whole()) {
+            level.invalidate();
+        }
+        Ok(level)
     }
 
     /// The format of this input, once it has been recognised or if it was set.

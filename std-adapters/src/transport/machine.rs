@@ -8,7 +8,8 @@ use crate::io::{Drain, Fill, Input};
 /// Few enough bytes that they are still in the processor's cache when they are checked.
 pub(crate) const READ_LEN: usize = 128 << 10;
 
-/// Reads once from `reader` into a state machine. A time-out is no error.
+/// Reads once from `reader` into a state machine. A time-out is no error, and nor is a
+/// non-blocking socket that has nothing.
 pub fn fill(machine: &mut impl Fill, reader: &mut impl Read) -> io::Result<Input> {
     match machine.fill_from(&mut Std(reader)) {
         Err(error) if is_idle(&error) => Ok(Input::Open),
@@ -16,8 +17,8 @@ pub fn fill(machine: &mut impl Fill, reader: &mut impl Read) -> io::Result<Input
     }
 }
 
-/// Writes what a state machine has pending, until it is all taken or `writer` times out. It does
-/// not flush.
+/// Writes what a state machine has pending, until it is all taken, or `writer` times out or would
+/// block. It does not flush.
 pub fn drain(machine: &mut impl Drain, writer: &mut impl Write) -> io::Result<()> {
     match machine.drain_to(&mut Std(writer)) {
         Err(error) if is_idle(&error) => Ok(()),

@@ -12,6 +12,17 @@ use super::{Endpoint, OpenError};
 /// A sink that listens waits for a client at its first write. When a write to a listener's client,
 /// a TCP server or a serial port fails, the next write goes to a new connection, so start it at the
 /// beginning of a packet.
+///
+/// ```
+/// use std::io::{ErrorKind, Write};
+/// use usot_std::transport::{Endpoint, Sink};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let file = Endpoint::File(folder.path().join("run.usot"));
+/// Sink::open(&file)?.write_all(b"bytes")?;
+/// assert_eq!(Sink::open(&file).unwrap_err().error.kind(), ErrorKind::AlreadyExists);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Sink {
     endpoint: Endpoint,
     output: Option<Box<dyn Write + Send>>,

@@ -14,6 +14,16 @@ use super::{Endpoint, OpenError};
 /// A source that listens reads one client at a time, and a read of 0 ends that client's input.
 /// Read again for the next. A client counts only once it has sent something, and one that has been
 /// silent for two seconds gives way to one that speaks.
+///
+/// ```
+/// use std::io::{ErrorKind, Read};
+/// use usot_std::transport::Source;
+///
+/// let mut source = Source::open(&"tcp-listen://:0".parse()?)?;
+/// source.set_timeout(Some(std::time::Duration::ZERO));
+/// assert_eq!(source.read(&mut [0; 64]).unwrap_err().kind(), ErrorKind::TimedOut);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Source {
     endpoint: Endpoint,
     input: Input,

@@ -25,6 +25,8 @@ fn scene<S: SceneStorage>(scene: &mut Scene<S>) {
         scene.position_of(any()),
         scene.resource(any()),
     ));
+    keep(scene.put_at(any(), any()));
+    scene.iter().for_each(keep);
     scene.tiles().for_each(keep);
     scene.surfaces(any()).for_each(keep);
     scene.records(any()).for_each(keep);

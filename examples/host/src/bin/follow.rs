@@ -9,14 +9,13 @@ use usot_std::stream::Status;
 
 fn follow(url: &str, name: &str) -> Result<(), Box<dyn Error>> {
     let editor = Editor::connect(url)?;
-    editor.command(Command::StartPlay)?;
-    editor.settle(Duration::from_secs(60))?;
+    editor.perform(Command::StartPlay, Duration::from_secs(60))?;
     let observer = Observer::start(editor, ObservationOptions::default());
     observer.stop_on_ctrl_c()?;
     for _ in 0..60 {
-        let level = observer.wait(Duration::from_secs(10));
+        let level = observer.wait(Duration::from_secs(10))?;
         match level.status() {
-            Status::Live => println!("{:.1?}", level.pose_of(name)?.location),
+            Status::Live => println!("{:.1}", level.pose_of(name)?),
             _ => println!("{:?}", observer.state()),
         }
     }

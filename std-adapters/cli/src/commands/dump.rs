@@ -1,6 +1,6 @@
 use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
-use usot_std::stream::{Event, Flags, Packet, to_json};
+use usot_std::stream::{Flags, Packet, ReadEvent, to_json};
 
 use crate::input::SourceArgs;
 use crate::output::stdout;
@@ -59,8 +59,8 @@ impl Consumer for Printer {
             .try_for_each(|&record| Row::from(record).write(&mut self.out))?)
     }
 
-    fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
-        if let Event::Catalog(epoch, catalog) = event
+    fn recorded(&mut self, event: &ReadEvent<'_>, _: &mut Report) -> anyhow::Result<()> {
+        if let ReadEvent::Catalog(epoch, catalog) = event
             && !self.json
         {
             let (actors, map) = (catalog.actors.len(), escaped(&catalog.map_path));

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use serde_json::json;
-use usot_std::editor::{Command, Editor, Focus, Outcome, PlayState};
+use usot_std::editor::{Command, Editor, EditorError, Focus, Outcome};
 
 use crate::interrupt::parse_seconds;
 use crate::live::EditorArgs;
@@ -76,15 +76,15 @@ fn print(args: &Args, json: &str, text: impl std::fmt::Display) -> io::Result<()
 }
 
 fn send(args: &Args, editor: &Editor, command: Command, report: &mut Report) -> anyhow::Result<()> {
-    let mut response = editor.command(command)?;
-    if let Outcome::Rejected { code, message, recovery } = &response.outcome {
-        report.fault(format_args!("{command} was rejected ({code}): {message} {recovery}"));
-    } else if args.wait && !response.state.is_settled() {
-        response.state = editor.settle(args.timeout)?;
-        if response.state == PlayState::Stopped && command != Command::Stop {
-            report.fault("Play ended before it ran. Look in the editor's log.");
+    let result =
+        if args.wait { editor.perform(command, args.timeout) } else { editor.command(command) };
+    let response = match result {
+        Err(ref error @ EditorError::NotDone(ref response)) => {
+            report.fault(error);
+            (**response).clone()
         }
-    }
+        result => result?,
+    };
     let already = if response.outcome == Outcome::AlreadySatisfied { "already " } else { "" };
     Ok(print(args, &response.to_json(), format_args!("{already}{}", response.state))?)
 }

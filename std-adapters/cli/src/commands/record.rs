@@ -1,7 +1,7 @@
 use std::time::{Duration, SystemTime};
 
 use usot_std::recording::{Recorder, Recording};
-use usot_std::stream::{Event, Packet};
+use usot_std::stream::{Packet, ReadEvent};
 use usot_std::transport::{Endpoint, Sink};
 
 use crate::input::Stream;
@@ -106,13 +106,13 @@ impl Consumer for Taping<'_> {
         self.recorder.write_packet(packet, self.now()).map_err(|error| self.args.failure(error))
     }
 
-    fn recorded(&mut self, event: &Event<'_>, _: &mut Report) -> anyhow::Result<()> {
+    fn recorded(&mut self, event: &ReadEvent<'_>, _: &mut Report) -> anyhow::Result<()> {
         self.timeline.recorded(event);
         let written = match event {
-            Event::Catalog(epoch, catalog) => {
+            ReadEvent::Catalog(epoch, catalog) => {
                 self.recorder.write_catalog(*epoch, catalog, self.now())
             }
-            Event::Stale => self.recorder.write_stale(self.now()),
+            ReadEvent::Stale => self.recorder.write_stale(self.now()),
             _ => Ok(()),
         };
         written.map_err(|error| self.args.failure(error))

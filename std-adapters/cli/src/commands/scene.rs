@@ -32,14 +32,14 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         }
         while let Some(event) = reader.poll() {
             match event {
-                Ok(stream::Event::Scene { bytes, follows_loss, .. }) => {
+                Ok(stream::ReadEvent::Scene { bytes, follows_loss, .. }) => {
                     if follows_loss {
                         report.fault("frames of the scene are missing");
                         replica.invalidate();
                     }
                     feed(&mut replica, bytes, report);
                 }
-                Ok(stream::Event::Packet(_)) => has_actors = true,
+                Ok(stream::ReadEvent::Packet(_)) => has_actors = true,
                 Ok(_) => {}
                 Err(fault) => report.fault(fault),
             }

@@ -10,7 +10,7 @@ use std::io;
 use std::time::{Duration, SystemTime};
 
 use usot_std::editor::{Actor, LookupError};
-use usot_std::stream::{ActorIndex, Epoch, Event, MAX_ACTORS, Packet, Pose, Record, Status};
+use usot_std::stream::{ActorIndex, Epoch, MAX_ACTORS, Packet, Pose, ReadEvent, Record, Status};
 
 pub(crate) use self::csv::{Csv, Frame};
 pub(crate) use self::foxglove::Foxglove;
@@ -159,10 +159,10 @@ impl Consumer for Sampler<'_> {
         if self.follower.has_applied() { self.sample(packet.records()) } else { Ok(()) }
     }
 
-    fn recorded(&mut self, event: &Event<'_>, report: &mut Report) -> anyhow::Result<()> {
+    fn recorded(&mut self, event: &ReadEvent<'_>, report: &mut Report) -> anyhow::Result<()> {
         self.timeline.recorded(event);
         self.follower.recorded(event, report)?;
-        if !matches!(event, Event::Catalog(..)) {
+        if !matches!(event, ReadEvent::Catalog(..)) {
             return Ok(());
         }
         self.epoch = None;

@@ -101,6 +101,9 @@ fn damage_is_reported_and_a_table_left_in_doubt_is_stale() {
         packed[1000] ^= 0x10;
         let state = usot(&["state", "-", "--json"], &packed).exits(1, complaint).json();
         assert_eq!(state["status"], status);
+        let mut faults = 0;
+        let level = Reader::new(&packed[..]).read_level(|_| faults += 1).unwrap();
+        assert_eq!((level.status().to_string().as_str(), faults > 0), (status, true));
         assert_eq!(state["sequenceGaps"], u8::from(status == "live"));
         assert!(state["discardedBytes"].as_u64() > Some(0));
         let unpacked = usot(&["unpack", "-", "-o", "-"], &packed).exits(1, "byte ").stdout;
@@ -123,7 +126,7 @@ fn read(bytes: &[u8], piece: usize) -> (Option<Format>, usize, usize) {
     loop {
         let input = reader.fill().unwrap();
         while let Some(event) = reader.poll() {
-            packets += usize::from(matches!(event, Ok(Event::Packet(_))));
+            packets += usize::from(matches!(event, Ok(ReadEvent::Packet(_))));
             faults += usize::from(event.is_err());
         }
         if input == Input::Ended {
@@ -154,7 +157,7 @@ fn a_first_packet_is_not_held_back() {
     for bytes in [raw.as_bytes(), &pack(raw.as_bytes(), &[])] {
         let mut reader = Reader::new(bytes);
         assert_eq!(reader.fill().unwrap(), Input::Open);
-        assert!(matches!(reader.poll(), Some(Ok(Event::Packet(_)))));
+        assert!(matches!(reader.poll(), Some(Ok(ReadEvent::Packet(_)))));
     }
 }
 

@@ -122,7 +122,7 @@ fn every_prefix_gives_all_that_is_whole_and_says_that_it_is_cut() {
             reader.fill().unwrap();
             while let Some(event) = reader.poll() {
                 match event {
-                    Ok(stream::Event::Packet(_)) => packets += 1,
+                    Ok(stream::ReadEvent::Packet(_)) => packets += 1,
                     Err(fault) => causes.push(fault.cause),
                     _ => {}
                 }
