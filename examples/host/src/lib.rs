@@ -1,0 +1,13 @@
+//! Makes each Rust example in the manual a test.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/link.md")]
+mod link {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scenes.md")]
+mod scenes {}
