@@ -7,7 +7,7 @@ use core::fmt;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use super::node::quoted;
-use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, Node};
+use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS, Node, slip};
 
 /// A value. An array is followed by its items, and an object by its keys and values in turn.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,9 +56,14 @@ impl Document {
             strings: String::with_capacity(text.len()),
             failed_key: None,
         };
-        let mut parser = serde_json::Deserializer::from_str(text.trim_start_matches('\u{FEFF}'));
+        let text = text.trim_start_matches('\u{FEFF}');
+        let mut parser = serde_json::Deserializer::from_str(text);
         let parsed = Builder { document: &mut document, depth: 0 }.deserialize(&mut parser);
         match parsed.and_then(|()| parser.end()) {
+            Ok(()) if document.has_too_many_objects() => {
+                let message = format!("the JSON has more objects than the limit of {MAX_OBJECTS}");
+                Err(Error::new(ErrorKind::TooLong, String::new(), message))
+            }
             Ok(()) => Ok(document),
             Err(error) if error.is_data() => {
                 Err(Error::new(ErrorKind::TooDeep, String::new(), error))
@@ -70,13 +75,20 @@ impl Document {
                     .and_then(|at| Node { document: &document, at }.as_str());
                 let place =
                     key.map(|key| format!(", under the key {}", quoted(key))).unwrap_or_default();
+                let slip =
+                    slip::name(text, &error).map(|slip| format!(" ({slip})")).unwrap_or_default();
                 Err(Error::new(
                     ErrorKind::Syntax,
                     String::new(),
-                    format!("not JSON: {error}{place}"),
+                    format!("not JSON: {error}{place}{slip}"),
                 ))
             }
         }
+    }
+
+    fn has_too_many_objects(&self) -> bool {
+        let mut objects = self.tokens.iter().filter(|token| matches!(token, Token::Object(_)));
+        self.tokens.len() > MAX_OBJECTS && objects.nth(MAX_OBJECTS).is_some()
     }
 
     pub(crate) fn root(&self) -> Node<'_> {

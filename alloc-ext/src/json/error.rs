@@ -15,7 +15,8 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The text is longer than [`MAX_LEN`](super::MAX_LEN).
+    /// The text is longer than [`MAX_LEN`](super::MAX_LEN), or has more objects than
+    /// [`MAX_OBJECTS`](super::MAX_OBJECTS).
     TooLong,
     /// The nesting is deeper than [`MAX_DEPTH`](super::MAX_DEPTH).
     TooDeep,

@@ -10,6 +10,7 @@ mod free_form;
 mod names;
 mod node;
 pub(crate) mod object;
+mod slip;
 mod value;
 
 use alloc::string::String;
@@ -26,6 +27,9 @@ pub use value::Value;
 pub const MAX_LEN: usize = 64 << 20;
 /// The deepest nesting of arrays and objects that is read.
 pub const MAX_DEPTH: usize = 64;
+/// The most objects in a document: 16 for each thing of the largest scene. Three bytes of text can
+/// be an object that takes hundreds, so the length alone does not bound the memory.
+pub const MAX_OBJECTS: usize = 1 << 20;
 
 pub(crate) fn read<T: FromJson>(text: &[u8]) -> Result<T, Error> {
     Document::parse(text)?.root().read()

@@ -1,4 +1,4 @@
-use usot_alloc::json::{ErrorKind, MAX_DEPTH, MAX_LEN};
+use usot_alloc::json::{ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS};
 use usot_alloc::stream::*;
 
 fn awkward() -> PacketBuf {
@@ -48,6 +48,27 @@ fn the_limits_are_exact() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert_eq!(kind(nested(MAX_DEPTH)), ErrorKind::Contract);
     assert_eq!(kind(nested(MAX_DEPTH + 1)), ErrorKind::TooDeep);
+    let objects = |count| format!("[{}0]", "{},".repeat(count));
+    assert_eq!(kind(objects(MAX_OBJECTS)), ErrorKind::Contract);
+    assert_eq!(kind(objects(MAX_OBJECTS + 1)), ErrorKind::TooLong);
     assert_eq!(kind("?".repeat(MAX_LEN)), ErrorKind::Syntax);
     assert_eq!(kind("?".repeat(MAX_LEN + 1)), ErrorKind::TooLong);
+}
+
+#[test]
+fn common_slips_are_named() {
+    for (text, slip) in [
+        ("\u{FEFF} \r\n", "(the text is empty)"),
+        ("// saved today\n{}", "(JSON has no comments)"),
+        ("{\r\n  \"é\": 1, /* metres */\r\n}", "(JSON has no comments)"),
+        ("```json\n{}\n```", "(remove the Markdown fence)"),
+        ("[1, NaN]", "(a number must be finite)"),
+        ("[-Infinity]", "(a number must be finite)"),
+        ("{}\r{}\r", "not in CR alone)"),
+        ("[é]", "column 2"),
+        ("[\"é", "column 4"),
+    ] {
+        let error = PacketBuf::from_json(text).unwrap_err().to_string();
+        assert!(error.ends_with(slip), "{error}");
+    }
 }
