@@ -5,6 +5,7 @@ mod export;
 mod follower;
 mod input;
 mod interrupt;
+mod json_lines;
 mod live;
 mod outlet;
 mod output;

@@ -3,10 +3,10 @@ use std::io::{self, Read, Write};
 use anyhow::Context;
 use usot_std::editor::{Cadence, CommandResponse, PlayState, Reply, Request};
 use usot_std::feed::Header;
-use usot_std::json;
 use usot_std::transport::Endpoint;
 use usot_std::world::World;
 
+use crate::json_lines::READ_LIMIT;
 use crate::report::{Report, note};
 use crate::{input, text};
 
@@ -34,7 +34,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut document = Vec::new();
-    let mut input = text::as_utf8(input::open(&args.file)?).take(json::MAX_LEN as u64 + 1);
+    let mut input = text::as_utf8(input::open(&args.file)?).take(READ_LIMIT);
     input.read_to_end(&mut document).with_context(|| format!("cannot read {}", args.file))?;
     let checked = match args.kind {
         Kind::StateResponse => PlayState::from_json(&document).map(drop),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use usot_std::json::{self, MAX_LEN};
+use usot_std::json::ErrorKind;
 use usot_std::transport::Endpoint;
 use usot_std::world::{
     Assets, Client, ClientError, ClientEvent, ClientOptions, ConnectionError, Follower, Layout,
@@ -17,6 +17,7 @@ use usot_std::world::{
 
 use crate::input;
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
+use crate::json_lines::{JsonLines, READ_LIMIT};
 use crate::output::OutputArgs;
 use crate::report::{Report, note};
 use crate::text::as_utf8;
@@ -117,9 +118,6 @@ fn blame(error: ClientError, report: &mut Report) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A byte more than a document may have, so that its reader refuses it.
-const READ_LIMIT: u64 = MAX_LEN as u64 + 1;
-
 fn read_file<T, E: std::error::Error + Send + Sync + 'static>(
     path: &Path,
     parse: impl FnOnce(Vec<u8>) -> Result<T, E>,
@@ -179,28 +177,30 @@ impl<'a> Session<'a> {
         files.iter().try_for_each(|file| self.read_snapshots(file, report))
     }
 
-    /// A file is one document, unless one of its lines is a world by itself. If that is the first,
-    /// the rest is read as it comes.
+    /// A file is one document, unless its first line is whole JSON or another is a world by itself.
+    /// In the first case it is read as it comes.
     fn read_snapshots(&mut self, file: &Endpoint, report: &mut Report) -> anyhow::Result<()> {
         let (mut input, mut start) = (as_utf8(input::open(file)?), Vec::new());
-        let is_world = |line: &[u8]| World::from_json(line).is_ok();
         input.by_ref().take(READ_LIMIT).read_until(b'\n', &mut start)?;
-        if !is_world(&start) {
+        if World::from_json(&start).is_err_and(|error| error.kind() == ErrorKind::Syntax) {
             input.by_ref().take(READ_LIMIT - start.len() as u64).read_to_end(&mut start)?;
-            let whole = World::from_json(&start);
-            if whole.is_ok() || !start.split(|&byte| byte == b'\n').any(is_world) {
-                return self.accept(whole, file, report);
+            let is_world = |line: &[u8]| World::from_json(line).is_ok();
+            match World::from_json(&start) {
+                Ok(world) => return self.accept(world, file, report),
+                Err(_) if start.split(|&byte| byte == b'\n').any(is_world) => {}
+                Err(error) => {
+                    report.fault(format_args!("{file}: {error}"));
+                    return Ok(());
+                }
             }
         }
-        let mut input = start.as_slice().chain(input);
-        for number in 1u64.. {
-            let mut line = Vec::new();
-            let len = input.by_ref().take(READ_LIMIT).read_until(b'\n', &mut line)?;
-            if !line.trim_ascii().is_empty() || len > MAX_LEN {
-                self.accept(World::from_json(line), format_args!("{file}, line {number}"), report)?;
-            }
-            if len == 0 || len > MAX_LEN {
-                break;
+        let mut lines = JsonLines::new(start.as_slice().chain(input));
+        while lines.advance()? {
+            match World::from_json(lines.line()) {
+                Ok(world) => {
+                    self.accept(world, format_args!("{file}, line {}", lines.number()), report)?
+                }
+                Err(error) => report.fault(format_args!("{file}, {}", lines.locate(&error))),
             }
         }
         Ok(())
@@ -208,14 +208,13 @@ impl<'a> Session<'a> {
 
     fn accept(
         &mut self,
-        read: Result<Option<World>, json::Error>,
+        world: Option<World>,
         place: impl Display,
         report: &mut Report,
     ) -> anyhow::Result<()> {
-        match read {
-            Ok(Some(world)) => return self.show_one(world, report),
-            Ok(None) => report.fault(format_args!("{place}: {}", ClientError::NoWorld)),
-            Err(error) => report.fault(format_args!("{place}: {error}")),
+        match world {
+            Some(world) => self.show_one(world, report)?,
+            None => report.fault(format_args!("{place}: {}", ClientError::NoWorld)),
         }
         Ok(())
     }
