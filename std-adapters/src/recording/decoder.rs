@@ -178,6 +178,7 @@ fn cause(error: McapError) -> Cause {
     match error {
         McapError::UnsupportedCompression(_) => Cause::Compressed,
         McapError::BadChunkCrc { .. } | McapError::BadDataCrc { .. } => Cause::Checksum,
+        McapError::RecordTooLarge { .. } => Cause::TooLarge,
         _ => Cause::Damaged,
     }
 }

@@ -8,9 +8,14 @@ pub enum Cause {
     /// The file has no proper end. All that is whole in it has been given.
     #[error("the recording is cut short")]
     Truncated,
-    /// The bytes are not MCAP's, or a record is longer than any of ours.
+    /// The bytes are not MCAP's.
     #[error("the recording is damaged, and cannot be read from here on")]
     Damaged,
+    /// A record's length is damaged, or above that of the largest catalog.
+    #[error(
+        "a record declares more than the limit of 64 MiB, so the recording cannot be read from here on"
+    )]
+    TooLarge,
     /// A checksum over what has been given is wrong.
     #[error("the recording's checksum is wrong, so some pose before this may be wrong")]
     Checksum,

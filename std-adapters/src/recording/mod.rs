@@ -20,6 +20,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "editor")]
+mod backlog;
 mod decoder;
 mod fault;
 #[cfg(feature = "editor")]

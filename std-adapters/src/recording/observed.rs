@@ -1,47 +1,19 @@
 //! Recording an editor, with the disk on a thread of its own.
 
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use super::Recorder;
-use crate::editor::{Editor, Entry, Level, Observation, ObservationOptions, Observer};
-use crate::stream::PacketBuf;
+use super::backlog::{self, Job};
+use crate::editor::{Editor, Observation, ObservationOptions, Observer};
 use crate::time::Instant;
 
-/// How many bytes may wait for the disk: over a second of a full level at 60 Hz.
-const MAX_BACKLOG: usize = 64 << 20;
-/// What a waiting catalog counts for.
-const CATALOG_LEN: usize = 8 << 20;
 const FLUSH_PERIOD: Duration = Duration::from_millis(200);
-
-enum Job {
-    Packet(PacketBuf),
-    Catalog(Box<Level>),
-    Stale,
-}
-
-impl Job {
-    fn len(&self) -> usize {
-        match self {
-            Self::Packet(packet) => packet.as_bytes().len(),
-            Self::Catalog(_) => CATALOG_LEN,
-            Self::Stale => 0,
-        }
-    }
-}
-
-#[derive(Default)]
-struct Backlog {
-    bytes: AtomicUsize,
-    has_overflowed: AtomicBool,
-}
 
 /// An [`Observer`] whose every catalog and packet goes into a recording.
 ///
-/// A slow disk never stalls the editor. If it falls too far behind, the recording ends there with an
+/// A slow disk never stalls the editor. If it falls 64 MiB behind, the recording ends there with an
 /// error, and has no hole.
 ///
 /// ```
@@ -77,24 +49,12 @@ impl Recording {
         options: ObservationOptions,
         recorder: Recorder<W>,
     ) -> Self {
-        let ((sender, jobs), backlog) = (mpsc::channel(), Arc::new(Backlog::default()));
-        let (start, theirs, mut sender) = (SystemTime::now(), Arc::clone(&backlog), Some(sender));
+        let ((mut sender, jobs), start) = (backlog::channel(), SystemTime::now());
         let mut observation = Observation::new(options);
         observation.set_journal(move |entry, time| {
-            let job = match entry {
-                Entry::Packet(packet) => Job::Packet((*packet).into()),
-                Entry::Catalog(level) => Job::Catalog(Box::new(level.clone())),
-                _ => Job::Stale,
-            };
-            if backlog.bytes.fetch_add(job.len(), Relaxed) > MAX_BACKLOG {
-                backlog.has_overflowed.store(true, Relaxed);
-                sender = None;
-            }
-            sender
-                .as_ref()
-                .map(|sender| sender.send((job, start + time.duration_since(Instant::ZERO))));
+            sender.send(entry, start + time.duration_since(Instant::ZERO))
         });
-        let writer = std::thread::spawn(move || write(recorder, &jobs, &theirs));
+        let writer = std::thread::spawn(move || write(recorder, jobs));
         Self { observer: Observer::drive(editor, observation), writer }
     }
 
@@ -115,18 +75,11 @@ impl Recording {
     }
 }
 
-fn write<W: Write>(
-    mut recorder: Recorder<W>,
-    jobs: &mpsc::Receiver<(Job, SystemTime)>,
-    backlog: &Backlog,
-) -> io::Result<()> {
-    while let Ok(first) = jobs.recv() {
+fn write<W: Write>(mut recorder: Recorder<W>, jobs: backlog::Receiver) -> io::Result<()> {
+    while let Some(first) = jobs.wait() {
         let start = std::time::Instant::now();
-        let more = std::iter::from_fn(|| {
-            (start.elapsed() < FLUSH_PERIOD).then(|| jobs.try_recv().ok())?
-        });
+        let more = std::iter::from_fn(|| (start.elapsed() < FLUSH_PERIOD).then(|| jobs.poll())?);
         for (job, time) in std::iter::once(first).chain(more) {
-            backlog.bytes.fetch_sub(job.len(), Relaxed);
             match &job {
                 Job::Packet(packet) => recorder.write_packet(&packet.as_packet(), time)?,
                 Job::Catalog(level) => {
@@ -141,8 +94,5 @@ fn write<W: Write>(
         recorder.flush()?;
     }
     recorder.finish()?;
-    if backlog.has_overflowed.load(Relaxed) {
-        return Err(io::Error::other("the output is too slow for this stream"));
-    }
-    Ok(())
+    jobs.finish()
 }

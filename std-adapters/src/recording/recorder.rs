@@ -8,6 +8,7 @@ use mcap::write::NoSeek;
 
 use super::{CATALOG, PACKETS, STALE, VERSION, VERSION_KEY};
 use crate::editor::Catalog;
+use crate::json;
 use crate::stream::{Epoch, Packet};
 
 /// Keeps the first error to itself, and writes nothing after it. So the file ends where the disk
@@ -91,14 +92,21 @@ impl<W: Write> Recorder<W> {
         self.message(self.channels[0], packet.as_bytes(), arrival)
     }
 
-    /// Adds the catalog that the packets of `epoch` after it refer to.
+    /// Adds the catalog that the packets of `epoch` after it refer to. One whose JSON is above
+    /// [`json::MAX_LEN`] could not be read back, so it is refused, and the recording can go on.
     pub fn write_catalog(
         &mut self,
         epoch: Epoch,
         catalog: &Catalog,
         arrival: SystemTime,
     ) -> io::Result<()> {
-        self.message(self.channels[1], catalog.to_json(epoch).as_bytes(), arrival)
+        let text = catalog.to_json(epoch);
+        if text.len() > json::MAX_LEN {
+            let message =
+                format!("the catalog is larger than the limit of {} MiB", json::MAX_LEN >> 20);
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        self.message(self.channels[1], text.as_bytes(), arrival)
     }
 
     /// Notes that the table went stale, for a reason that the packets may not show.
