@@ -26,7 +26,11 @@ pub(super) fn serve(listener: &TcpListener, shared: &Arc<Shared>) {
                 let shared = Arc::clone(shared);
                 clients.push(std::thread::spawn(move || exchange(stream, &shared)));
             }
-            _ => std::thread::sleep(Duration::from_millis(4)),
+            Ok((stream, _)) => {
+                let message = format!("At most {MAX_CLIENTS} clients are served at once.");
+                drop(respond(stream, Err(("503 Service Unavailable", message))));
+            }
+            Err(_) => std::thread::sleep(Duration::from_millis(4)),
         }
     }
 }
@@ -35,15 +39,17 @@ fn exchange(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
     stream.set_nonblocking(false)?;
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.set_write_timeout(Some(TIMEOUT))?;
-    let (status, body) = match read_body(&mut stream)?.and_then(|body| answer(&body, shared)) {
+    let result = read_body(&mut stream)?.and_then(|body| answer(&body, shared));
+    if shared.is_done() { Ok(()) } else { respond(stream, result) }
+}
+
+fn respond(mut stream: TcpStream, result: Result<String, Refusal>) -> io::Result<()> {
+    let (status, body) = match result {
         Ok(body) => ("200 OK", body),
         Err((status, message)) => {
             (status, serde_json::json!({ "errorMessage": message }).to_string())
         }
     };
-    if shared.is_done() {
-        return Ok(());
-    }
     let head = format!(
         "HTTP/1.1 {status}\r\nContent-Type: application/json\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
         body.len()
