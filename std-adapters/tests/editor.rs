@@ -3,7 +3,7 @@
 #![cfg(all(feature = "editor", feature = "sim"))]
 
 use std::io::{Read, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
 use usot_std::editor::*;
@@ -209,6 +209,33 @@ fn a_relay_keeps_its_indices_across_the_start_of_play() {
             play(observer.editor());
         }
     }
+}
+
+#[test]
+fn the_simulator_has_at_most_a_full_level() {
+    assert_eq!(simulator(stream::MAX_ACTORS, &[]).catalog().actors.len(), stream::MAX_ACTORS);
+    let error = Simulator::start(SimulatorOptions::default().with_actors(stream::MAX_ACTORS + 1));
+    assert!(error.unwrap_err().to_string().contains("at most 16384 actors"));
+}
+
+fn status_of(mut client: &TcpStream, request: &str) -> String {
+    let mut line = [0; "HTTP/1.1 200".len()];
+    client.write_all(request.as_bytes()).unwrap();
+    client.read_exact(&mut line).unwrap();
+    String::from_utf8_lossy(&line["HTTP/1.1 ".len()..]).into()
+}
+
+#[test]
+fn the_simulator_takes_64_clients_and_requests_of_64_kib() {
+    let simulator = simulator(1, &[]);
+    let connect = |_| TcpStream::connect(simulator.url().replace("http://", "")).unwrap();
+    let clients = Vec::from_iter((0..65).map(connect));
+    assert_eq!(status_of(&clients[64], ""), "503");
+
+    let head = |len: usize| format!("PUT /elsewhere HTTP/1.1\r\nContent-Length: {len}\r\n\r\n");
+    let fitting = (64 << 10) - head(10_000).len();
+    assert_eq!(status_of(&clients[63], &(head(fitting) + &" ".repeat(fitting))), "404");
+    assert_eq!(status_of(&clients[0], &head(fitting + 1)), "413");
 }
 
 /// What connecting gives when the server sends these bytes, and then holds the connection or not.

@@ -94,6 +94,22 @@ fn no_client_wedges_a_tcp_listener() {
 }
 
 #[test]
+fn a_ninth_silent_client_pushes_out_the_first() {
+    let mut source = Source::open(&"tcp-listen://:0".parse().unwrap()).unwrap();
+    let address = address(source.peer_endpoint());
+    source.set_timeout(Some(Duration::from_millis(30)));
+    let mut clients = Vec::from_iter((0..9).map(|_| {
+        let client = TcpStream::connect(&address).unwrap();
+        assert_eq!(source.read(&mut [0]).unwrap_err().kind(), ErrorKind::TimedOut);
+        client
+    }));
+    clients[0].set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    assert_eq!(clients[0].read(&mut [0]).unwrap(), 0);
+    clients.remove(1).write_all(b"kept").unwrap();
+    assert_eq!(next_input(&mut source), "kept");
+}
+
+#[test]
 fn a_listening_sink_serves_the_next_client_after_a_failure() {
     let mut sink = Sink::open(&"tcp-listen://:0".parse().unwrap()).unwrap();
     let address = address(sink.peer_endpoint());

@@ -87,8 +87,8 @@ fn polling_goes_on_while_a_handshake_hangs() {
     let server = guarded(|peer| match peer.request.earlier {
         _ if peer.request.target == "/api/runtime" => ignore(&peer.stream),
         1 => peer.reply(502, "bad gateway\n"),
-        2 => peer.reply(200, &" ".repeat(2000)),
-        round => peer.reply(200, &body(round as i64)),
+        2 => peer.reply(200, &format!("{:1001}", body(2))),
+        round => peer.reply(200, &format!("{:1000}", body(round as i64))),
     });
     let mut options = options();
     (options.poll_interval, options.max_message_len) = (Duration::from_millis(20), 1000);

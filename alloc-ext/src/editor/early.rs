@@ -85,3 +85,42 @@ impl Early {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stream::{ActorIndex, Header, MAX_ACTORS, Pose, Record, packet_len};
+
+    fn moving(sequence: u64, actors: usize) -> PacketBuf {
+        let pose = Pose { location: [sequence as f64; 3], ..Pose::default() };
+        let records: Vec<_> =
+            (0..actors as u16).map(|index| Record::new(ActorIndex(index), pose)).collect();
+        PacketBuf::new(&Header { sequence, ..Header::default() }, &records).unwrap()
+    }
+
+    #[test]
+    fn up_to_16_mib_come_as_they_came_and_more_as_one_packet_with_every_pose() {
+        let full = (16 << 20) / packet_len(MAX_ACTORS);
+        let room = (16 << 20) - full * packet_len(MAX_ACTORS) - packet_len(0);
+        let fitting = room / size_of::<Record>();
+        let first: Vec<_> =
+            (1..=full as u64).map(|sequence| moving(sequence, MAX_ACTORS)).collect();
+        let catch_up = |actors| {
+            let (mut early, last) = (Early::default(), moving(full as u64 + 1, actors));
+            for packet in first.iter().chain([&last]) {
+                early.fold(&packet.as_packet(), Instant::ZERO, true);
+            }
+            early.catch_up(Epoch::default(), Instant::ZERO).unwrap()
+        };
+
+        let kept = catch_up(fitting);
+        assert_eq!(kept.len(), full + 1);
+        assert!(kept.iter().zip(&first).all(|((_, a), b)| a.as_bytes() == b.as_bytes()));
+
+        let [(_, folded)] = &catch_up(fitting + 1)[..] else { panic!("not one packet") };
+        let latest = (0..MAX_ACTORS).map(|index| (full + usize::from(index <= fitting)) as f64);
+        let folded = folded.as_packet();
+        assert!(folded.records().iter().map(|record| record.pose().location[0]).eq(latest));
+        assert_eq!(folded.header().sequence, full as u64 + 1);
+    }
+}

@@ -119,6 +119,12 @@ fn a_start_reply_keeps_what_it_knows_and_passes_what_it_does_not() {
 }
 
 #[test]
+fn a_catalog_may_have_16384_actors() {
+    let full = catalog(vec![actor("/A", "", 0.0); MAX_ACTORS]).to_json(Epoch::default());
+    assert_eq!(Catalog::from_json(full).unwrap().1.actors.len(), MAX_ACTORS);
+}
+
+#[test]
 fn indices_must_be_dense_and_unique_and_few_enough() {
     let too_many = json!(vec![json!({}); MAX_ACTORS + 1]);
     for (pointer, value, message) in [

@@ -177,6 +177,17 @@ fn crowds_and_new_worlds_arrive_as_deltas() {
 }
 
 #[test]
+fn a_world_may_have_16384_models() {
+    let (mut stage, mut world) = (Stage::new(Layout::new()).unwrap(), World::default());
+    let unique = |n: u16| (n.to_string(), entity(&n.to_string(), n.into()));
+    world.entities = (0..16_384).map(unique).collect();
+    stage.update(&world, T0).unwrap();
+    world.entities.extend([unique(16_384)]);
+    assert_eq!(stage.update(&world, T0).unwrap_err().cause, Cause::TooManyResources);
+    assert_eq!(stage.scene().usage().resources, 16_384);
+}
+
+#[test]
 fn models_that_are_out_of_use_make_room() {
     let (mut link, mut world) = (Link::new(Layout::new()), World::default());
     for round in 0..3 {

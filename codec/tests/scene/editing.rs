@@ -1,6 +1,6 @@
 use usot_codec::scene::*;
 use usot_codec::space::{Color, Transform, Vec3};
-use usot_codec::storage::Borrowed;
+use usot_codec::storage::{Borrowed, StorageError};
 
 use crate::session::{SmallScene, prop};
 
@@ -39,6 +39,7 @@ fn each_bad_value_is_refused_by_name() {
         (Tile::new(1 << 20, 0, 0), good, Cause::BadTile),
         (Tile::new(0, -(1 << 20) - 1, 0), good, Cause::BadTile),
         (Tile::new(0, 0, 32), good, Cause::BadTile),
+        (Tile::new(0, 0, -33), good, Cause::BadTile),
         (origin, Record::new(RecordId::new(0), Role::Prop, good.resource), Cause::BadId),
         (origin, Record::new(good.id, Role::Prop, ResourceIndex(1)), Cause::BadResource),
         (origin, good.with_transform(far), Cause::BadNumber),
@@ -84,6 +85,29 @@ fn a_position_finds_its_tile_and_comes_back() {
     );
     assert_eq!(instance.locate([5e6, 0.0, 0.0]), Err(Cause::BadTile));
     assert_eq!(instance.locate([f64::NAN, 0.0, 0.0]), Err(Cause::BadNumber));
+}
+
+#[test]
+fn no_scene_is_made_above_the_formats_limits() {
+    let Limits { records, tiles, surfaces, resources, .. } = Limits::MAX;
+    let mut memory = vec![0; scene_bytes(Limits::MAX)];
+    assert!(Scene::new_in(Borrowed::new(&mut memory), Limits::MAX).is_ok());
+    for (limits, limit) in [
+        (Limits::new(records + 1, 1, 1, 1), 65_536),
+        (Limits::new(1, tiles + 1, 1, 1), 262_144),
+        (Limits::new(1, 1, surfaces + 1, 1), 262_144),
+        (Limits::new(1, 1, 1, resources + 1), 16_384),
+    ] {
+        let error = Scene::new_in(Borrowed::new(&mut memory), limits).err();
+        assert_eq!(error, Some(StorageError::AboveLimit { limit }));
+    }
+}
+
+#[test]
+fn a_frame_may_declare_1_mib() {
+    let cause = |prefix: [u8; 3]| frame::parse(&prefix, frame::MAX_LEN).unwrap_err();
+    assert_eq!(cause([0x80, 0x80, 0x40]), Cause::Truncated);
+    assert_eq!(cause([0x81, 0x80, 0x40]), Cause::FrameTooLarge);
 }
 
 #[test]

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use tungstenite::protocol::CloseFrame;
 use tungstenite::{Message, WebSocket};
-use usot_std::feed::{Client, ClientEvent, ClientOptions, ConnectionError, Kind};
+use usot_std::feed::{Client, ClientEvent, ClientOptions, ConnectionError, Kind, MAX_MESSAGE_LEN};
 
 use crate::laws::snapshot;
+use crate::recording::snapshot_of_len;
 use crate::server::{Peer, Server, ignore};
 
 fn greeted(peer: Peer) -> WebSocket<TcpStream> {
@@ -78,6 +79,19 @@ fn the_client_outlasts_bad_messages_and_dropped_connections() {
     ];
     assert_eq!(transcript(&server, &options(), expected.len()), expected);
     assert!(server.requests().iter().all(|request| request.target == "/feed"));
+}
+
+#[test]
+fn a_message_may_have_16_mib() {
+    let server = Server::start(|peer| {
+        let mut socket = greeted(peer);
+        for len in [MAX_MESSAGE_LEN, MAX_MESSAGE_LEN + 1] {
+            let _ = socket.send(Message::binary(snapshot_of_len(len).as_bytes().to_vec()));
+        }
+        ignore(socket.get_ref());
+    });
+    let too_large = "the server sent a message larger than the limit of 16777216 bytes";
+    assert_eq!(transcript(&server, &options(), 3), ["Connected", "1", too_large]);
 }
 
 #[test]

@@ -17,6 +17,11 @@ fn file(count: u64, messages: &[&[u8]]) -> Vec<u8> {
     file
 }
 
+pub(crate) fn snapshot_of_len(len: usize) -> Snapshot {
+    let with_spikes = |len| Snapshot::new(snapshot(1).header(), &[&[], &vec![0; len]]).unwrap();
+    with_spikes(len - with_spikes(0).as_bytes().len())
+}
+
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
@@ -111,6 +116,26 @@ fn a_gzip_bomb_is_refused_unread() {
         assert_eq!(seqs, [1]);
         assert!(errors.last().unwrap().contains(complaint), "{errors:?}");
         assert!(bomb.position() < zeros.len() as u64 / 10);
+    }
+}
+
+#[test]
+fn a_record_may_have_16_mib_in_writing_and_in_reading() {
+    let [largest, above] = [MAX_MESSAGE_LEN, MAX_MESSAGE_LEN + 1].map(snapshot_of_len);
+    let mut writer = Writer::new(Cursor::new(Vec::new()), Manifest::default()).unwrap();
+    assert!(writer.write(&above).unwrap_err().to_string().contains("limit of 16 MiB"));
+    writer.write(&largest).unwrap();
+    assert_eq!(read(&writer.finish().unwrap().into_inner()[..]), (vec![1], vec![]));
+    let (seqs, errors) = read(&file(2, &[snapshot(7).as_bytes(), above.as_bytes()])[..]);
+    assert!(seqs == [7] && errors[0].contains("limit of 16 MiB"), "{errors:?}");
+}
+
+#[test]
+fn reading_outlasts_15_bad_records_in_a_row_and_not_16() {
+    let good = snapshot(7);
+    for (bad, seqs) in [(15, &[7][..]), (16, &[])] {
+        let records = [vec![&b"junk"[..]; bad], vec![good.as_bytes()]].concat();
+        assert_eq!(read(&file(records.len() as u64, &records)[..]).0, seqs);
     }
 }
 

@@ -111,6 +111,23 @@ fn damage_is_reported_and_a_table_left_in_doubt_is_stale() {
     }
 }
 
+#[test]
+fn watch_follows_a_link_that_is_whole_damaged_or_joined_midway() {
+    let raw = motion(80);
+    let (packed, truth) = (
+        pack(&raw, &["--tolerance", "0,0", "--refresh", "10"]),
+        usot(&["state", "-", "--json"], &raw).json(),
+    );
+    let mut flipped = packed.clone();
+    flipped[1000] ^= 0x10;
+    for (input, status) in [(&packed[..], 0), (&flipped, 1), (&packed[1000..], 1)] {
+        let seen = usot(&["watch", "-", "--json"], input).exits(status, "").json();
+        assert_eq!((&seen["status"], &seen["actors"]), (&truth["status"], &truth["actors"]));
+    }
+    let cut = usot(&["watch", "-", "--json"], &flipped[..1400]).exits(1, "before a refresh");
+    assert_ne!(cut.json()["status"], "live");
+}
+
 /// Gives the bytes a few at a time.
 struct Trickle<'a>(&'a [u8], usize);
 

@@ -4,7 +4,12 @@ mod completions;
 mod conformance;
 mod editor;
 mod feed;
+#[cfg(unix)]
+mod interrupt;
+mod limits;
 mod link;
+#[cfg(target_os = "linux")]
+mod progress;
 mod recording;
 mod run;
 mod scene;

@@ -5,12 +5,13 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use usot_std::editor::*;
+use usot_std::json::MAX_LEN;
 use usot_std::recording::{Cause, Recorder};
 use usot_std::stream::{
     self, ActorIndex, Clocks, Epoch, Header, PacketBuf, Pose, Reader, Record, Revision,
 };
 
-use crate::run::{Background, arg, fixture, usot};
+use crate::run::{Background, arg, eventually, fixture, usot};
 use crate::stream::moves;
 
 const HOSTILE: &str = "=1+1;@x <b>&\x1b";
@@ -152,6 +153,12 @@ fn damage_and_foreign_files_are_named() {
         .exits(1, "a recorded packet is damaged: version 3");
     assert_eq!(run.lines().len(), 3);
     usot(&["state", "-"], &changed(b"USOT\x01", 105)).exits(1, "checksum is wrong");
+    let first_length = 9..17;
+    for (len, complaint) in [(MAX_LEN + 1024, "cut short"), (MAX_LEN + 1025, "limit of 64 MiB")] {
+        let mut file = file.clone();
+        file[first_length.clone()].copy_from_slice(&(len as u64).to_le_bytes());
+        usot(&["state", "-"], &file).exits(1, complaint);
+    }
     usot(&["state", "-"], &changed(b"usot.version", 16)).exits(1, "version is not 1");
     usot(&["state", "-"], &usot(&["export", "-", "-o", "-", "--as", "mcap"], &file).stdout)
         .exits(1, "is no recording");
@@ -242,6 +249,61 @@ fn a_killed_recorder_leaves_what_it_had_received() {
             >= fs::metadata(&path).unwrap().len() / (96 + 2000 * 48 + 31)
     );
     assert_eq!(state["actors"][1999]["location"][0], state["packets"]);
+}
+
+/// Nothing follows the packets, so only a flush can bring them to the file.
+#[test]
+fn a_recorder_that_is_killed_in_a_pause_has_lost_nothing() {
+    let (_folder, path) = saved(b"");
+    let mut recorder =
+        Background::start(&["record", "tcp-listen://:0", "-o", arg(&path), "--force"]);
+    let mut peer = std::net::TcpStream::connect(recorder.says("listening on tcp://")).unwrap();
+    let mut sent = Vec::new();
+    for sequence in 1..=3 {
+        let packet = moves(sequence, &[0]);
+        peer.write_all(&packet).unwrap();
+        eventually(|| fs::read(&path).unwrap().ends_with(&packet));
+        sent.extend(packet);
+    }
+    drop(recorder);
+    let replay = usot(&["replay", arg(&path), "-o", "-", "--speed", "0"], b"");
+    assert_eq!(replay.exits(1, "cut short").stdout, sent);
+}
+
+/// At 1 Hz a still level would take ten minutes to fill the recorder's buffer.
+#[test]
+fn an_editors_recording_is_written_out_packet_by_packet_and_opens_after_a_kill() {
+    let simulator = Simulator::start(SimulatorOptions::default()).unwrap();
+    simulator.set_moving(false);
+    let (_folder, path) = saved(b"");
+    let recorder = Background::start(&[
+        "record",
+        "--editor",
+        simulator.url(),
+        "--hz",
+        "1",
+        "-o",
+        arg(&path),
+        "--force",
+    ]);
+    eventually(|| fs::read(&path).unwrap().windows(5).any(|bytes| bytes == b"USOT\x01"));
+    drop(recorder);
+    let _ = fs::remove_file(simulator.status().pipe_name);
+    let state = usot(&["state", arg(&path), "--json"], b"").exits(1, "cut short").json();
+    assert_eq!((&state["status"], state["actors"].as_array().unwrap().len()), (&json!("live"), 24));
+}
+
+#[test]
+fn a_catalog_too_large_to_read_back_is_refused_and_the_recording_goes_on() {
+    // Each of these is escaped as six bytes.
+    let catalog = Catalog::new("\x01".repeat(MAX_LEN / 6), WorldKind::Editor, Vec::new());
+    let (mut file, now) = (Vec::new(), SystemTime::now());
+    let mut recorder = Recorder::new(&mut file).unwrap();
+    let error = recorder.write_catalog(Epoch::default(), &catalog, now).unwrap_err();
+    assert_eq!(error.to_string(), "the catalog is larger than the limit of 64 MiB");
+    recorder.write_packet(&stream::Packet::parse(&moves(1, &[0])).unwrap(), now).unwrap();
+    recorder.finish().unwrap();
+    assert_eq!(story(&file), json!([[1]]));
 }
 
 #[test]

@@ -74,6 +74,13 @@ pub(crate) fn usot(args: &[&str], stdin: &[u8]) -> Run {
     Run { status: output.status.code().unwrap(), stdout: output.stdout, stderr }
 }
 
+/// Waits for `holds`, so long that only a failure runs out of time.
+#[track_caller]
+pub(crate) fn eventually(mut holds: impl FnMut() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
+    assert!((0..6000).inspect(|_| pause()).any(|_| holds()));
+}
+
 /// A command that runs beside the test, and is killed if the test fails.
 pub(crate) struct Background {
     pub(crate) child: Child,
@@ -98,7 +105,12 @@ impl Background {
 
     #[cfg(unix)]
     pub(crate) fn interrupt(&self) {
-        let kill = format!("kill -INT {}", self.child.id());
+        self.signal("INT");
+    }
+
+    #[cfg(unix)]
+    pub(crate) fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 

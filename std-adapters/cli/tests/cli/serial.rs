@@ -8,7 +8,7 @@ use crate::run::{Background, usot};
 use crate::stream::moves;
 
 /// The device's end of a pseudo-terminal, the other end, and that one's name as a source.
-fn device() -> (TTYPort, TTYPort, String) {
+pub(crate) fn device() -> (TTYPort, TTYPort, String) {
     let (mut device, port) = TTYPort::pair().unwrap();
     device.set_timeout(Duration::from_secs(20)).unwrap();
     let name = format!("serial:{}", port.name().unwrap());
@@ -75,7 +75,7 @@ fn a_relay_folds_to_the_baud_rate_and_refreshes_a_still_actor() {
     assert!(packets.last().unwrap()["producerReplacements"].as_u64() > Some(0));
 }
 
-fn read_until(screen: &mut TTYPort, shown: &mut Vec<u8>, text: &str) {
+pub(crate) fn read_until(screen: &mut TTYPort, shown: &mut Vec<u8>, text: &str) {
     while !shown.ends_with(text.as_bytes()) {
         let mut byte = [0];
         screen.read_exact(&mut byte).unwrap();

@@ -256,6 +256,16 @@ fn a_reconnect_that_lost_nothing_keeps_the_catalog() {
 }
 
 #[test]
+fn five_new_catalogs_in_a_row_are_no_storm_and_six_are() {
+    let mut rig = Rig::streaming();
+    for rebuilds in 1..=6 {
+        rig.editor().rebuild();
+        rig.run(200);
+        assert_eq!(*rig.host.state() == State::Streaming, rebuilds <= 5, "{rebuilds}");
+    }
+}
+
+#[test]
 fn in_a_storm_it_polls_says_why_and_streams_again_later() {
     let mut rig = Rig::streaming();
     rig.editor().quirks.insert(Quirk::ResetStorm);
