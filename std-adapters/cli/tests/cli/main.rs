@@ -4,6 +4,7 @@ mod completions;
 mod conformance;
 mod editor;
 mod feed;
+mod frozen;
 #[cfg(unix)]
 mod interrupt;
 mod limits;
