@@ -1,5 +1,6 @@
 //! Plain HTTP to one server, with a time-out and a cap on every reply.
 
+use std::io::Read;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -82,12 +83,15 @@ impl Client {
                 }
                 None => self.agent.run(request.body(())?),
             }?;
-            // ureq's limit is the first length that it refuses.
             let refused = limit as u64 + 1;
             if response.body().content_length().is_some_and(|len| len >= refused) {
                 return Err(ureq::Error::BodyExceedsLimit(refused));
             }
-            let body = response.body_mut().with_config().limit(refused).read_to_vec()?;
+            let mut body = Vec::new();
+            response.body_mut().as_reader().take(refused).read_to_end(&mut body)?;
+            if body.len() > limit {
+                return Err(ureq::Error::BodyExceedsLimit(refused));
+            }
             Ok(Reply { status: response.status().as_u16(), body })
         };
         exchange().map_err(|error| match error {

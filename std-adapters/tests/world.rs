@@ -100,6 +100,17 @@ fn polling_goes_on_while_a_handshake_hangs() {
 }
 
 #[test]
+fn a_reply_that_declares_no_length_has_the_same_limit() {
+    let server = guarded(|mut peer| {
+        let reply = format!("HTTP/1.1 200 OK\r\n\r\n{:1$}", body(1), 1000 + peer.request.earlier);
+        std::io::Write::write_all(&mut peer.stream, reply.as_bytes()).unwrap();
+    });
+    let client = Client::new(&server.url("http"), options().with_max_message_len(1000)).unwrap();
+    assert_eq!(client.fetch().unwrap().tick, 1);
+    assert!(client.fetch().unwrap_err().to_string().contains("limit of 1000 bytes"));
+}
+
+#[test]
 fn the_token_goes_in_a_header_and_nowhere_else() {
     let server = guarded(|peer| peer.reply(200, &body(4)));
     let url = |token| format!("{}/api/world?limit=1&token={token}", server.url("http"));
