@@ -1,4 +1,4 @@
-//! Observes a troubled simulator for a long time: `cargo bench --bench soak -- [SECONDS [SEED]]`.
+//! Observes a troubled simulator for a long time: `cargo test --bench soak -- SECONDS [SEED]`.
 //!
 //! It fails if the two tables differ after any trouble, or if either process grows. The observer is
 //! a child process, so that each is measured alone. It needs Linux's `/proc`.
@@ -92,7 +92,7 @@ fn observe(url: &str) -> Result<()> {
         scope.spawn(|| {
             while !is_done.load(Ordering::Relaxed) {
                 if is_reading.load(Ordering::Relaxed) {
-                    observer.wait(Duration::from_millis(100));
+                    drop(observer.wait(Duration::from_millis(100)));
                     observer.drain_events(usize::MAX);
                 }
                 sleep(Duration::from_millis(50));
@@ -287,9 +287,10 @@ fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [OBSERVE, url] => observe(url),
-        [] => soak(1200, 1),
+        // A run of all benchmarks should not take this long.
+        [] => Ok(writeln!(std::io::stdout(), "the soak runs only when it is given SECONDS")?),
         [seconds] => soak(seconds.parse().context("SECONDS")?, 1),
         [seconds, seed] => soak(seconds.parse().context("SECONDS")?, seed.parse().context("SEED")?),
-        _ => bail!("expected [SECONDS [SEED]]"),
+        _ => bail!("expected SECONDS [SEED]"),
     }
 }
