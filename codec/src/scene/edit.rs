@@ -43,6 +43,13 @@ impl<S: SceneStorage> Scene<S> {
         Ok(())
     }
 
+    /// Prepares for more of a snapshot. Nothing may have been taken out since it began.
+    pub(super) fn spread(&mut self) {
+        self.tiles.spread();
+        self.surfaces.spread();
+        self.records.spread();
+    }
+
     /// The index of a resource, which is added to the table if it is new. Names stay until the
     /// scene is emptied.
     pub fn intern(&mut self, resource: Resource<'_>) -> Result<ResourceIndex, Cause> {

@@ -187,6 +187,10 @@ impl<S: SceneStorage> Staging<S> {
                 Entry::Resource { .. } | Entry::Tile { .. } | Entry::Extension { .. }
             );
             require(is_delta || is_content, Cause::Malformed)?;
+            // A microcontroller has no cache to miss, and little flash.
+            if !is_delta && cfg!(not(target_os = "none")) {
+                staged.spread();
+            }
             staged.apply(&entry, &mut bytes)?;
             seen.entries += 1;
             seen.records += entry.records();

@@ -2,7 +2,7 @@
 //! threaded through the nodes themselves.
 //!
 //! The index is a linear hash table with one bucket in each node that has ever been used. So it
-//! grows a bucket at a time, is emptied in constant time, and touches memory in proportion to its
+//! can grow a bucket at a time, is emptied in constant time, and touches memory in proportion to its
 //! content and not its capacity.
 
 use core::marker::PhantomData;
@@ -72,7 +72,9 @@ impl List {
 struct State {
     /// How many nodes have been handed out since the table was emptied.
     used: usize,
-    /// How many of those have not been released.
+    /// How many nodes have a bucket, which is at least those.
+    buckets: usize,
+    /// How many have been handed out and not released.
     len: usize,
     /// Released nodes, oldest first.
     free: List,
@@ -85,6 +87,7 @@ struct State {
 impl State {
     const EMPTY: Self = Self {
         used: 0,
+        buckets: 0,
         len: 0,
         free: List::EMPTY,
         has_journal: false,
@@ -172,9 +175,11 @@ where
     /// released longest ago.
     pub(super) fn insert(&mut self, value: T) -> Option<Link> {
         let mut link = Link::to(self.state.used);
-        if let Some(node) = self.nodes.as_mut().get_mut(self.state.used) {
-            (node.bucket, node.touched) = (Link::NONE, Link::NONE);
-            self.add_bucket();
+        if self.state.used < self.capacity() {
+            if self.state.used == self.state.buckets {
+                self.add_bucket();
+            }
+            self.state.used += 1;
         } else {
             let mut free = self.state.free;
             link = self.pop(&mut free)?;
@@ -202,7 +207,7 @@ where
     }
 
     pub(super) fn find(&self, key: u64, is_it: impl Fn(&T) -> bool) -> Option<(Link, &T)> {
-        let mut link = self.node(self.bucket_of(key))?.bucket;
+        let mut link = self.first_in(self.bucket_of(key));
         loop {
             let node = self.node(link)?;
             if is_it(&node.value) {
@@ -221,8 +226,14 @@ where
         const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
         let mixed = (key ^ self.state.seed).wrapping_mul(ODD);
         let hash = ((mixed ^ mixed >> 32).wrapping_mul(ODD) >> 32) as usize;
-        let mask = self.state.used.next_power_of_two() - 1;
-        Link::to(if hash & mask < self.state.used { hash & mask } else { hash & mask >> 1 })
+        let mask = self.state.buckets.next_power_of_two() - 1;
+        Link::to(if hash & mask < self.state.buckets { hash & mask } else { hash & mask >> 1 })
+    }
+
+    /// An empty table has no bucket, so whatever this reads there leads to no node.
+    #[inline]
+    fn first_in(&self, bucket: Link) -> Link {
+        self.nodes.as_ref().get(bucket.index()).map_or(Link::NONE, |node| node.bucket)
     }
 
     fn index(&mut self, link: Link, key: u64) {
@@ -236,7 +247,7 @@ where
             return;
         };
         let bucket = self.bucket_of(key);
-        let mut at = self.node(bucket).map_or(Link::NONE, |node| node.bucket);
+        let mut at = self.first_in(bucket);
         if at == link {
             return self.change(bucket, |node| node.bucket = rest);
         }
@@ -250,8 +261,11 @@ where
 
     /// The new bucket takes its share from the one whose number differs in the top bit.
     fn add_bucket(&mut self) {
-        let new = self.state.used;
-        self.state.used += 1;
+        let new = self.state.buckets;
+        if let Some(node) = self.nodes.as_mut().get_mut(new) {
+            (node.bucket, node.touched) = (Link::NONE, Link::NONE);
+        }
+        self.state.buckets += 1;
         let Some(top_bit) = new.checked_ilog2() else { return };
         let mut link = Link::NONE;
         self.change(Link::to(new ^ 1 << top_bit), |node| {
@@ -260,6 +274,25 @@ where
         while let Some((key, next)) = self.node(link).map(|node| (node.value.key(), node.chain)) {
             self.index(link, key);
             link = next;
+        }
+    }
+
+    /// Adds many buckets at once if none is spare, in a table that has only been inserted into since
+    /// it was emptied. One pass in order costs far fewer cache misses than splitting each bucket.
+    pub(super) fn spread(&mut self) {
+        const GROWTH: usize = 4;
+        let (used, capacity) = (self.state.used, self.capacity());
+        if used < self.state.buckets || used >= capacity {
+            return;
+        }
+        self.state.buckets = capacity.min(GROWTH * used);
+        for node in self.nodes.as_mut().iter_mut().take(self.state.buckets) {
+            (node.bucket, node.touched) = (Link::NONE, Link::NONE);
+        }
+        for link in (0..used).map(Link::to) {
+            if let Some(key) = self.get(link).map(T::key) {
+                self.index(link, key);
+            }
         }
     }
 
@@ -315,7 +348,7 @@ where
     pub(super) fn touched(&self) -> impl Iterator<Item = Link> + Clone {
         let first = Some(self.state.journal).filter(|&link| link != Link::NONE);
         core::iter::successors(first, |&link| {
-            Some(self.node(link)?.touched).filter(|&next| next != link)
+            Some(self.nodes.as_ref().get(link.index())?.touched).filter(|&next| next != link)
         })
     }
 
@@ -328,7 +361,7 @@ where
     pub(super) fn copy_to(&mut self, twin: &mut Self) {
         let (from, to) = (self.nodes.as_mut(), twin.nodes.as_mut());
         if !self.state.has_journal {
-            to.iter_mut().zip(&*from).take(self.state.used).for_each(|(to, from)| *to = *from);
+            to.iter_mut().zip(&*from).take(self.state.buckets).for_each(|(to, from)| *to = *from);
         }
         let mut link = self.state.journal;
         while let (Some(from), Some(to)) = (from.get_mut(link.index()), to.get_mut(link.index())) {
