@@ -254,7 +254,7 @@ impl FromJson for EditorStatus {
         if let Some(counters) = node.find("counters")? {
             status.is_connected = counters.optional("pipeConnected")?.unwrap_or_default();
             status.counters = counters
-                .entries()?
+                .distinct_entries()?
                 .filter_map(|(key, value)| Some((key.into(), value.as_f64()?)))
                 .collect();
         }

@@ -111,6 +111,15 @@ impl<'a> Node<'a> {
         Ok(core::iter::from_fn(move || Some((children.next()?.as_str()?, children.next()?))))
     }
 
+    /// The entries by key. Of two equal keys the first does not count, whatever its value.
+    pub(crate) fn distinct_entries(self) -> Result<impl Iterator<Item = (&'a str, Self)>, Error> {
+        let mut entries: Vec<_> = self.entries()?.collect();
+        entries.reverse();
+        entries.sort_by_key(|(key, _)| *key);
+        entries.dedup_by_key(|(key, _)| *key);
+        Ok(entries.into_iter())
+    }
+
     /// The value of `key` in an object, if it has one.
     pub(crate) fn find(self, key: &str) -> Result<Option<Self>, Error> {
         Ok(self.entries()?.filter(|(name, _)| *name == key).last().map(|(_, value)| value))

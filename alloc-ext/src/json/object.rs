@@ -68,12 +68,9 @@ impl<T: Field> Field for Vec<T> {
 
 impl<T: Field> Field for BTreeMap<String, T> {
     fn read(node: Node<'_>, reading: Reading) -> Result<Self, Error> {
-        // Of two equal keys the first does not count, whatever its value.
-        let mut entries: Vec<_> = node.entries()?.collect();
-        entries.reverse();
-        entries.sort_by_key(|(key, _)| *key);
-        entries.dedup_by_key(|(key, _)| *key);
-        entries.into_iter().map(|(key, value)| Ok((key.into(), T::read(value, reading)?))).collect()
+        node.distinct_entries()?
+            .map(|(key, value)| Ok((key.into(), T::read(value, reading)?)))
+            .collect()
     }
 }
 

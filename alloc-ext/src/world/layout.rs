@@ -54,12 +54,16 @@ impl Layout {
     /// that of a location.
     pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, json::Error> {
         let document = Document::parse(text.as_ref())?;
-        document.root().entries()?.try_fold(Self::new(), |layout, (name, position)| {
+        let mut keys = BTreeSet::new();
+        document.root().distinct_entries()?.try_fold(Self::new(), |layout, (name, position)| {
             let key = match name.split_once(':').unwrap_or(("location", name)) {
                 ("location", id) => Key::new(Kind::Location, id),
                 ("room", id) => Key::new(Kind::Room, id),
                 _ => return Err(position.error("expected the key location:ID or room:ID")),
             };
+            if !keys.insert(key) {
+                return Err(position.error("this anchor is also given in its other spelling"));
+            }
             Ok(layout.with_anchor(key, position.read()?))
         })
     }

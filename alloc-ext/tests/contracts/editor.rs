@@ -125,6 +125,13 @@ fn a_catalog_may_have_16384_actors() {
 }
 
 #[test]
+fn of_two_equal_counters_the_last_counts() {
+    let text = r#"{"status": "stopped", "counters": {"a": 1, "a": null, "b": 2, "b": 3}}"#;
+    let Ok(Reply::Status(status)) = Reply::from_json(&Request::Status, text) else { panic!() };
+    assert_eq!(status.counters, [("b".into(), 3.0)].into());
+}
+
+#[test]
 fn indices_must_be_dense_and_unique_and_few_enough() {
     let too_many = json!(vec![json!({}); MAX_ACTORS + 1]);
     for (pointer, value, message) in [

@@ -83,6 +83,14 @@ fn things_stand_at_their_anchor_and_offset() {
 }
 
 #[test]
+fn of_two_equal_keys_the_last_anchor_counts_and_two_spellings_are_refused() {
+    let last = Layout::from_json(r#"{"quay": [1, 2, 3]}"#).unwrap();
+    assert_eq!(Layout::from_json(r#"{"quay": "unread", "quay": [1, 2, 3]}"#), Ok(last));
+    let both = Layout::from_json(r#"{"quay": [1, 2, 3], "location:quay": [0, 0, 0]}"#);
+    assert!(both.unwrap_err().to_string().contains("other spelling"));
+}
+
+#[test]
 fn any_model_key_finds_its_asset_on_the_far_side() {
     let (mut link, mut world, mut assets) = (Link::new(Layout::new()), harbour(), Assets::new());
     world.entities.insert("odd".into(), entity("../Big Boat", 0.0));
