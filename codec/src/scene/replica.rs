@@ -23,6 +23,15 @@ pub const fn replica_bytes(limits: Limits, message_len: usize) -> usize {
     2 * scene_bytes(limits) + message_len + EXTRA
 }
 
+/// How much of a bad frame to skip. If it was cut, its length has taken in what followed, so a
+/// preamble in it is kept. Only the last is, or each could have the same bytes hashed once more.
+fn condemned_len(frame: &[u8]) -> usize {
+    let is_preamble =
+        |&at: &usize| frame.get(at..).is_some_and(|it| it.starts_with(&PREAMBLE_START));
+    let room_for_a_part = frame.len().saturating_sub(PREAMBLE_START.len() - 1);
+    (1..frame.len()).rfind(is_preamble).unwrap_or(room_for_a_part.max(1))
+}
+
 /// A [`Replica`] for messages of up to `MESSAGE_LEN` bytes, with its tables inline.
 pub type FixedReplica<
     const RECORDS: usize,
@@ -268,7 +277,7 @@ impl<S: SceneStorage, B: Storage> Replica<S, B> {
         let outcome = self
             .staging
             .message(message, self.position == Position::Bundle)
-            .map_err(|cause| (cause, len))?;
+            .map_err(|cause| (cause, condemned_len(held.get(..len).unwrap_or(held))))?;
         self.window.take(len);
         self.staged_len += len;
         match outcome {

@@ -65,6 +65,29 @@ fn cutting_or_flipping_any_byte_yields_only_scenes_that_were_committed() {
 }
 
 #[test]
+fn a_cut_frame_does_not_swallow_the_snapshot_behind_it() {
+    let history = history();
+    let (delta, (snapshot, scene)) = (&history[1].0, &history[4]);
+    for (kept, size) in (1..delta.len()).flat_map(|kept| [(kept, 1), (kept, usize::MAX)]) {
+        let mut replica = SmallReplica::new();
+        feed(&mut replica, &history[0].0);
+        let input = [&delta[..kept], snapshot].concat();
+        let faults = input.chunks(size).flat_map(|piece| feed(&mut replica, piece)).count();
+        assert_eq!((faults, replica.scene().map(Plain::of).as_ref()), (1, Some(scene)), "{kept}");
+    }
+}
+
+#[test]
+fn a_run_of_noise_is_one_fault_and_one_request() {
+    let (history, mut replica) = (history(), SmallReplica::new());
+    let mut rng = fastrand::Rng::with_seed(2);
+    let noise: Vec<_> = (0..20_000).map(|_| rng.choice(*b"\x05USC\0\xFF").unwrap()).collect();
+    let faults = feed(&mut replica, &[&history[0].0[..], &noise, &history[4].0].concat());
+    assert_eq!((faults.len(), replica.stats().requests), (1, 1));
+    assert_eq!(Plain::of(replica.scene().unwrap()), history[4].1);
+}
+
+#[test]
 fn any_chunking_gives_the_same_scene() {
     let (transactions, scenes): (Vec<_>, Vec<_>) = history().into_iter().unzip();
     for size in 1..60 {
