@@ -66,6 +66,15 @@ fn damage_anywhere_in_a_frame_costs_no_other() {
 }
 
 #[test]
+fn a_run_of_noise_is_one_fault_however_many_zeros_it_has() {
+    let sound = frame(&mut Framer::new(), USER, b"sound");
+    let mut rng = fastrand::Rng::with_seed(3);
+    let noise: Vec<_> = (0..20_000).map(|_| rng.u8(..8)).collect();
+    let found = read(&[&sound[..], &noise, &sound].concat());
+    assert!(matches!(found[..], [Ok(_), Err(_), Ok(_)]), "{found:?}");
+}
+
+#[test]
 fn a_fault_names_its_cause_and_place() {
     let sound = frame(&mut Framer::new(), USER, b"payload");
     let first_fault = |bad: &[u8]| {

@@ -69,6 +69,19 @@ fn a_cut_at_any_byte_costs_only_the_cut_packet() {
 }
 
 #[test]
+fn bytes_lost_from_within_a_packet_cost_only_that_packet() {
+    let (before, whole, after) = (moving(1, 1), moving(2, 3), moving(3, 2));
+    for len in [1, 2, 8, 47, 48, 49, 96] {
+        for at in 0..=whole.len() - len {
+            let input = [&before, &whole[..at], &whole[at + len..], &after].concat();
+            let outcomes = decode(&input, 8, &[29]);
+            assert_eq!(faults(&outcomes).len(), 1, "{len} at {at}");
+            assert_eq!(packets(outcomes), [&before[..], &after], "{len} at {at}");
+        }
+    }
+}
+
+#[test]
 fn a_cut_header_does_not_complete_a_cut_packet() {
     let (first, second, intact) = (moving(1, 2), moving(2, 0), moving(3, 1));
     for missing in 1..96 {

@@ -90,6 +90,16 @@ fn still_actors_are_refreshed_in_rotation_unless_forgotten() {
 }
 
 #[test]
+fn a_new_connection_gets_an_actor_that_rests_at_zero() {
+    let mut producer = Source::new(ProducerOptions::new());
+    producer.install(epoch(1, 1), [None; 2]).unwrap();
+    producer.set(ActorIndex(1), Pose::default()).unwrap();
+    assert_eq!([(); 2].map(|()| sample(&mut producer)), [vec![1], vec![]]);
+    producer.reconnect();
+    assert_eq!(sample(&mut producer), [1]);
+}
+
+#[test]
 fn what_cannot_be_sent_is_refused_at_once() {
     let mut producer = started(ProducerOptions::new());
     let (inside, outside) = (ActorIndex(4), ActorIndex(5));

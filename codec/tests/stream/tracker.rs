@@ -56,6 +56,14 @@ fn a_gap_is_counted_and_applied() {
 }
 
 #[test]
+fn a_refused_packet_counts_as_missed() {
+    let mut tracker = live();
+    apply(&mut tracker, &packet(header(epoch(1, 2), 6), &[record(3, 1.0)])).unwrap_err();
+    let next = packet(header(epoch(1, 2), 7), &[]);
+    assert_eq!(apply(&mut tracker, &next), Ok(Applied::Update { missed: 1 }));
+}
+
+#[test]
 fn after_a_reset_or_a_lost_one_only_a_catalog_makes_it_live() {
     let lost_reset = packet(header(epoch(1, 3), 7), &[record(0, 9.0)]);
     for news in [reset(epoch(1, 2), 6), reset(epoch(1, 4), 6), lost_reset] {
