@@ -4,8 +4,16 @@ use std::io::Read;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use ureq::http::{Request, Uri};
+use ureq::http::Request;
 use ureq::{Agent, Proxy};
+
+use crate::url::Scheme;
+
+const HTTP: Scheme = Scheme {
+    name: "http",
+    expected: "expected http://HOST:PORT",
+    without_tls: "TLS is not supported; expected http://HOST:PORT",
+};
 
 /// Why a request got no whole reply.
 #[derive(Debug, thiserror::Error)]
@@ -37,12 +45,9 @@ impl Client {
     pub(crate) fn new(url: &str, timeout: Duration) -> Result<Self, &'static str> {
         let url = url.trim().trim_end_matches('/');
         let base = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
-        let uri: Uri = base.parse().map_err(|_| "expected http://HOST:PORT")?;
-        let host = match (uri.scheme_str(), uri.host(), uri.query()) {
-            (Some("https"), ..) => return Err("TLS is not supported; expected http://HOST:PORT"),
-            (Some("http"), Some(host), None) if !host.is_empty() => host.trim_matches(['[', ']']),
-            _ => return Err("expected http://HOST:PORT"),
-        };
+        let uri = HTTP.parse(&base)?;
+        let host = uri.host().filter(|_| uri.query().is_none()).ok_or(HTTP.expected)?;
+        let host = host.trim_matches(['[', ']']);
         let is_loopback = host.eq_ignore_ascii_case("localhost")
             || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
         let config = Agent::config_builder()
@@ -103,5 +108,19 @@ impl Client {
             ureq::Error::Io(error) => Failure::Unreachable(error.to_string()),
             error => Failure::Unreachable(error.to_string()),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistyped_port_is_not_taken_for_port_80() {
+        let new = |url| Client::new(url, Duration::ZERO);
+        for url in ["127.0.0.1:300010", "http://localhost:3o001", "http://[::1]:-1/"] {
+            assert!(new(url).unwrap_err().contains("the port"), "{url}");
+        }
+        assert!(new("http://[::1]:65535/").unwrap().is_loopback());
     }
 }

@@ -30,6 +30,8 @@ pub mod recording;
 pub mod stream;
 pub mod time;
 pub mod transport;
+#[cfg(any(feature = "feed", feature = "_http"))]
+mod url;
 #[cfg(any(feature = "feed", feature = "world"))]
 mod websocket;
 pub mod world;

@@ -18,6 +18,7 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{ClientHandshake, ClientRequestBuilder, HandshakeError, Message, WebSocket};
 
 use crate::flow::Backoff;
+use crate::url::Scheme;
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(3);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
@@ -55,6 +56,12 @@ pub(crate) struct Socket {
     state: State,
 }
 
+const WS: Scheme = Scheme {
+    name: "ws",
+    expected: "expected ws://HOST:PORT",
+    without_tls: "TLS is not supported; expected ws://HOST:PORT",
+};
+
 /// The moment `wait` from now. A wait beyond the clock's range counts as a year.
 pub(crate) fn after(wait: Duration) -> Instant {
     Instant::now() + wait.min(Duration::from_secs(365 * 24 * 3600))
@@ -63,22 +70,9 @@ pub(crate) fn after(wait: Duration) -> Instant {
 impl Socket {
     /// Takes `ws://HOST[:PORT][/PATH]`, and connects at the first poll.
     pub(crate) fn new(url: &str, settings: Settings) -> Result<Self, ConnectionError> {
-        let bad = |expected| Err(ConnectionError::Url(expected));
-        let Ok(uri) = url.trim().parse::<Uri>() else { return bad("expected ws://HOST:PORT") };
-        let authority = uri.authority().map_or("", |authority| authority.as_str());
-        match (uri.scheme_str(), uri.host()) {
-            (Some("wss" | "https"), _) => bad("TLS is not supported; expected ws://HOST:PORT"),
-            _ if authority.contains('@') => bad("a user name or a password is not supported"),
-            (_, Some(host)) if uri.port().is_none() && host != authority => {
-                bad("the port is not a number from 0 to 65535")
-            }
-            (Some("ws"), Some(host)) if !host.is_empty() => {
-                let ceiling = LONGEST_RETRY.max(settings.first_retry);
-                let backoff = Backoff::new(settings.first_retry, ceiling);
-                Ok(Self { uri, settings, backoff, state: State::WaitingUntil(Instant::now()) })
-            }
-            _ => bad("expected ws://HOST:PORT"),
-        }
+        let uri = WS.parse(url).map_err(ConnectionError::Url)?;
+        let backoff = Backoff::new(settings.first_retry, LONGEST_RETRY.max(settings.first_retry));
+        Ok(Self { uri, settings, backoff, state: State::WaitingUntil(Instant::now()) })
     }
 
     /// What happens next, or `None` at the deadline. Only making a connection can overrun it.
