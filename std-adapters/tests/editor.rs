@@ -164,6 +164,22 @@ fn a_second_observer_is_told_that_the_pipe_is_busy_and_disturbs_nothing() {
 }
 
 #[test]
+fn no_client_wedges_the_simulator() {
+    let simulator = simulator(1, &[]);
+    let client = |request: &str| {
+        let mut stream = TcpStream::connect(simulator.url().trim_start_matches("http://")).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    };
+    drop(client(""));
+    let _silent = [client(""), client("PUT / HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")];
+    let mut answer = String::new();
+    client("\0").read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 400"), "{answer}");
+    assert_eq!(Editor::connect(simulator.url()).unwrap().play_state(), Ok(PlayState::Stopped));
+}
+
+#[test]
 fn the_cadence_and_the_focus_reach_the_editor() {
     let simulator = simulator(24, &[]);
     let observer = observe(&simulator);

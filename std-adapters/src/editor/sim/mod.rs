@@ -1,5 +1,6 @@
 //! A simulated editor. `model.rs` is its behaviour, and the other files put that on real sockets.
 
+mod http;
 mod model;
 mod options;
 mod server;

@@ -1,16 +1,16 @@
 //! Remote Control's HTTP route.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::http::{BAD_REQUEST, Refusal, read_body};
 use super::{Quirk, Shared};
 use crate::editor::{Request, lock};
 use crate::error::Limit;
 use crate::flow::HeldLimit;
 
-const MAX_REQUEST: usize = 64 << 10;
 const MAX_CLIENTS: u64 = 64;
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// With [`Quirk::EarlyPackets`], how long the reply to a start lags behind its packets.
@@ -39,7 +39,7 @@ fn exchange(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
     stream.set_nonblocking(false)?;
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.set_write_timeout(Some(TIMEOUT))?;
-    let result = read_body(&mut stream)?.and_then(|body| answer(&body, shared));
+    let result = read_body(&mut stream, Request::ROUTE)?.and_then(|body| answer(&body, shared));
     if shared.is_done() { Ok(()) } else { respond(stream, result) }
 }
 
@@ -55,43 +55,6 @@ fn respond(mut stream: TcpStream, result: Result<String, Refusal>) -> io::Result
         body.len()
     );
     stream.write_all((head + &body).as_bytes())
-}
-
-type Refusal = (&'static str, String);
-
-const BAD_REQUEST: &str = "400 Bad Request";
-
-fn read_body(stream: &mut TcpStream) -> io::Result<Result<Vec<u8>, Refusal>> {
-    let (mut bytes, mut len) = (vec![0; MAX_REQUEST], 0);
-    while len < MAX_REQUEST {
-        match stream.read(&mut bytes[len..])? {
-            0 => return Err(ErrorKind::UnexpectedEof.into()),
-            more => len += more,
-        }
-        let mut headers = [httparse::EMPTY_HEADER; 64];
-        let mut request = httparse::Request::new(&mut headers);
-        let start = match request.parse(&bytes[..len]) {
-            Ok(httparse::Status::Complete(start)) => start,
-            Ok(httparse::Status::Partial) => continue,
-            Err(error) => return Ok(Err((BAD_REQUEST, error.to_string()))),
-        };
-        let length = request
-            .headers
-            .iter()
-            .find(|header| header.name.eq_ignore_ascii_case("content-length"));
-        let length =
-            length.and_then(|header| str::from_utf8(header.value).ok()?.parse().ok()).unwrap_or(0);
-        if length > MAX_REQUEST - start {
-            break;
-        }
-        if let Some(body) = bytes[start..len].get(..length) {
-            return Ok(match (request.method, request.path) {
-                (Some("PUT"), Some(Request::ROUTE)) => Ok(body.into()),
-                _ => Err(("404 Not Found", format!("The only route is PUT {}.", Request::ROUTE))),
-            });
-        }
-    }
-    Ok(Err(("413 Content Too Large", "A request may have 64 KiB.".into())))
 }
 
 fn answer(body: &[u8], shared: &Shared) -> Result<String, Refusal> {
