@@ -2,7 +2,11 @@
 
 #![allow(dead_code, reason = "the tests use the rest")]
 
+use std::io::{self, Read};
+
 use arbitrary::Unstructured;
+
+pub mod json;
 
 #[path = "../../codec/tests/stream/build.rs"]
 mod build;
@@ -14,6 +18,16 @@ mod model;
 mod plain;
 #[path = "../../codec/tests/scene/session.rs"]
 mod session;
+
+/// Bytes that come at most so many at a time.
+pub struct Pieces<'a>(pub &'a [u8], pub usize);
+
+impl Read for Pieces<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..len])
+    }
+}
 
 /// Reads the input both as a stream and as a recipe for a damaged one.
 pub fn decoder(input: &[u8]) {
