@@ -11,6 +11,7 @@ pub type Fault = crate::error::Fault<Cause>;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[repr(u32)] // With a narrower tag, a Cortex-M0 links `memcpy` to move the rest.
 pub enum Cause {
     /// A packet should begin here, and none does.
     #[error("no packet begins here")]
