@@ -23,7 +23,7 @@ fn samples() -> Vec<(Request, String)> {
         (Request::PlayState, Reply::PlayState(state)),
         (Request::Command(Command::Pause), Reply::Command(response)),
         (Request::Start(Cadence::MAX), Reply::Started(started)),
-        (Request::Status, Reply::Status(Status::default())),
+        (Request::Status, Reply::Status(EditorStatus::default())),
         (Request::Snapshot, Reply::Snapshot(1, catalog)),
         (focus, Reply::Focus("p".into(), Focus::Selected)),
     ];
