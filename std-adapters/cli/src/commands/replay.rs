@@ -80,9 +80,8 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         std::thread::sleep(LAP_PAUSE);
         (wire.lap, wire.start, stream) = (wire.lap + 1, None, args.source.open()?);
     }
-    if let [dropped, flipped, cut] = wire.faults
-        && args.drop + args.flip + args.cut > 0.0
-    {
+    if args.drop + args.flip + args.cut > 0.0 {
+        let [dropped, flipped, cut] = wire.faults;
         note(format_args!("dropped {dropped} packets, flipped a bit in {flipped}, and cut {cut}"));
     }
     Ok(())
