@@ -30,7 +30,7 @@ pub(crate) fn list(path: &str) -> Result<Lines> {
     let mut lines = Lines::new();
     for listed in api.items() {
         let item = &library.index[&listed.id()];
-        let mut text = listed.to_string();
+        let mut text = without_layout(&listed.to_string());
         match (&item.inner, listed.parent_id().map(|id| (id, &library.index[&id].inner))) {
             (ItemEnum::Impl(block), _) if !is_promised(block) => continue,
             // The conditions of an auto trait, and of defmt's derive, name private fields.
@@ -67,6 +67,10 @@ pub(crate) fn list(path: &str) -> Result<Lines> {
 
 fn is_promised(block: &Impl) -> bool {
     !block.is_negative && trait_name(block).is_some_and(|name| !UNPROMISED_TRAITS.contains(&name))
+}
+
+fn without_layout(text: &str) -> String {
+    text.split_inclusive(")] ").map(|part| part.split("#[repr(").next().unwrap_or(part)).collect()
 }
 
 fn trait_name(block: &Impl) -> Option<&str> {
