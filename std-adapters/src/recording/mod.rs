@@ -8,10 +8,10 @@
 //! use usot_std::recording::Recorder;
 //! use usot_std::stream::{ReadEvent, Header, PacketBuf, Reader};
 //!
-//! let (heartbeat, mut file) = (PacketBuf::new(&Header::default(), &[])?, Vec::new());
-//! let mut recorder = Recorder::new(&mut file)?;
+//! let heartbeat = PacketBuf::new(&Header::default(), &[])?;
+//! let mut recorder = Recorder::new(Vec::new())?;
 //! recorder.write_packet(&heartbeat.as_packet(), SystemTime::UNIX_EPOCH)?;
-//! recorder.finish()?;
+//! let file = recorder.finish()?;
 //!
 //! let mut reader = Reader::new(&file[..]);
 //! reader.fill()?;

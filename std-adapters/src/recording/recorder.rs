@@ -130,12 +130,14 @@ impl<W: Write> Recorder<W> {
         self.checked(result)
     }
 
-    /// Ends the recording. Dropping the recorder does so too, but cannot say if that fails.
-    pub fn finish(mut self) -> io::Result<()> {
+    /// Ends the recording, and gives back the output. Dropping the recorder ends it too, but cannot
+    /// say if that fails.
+    pub fn finish(mut self) -> io::Result<W> {
         let result = self.mcap.finish().map(drop);
         let Self { mcap, error, .. } = self;
-        mcap.into_inner().flush()?;
-        first_error(&error, result)
+        let mut latched = mcap.into_inner().into_inner().into_inner()?;
+        latched.flush()?;
+        first_error(&error, result).map(|()| latched.output)
     }
 
     fn checked(&self, result: mcap::McapResult<()>) -> io::Result<()> {

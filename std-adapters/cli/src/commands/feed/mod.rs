@@ -29,7 +29,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KIND,...", value_parser = parse_wants)]
     wants: Option<Wants>,
     /// Stop after this long, or after this much of a recording
-    #[arg(long, value_parser = parse_seconds)]
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
     /// Stop after this many snapshots
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]

@@ -42,7 +42,7 @@ pub(crate) struct Args {
     #[arg(short, long)]
     follow: bool,
     /// Follow for this long
-    #[arg(long, value_parser = parse_seconds)]
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
     /// The server's token. Other users can see a flag, so prefer the variable or a file
     #[arg(long, global = true, env = "USOT_WORLD_TOKEN", hide_env_values = true)]
