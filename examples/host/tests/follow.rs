@@ -10,8 +10,9 @@ use usot_std::editor::{Simulator, SimulatorOptions};
 #[test]
 fn ctrl_c_stops_a_library_users_observation() {
     let simulator = Simulator::start(SimulatorOptions::default()).unwrap();
-    let mut follow = Command::new(env!("CARGO_BIN_EXE_follow"))
-        .args([simulator.url(), "Walker1"])
+    let as_a_background_job = r#"trap "" INT HUP; exec "$0" "$1" Walker1"#;
+    let mut follow = Command::new("sh")
+        .args(["-c", as_a_background_job, env!("CARGO_BIN_EXE_follow"), simulator.url()])
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();

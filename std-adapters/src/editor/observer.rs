@@ -181,7 +181,8 @@ impl Observer {
 
     /// Makes Ctrl-C stop the observation, and then end the process with status 130.
     ///
-    /// A process has one such handler. If yours has its own, this fails: drop the observer there.
+    /// A process has one such handler. This fails if the `ctrlc` crate has set it, and replaces any
+    /// other. So if yours has its own, drop the observer there instead.
     pub fn stop_on_ctrl_c(&self) -> std::io::Result<()> {
         let shared = Arc::downgrade(&self.shared);
         let stop =
@@ -194,7 +195,8 @@ impl Observer {
                 }
                 std::process::exit(130);
             };
-        ctrlc::try_set_handler(stop).map_err(std::io::Error::other)
+        // `try_set_handler` would fail under `nohup` or `&`, which leave a signal ignored.
+        ctrlc::set_handler(stop).map_err(std::io::Error::other)
     }
 }
 
