@@ -1,7 +1,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{ConnectionError, Kind, MAX_MESSAGE_LEN, Snapshot, SnapshotError, hello};
+use super::{Kind, MAX_MESSAGE_LEN, Snapshot, SnapshotError, hello};
+use crate::transport::ConnectionError;
 use crate::websocket::{Incoming, Settings, Socket, after};
 
 /// What a [`Client`] asks for, and how patient it is.
@@ -91,7 +92,7 @@ pub enum ClientEvent {
 ///         println!("{} neurons fired", snapshot.header().spike_count);
 ///     }
 /// }
-/// # Ok::<(), usot_std::feed::ConnectionError>(())
+/// # Ok::<(), usot_std::transport::ConnectionError>(())
 /// ```
 pub struct Client(Socket);
 

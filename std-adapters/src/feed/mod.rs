@@ -11,7 +11,6 @@ mod writer;
 pub use usot_alloc::feed::*;
 #[cfg(feature = "feed")]
 pub use {
-    crate::websocket::ConnectionError,
     client::{Client, ClientEvent, ClientOptions},
     reader::{ReadError, Reader},
     writer::Writer,

@@ -38,6 +38,9 @@ pub use machine::{drain, fill};
 pub use sink::Sink;
 pub use source::Source;
 
+#[cfg(any(feature = "feed", feature = "world"))]
+pub use crate::websocket::ConnectionError;
+
 /// Why an endpoint could not be opened.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open {endpoint}: {error}")]

@@ -3,10 +3,9 @@ use std::time::{Duration, Instant};
 
 use percent_encoding::percent_decode_str;
 
-use super::{
-    AdminAction, ClientError, ClientOptions, ConnectionError, PlayerAction, Receipt, World,
-};
+use super::{AdminAction, ClientError, ClientOptions, PlayerAction, Receipt, World};
 use crate::http::{self, Failure};
+use crate::transport::ConnectionError;
 use crate::websocket::{Incoming, Settings, Socket, after, excerpt};
 
 /// As many events as the socket gives, so that a switch between the two shows none as new.

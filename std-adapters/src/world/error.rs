@@ -1,6 +1,7 @@
-use super::{ActionError, ConnectionError};
+use super::ActionError;
 use crate::error::{Error, Permission};
 use crate::json;
+use crate::transport::ConnectionError;
 
 /// Why a [`Client`](super::Client)'s call failed. The token is struck out of a refusal that repeats it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -10,7 +10,6 @@ mod options;
 pub use usot_alloc::world::*;
 #[cfg(feature = "world")]
 pub use {
-    crate::websocket::ConnectionError,
     client::{Client, ClientEvent},
     error::ClientError,
     options::{ClientOptions, Token},

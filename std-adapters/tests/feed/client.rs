@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use tungstenite::protocol::CloseFrame;
 use tungstenite::{Message, WebSocket};
-use usot_std::feed::{Client, ClientEvent, ClientOptions, ConnectionError, Kind, MAX_MESSAGE_LEN};
+use usot_std::feed::{Client, ClientEvent, ClientOptions, Kind, MAX_MESSAGE_LEN};
+use usot_std::transport::ConnectionError;
 
 use crate::laws::snapshot;
 use crate::recording::snapshot_of_len;

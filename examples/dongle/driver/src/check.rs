@@ -133,7 +133,7 @@ fn compare(
         let is_open = std::time::Instant::now() < deadline && reader.fill()? == Input::Open;
         ensure!(is_open, "the answers end with no reset, after {} packets", checked.packets);
         while let Some(event) = reader.poll() {
-            let Ok(Event::Packet(packet)) = event else {
+            let Ok(ReadEvent::Packet(packet)) = event else {
                 bail!("the dongle sent damage: {event:?}")
             };
             let was_live = peer.status() == Status::Live;

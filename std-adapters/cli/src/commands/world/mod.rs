@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use usot_std::json::ErrorKind;
+use usot_std::transport::ConnectionError;
 use usot_std::transport::Endpoint;
 use usot_std::world::{
-    Assets, Client, ClientError, ClientEvent, ClientOptions, ConnectionError, Follower, Layout,
-    World,
+    Assets, Client, ClientError, ClientEvent, ClientOptions, Follower, Layout, World,
 };
 
 use crate::input;
