@@ -23,7 +23,7 @@ const LIMITS: Limits = Limits::new(1024, 1024, 0, 512);
 
 /// Every record, apart from its order in its tile and the number of its resource.
 fn contents(scene: &Scene<Heap>) -> BTreeMap<u64, String> {
-    let records = scene.tiles().flat_map(|tile| scene.records(tile).map(move |it| (tile, it)));
+    let records = scene.iter();
     let described = records.map(|(tile, it)| {
         let resource = scene.resource(it.resource).unwrap();
         (it.id.value, format!("{tile:?} {resource} {:?} {:?}", it.role, it.transform))
