@@ -11,9 +11,11 @@
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
 //! | `recording` | MCAP recordings, written and read |
+//! | `export` | `export`: files for viewers, spreadsheets and pictures |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
+//! | `utf16` | `text::as_utf8`, for files as Windows saves them |
 //! | `world` | The clawgo world's client |
 //! | `async`, `defmt`, `mint`, `serde` | What they add to the core |
 
@@ -21,6 +23,8 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 pub mod editor;
+#[cfg(feature = "export")]
+pub mod export;
 pub mod feed;
 #[cfg(feature = "_http")]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
@@ -28,6 +32,7 @@ mod http;
 #[cfg(feature = "recording")]
 pub mod recording;
 pub mod stream;
+pub mod text;
 pub mod time;
 pub mod transport;
 #[cfg(any(feature = "feed", feature = "_http"))]

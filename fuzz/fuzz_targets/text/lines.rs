@@ -3,9 +3,9 @@
 use std::io::Read;
 
 use usot_fuzz::Pieces;
+use usot_std::text::{as_utf8, escaped, steers_terminal};
 
 use crate::json_lines::JsonLines;
-use crate::text::{as_utf8, escaped, steers_terminal};
 
 /// Through the buffer, as the command reads. A bare `read_to_end` would go round it, and the
 /// transcoder can cut its last character when it is given less than four bytes of room.

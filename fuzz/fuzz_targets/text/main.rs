@@ -14,8 +14,6 @@ mod http;
 #[allow(dead_code, reason = "the command uses the rest")]
 #[path = "../../../std-adapters/cli/src/json_lines.rs"]
 mod json_lines;
-#[path = "../../../std-adapters/cli/src/text.rs"]
-mod text;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (text, piece_len) = (String::from_utf8_lossy(input), 1 + input.len() / 7);

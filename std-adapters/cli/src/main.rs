@@ -1,7 +1,6 @@
 //! The `usot` command: arguments and printing.
 
 mod commands;
-mod export;
 mod follower;
 mod input;
 mod interrupt;
@@ -13,9 +12,9 @@ mod packets;
 mod player;
 mod progress;
 mod report;
+mod sampler;
 mod silence;
 mod table;
-mod text;
 mod timeline;
 mod tui;
 
@@ -26,6 +25,7 @@ use commands::{
     check, completions, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim,
     state, watch, world,
 };
+use usot_std::text;
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT

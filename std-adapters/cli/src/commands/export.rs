@@ -1,14 +1,13 @@
-use std::io::BufWriter;
-
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
+use usot_std::export::{self, Exporter};
 use usot_std::transport::Endpoint;
 
-use crate::export::{Csv, Foxglove, Frame, Sampler, Svg, Target};
 use crate::input::SourceArgs;
 use crate::output::OutputArgs;
 use crate::packets::consume;
 use crate::report::Report;
+use crate::sampler::Sampler;
 use crate::timeline::TimeRange;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -19,6 +18,14 @@ enum Kind {
     Csv,
     /// A top-down plot of the trails
     Svg,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Frame {
+    /// Centimetres and degrees, with X forward, Y right and Z up
+    Unreal,
+    /// Metres and quaternions, with X right, Y up and Z backward
+    Neutral,
 }
 
 #[derive(clap::Args)]
@@ -58,20 +65,14 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     } else {
         args.output.open_for_text(input)?
     };
-    let out = BufWriter::with_capacity(64 << 10, sink);
-    let target: std::io::Result<Box<dyn Target>> = match kind {
-        Kind::Mcap => Foxglove::new(out).map(|target| Box::new(target) as _),
-        Kind::Csv => {
-            Csv::new(out, args.frame.unwrap_or(Frame::Unreal)).map(|target| Box::new(target) as _)
-        }
-        Kind::Svg => Ok(Box::new(Svg::new(out))),
+    let kind = match (kind, args.frame) {
+        (Kind::Mcap, _) => export::Kind::Mcap,
+        (Kind::Svg, _) => export::Kind::Svg,
+        (Kind::Csv, None | Some(Frame::Unreal)) => export::Kind::Csv(export::Frame::Unreal),
+        (Kind::Csv, Some(Frame::Neutral)) => export::Kind::Csv(export::Frame::Neutral),
     };
-    let mut sampler = Sampler::new(
-        target.map_err(|error| args.output.failure(error))?,
-        &args.actor,
-        range,
-        &args.output,
-    );
+    let exporter = Exporter::new(sink, kind).map_err(|error| args.output.failure(error))?;
+    let mut sampler = Sampler::new(exporter, &args.actor, range, &args.output);
     consume(stream, &mut sampler, report)?;
     sampler.finish(report)
 }

@@ -3,26 +3,28 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use usot_std::space::UnrealFrame;
+use crate::space::UnrealFrame;
 
-use super::{Moment, Sample, Target};
+use super::sample::{Moment, Sample};
 use crate::text::escaped;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Frame {
-    /// Centimetres and degrees, with X forward, Y right and Z up
+/// The units and axes of a CSV file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Frame {
+    /// Centimetres and degrees, with X forward, Y right and Z up.
     Unreal,
-    /// Metres and quaternions, with X right, Y up and Z backward
+    /// Metres and quaternions, with X right, Y up and Z backward.
     Neutral,
 }
 
-pub(crate) struct Csv<W: Write> {
+pub(super) struct Csv<W: Write> {
     rows: csv::Writer<W>,
     frame: Frame,
 }
 
 impl<W: Write> Csv<W> {
-    pub(crate) fn new(out: W, frame: Frame) -> io::Result<Self> {
+    pub(super) fn new(out: W, frame: Frame) -> io::Result<Self> {
         let pose: &[&str] = match frame {
             Frame::Unreal => &["x_cm", "y_cm", "z_cm", "roll_deg", "pitch_deg", "yaw_deg"],
             Frame::Neutral => &["x_m", "y_m", "z_m", "qx", "qy", "qz", "qw"],
@@ -57,8 +59,8 @@ fn as_text(text: &str) -> Cow<'_, str> {
     escaped(text).split_inclusive(';').map(guarded).collect()
 }
 
-impl<W: Write> Target for Csv<W> {
-    fn write(
+impl<W: Write> Csv<W> {
+    pub(super) fn write(
         &mut self,
         moment: &Moment,
         samples: &mut dyn Iterator<Item = Sample<'_>>,
@@ -90,7 +92,7 @@ impl<W: Write> Target for Csv<W> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
+    pub(super) fn finish(mut self) -> io::Result<()> {
         self.rows.flush()
     }
 }

@@ -1,17 +1,14 @@
 //! Text from a peer, and text as people save it.
 
 use std::fmt::Display;
-use std::io::{BufRead, BufReader, Read};
-
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Whether the character is a control, or can break or reorder a line.
-pub(crate) fn steers_terminal(c: char) -> bool {
+pub fn steers_terminal(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The text with every such character escaped.
-pub(crate) fn escaped(text: impl Display) -> String {
+pub fn escaped(text: impl Display) -> String {
     let mut escaped = String::new();
     for c in text.to_string().chars() {
         if steers_terminal(c) {
@@ -24,8 +21,10 @@ pub(crate) fn escaped(text: impl Display) -> String {
 }
 
 /// UTF-8 or UTF-16, told by the byte-order mark, as UTF-8 without one.
-pub(crate) fn as_utf8(input: impl Read) -> impl BufRead {
-    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
+#[cfg(feature = "utf16")]
+pub fn as_utf8(input: impl std::io::Read) -> impl std::io::BufRead {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    std::io::BufReader::new(decoder.utf8_passthru(true).strip_bom(true).build(input))
 }
 
 #[cfg(test)]

@@ -1,68 +1,18 @@
-//! A stream as samples of named actors, and the files that are made from them.
+//! A stream as samples of named actors.
 
-mod csv;
-mod foxglove;
-mod protobuf;
-mod svg;
+use usot_std::editor::LookupError;
+use usot_std::export::{Exporter, Moment, Sample};
+use usot_std::stream::{Epoch, MAX_ACTORS, Packet, ReadEvent, Record, Status};
+use usot_std::transport::Sink;
 
-use std::borrow::Cow;
-use std::io;
-use std::time::{Duration, SystemTime};
-
-use usot_std::editor::{Actor, LookupError};
-use usot_std::stream::{ActorIndex, Epoch, MAX_ACTORS, Packet, Pose, ReadEvent, Record, Status};
-
-pub(crate) use self::csv::{Csv, Frame};
-pub(crate) use self::foxglove::Foxglove;
-pub(crate) use self::svg::Svg;
 use crate::follower::Follower;
 use crate::output::OutputArgs;
 use crate::packets::Consumer;
 use crate::report::Report;
 use crate::timeline::{TimeRange, Timeline};
 
-/// One actor's pose at one moment.
-pub(crate) struct Sample<'a> {
-    index: ActorIndex,
-    actor: Option<&'a Actor>,
-    pose: Pose,
-}
-
-impl<'a> Sample<'a> {
-    /// The same for one actor throughout, as far as that can be known.
-    fn key(&self) -> Cow<'a, str> {
-        self.actor.map_or_else(
-            || format!("actor {}", self.index).into(),
-            |actor| actor.id.as_str().into(),
-        )
-    }
-
-    fn label(&self) -> Cow<'a, str> {
-        self.actor.map_or_else(|| self.key(), |actor| actor.display_name.as_str().into())
-    }
-}
-
-pub(crate) struct Moment {
-    /// From the start of the stream.
-    time: Duration,
-    /// When that start was, or 1970 if that is not known.
-    start: SystemTime,
-    world_seconds: f64,
-    /// The samples are all that is known of a new table.
-    is_new_table: bool,
-}
-
-pub(crate) trait Target {
-    fn write(
-        &mut self,
-        moment: &Moment,
-        samples: &mut dyn Iterator<Item = Sample<'_>>,
-    ) -> io::Result<()>;
-    fn finish(self: Box<Self>) -> io::Result<()>;
-}
-
 pub(crate) struct Sampler<'a> {
-    target: Box<dyn Target>,
+    target: Exporter<Sink>,
     output: &'a OutputArgs,
     range: TimeRange,
     timeline: Timeline,
@@ -76,7 +26,7 @@ pub(crate) struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     pub(crate) fn new(
-        target: Box<dyn Target>,
+        target: Exporter<Sink>,
         names: &'a [String],
         range: TimeRange,
         output: &'a OutputArgs,
@@ -122,12 +72,12 @@ impl<'a> Sampler<'a> {
             self.choose();
         }
         let level = &self.follower.level;
-        let start = self.timeline.start.unwrap_or(SystemTime::UNIX_EPOCH);
+        let start = self.timeline.start;
         let moment =
             Moment { time, start, world_seconds: level.clocks().world_seconds, is_new_table };
         let all = level.tracker().actors().take(if is_new_table { usize::MAX } else { 0 });
         let records = all.chain(changed.iter().copied().filter(|_| !is_new_table));
-        let mut samples =
+        let samples =
             records.filter(|record| self.is_chosen[usize::from(record.index())]).map(|record| {
                 Sample {
                     index: record.index(),
@@ -137,7 +87,7 @@ impl<'a> Sampler<'a> {
                     pose: record.pose(),
                 }
             });
-        self.target.write(&moment, &mut samples).map_err(|error| self.output.failure(error))
+        self.target.write(&moment, samples).map_err(|error| self.output.failure(error))
     }
 
     pub(crate) fn finish(self, report: &mut Report) -> anyhow::Result<()> {

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::time::SystemTime;
 
+use crate::space::{Quat, UnrealFrame, Vec3};
+use crate::stream::MAX_ACTORS;
 use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
 use prost::Message;
-use usot_std::space::{Quat, UnrealFrame, Vec3};
-use usot_std::stream::MAX_ACTORS;
 
 use super::protobuf::*;
-use super::{Moment, Sample, Target};
+use super::sample::{Moment, Sample};
 
 const WORLD: &str = "world";
 /// The side of the box of an actor that has no bounds, in metres.
@@ -71,7 +71,7 @@ fn entity(sample: &Sample<'_>, timestamp: &Timestamp) -> SceneEntity {
     }
 }
 
-pub(crate) struct Foxglove<W: Write> {
+pub(super) struct Foxglove<W: Write> {
     mcap: mcap::Writer<NoSeek<W>>,
     transforms: u16,
     scene: u16,
@@ -80,7 +80,7 @@ pub(crate) struct Foxglove<W: Write> {
 }
 
 impl<W: Write> Foxglove<W> {
-    pub(crate) fn new(out: W) -> io::Result<Self> {
+    pub(super) fn new(out: W) -> io::Result<Self> {
         let options = mcap::WriteOptions::new()
             .library("usot")
             .disable_seeking(true)
@@ -108,17 +108,15 @@ impl<W: Write> Foxglove<W> {
             .write_to_known_channel(&header, &message.encode_to_vec())
             .map_err(io::Error::other)
     }
-}
 
-impl<W: Write> Target for Foxglove<W> {
-    fn write(
+    pub(super) fn write(
         &mut self,
         moment: &Moment,
         samples: &mut dyn Iterator<Item = Sample<'_>>,
     ) -> io::Result<()> {
         let time = moment
             .start
-            .duration_since(SystemTime::UNIX_EPOCH)
+            .and_then(|start| start.duration_since(SystemTime::UNIX_EPOCH).ok())
             .unwrap_or_default()
             .saturating_add(moment.time);
         let nanos = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
@@ -157,7 +155,7 @@ impl<W: Write> Target for Foxglove<W> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
+    pub(super) fn finish(mut self) -> io::Result<()> {
         self.mcap.finish().map_err(io::Error::other)?;
         self.mcap.into_inner().flush()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::{Moment, Sample, Target};
+use super::sample::{Moment, Sample};
 use crate::text::escaped;
 
 const MAX_TRAILS: usize = 1000;
@@ -51,7 +51,7 @@ impl Trail {
     }
 }
 
-pub(crate) struct Svg<W> {
+pub(super) struct Svg<W> {
     out: W,
     trails: Vec<Trail>,
     places: HashMap<String, usize>,
@@ -61,7 +61,7 @@ pub(crate) struct Svg<W> {
 }
 
 impl<W: Write> Svg<W> {
-    pub(crate) fn new(out: W) -> Self {
+    pub(super) fn new(out: W) -> Self {
         Self {
             out,
             trails: Vec::new(),
@@ -233,8 +233,8 @@ fn xml(label: &str) -> String {
     entities.into_iter().fold(escaped(shown), |text, (c, entity)| text.replace(c, entity))
 }
 
-impl<W: Write> Target for Svg<W> {
-    fn write(
+impl<W: Write> Svg<W> {
+    pub(super) fn write(
         &mut self,
         moment: &Moment,
         samples: &mut dyn Iterator<Item = Sample<'_>>,
@@ -245,7 +245,7 @@ impl<W: Write> Target for Svg<W> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
+    pub(super) fn finish(mut self) -> io::Result<()> {
         let mut svg = String::new();
         self.draw(&mut svg).map_err(io::Error::other)?;
         self.out.write_all(svg.as_bytes())?;
