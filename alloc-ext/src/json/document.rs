@@ -6,8 +6,8 @@ use core::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::node::quoted;
-use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS, Node, slip};
+use super::error::quoted;
+use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS, slip};
 
 /// A value. An array is followed by its items, and an object by its keys and values in turn.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,10 +69,8 @@ impl Document {
                 Err(Error::new(ErrorKind::TooDeep, String::new(), error))
             }
             Err(error) => {
-                let key = document
-                    .failed_key
-                    .filter(|_| may_quote)
-                    .and_then(|at| Node { document: &document, at }.as_str());
+                let key =
+                    document.failed_key.filter(|_| may_quote).and_then(|at| document.string(at));
                 let place =
                     key.map(|key| format!(", under the key {}", quoted(key))).unwrap_or_default();
                 let slip =
@@ -91,8 +89,10 @@ impl Document {
         self.tokens.len() > MAX_OBJECTS && objects.nth(MAX_OBJECTS).is_some()
     }
 
-    pub(crate) fn root(&self) -> Node<'_> {
-        Node { document: self, at: 0 }
+    /// The text of the token at this position, if it is a string.
+    pub(super) fn string(&self, at: usize) -> Option<&str> {
+        let Token::String(start, end) = *self.tokens.get(at)? else { return None };
+        self.strings.get(start as usize..end as usize)
     }
 }
 
@@ -102,8 +102,7 @@ const NUMBERS_COME_AS_OBJECTS: bool = core::mem::needs_drop::<serde_json::Number
 
 impl Document {
     fn unwrap_number(&mut self, object: usize) {
-        let text =
-            |at| (at < self.tokens.len()).then(|| Node { document: self, at }.as_str()).flatten();
+        let text = |at| self.string(at);
         let digits =
             text(object + 2).filter(|_| text(object + 1) == Some("$serde_json::private::Number"));
         if let Some(number) =

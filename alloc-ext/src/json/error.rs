@@ -59,3 +59,13 @@ impl From<Error> for crate::error::Error {
         Self::InvalidArgument("the text is not JSON of that contract, within the limits")
     }
 }
+
+/// The most characters of a document that an error repeats.
+pub(super) const QUOTED: usize = 48;
+
+pub(super) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(QUOTED) {
+        Some((end, _)) => alloc::format!("{:?}…", &text[..end]),
+        None => alloc::format!("{text:?}"),
+    }
+}

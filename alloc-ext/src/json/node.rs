@@ -6,6 +6,7 @@ use core::fmt::{self, Write};
 use core::ops::RangeInclusive;
 
 use super::document::{Document, Token};
+use super::error::{QUOTED, quoted};
 use super::{Error, ErrorKind};
 
 /// A type that a JSON value can be read as.
@@ -18,6 +19,12 @@ pub(crate) trait FromJson: Sized {
 pub(crate) struct Node<'a> {
     pub(super) document: &'a Document,
     pub(super) at: usize,
+}
+
+impl Document {
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node { document: self, at: 0 }
+    }
 }
 
 impl<'a> Node<'a> {
@@ -43,8 +50,7 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn as_str(self) -> Option<&'a str> {
-        let Token::String(start, end) = self.token() else { return None };
-        self.document.strings.get(start as usize..end as usize)
+        self.document.string(self.at)
     }
 
     pub(crate) fn as_f64(self) -> Option<f64> {
@@ -190,16 +196,6 @@ impl<'a> Node<'a> {
             parent = child;
         }
         path
-    }
-}
-
-/// The most characters of a document that an error repeats.
-const QUOTED: usize = 48;
-
-pub(super) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(QUOTED) {
-        Some((end, _)) => format!("{:?}…", &text[..end]),
-        None => format!("{text:?}"),
     }
 }
 

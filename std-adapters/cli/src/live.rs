@@ -6,6 +6,7 @@ use usot_std::editor::{
 use usot_std::stream::{self, Format, Packet};
 use usot_std::transport::Endpoint;
 
+use crate::editor_args::EditorArgs;
 use crate::follower::Follower;
 use crate::input::{self, FormatName, Stream};
 use crate::interrupt::PATIENCE;
@@ -14,24 +15,6 @@ use crate::report::{Report, note};
 
 /// About five minutes, which is time enough to restart an editor.
 const RETRIES: u32 = 64;
-
-#[derive(clap::Args)]
-pub(crate) struct EditorArgs {
-    /// The editor's Remote Control [default: $UE_SHED_REMOTE_CONTROL_ENDPOINT, or else
-    /// http://127.0.0.1:30001]
-    #[arg(long, value_name = "URL", global = true)]
-    editor: Option<String>,
-}
-
-impl EditorArgs {
-    pub(crate) fn connect(&self) -> Result<Editor, EditorError> {
-        let variable =
-            || std::env::var(Editor::URL_VARIABLE).ok().filter(|url| !url.trim().is_empty());
-        Editor::connect(
-            self.editor.clone().or_else(variable).as_deref().unwrap_or(Editor::DEFAULT_URL),
-        )
-    }
-}
 
 #[derive(clap::Args)]
 pub(crate) struct LiveArgs {

@@ -1,6 +1,7 @@
 //! The `usot` command: arguments and printing.
 
 mod commands;
+mod editor_args;
 mod follower;
 mod input;
 mod interrupt;

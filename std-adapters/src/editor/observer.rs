@@ -13,7 +13,7 @@ use super::{
 use crate::time::{Clock, Instant};
 
 #[derive(Debug)]
-pub(super) struct Shared {
+struct Shared {
     /// It is held only for library code that does not wait, so the pipe is never stalled.
     observation: Mutex<Observation>,
     changed: Condvar,
@@ -21,9 +21,16 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub(super) fn update(&self, change: impl FnOnce(&mut Observation, Instant)) {
+    fn update(&self, change: impl FnOnce(&mut Observation, Instant)) {
         change(&mut lock(&self.observation), self.clock.now());
         self.changed.notify_all();
+    }
+
+    fn take(&self, bytes: Option<&[u8]>) {
+        self.update(|observation, now| match bytes {
+            Some(bytes) => observation.handle_bytes(bytes, now),
+            None => observation.handle_closed(now),
+        });
     }
 
     /// `None` once the observation has ended.
@@ -57,8 +64,9 @@ impl Shared {
                 }
                 Action::Bind(name) => {
                     drop(pipe.take());
-                    let result =
-                        Served::bind(&name, editor.is_on_this_machine(), Arc::clone(&self));
+                    let shared = Arc::clone(&self);
+                    let take = move |bytes: Option<&[u8]>| shared.take(bytes);
+                    let result = Served::bind(&name, editor.is_on_this_machine(), take);
                     let result = result.map(|served| pipe = Some(served));
                     self.update(|observation, now| observation.handle_bound(result, now));
                 }

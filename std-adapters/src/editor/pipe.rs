@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::observer::Shared;
-use super::{BindError, Observation};
+use super::BindError;
 use crate::transport::{Endpoint, READ_LEN, Source};
 
 /// The pipe is served until this is dropped.
@@ -30,10 +29,11 @@ fn check_name(name: &str, is_on_this_machine: bool) -> Result<(), &'static str> 
 }
 
 impl Served {
+    /// `take` gets the bytes as they come, and `None` at the end of each connection.
     pub(super) fn bind(
         name: &str,
         is_on_this_machine: bool,
-        shared: Arc<Shared>,
+        take: impl Fn(Option<&[u8]>) + Send + 'static,
     ) -> Result<Self, BindError> {
         check_name(name, is_on_this_machine)
             .map_err(|reason| BindError::Impossible(reason.into()))?;
@@ -47,20 +47,18 @@ impl Served {
         source.set_timeout(Some(Duration::ZERO));
         let is_done = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&is_done);
-        let thread = std::thread::spawn(move || drain(source, &shared, &flag));
+        let thread = std::thread::spawn(move || drain(source, take, &flag));
         Ok(Self { is_done, thread: Some(thread) })
     }
 }
 
-fn drain(mut source: Source, shared: &Shared, is_done: &AtomicBool) {
+fn drain(mut source: Source, take: impl Fn(Option<&[u8]>), is_done: &AtomicBool) {
     let mut buffer = vec![0; READ_LEN];
     while !is_done.load(Ordering::Relaxed) {
         match source.read(&mut buffer) {
-            Ok(len @ 1..) => {
-                shared.update(|observation, now| observation.handle_bytes(&buffer[..len], now))
-            }
+            Ok(len @ 1..) => take(Some(&buffer[..len])),
             Err(error) if error.kind() == ErrorKind::TimedOut => {}
-            Ok(0) | Err(_) => shared.update(Observation::handle_closed),
+            Ok(0) | Err(_) => take(None),
         }
     }
 }

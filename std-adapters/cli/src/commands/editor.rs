@@ -4,8 +4,8 @@ use std::time::Duration;
 use serde_json::json;
 use usot_std::editor::{Command, Editor, EditorError, Focus, Outcome};
 
+use crate::editor_args::EditorArgs;
 use crate::interrupt::parse_seconds;
-use crate::live::EditorArgs;
 use crate::output::{print_json, print_json_text};
 use crate::report::Report;
 use crate::text::escaped;
