@@ -1,13 +1,11 @@
-//! The actors of a level, and finding one among them.
+//! The actors of a level.
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 
-use serde::Serialize;
-
+use super::ActorId;
 use crate::json::names;
-use crate::stream::{ActorIndex, Pose, Status};
+use crate::stream::Pose;
 
 names! {
     /// Which of the editor's worlds is shown.
@@ -16,47 +14,6 @@ names! {
         Editor = "editor",
         /// The copy that is being played.
         Play = "pie",
-    }
-}
-
-/// An actor's durable id: its object path, without the prefix that the map's name gains in play.
-/// It holds across catalogs, and across the start and the end of play.
-///
-/// ```
-/// use usot_alloc::editor::ActorId;
-///
-/// let in_play = ActorId::from_path("/Game/UEDPIE_0_Town.Town:PersistentLevel.Cart_2");
-/// assert_eq!(in_play.as_str(), "/Game/Town.Town:PersistentLevel.Cart_2");
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct ActorId(String);
-
-impl ActorId {
-    /// The id of the actor with this object path, in either world.
-    pub fn from_path(path: &str) -> Self {
-        let package = path.split('.').next().unwrap_or(path);
-        let (folder, map) = path.split_at(package.rfind('/').map_or(0, |slash| slash + 1));
-        let unprefixed = map.strip_prefix("UEDPIE_").and_then(|rest| {
-            let name = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-            name.strip_prefix('_').filter(|_| name.len() < rest.len())
-        });
-        Self([folder, unprefixed.unwrap_or(map)].concat())
-    }
-
-    /// The text.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// The last part of the path, which can repeat across sublevels.
-    pub fn object_name(&self) -> &str {
-        self.0.rsplit(['.', ':', '/']).next().unwrap_or_default()
-    }
-}
-
-impl fmt::Display for ActorId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }
 
@@ -135,76 +92,10 @@ pub struct Catalog {
     pub captured_at: String,
 }
 
-/// Why a name gives no actor, or no pose.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LookupError {
-    /// No actor has this name, or no catalog is known.
-    NotFound(String),
-    /// Several have this name. These are their ids.
-    Ambiguous(String, Vec<ActorId>),
-    /// The level has no pose that can be believed.
-    NotLive(Status),
-}
-
-impl fmt::Display for LookupError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LISTED: usize = 10;
-        match self {
-            Self::NotFound(name) => write!(f, "no actor is named {name:?}"),
-            Self::NotLive(status) => write!(f, "the level is {status}, not live"),
-            Self::Ambiguous(name, ids) => {
-                write!(
-                    f,
-                    "{name:?} is ambiguous: {} actors have that name. Use one of their ids:",
-                    ids.len()
-                )?;
-                ids.iter().take(LISTED).try_for_each(|id| write!(f, " {:?}", id.0))?;
-                if ids.len() > LISTED { f.write_str(" …") } else { Ok(()) }
-            }
-        }
-    }
-}
-
-impl core::error::Error for LookupError {}
-
-impl From<LookupError> for crate::error::Error {
-    fn from(error: LookupError) -> Self {
-        match error {
-            LookupError::NotFound(_) => Self::NotFound,
-            LookupError::NotLive(_) => Self::NotReady,
-            LookupError::Ambiguous(..) => Self::InvalidArgument("several actors have that name"),
-        }
-    }
-}
-
 impl Catalog {
     /// A catalog at world time 0, with no capture time.
-    pub fn new(map_path: String, world_kind: WorldKind, actors: Vec<Actor>) -> Self {
+    pub fn new(map_path: String, world_kind: WorldKind, mut actors: Vec<Actor>) -> Self {
+        actors.iter_mut().for_each(|actor| actor.id.bring_home(&map_path));
         Self { actors, map_path, world_kind, world_seconds: 0.0, captured_at: String::new() }
-    }
-
-    /// Finds an actor by its path, else by its durable id, else by its label, else by the last part
-    /// of its path. The first of these that any actor matches must match only one.
-    pub fn find(&self, name: &str) -> Result<(ActorIndex, &Actor), LookupError> {
-        let id = ActorId::from_path(name);
-        let rules: [&dyn Fn(&Actor) -> bool; 4] = [
-            &|actor| actor.path == name,
-            &|actor| actor.id == id,
-            &|actor| actor.display_name == name,
-            &|actor| actor.id.object_name() == name,
-        ];
-        for rule in rules {
-            let indexed = (0..=u16::MAX).map(ActorIndex).zip(&self.actors);
-            match indexed.filter(|(_, actor)| rule(actor)).collect::<Vec<_>>()[..] {
-                [] => {}
-                [only] => return Ok(only),
-                ref many => {
-                    let ids = many.iter().map(|(_, actor)| actor.id.clone()).collect();
-                    return Err(LookupError::Ambiguous(name.into(), ids));
-                }
-            }
-        }
-        Err(LookupError::NotFound(name.into()))
     }
 }

@@ -35,7 +35,9 @@ impl Catalog {
         let actors = self.actors.iter().enumerate();
         CatalogJson {
             actors: actors
-                .map(|(index, actor)| ActorJson::new(sequence.is_none().then_some(index), actor))
+                .map(|(index, actor)| {
+                    ActorJson::new(sequence.is_none().then_some(index), actor, &self.map_path)
+                })
                 .collect(),
             captured_at: &self.captured_at,
             map_path: &self.map_path,
@@ -50,12 +52,12 @@ impl Catalog {
         if actors.items()?.nth(MAX_ACTORS).is_some() {
             return Err(actors.expected(format_args!("at most {MAX_ACTORS} actors")));
         }
+        let actors = actors.read()?;
+        let catalog = Self::new(node.required("mapPath")?, node.required("worldKind")?, actors);
         Ok(Self {
-            actors: actors.read()?,
-            map_path: node.required("mapPath")?,
-            world_kind: node.required("worldKind")?,
             world_seconds: node.required("worldSeconds")?,
             captured_at: node.required("capturedAt")?,
+            ..catalog
         })
     }
 }
@@ -195,10 +197,10 @@ struct ActorJson<'a> {
 }
 
 impl<'a> ActorJson<'a> {
-    fn new(stream_index: Option<usize>, actor: &'a Actor) -> Self {
+    fn new(stream_index: Option<usize>, actor: &'a Actor, map_path: &str) -> Self {
         Self {
             stream_index,
-            id: if ActorId::from_path(&actor.path) == actor.id {
+            id: if ActorId::in_map(&actor.path, map_path) == actor.id {
                 &actor.path
             } else {
                 actor.id.as_str()

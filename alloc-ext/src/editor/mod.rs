@@ -9,6 +9,7 @@
 //! | find an actor | [`Catalog::find`], [`Level::pose_of`] |
 //! | show a level as a scene | [`LevelScene`] |
 
+mod actor_id;
 mod catalog;
 mod catalog_json;
 mod early;
@@ -16,6 +17,7 @@ mod error;
 mod event;
 mod journal;
 mod level;
+mod lookup;
 mod manifest;
 mod observation;
 mod play;
@@ -24,11 +26,13 @@ mod request;
 mod scene;
 mod session;
 
-pub use catalog::{Actor, ActorId, Bounds, Catalog, LookupError, WorldKind};
+pub use actor_id::ActorId;
+pub use catalog::{Actor, Bounds, Catalog, WorldKind};
 pub use error::{CallError, Failure};
 pub use event::{Event, Fallback, ObservationStats, Staleness, State};
 pub use journal::Entry;
 pub use level::Level;
+pub use lookup::LookupError;
 pub use manifest::Manifest;
 pub use observation::{Action, BindError, Observation, ObservationOptions};
 pub use play::{Command, CommandResponse, Mode, Outcome, Phase, PlayId, PlayState, RejectionCode};

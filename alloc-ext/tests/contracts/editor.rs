@@ -198,6 +198,53 @@ fn a_name_finds_one_actor_or_lists_the_candidates() {
     );
 }
 
+#[test]
+fn a_name_that_matches_nothing_gets_the_nearest_and_why_actors_are_left_out() {
+    let labels = ["Boat", "Crate", "Crane", "Crane", "BP_Harbour_Crane_Large", "Gull", ""];
+    let actors =
+        labels.iter().zip(0..).map(|(label, n)| actor(&format!("/D.D:L.A_{n}"), label, 0.0));
+    let catalog = catalog(actors.collect());
+    let advice = |name| catalog.advise(catalog.find(name).unwrap_err()).to_string();
+    for (name, nearest) in [
+        ("crane ", r#""Crane", "BP_Harbour_Crane_Large", "Crate" ("#),
+        ("Bot", r#""Boat", "#),
+        ("a_6", r#""A_6", "#),
+        ("/D.D:X.A_5", r#""/D.D:L.A_5", "#),
+    ] {
+        assert!(
+            advice(name).contains(&format!("{name:?}; the nearest: {nearest}")),
+            "{}",
+            advice(name)
+        );
+    }
+    assert!(["transient", "hidden", "bounds", "16,384"].iter().all(|it| advice("é").contains(it)));
+    assert!(advice("Crane").contains("ambiguous"));
+}
+
+#[test]
+fn an_actor_keeps_its_id_in_a_cell_of_world_partition() {
+    let paths = [
+        "/Memory/UEDPIE_0_Dock_MainGrid_L0_X1_Y2.Dock:PersistentLevel.Crane_1",
+        "/Memory/UEDPIE_0_Hut_77.Hut:PersistentLevel.Crane_1",
+        "/Game/Maps/UEDPIE_0_Pier.Pier:PersistentLevel.Crane_1",
+    ];
+    let actors = paths.map(|path| actor(path, "Crane", 0.0)).into();
+    let playing = Catalog::new("/Game/Maps/UEDPIE_0_Dock".into(), WorldKind::Play, actors);
+    let text = playing.to_json(Epoch::default());
+    assert!(text.contains(&format!(r#""id":"{}""#, paths[0])));
+    for catalog in [Catalog::from_json(text).unwrap().1, playing] {
+        assert!(catalog.actors.iter().map(|actor| actor.id.as_str()).eq([
+            "/Game/Maps/Dock.Dock:PersistentLevel.Crane_1",
+            "/Memory/Hut_77.Hut:PersistentLevel.Crane_1",
+            "/Game/Maps/Pier.Pier:PersistentLevel.Crane_1",
+        ]));
+        let in_another_cell = "/Memory/UEDPIE_0_Dock_Far.Dock:PersistentLevel.Crane_1";
+        for name in ["/Game/Maps/Dock.Dock:PersistentLevel.Crane_1", paths[0], in_another_cell] {
+            assert_eq!(catalog.find(name).unwrap().0, ActorIndex(0));
+        }
+    }
+}
+
 fn level(revision: u64, actors: Vec<Actor>) -> Level {
     let mut level = Level::new();
     level

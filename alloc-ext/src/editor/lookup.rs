@@ -1,0 +1,145 @@
+//! Finding an actor by its name.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::{Actor, ActorId, Catalog};
+use crate::stream::{ActorIndex, Status};
+
+const NEAREST: usize = 3;
+
+const LEFT_OUT: &str = "Unreal's plugin leaves out actors that are transient, as a pawn that the \
+    game mode spawns is, or hidden in the editor, or without a root or bounds, or past the 16,384th";
+
+/// Why a name gives no actor, or no pose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LookupError {
+    /// No actor has this name, or no catalog is known.
+    NotFound(String),
+    /// Several have this name. These are their ids.
+    Ambiguous(String, Vec<ActorId>),
+    /// The level has no pose that can be believed.
+    NotLive(Status),
+    /// [`NotFound`](Self::NotFound) with advice for a person, as [`among`](Self::among) and
+    /// [`Catalog::advise`] make it.
+    #[non_exhaustive]
+    NotAmong {
+        /// What was asked for.
+        name: String,
+        /// Up to three names that there are, the most alike first.
+        nearest: Vec<String>,
+    },
+}
+
+impl LookupError {
+    /// Adds advice to a [`NotFound`](Self::NotFound): the nearest of `names`, and why an actor may
+    /// be missing. Any other error stays as it is.
+    #[must_use]
+    pub fn among<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let Self::NotFound(name) = self else { return self };
+        let wanted = folded(&name);
+        let mut ranked: Vec<_> =
+            names.into_iter().map(|other| (unlikeness(&wanted, &folded(other)), other)).collect();
+        ranked.sort_unstable();
+        ranked.dedup();
+        let nearest = ranked.iter().take(NEAREST).map(|&(_, other)| other.into()).collect();
+        Self::NotAmong { name, nearest }
+    }
+}
+
+/// Comparing takes the product of two lengths, so only the end of a long name counts.
+fn folded(name: &str) -> String {
+    let start = name.char_indices().nth_back(47).map_or(0, |(at, _)| at);
+    name[start..].trim().to_lowercase()
+}
+
+/// A name that holds the wanted one comes before any that only resembles it.
+fn unlikeness(wanted: &str, other: &str) -> (bool, usize) {
+    (!other.contains(wanted), textdistance::str::levenshtein(wanted, other))
+}
+
+impl fmt::Display for LookupError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LISTED: usize = 10;
+        match self {
+            Self::NotFound(name) => write!(f, "no actor is named {name:?}"),
+            Self::NotAmong { name, nearest } => {
+                write!(f, "no actor is named {name:?}")?;
+                for (at, near) in nearest.iter().enumerate() {
+                    write!(f, "{} {near:?}", if at == 0 { "; the nearest:" } else { "," })?;
+                }
+                write!(f, " ({LEFT_OUT})")
+            }
+            Self::NotLive(status) => write!(f, "the level is {status}, not live"),
+            Self::Ambiguous(name, ids) => {
+                write!(
+                    f,
+                    "{name:?} is ambiguous: {} actors have that name. Use one of their ids:",
+                    ids.len()
+                )?;
+                ids.iter().take(LISTED).try_for_each(|id| write!(f, " {:?}", id.as_str()))?;
+                if ids.len() > LISTED { f.write_str(" …") } else { Ok(()) }
+            }
+        }
+    }
+}
+
+impl core::error::Error for LookupError {}
+
+impl From<LookupError> for crate::error::Error {
+    fn from(error: LookupError) -> Self {
+        match error {
+            LookupError::NotFound(_) | LookupError::NotAmong { .. } => Self::NotFound,
+            LookupError::NotLive(_) => Self::NotReady,
+            LookupError::Ambiguous(..) => Self::InvalidArgument("several actors have that name"),
+        }
+    }
+}
+
+impl Catalog {
+    /// Finds an actor by its path, else by its durable id, else by its label, else by the last part
+    /// of its path. The first of these that any actor matches must match only one.
+    pub fn find(&self, name: &str) -> Result<(ActorIndex, &Actor), LookupError> {
+        let id = ActorId::in_map(name, &self.map_path);
+        let rules: [&dyn Fn(&Actor) -> bool; 4] = [
+            &|actor| actor.path == name,
+            &|actor| actor.id == id,
+            &|actor| actor.display_name == name,
+            &|actor| actor.id.object_name() == name,
+        ];
+        for rule in rules {
+            let indexed = (0..=u16::MAX).map(ActorIndex).zip(&self.actors);
+            match indexed.filter(|(_, actor)| rule(actor)).collect::<Vec<_>>()[..] {
+                [] => {}
+                [only] => return Ok(only),
+                ref many => {
+                    let ids = many.iter().map(|(_, actor)| actor.id.clone()).collect();
+                    return Err(LookupError::Ambiguous(name.into(), ids));
+                }
+            }
+        }
+        Err(LookupError::NotFound(name.into()))
+    }
+
+    /// Adds this catalog's nearest names to an error, as [`LookupError::among`] does. They are ids
+    /// if a path was asked for, and otherwise labels.
+    ///
+    /// ```
+    /// use usot_alloc::editor::*;
+    ///
+    /// let crane = Actor::new("/Dock.Dock:L.A_1".into(), "Crane".into(), "A".into(), Default::default());
+    /// let catalog = Catalog::new("/Dock".into(), WorldKind::Editor, vec![crane]);
+    /// let error = catalog.find("Crain").map_err(|error| catalog.advise(error)).unwrap_err();
+    /// assert!(error.to_string().starts_with(r#"no actor is named "Crain"; the nearest: "Crane""#));
+    /// ```
+    pub fn advise(&self, error: LookupError) -> LookupError {
+        let is_path = matches!(&error, LookupError::NotFound(name) if name.starts_with('/'));
+        error.among(self.actors.iter().map(|actor| match actor.display_name.as_str() {
+            _ if is_path => actor.id.as_str(),
+            "" => actor.id.object_name(),
+            label => label,
+        }))
+    }
+}
