@@ -12,6 +12,7 @@
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
 //! | `recording` | MCAP recordings, written and read |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
+//! | `output` | `output::Deferred`: an output that is left alone until there is a result |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
@@ -29,6 +30,8 @@ pub mod feed;
 #[cfg(feature = "_http")]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
 mod http;
+#[cfg(feature = "output")]
+pub mod output;
 #[cfg(feature = "recording")]
 pub mod recording;
 pub mod stream;

@@ -1,6 +1,7 @@
 //! The `usot` command: arguments and printing.
 
 mod commands;
+mod deferred;
 mod editor_args;
 mod follower;
 mod input;

@@ -16,7 +16,7 @@ pub(crate) struct OutputArgs {
     pub(crate) output: Endpoint,
     /// Overwrite the file if it exists
     #[arg(long)]
-    force: bool,
+    pub(crate) force: bool,
 }
 
 impl OutputArgs {

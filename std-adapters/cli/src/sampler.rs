@@ -2,8 +2,9 @@
 
 use usot_std::editor::LookupError;
 use usot_std::export::{Exporter, Moment, Sample};
+use usot_std::output::{Deferred, Hold};
 use usot_std::stream::{Epoch, MAX_ACTORS, Packet, ReadEvent, Record, Status};
-use usot_std::transport::Sink;
+use usot_std::transport::{Endpoint, Sink};
 
 use crate::follower::Follower;
 use crate::output::OutputArgs;
@@ -12,7 +13,8 @@ use crate::report::Report;
 use crate::timeline::{TimeRange, Timeline};
 
 pub(crate) struct Sampler<'a> {
-    target: Exporter<Sink>,
+    target: Exporter<Deferred<Sink>>,
+    hold: Hold,
     output: &'a OutputArgs,
     range: TimeRange,
     timeline: Timeline,
@@ -26,7 +28,8 @@ pub(crate) struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     pub(crate) fn new(
-        target: Exporter<Sink>,
+        target: Exporter<Deferred<Sink>>,
+        hold: Hold,
         names: &'a [String],
         range: TimeRange,
         output: &'a OutputArgs,
@@ -38,6 +41,7 @@ impl<'a> Sampler<'a> {
         let (timeline, follower) = Default::default();
         Self {
             target,
+            hold,
             output,
             range,
             timeline,
@@ -57,6 +61,10 @@ impl<'a> Sampler<'a> {
                 Err(error @ LookupError::Ambiguous(..)) => *failure = Some(error),
                 _ => {}
             }
+        }
+        let is_file = matches!(self.output.output, Endpoint::File(_));
+        if !is_file || self.names.iter().all(|(_, failure)| failure.is_none()) {
+            self.hold.release();
         }
     }
 

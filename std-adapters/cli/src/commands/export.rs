@@ -3,6 +3,7 @@ use clap::ValueEnum;
 use usot_std::export::{self, Exporter};
 use usot_std::transport::Endpoint;
 
+use crate::deferred::defer;
 use crate::input::SourceArgs;
 use crate::output::OutputArgs;
 use crate::packets::consume;
@@ -60,11 +61,11 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     ensure!(kind == Kind::Csv || args.frame.is_none(), "--frame is for CSV only");
     let (range, stream, input) =
         (args.range.check()?, args.source.open()?, Some(&args.source.source));
-    let sink = if kind == Kind::Mcap {
-        args.output.open(input)?
-    } else {
-        args.output.open_for_text(input)?
-    };
+    let mut sink = defer(&args.output, input, || match kind {
+        Kind::Mcap => args.output.open(input),
+        Kind::Csv | Kind::Svg => args.output.open_for_text(input),
+    })?;
+    let hold = sink.hold();
     let kind = match (kind, args.frame) {
         (Kind::Mcap, _) => export::Kind::Mcap,
         (Kind::Svg, _) => export::Kind::Svg,
@@ -72,7 +73,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         (Kind::Csv, Some(Frame::Neutral)) => export::Kind::Csv(export::Frame::Neutral),
     };
     let exporter = Exporter::new(sink, kind).map_err(|error| args.output.failure(error))?;
-    let mut sampler = Sampler::new(exporter, &args.actor, range, &args.output);
+    let mut sampler = Sampler::new(exporter, hold, &args.actor, range, &args.output);
     consume(stream, &mut sampler, report)?;
     sampler.finish(report)
 }
