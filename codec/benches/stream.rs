@@ -92,6 +92,7 @@ fn main() {
     for (name, pattern) in [
         ("random noise", &noise[..]),
         ("the letter U", b"U"),
+        ("the magic", &full[..4]),
         ("signatures", &full[..10]),
         ("nearly valid headers", &nearly_valid),
         ("headers of full packets", &full[..HEADER_LEN]),

@@ -5,7 +5,7 @@ use core::fmt;
 use super::packet::Found;
 use super::scan::{Scanner, View};
 use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, records_in};
-use super::{DecoderStats, Fault, Packet};
+use super::{DecoderStats, Fault, Packet, screen};
 use crate::io::{Fill, Window};
 use crate::storage::{Fixed, Reserve, Storage, StorageError, check_capacity, inline};
 
@@ -111,7 +111,7 @@ impl<S: Storage> Decoder<S> {
         &'a mut self,
         input: &mut &'input [u8],
     ) -> Option<Result<Packet<'a>, Fault>> {
-        let capacity = self.capacity();
+        let (capacity, given) = (self.capacity(), *input);
         let mut wanted = self.scanner.expected_len().saturating_sub(self.window.len());
         while !self.window.is_empty() {
             if wanted > 0 && !input.is_empty() && !self.ended {
@@ -127,6 +127,11 @@ impl<S: Storage> Decoder<S> {
                 Some(Err(fault)) => return Some(Err(fault)),
                 None if self.window.is_empty() => {}
                 None if input.is_empty() => return None,
+                // All that is held came with this call, and is faster to read where it was.
+                None if screen::ENABLED && self.window.len() + input.len() <= given.len() => {
+                    let held = self.window.take(usize::MAX).len();
+                    *input = given.get(given.len() - input.len() - held..).unwrap_or_default();
+                }
                 None => wanted = self.wanted(),
             }
         }

@@ -9,7 +9,7 @@ use core::ops::Range;
 use zerocopy::FromBytes;
 
 use super::wire::{
-    HEADER_LEN, MAGIC, RECORD_LEN, RawHeader, find_signature, packet_len, records_in,
+    HEADER_LEN, MAGIC, RECORD_LEN, RawHeader, find_header, find_signature, packet_len, records_in,
 };
 use super::{Cause, Fault, Record, screen};
 use crate::io::may_begin_with;
@@ -155,7 +155,7 @@ impl Scanner {
         }
         if self.damaged || self.excused > 0 {
             let reach = if self.damaged { usize::MAX } else { self.excused }.min(view.bytes.len());
-            match find_signature(view.bytes, 0..reach).unwrap_or(reach) {
+            match find_header(view.bytes, 0..reach).unwrap_or(reach) {
                 0 => {}
                 noise => return Ok(self.discard(noise, None)),
             }

@@ -17,17 +17,25 @@ pub(super) const ENABLED: bool =
 /// How many records to offer at once. One odd record sends this many down the slow path.
 pub(super) const BATCH: usize = 256;
 
-/// How many positions [`may_hold_magic`] covers.
+/// How many positions [`magic_places`] covers.
 pub(super) const BLOCK: usize = 32;
 
-/// False if the magic begins at none of the first [`BLOCK`] positions.
-#[inline]
-pub(super) fn may_hold_magic(bytes: &[u8; BLOCK + 1]) -> bool {
-    let mut found = false;
-    for at in 0..BLOCK {
-        found |= (bytes[at] == MAGIC[0]) & (bytes[at + 1] == MAGIC[1]);
+/// A bit for each of the first [`BLOCK`] positions at which the magic begins.
+#[inline(always)]
+pub(super) fn magic_places(bytes: &[u8; BLOCK + MAGIC.len()]) -> u32 {
+    /// Moves the lowest bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let is_pair =
+        |at: usize, n: usize| (bytes[at + n] == MAGIC[n]) & (bytes[at + n + 1] == MAGIC[n + 1]);
+    if !(0..BLOCK).fold(false, |any, at| any | is_pair(at, 0)) {
+        return 0;
     }
-    found
+    let mut found = [0u8; BLOCK];
+    for (at, found) in found.iter_mut().enumerate() {
+        *found = u8::from(is_pair(at, 0) & is_pair(at, 2));
+    }
+    let gather = |flags: &[u8; 8]| (u64::from_le_bytes(*flags).wrapping_mul(GATHER) >> 56) as u32;
+    found.as_chunks().0.iter().rev().fold(0, |places, flags| places << 8 | gather(flags))
 }
 
 const LANES: usize = 8;

@@ -9,6 +9,8 @@
 //! 72 sampled   76 changed   80 replacements   84 sampling µs   88 zero
 //! ```
 
+use core::ops::Range;
+
 use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -59,24 +61,53 @@ const V1: Signature = Signature {
 pub const SIGNATURE: [u8; 10] = zerocopy::transmute!(V1);
 
 /// The first of `starts` at which `bytes` holds a signature, or ends in the beginning of one.
-pub(super) fn find_signature(bytes: &[u8], mut starts: core::ops::Range<usize>) -> Option<usize> {
-    let is_signature = |&at: &usize| match bytes.get(at..) {
-        Some([first, rest @ ..]) => *first == MAGIC[0] && may_begin_with(rest, &SIGNATURE[1..]),
-        rest => rest.is_some(),
-    };
+pub(super) fn find_signature(bytes: &[u8], starts: Range<usize>) -> Option<usize> {
+    find(bytes, starts, begins_as_signature)
+}
+
+/// Like [`find_signature`]. Where that is faster, it passes over whole headers that break a rule.
+pub(super) fn find_header(bytes: &[u8], starts: Range<usize>) -> Option<usize> {
+    if !screen::ENABLED {
+        return find_signature(bytes, starts);
+    }
+    find(bytes, starts, |rest| match RawHeader::ref_from_prefix(rest) {
+        Ok((header, _)) => header.check().is_ok(),
+        Err(_) => begins_as_signature(rest),
+    })
+}
+
+#[inline(always)]
+fn begins_as_signature(bytes: &[u8]) -> bool {
+    may_begin_with(bytes, &SIGNATURE)
+}
+
+/// Asks `is_it` only where the magic may begin. The end of `bytes` always counts.
+#[inline(always)]
+fn find(bytes: &[u8], mut starts: Range<usize>, is_it: impl Fn(&[u8]) -> bool) -> Option<usize> {
+    let is_at = |&at: &usize| bytes.get(at..).is_some_and(&is_it);
     while screen::ENABLED
         && !starts.is_empty()
         && let Some(block) = bytes.get(starts.start..).and_then(<[u8]>::first_chunk)
     {
-        let next = starts.end.min(starts.start + screen::BLOCK);
-        if screen::may_hold_magic(block)
-            && let Some(at) = (starts.start..next).find(is_signature)
-        {
-            return Some(at);
+        let mut places = screen::magic_places(block);
+        while places != 0 {
+            let at = starts.start + places.trailing_zeros() as usize;
+            if at < starts.end && is_at(&at) {
+                return Some(at);
+            }
+            places &= places - 1;
         }
-        starts.start = next;
+        starts.start += screen::BLOCK;
     }
-    starts.find(is_signature)
+    let mut rest = bytes.get(starts.start..starts.end.min(bytes.len())).unwrap_or_default();
+    while let Some(skipped) = rest.iter().position(|&byte| byte == MAGIC[0]) {
+        starts.start += skipped + 1;
+        if is_at(&(starts.start - 1)) {
+            return Some(starts.start - 1);
+        }
+        rest = rest.get(skipped + 1..).unwrap_or_default();
+    }
+    Some(bytes.len()).filter(|end| starts.contains(end))
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -142,6 +173,7 @@ impl RawHeader {
     }
 
     /// Checks every field in wire order, and gives the record count.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn check(&self) -> Result<usize, Cause> {
         let Signature { magic, version, header_len, record_len } = self.signature;
         let count = self.record_count.get();
