@@ -3,8 +3,9 @@
 //!
 //! The larger cases are kept out of line, so that a small processor's stack holds one at a time.
 
+use super::cursor::take;
 use super::fault::require;
-use super::message::take;
+use super::stored::StoredResource;
 use super::wire::{Entry, Placed, Stance, WireRecord, WireSurface};
 use super::{Cause, Instance, RecordId, Resource, Scene, SceneStorage, SurfaceId, Tile};
 
@@ -64,7 +65,8 @@ impl<S: SceneStorage> Scene<S> {
     #[inline(never)]
     fn add_resource(&mut self, namespace: &[u8], value: &[u8]) -> Result<(), Cause> {
         let next = self.resources.len();
-        let index = self.intern(Resource::from_bytes(namespace, value)?)?;
+        Resource::check(namespace, value)?;
+        let index = self.intern_stored(&StoredResource::new(namespace, value))?;
         require(usize::from(index.0) == next, Cause::DuplicateId)
     }
 

@@ -2,8 +2,8 @@
 //!
 //! Everything sent is read through the viewer's filter here, and nowhere else.
 
+use super::index::Link;
 use super::stored::StoredResource;
-use super::table::Link;
 use super::wire::{Entry, Placed, Stance};
 use super::writer::Writer;
 use super::{
@@ -73,7 +73,7 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
         view.surfaces(tile).try_for_each(|surface| self.surface(tile, surface))?;
         self.departures(tile)?;
 
-        let mut in_place = self.mirror.record_list(tile).first;
+        let mut in_place = self.mirror.record_list(tile).first();
         for (place, record) in view.records(tile).enumerate() {
             let old = self.mirror.records.get(in_place).map(|old| old.value());
             if !old.is_some_and(|old| view.scene.shows_the_same(&record, self.mirror, &old)) {
@@ -111,7 +111,7 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
     /// Takes out the records that have left the tile. One that is in view elsewhere is moved there
     /// at once, so that it does not blink while that tile waits its turn.
     fn departures(&mut self, tile: Tile) -> Result<(), Cause> {
-        let mut next = self.mirror.record_list(tile).first;
+        let mut next = self.mirror.record_list(tile).first();
         while let Some(id) = self.mirror.records.get(next).map(|record| record.id()) {
             next = self.mirror.records.next(next);
             match self

@@ -1,8 +1,9 @@
 //! Changing a scene. Every edit checks first, and changes only if it cannot fail any more.
 
 use super::fault::require;
+use super::index::Link;
 use super::stored::{StoredRecord, StoredResource, StoredSurface, StoredTile, TileKey};
-use super::table::{Keyed, Link};
+use super::table::Keyed;
 use super::{
     Cause, Instance, MAX_IN_TILE, Record, RecordId, Resource, ResourceIndex, Scene, SceneStorage,
     Support, Surface, SurfaceId, Tile,
@@ -32,7 +33,7 @@ impl<S: SceneStorage> Scene<S> {
     }
 
     /// Like [`restart`](Self::restart), for a scene that owes nothing to its past.
-    pub(super) fn begin(&mut self, instance: Instance, seed: u64) -> Result<(), Cause> {
+    pub(super) fn begin(&mut self, instance: Instance, seed: u32) -> Result<(), Cause> {
         instance.check()?;
         self.instance = instance;
         self.clear();
@@ -53,7 +54,8 @@ impl<S: SceneStorage> Scene<S> {
     /// The index of a resource, which is added to the table if it is new. Names stay until the
     /// scene is emptied.
     pub fn intern(&mut self, resource: Resource<'_>) -> Result<ResourceIndex, Cause> {
-        self.intern_stored(&StoredResource::new(resource))
+        let (namespace, value) = (resource.namespace(), resource.value());
+        self.intern_stored(&StoredResource::new(namespace.as_bytes(), value.as_bytes()))
     }
 
     pub(super) fn intern_stored(
@@ -63,7 +65,7 @@ impl<S: SceneStorage> Scene<S> {
         if let Some(index) = self.find_resource(resource) {
             return Ok(index);
         }
-        let link = self.resources.insert(*resource).ok_or(Cause::TooManyResources)?;
+        let link = self.resources.insert(resource).ok_or(Cause::TooManyResources)?;
         Ok(ResourceIndex(link.index() as u16))
     }
 
@@ -102,7 +104,7 @@ impl<S: SceneStorage> Scene<S> {
     /// as long as the scene has room to remember.
     pub fn tombstone(&mut self, id: RecordId) -> Result<(), Cause> {
         let link = self.take_out(id)?;
-        self.records.release(link);
+        self.records.index().release(link);
         Ok(())
     }
 
@@ -124,13 +126,13 @@ impl<S: SceneStorage> Scene<S> {
         let tile = self.ensure_tile(tile, key)?;
         let link = self
             .surfaces
-            .insert(StoredSurface::new(tile, &surface))
+            .insert(&StoredSurface::new(tile, &surface))
             .ok_or(Cause::TooManySurfaces)?;
         self.edit_tile(tile, |scene, tile| {
             let lower =
                 scene.surfaces.walk(tile.surfaces).take_while(|(_, other)| other.id < surface.id.0);
             let previous = lower.last().map_or(Link::NONE, |(link, _)| link);
-            scene.surfaces.link_after(&mut tile.surfaces, previous, link);
+            scene.surfaces.index().link_after(&mut tile.surfaces, previous, link);
         });
         Ok(())
     }
@@ -143,7 +145,9 @@ impl<S: SceneStorage> Scene<S> {
             self.records(tile).all(|record| record.support != Support::Surface(id)),
             Cause::BadSurface,
         )?;
-        self.edit_tile(tile_link, |scene, tile| scene.surfaces.unlink(&mut tile.surfaces, link));
+        self.edit_tile(tile_link, |scene, tile| {
+            scene.surfaces.index().unlink(&mut tile.surfaces, link)
+        });
         self.surfaces.remove(link);
         self.drop_if_empty(tile_link);
         Ok(())
@@ -153,7 +157,7 @@ impl<S: SceneStorage> Scene<S> {
     pub(super) fn existing(&self, id: RecordId) -> Result<(Tile, Record), Cause> {
         let (_, record) = self.find_record(id)?;
         Ok((
-            self.tiles.get(record.tile).ok_or(Cause::UnknownRecord)?.position.tile(),
+            self.tiles.get(record.tile.get()).ok_or(Cause::UnknownRecord)?.position.tile(),
             record.value(),
         ))
     }
@@ -185,7 +189,7 @@ impl<S: SceneStorage> Scene<S> {
         let found = self.records.find_key(record.id.value);
         let (link, source, generation) = found
             .map_or((Link::NONE, Link::NONE, 0), |(link, old)| {
-                (link, old.tile, old.id().generation)
+                (link, old.tile.get(), old.id().generation)
             });
         let is_live = source != Link::NONE;
         admit((is_live.then_some(generation), record.id.generation))?;
@@ -195,7 +199,7 @@ impl<S: SceneStorage> Scene<S> {
         )?;
 
         let stays = is_live && source == target;
-        let others = self.tiles.get(target).map_or(0, |tile| usize::from(tile.record_count.get()))
+        let others = self.tiles.get(target).map_or(0, |tile| usize::from(tile.record_count))
             - usize::from(stays);
         require(others < MAX_IN_TILE, Cause::TileFull)?;
         require(place.is_none_or(|place| place <= others), Cause::BadPlace)?;
@@ -225,17 +229,17 @@ impl<S: SceneStorage> Scene<S> {
             }
             None => {
                 self.records.unindex(link);
-                self.records.insert(stored).ok_or(Cause::TooManyRecords)?
+                self.records.insert(&stored).ok_or(Cause::TooManyRecords)?
             }
         };
         self.edit_tile(target, |scene, tile| {
             match place.filter(|&place| place < others) {
                 _ if keeps_place => return,
-                None => scene.records.push(&mut tile.records, link),
+                None => scene.records.index().push(&mut tile.records, link),
                 Some(place) => {
                     let previous = scene.records.walk(tile.records).take(place).last();
                     let previous = previous.map_or(Link::NONE, |(link, _)| link);
-                    scene.records.link_after(&mut tile.records, previous, link);
+                    scene.records.index().link_after(&mut tile.records, previous, link);
                 }
             }
             tile.record_count += 1;
@@ -246,7 +250,7 @@ impl<S: SceneStorage> Scene<S> {
     fn take_out(&mut self, id: RecordId) -> Result<Link, Cause> {
         let (link, _) = self.find_record(id)?;
         let record = self.records.get_mut(link).ok_or(Cause::UnknownRecord)?;
-        let tile = core::mem::replace(&mut record.tile, Link::NONE);
+        let tile = record.tile.set(Link::NONE);
         self.unlink(tile, link);
         self.drop_if_empty(tile);
         Ok(link)
@@ -254,7 +258,7 @@ impl<S: SceneStorage> Scene<S> {
 
     fn unlink(&mut self, tile: Link, record: Link) {
         self.edit_tile(tile, |scene, tile| {
-            scene.records.unlink(&mut tile.records, record);
+            scene.records.index().unlink(&mut tile.records, record);
             tile.record_count -= 1;
         });
     }
@@ -265,7 +269,7 @@ impl<S: SceneStorage> Scene<S> {
 
     fn ensure_tile(&mut self, link: Link, key: TileKey) -> Result<Link, Cause> {
         match link {
-            Link::NONE => self.tiles.insert(StoredTile::empty(key)).ok_or(Cause::TooManyTiles),
+            Link::NONE => self.tiles.insert(&StoredTile::empty(key)).ok_or(Cause::TooManyTiles),
             link => Ok(link),
         }
     }

@@ -5,7 +5,8 @@ extern crate std;
 
 use std::{fs, path::Path, vec, vec::Vec};
 
-use super::message::{DIGEST_LEN, Head, Message, take};
+use super::cursor::take;
+use super::message::{DIGEST_LEN, Head, Message};
 use super::wire::{Entry, Placed, WireRecord, WireSurface};
 use super::writer::Writer;
 use super::{frame, is_scene};

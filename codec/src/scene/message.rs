@@ -1,9 +1,10 @@
-//! Messages and preambles as postcard reads and writes them. The order of variants and fields is
+//! Messages and preambles in postcard's encoding. The order of variants and fields is
 //! the format.
 
 use postcard::fixint::le;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::cursor::{Cursor, Read};
 use super::{Cause, Instance, InstanceId, frame};
 
 /// A preamble up to the letter that tells a stream from a bundle.
@@ -20,7 +21,8 @@ pub(super) const MAX_MESSAGE_START: usize = 64;
 pub(super) const MAX_CONTROL_FRAME: usize = 23;
 
 /// The start of a message.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) enum Message {
     Whole(Head),
     Begin(Head),
@@ -30,7 +32,8 @@ pub(super) enum Message {
     Refusal { request: Id16, wait_millis: u32 },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct Id16(#[serde(with = "le")] pub(super) u128);
 
 impl From<InstanceId> for Id16 {
@@ -45,7 +48,8 @@ impl Id16 {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct Stamp {
     #[serde(with = "le")]
     pub(super) session: u64,
@@ -57,14 +61,16 @@ impl Stamp {
     pub(super) const NONE: Self = Self { session: 0, revision: 0 };
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) enum Basis {
     Snapshot { stamp: Stamp, tile_size: f32 },
     Delta { stamp: Stamp, base: u64 },
     Bundle { tile_size: f32 },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct Counts {
     pub(super) entries: u32,
     pub(super) records: u32,
@@ -75,7 +81,8 @@ impl Counts {
     pub(super) const ZERO: Self = Self { entries: 0, records: 0, bytes: 0 };
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct Head {
     pub(super) basis: Basis,
     pub(super) instance: Id16,
@@ -83,12 +90,48 @@ pub(super) struct Head {
     pub(super) counts: Counts,
 }
 
-/// Reads a `T` off the front of `bytes`.
-#[inline]
-pub(super) fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Cause> {
-    let (value, rest) = postcard::take_from_bytes(bytes).map_err(|_| Cause::Malformed)?;
-    *bytes = rest;
-    Ok(value)
+impl Read<'_> for Message {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        match c.read::<u32>() {
+            0 => Self::Whole(c.read()),
+            1 => Self::Begin(c.read()),
+            2 => Self::Chunk,
+            3 => Self::Commit,
+            4 => Self::Request(c.read()),
+            5 => Self::Refusal { request: c.read(), wait_millis: c.read() },
+            _ => c.refuse(Self::Chunk),
+        }
+    }
+}
+
+impl Read<'_> for Id16 {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        Self(u128::from(c.fixed()) | u128::from(c.fixed()) << 64)
+    }
+}
+
+impl Read<'_> for Stamp {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        Self { session: c.fixed(), revision: c.fixed() }
+    }
+}
+
+impl Read<'_> for Head {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        let basis = match c.read::<u32>() {
+            0 => Basis::Snapshot { stamp: c.read(), tile_size: c.read() },
+            1 => Basis::Delta { stamp: c.read(), base: c.var(u64::BITS) },
+            2 => Basis::Bundle { tile_size: c.read() },
+            _ => c.refuse(Basis::Bundle { tile_size: 0.0 }),
+        };
+        let (instance, generation) = (c.read(), c.read());
+        let counts = Counts { entries: c.read(), records: c.read(), bytes: c.read() };
+        Self { basis, instance, generation, counts }
+    }
 }
 
 /// Writes `value` at the front of `buffer`, and gives what it wrote.

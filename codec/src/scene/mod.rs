@@ -33,12 +33,15 @@
 mod apply;
 mod bundle;
 mod changes;
+mod cursor;
 mod diff;
 mod edit;
 mod fault;
 pub mod frame;
 #[cfg(test)]
 mod golden;
+mod index;
+mod intake;
 mod limits;
 mod message;
 mod options;
@@ -58,10 +61,11 @@ mod writer;
 pub use bundle::is_scene;
 pub use changes::{Change, Changes};
 pub use fault::{Cause, Fault};
+pub use intake::{Event, ReplicaStats};
 pub use limits::{FixedLimits, Limits, MAX_IN_TILE, SceneStorage};
 pub use options::{PublisherOptions, PublisherStats};
 pub use publisher::{FixedPublisher, Publisher, publisher_bytes};
-pub use replica::{Event, FixedReplica, Replica, ReplicaStats, replica_bytes};
+pub use replica::{CompactReplica, FixedReplica, Replica, replica_bytes};
 pub use resource::{Resource, ResourceIndex};
 pub use store::{FixedScene, Scene, scene_bytes};
 pub use value::{

@@ -3,12 +3,13 @@
 use core::fmt;
 use core::ops::Range;
 
+use super::cursor::take;
 use super::diff::{Diff, View};
 use super::fault::require;
-use super::message::{Basis, Id16, MAX_CONTROL_FRAME, Message, STREAM, Stamp, emit_refusal, take};
+use super::message::{Basis, Id16, MAX_CONTROL_FRAME, Message, STREAM, Stamp, emit_refusal};
 use super::queue::{Queue, Waiting};
 use super::stored::TileKey;
-use super::table::Node;
+use super::table::{Table, pool_bytes};
 use super::wire::Entry;
 use super::{
     Cause, FixedLimits, Limits, PublisherOptions, PublisherStats, Revision, Scene, SceneStorage,
@@ -16,12 +17,12 @@ use super::{
 };
 use crate::flow::RateBudget;
 use crate::io::{Drain, Fill, Window};
-use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, inline, table_bytes};
+use crate::storage::{Fixed, Reserve, Storage, StorageError, inline};
 use crate::time::{Instant, micros};
 
 /// The tables and the buffer of a [`Publisher`] with these limits, in bytes.
 pub const fn publisher_bytes(limits: Limits) -> usize {
-    scene_bytes(limits) + table_bytes::<Node<Waiting>>(limits.tiles) + transaction_bytes(limits)
+    scene_bytes(limits) + pool_bytes::<Waiting>(limits.tiles) + transaction_bytes(limits)
 }
 
 /// A [`Publisher`] with its tables inline. A `BUFFER_LEN` of [`transaction_bytes`] is always enough.
@@ -112,7 +113,7 @@ impl<const R: usize, const T: usize, const S: usize, const N: usize, const B: us
     /// A `static` lands in `.bss` with the default options. Set others afterwards, with
     /// [`set_options`](Self::set_options).
     pub const fn new(options: PublisherOptions) -> Self {
-        Self::with_tables(options, Scene::new(), Queue::new([Slot::EMPTY; T]), inline::Bytes::EMPTY)
+        Self::with_tables(options, Scene::new(), Queue::new(Table::new()), inline::Bytes::EMPTY)
     }
 }
 
@@ -124,7 +125,7 @@ impl<S: Reserve> Publisher<S> {
         options: PublisherOptions,
     ) -> Result<Self, StorageError> {
         let mirror = Scene::reserve(&mut storage, limits)?;
-        let queue = Queue::new(storage.table(limits.tiles)?);
+        let queue = Queue::new(Table::reserve(&mut storage, limits.tiles)?);
         Ok(Self::with_tables(options, mirror, queue, storage.bytes(transaction_bytes(limits))?))
     }
 }

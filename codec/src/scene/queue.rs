@@ -7,8 +7,9 @@ use zerocopy::little_endian::U64;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::Priority;
+use super::index::List;
 use super::stored::TileKey;
-use super::table::{Keyed, List, Node, Table};
+use super::table::{Keyed, Table};
 use crate::storage::{Storage, slot};
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -18,7 +19,7 @@ pub(super) struct Waiting {
     deadline: U64,
 }
 
-slot!(Node<Waiting>);
+slot!(Waiting);
 
 impl Keyed for Waiting {
     fn key(&self) -> u64 {
@@ -33,8 +34,8 @@ pub(super) struct Queue<S: Storage> {
 }
 
 impl<S: Storage> Queue<S> {
-    pub(super) const fn new(nodes: S::Table<Node<Waiting>>) -> Self {
-        Self { lanes: [List::EMPTY; 3], table: Table::new(nodes) }
+    pub(super) const fn new(table: Table<S, Waiting>) -> Self {
+        Self { lanes: [List::EMPTY; 3], table }
     }
 
     pub(super) fn clear(&mut self) {
@@ -55,17 +56,18 @@ impl<S: Storage> Queue<S> {
                 Priority::Normal => (normal, 8),
                 Priority::Low => (low, 32),
             };
-            let link = self.table.insert(Waiting { tile, deadline: (tick + ticks).into() })?;
-            self.table.push(lane, link);
+            let link = self.table.insert(&Waiting { tile, deadline: (tick + ticks).into() })?;
+            self.table.index().push(lane, link);
         }
         Some(())
     }
 
     pub(super) fn pop(&mut self) -> Option<TileKey> {
         let heads =
-            self.lanes.iter_mut().filter_map(|lane| Some((*self.table.get(lane.first)?, lane)));
+            self.lanes.iter_mut().filter_map(|lane| Some((*self.table.get(lane.first())?, lane)));
         let (waiting, lane) = heads.min_by_key(|(waiting, _)| waiting.deadline.get())?;
-        let link = self.table.pop(lane)?;
+        let link = lane.first();
+        self.table.index().unlink(lane, link);
         self.table.remove(link);
         if self.is_empty() {
             // Starting again at the first node keeps a short queue in a few cache lines.

@@ -33,13 +33,14 @@ impl<'a> Resource<'a> {
 
     /// Checks both parts.
     pub fn new(namespace: &'a str, value: &'a str) -> Result<Self, Cause> {
-        let fits = namespace.len() <= Self::MAX_NAMESPACE && value.len() <= Self::MAX_VALUE;
-        let mut segments = value.as_bytes().split(|&byte| byte == b'/');
-        require(
-            fits && is_segment(namespace.as_bytes()) && segments.all(is_segment),
-            Cause::BadName,
-        )?;
+        Self::check(namespace.as_bytes(), value.as_bytes())?;
         Ok(Self { namespace, value })
+    }
+
+    pub(super) fn check(namespace: &[u8], value: &[u8]) -> Result<(), Cause> {
+        let fits = namespace.len() <= Self::MAX_NAMESPACE && value.len() <= Self::MAX_VALUE;
+        let mut segments = value.split(|&byte| byte == b'/');
+        require(fits && is_segment(namespace) && segments.all(is_segment), Cause::BadName)
     }
 
     pub(super) fn from_bytes(namespace: &'a [u8], value: &'a [u8]) -> Result<Self, Cause> {

@@ -2,11 +2,14 @@
 //!
 //! There are two scenes. Entries go into the one that readers cannot see, and a commit swaps the
 //! two. Nothing is ever undone: after a failure only a snapshot is accepted, and that starts empty.
+//!
+//! Or there is one, which readers cannot see from a transaction's beginning to its commit.
 
 use sha2::{Digest, Sha256};
 
+use super::cursor::take;
 use super::fault::require;
-use super::message::{Basis, Counts, DIGEST_LEN, Head, MAX_TRANSACTION, Message, Stamp, take};
+use super::message::{Basis, Counts, DIGEST_LEN, Head, MAX_TRANSACTION, Message, Stamp};
 use super::wire::Entry;
 use super::{Cause, Changes, Scene, SceneStorage};
 
@@ -37,45 +40,43 @@ enum Transaction {
     Open(Open),
 }
 
-pub(super) struct Staging<S: SceneStorage> {
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub(super) struct Staging<S: SceneStorage, const SCENES: usize> {
     pub(super) has_scene: bool,
     /// No transaction has been refused or missed since the last snapshot.
     pub(super) is_current: bool,
     /// Of the committed scene, on this connection.
     pub(super) stamp: Stamp,
     is_swapped: bool,
-    /// The first bytes of the latest digests, newest first.
+    /// The first bytes of the latest digests, as a ring.
     digests: [u64; REMEMBERED],
+    newest: usize,
     transaction: Transaction,
-    scenes: [Scene<S>; 2],
+    scenes: [Scene<S>; SCENES],
 }
 
-impl<S: SceneStorage> Staging<S> {
-    pub(super) const fn new(scenes: [Scene<S>; 2]) -> Self {
+impl<S: SceneStorage, const SCENES: usize> Staging<S, SCENES> {
+    pub(super) const fn new(scenes: [Scene<S>; SCENES]) -> Self {
         Self {
             has_scene: false,
             is_current: false,
             stamp: Stamp::NONE,
             is_swapped: false,
             digests: [0; REMEMBERED],
+            newest: 0,
             transaction: Transaction::None,
             scenes,
         }
     }
 
-    pub(super) const fn changes(&self) -> Changes<'_, S> {
-        let [a, b] = &self.scenes;
-        if self.is_swapped {
-            Changes { before: a, after: b }
-        } else {
-            Changes { before: b, after: a }
-        }
+    /// The places of the committed scene and of the staged one.
+    const fn places(&self) -> (usize, usize) {
+        if self.is_swapped { (SCENES - 1, 0) } else { (0, SCENES - 1) }
     }
 
-    /// The committed scene, and the staged one.
-    fn scenes(&mut self) -> (&mut Scene<S>, &mut Scene<S>) {
-        let [a, b] = &mut self.scenes;
-        if self.is_swapped { (b, a) } else { (a, b) }
+    pub(super) const fn changes(&self) -> Changes<'_, S> {
+        let (committed, staged) = self.places();
+        Changes { before: &self.scenes[staged], after: &self.scenes[committed] }
     }
 
     pub(super) const fn is_open(&self) -> bool {
@@ -105,7 +106,7 @@ impl<S: SceneStorage> Staging<S> {
                 let (entries, digest) =
                     body.split_at_checked(head.counts.bytes as usize).ok_or(Cause::WrongCount)?;
                 let digest = check_digest(None, bytes, digest)?;
-                self.begin(head, in_bundle, digest)?;
+                self.begin(head, in_bundle, digest as u32)?;
                 self.entries(entries)?;
                 self.check_counts()?;
                 self.commit(digest)
@@ -113,7 +114,7 @@ impl<S: SceneStorage> Staging<S> {
             Message::Begin(head) => {
                 require(body.is_empty(), Cause::TrailingData)?;
                 require(head.counts.bytes <= MAX_TRANSACTION, Cause::TransactionTooLarge)?;
-                self.begin(head, in_bundle, self.digests[0])?;
+                self.begin(head, in_bundle, self.digests[self.newest % REMEMBERED] as u32)?;
                 self.open()?.hasher.update(bytes);
                 Ok(None)
             }
@@ -142,7 +143,7 @@ impl<S: SceneStorage> Staging<S> {
         }
     }
 
-    fn begin(&mut self, head: Head, in_bundle: bool, seed: u64) -> Result<(), Cause> {
+    fn begin(&mut self, head: Head, in_bundle: bool, seed: u32) -> Result<(), Cause> {
         let (ours, is_current) = (self.stamp, self.is_current);
         let is_old = match head.basis {
             Basis::Snapshot { stamp, .. } | Basis::Delta { stamp, .. } if !in_bundle => {
@@ -152,21 +153,29 @@ impl<S: SceneStorage> Staging<S> {
             Basis::Bundle { .. } if in_bundle => false,
             _ => return Err(Cause::Malformed),
         };
-        let (committed, staged) = self.scenes();
+        let (committed, staged) = self.places();
+        let Scene { instance, edits, log_end, .. } = self.scenes[committed];
+        self.has_scene &= is_old || committed != staged;
         match head.basis {
             _ if is_old => {}
             Basis::Snapshot { tile_size, .. } | Basis::Bundle { tile_size } => {
                 // The count of edits goes on, for a publisher that passes this scene on.
-                (staged.edits, staged.log_end) = (committed.edits, committed.log_end);
+                let staged = &mut self.scenes[staged];
+                (staged.edits, staged.log_end) = (edits, log_end);
                 staged.begin(head.instance.instance(head.generation, tile_size), seed)?;
             }
             Basis::Delta { stamp, base } => {
                 require(is_current && stamp.session == ours.session, Cause::NeedsSnapshot)?;
                 require(base <= ours.revision, Cause::FutureRevision)?;
                 require(base == ours.revision && stamp.revision - 1 == base, Cause::StaleRevision)?;
-                require(head.instance == committed.instance.id.into(), Cause::WrongInstance)?;
-                require(head.generation == committed.instance.generation, Cause::StaleGeneration)?;
-                committed.copy_to(staged);
+                require(head.instance == instance.id.into(), Cause::WrongInstance)?;
+                require(head.generation == instance.generation, Cause::StaleGeneration)?;
+                if SCENES > 1
+                    && let Ok([committed, staged]) =
+                        self.scenes.get_disjoint_mut([committed, staged])
+                {
+                    committed.copy_to(staged);
+                }
             }
         }
         self.transaction =
@@ -179,7 +188,7 @@ impl<S: SceneStorage> Staging<S> {
         let (is_delta, is_old) = (matches!(open.head.basis, Basis::Delta { .. }), open.is_old);
         let mut seen = Counts { bytes: open.seen.bytes + bytes.len() as u32, ..open.seen };
         require(seen.bytes <= open.head.counts.bytes, Cause::WrongCount)?;
-        let (_, staged) = self.scenes();
+        let staged = &mut self.scenes[self.places().1];
         while !bytes.is_empty() && !is_old {
             let entry = Entry::take(&mut bytes)?;
             let is_content = matches!(
@@ -216,8 +225,8 @@ impl<S: SceneStorage> Staging<S> {
             Basis::Snapshot { stamp, .. } | Basis::Delta { stamp, .. } => stamp,
             Basis::Bundle { .. } => Stamp::NONE,
         };
-        self.digests.copy_within(..REMEMBERED - 1, 1);
-        self.digests[0] = digest;
+        self.newest = (self.newest + 1) % REMEMBERED;
+        self.digests[self.newest] = digest;
         (self.is_swapped, self.has_scene, self.is_current) = (!self.is_swapped, true, true);
         Ok(Some(Outcome::Commit))
     }

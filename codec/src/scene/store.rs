@@ -2,8 +2,9 @@
 
 use core::fmt;
 
+use super::index::{Link, List};
 use super::stored::{StoredRecord, StoredResource, StoredSurface, StoredTile, TileKey};
-use super::table::{Keyed, Link, List, Node, Table};
+use super::table::{Keyed, Table, pool_bytes};
 use super::{
     FixedLimits, Instance, InstanceId, Limits, Record, RecordId, Resource, ResourceIndex,
     SceneStorage, Support, Surface, SurfaceId, Tile,
@@ -12,11 +13,11 @@ use crate::storage::{Reserve, Slot, Storage, StorageError, table_bytes};
 
 /// The tables of a [`Scene`] with these limits, in bytes.
 pub const fn scene_bytes(limits: Limits) -> usize {
-    table_bytes::<Node<StoredRecord>>(limits.records)
-        + table_bytes::<Node<StoredTile>>(limits.tiles)
+    pool_bytes::<StoredRecord>(limits.records)
+        + pool_bytes::<StoredTile>(limits.tiles)
         + table_bytes::<TileKey>(limits.tiles)
-        + table_bytes::<Node<StoredSurface>>(limits.surfaces)
-        + table_bytes::<Node<StoredResource>>(limits.resources)
+        + pool_bytes::<StoredSurface>(limits.surfaces)
+        + pool_bytes::<StoredResource>(limits.resources)
 }
 
 /// A [`Scene`] with its tables inline.
@@ -54,6 +55,7 @@ pub type FixedScene<
 /// assert_eq!(scene.position_of(cup.id), Some([-0.5, 1.25, 7.0]));
 /// # Ok::<(), Cause>(())
 /// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Scene<S: SceneStorage> {
     /// All zeros stand for [`Instance::FIRST`].
     pub(super) instance: Instance,
@@ -66,9 +68,9 @@ pub struct Scene<S: SceneStorage> {
     pub(super) tiles: Table<S::Tiles, StoredTile>,
     pub(super) surfaces: Table<S::Surfaces, StoredSurface>,
     pub(super) resources: Table<S::Resources, StoredResource>,
-    pub(super) records: Table<S::Records, StoredRecord>,
     /// A ring of the tiles edited last, from which publishers learn what to look at.
     pub(super) log: <S::Tiles as Storage>::Table<TileKey>,
+    pub(super) records: Table<S::Records, StoredRecord>,
 }
 
 const UNSET: Instance = Instance { id: InstanceId([0; 16]), generation: 0, tile_size: 0.0 };
@@ -82,10 +84,10 @@ impl<const R: usize, const T: usize, const S: usize, const N: usize> FixedScene<
             edits: 0,
             emptied: 0,
             log_end: 0,
-            tiles: Table::new([Slot::EMPTY; T]),
-            surfaces: Table::new([Slot::EMPTY; S]),
-            resources: Table::new([Slot::EMPTY; N]),
-            records: Table::new([Slot::EMPTY; R]),
+            tiles: Table::new(),
+            surfaces: Table::new(),
+            resources: Table::new(),
+            records: Table::new(),
             log: [Slot::EMPTY; T],
         }
     }
@@ -112,10 +114,10 @@ impl<S: Reserve> Scene<S> {
             edits: 0,
             emptied: 0,
             log_end: 0,
-            tiles: Table::new(storage.table(limits.tiles)?),
-            surfaces: Table::new(storage.table(limits.surfaces)?),
-            resources: Table::new(storage.table(limits.resources)?),
-            records: Table::new(storage.table(limits.records)?),
+            tiles: Table::reserve(storage, limits.tiles)?,
+            surfaces: Table::reserve(storage, limits.surfaces)?,
+            resources: Table::reserve(storage, limits.resources)?,
+            records: Table::reserve(storage, limits.records)?,
             log: storage.table(limits.tiles)?,
         })
     }
@@ -217,7 +219,7 @@ impl<S: SceneStorage> Scene<S> {
     }
 
     pub(super) fn record_count(&self, tile: Tile) -> usize {
-        self.find_tile(tile).map_or(0, |(_, tile)| tile.record_count.get().into())
+        self.find_tile(tile).map_or(0, |(_, tile)| tile.record_count.into())
     }
 
     pub(super) fn find_surface(&self, tile: Link, id: SurfaceId) -> Option<(Link, &StoredSurface)> {
@@ -227,7 +229,7 @@ impl<S: SceneStorage> Scene<S> {
     /// The record that has this value now, in any generation.
     pub(super) fn locate(&self, value: u64) -> Option<(Tile, Record)> {
         let (_, record) = self.records.find_key(value)?;
-        Some((self.tiles.get(record.tile)?.position.tile(), record.value()))
+        Some((self.tiles.get(record.tile.get())?.position.tile(), record.value()))
     }
 
     pub(super) fn is_tombstone(&self, value: u64) -> bool {

@@ -3,30 +3,33 @@
 use core::hash::Hasher;
 
 use fnv::FnvHasher;
-use zerocopy::little_endian::{F32, U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::table::{Keyed, Link, List, Node};
+use super::index::{Link, List, StoredLink};
+use super::table::Keyed;
 use super::{
     Part, Record, RecordId, Resource, ResourceIndex, Role, Support, Surface, SurfaceId, Tile,
 };
 use crate::space::{Quat, Transform};
 use crate::storage::slot;
 
-slot!(Node<StoredRecord>, Node<StoredTile>, Node<StoredSurface>, Node<StoredResource>, TileKey);
+slot!(StoredRecord, StoredTile, StoredSurface, StoredResource, TileKey);
 
-#[inline]
-fn pack<const N: usize>(floats: impl Into<[f32; N]>) -> [F32; N] {
-    let mut packed = [F32::ZERO; N];
-    packed.iter_mut().zip(floats.into()).for_each(|(to, from)| to.set(from));
-    packed
-}
+/// A `u64` that needs only the alignment of its halves.
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+pub(super) struct Halves([u32; 2]);
 
-#[inline]
-fn unpack<const N: usize>(packed: &[F32; N]) -> [f32; N] {
-    let mut floats = [0.0; N];
-    floats.iter_mut().zip(packed).for_each(|(to, from)| *to = from.get());
-    floats
+impl Halves {
+    #[inline]
+    const fn new(number: u64) -> Self {
+        Self([number as u32, (number >> 32) as u32])
+    }
+
+    #[inline]
+    const fn get(self) -> u64 {
+        self.0[0] as u64 | (self.0[1] as u64) << 32
+    }
 }
 
 /// A tile's position in 48 bits.
@@ -63,18 +66,18 @@ impl Keyed for TileKey {
     }
 }
 
-#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
-#[repr(C)]
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C, align(4))]
 pub(super) struct StoredTile {
     pub(super) position: TileKey,
     pub(super) records: List,
     pub(super) surfaces: List,
-    pub(super) record_count: U16,
+    pub(super) record_count: u16,
 }
 
 impl StoredTile {
     pub(super) const fn empty(position: TileKey) -> Self {
-        Self { position, records: List::EMPTY, surfaces: List::EMPTY, record_count: U16::ZERO }
+        Self { position, records: List::EMPTY, surfaces: List::EMPTY, record_count: 0 }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -89,28 +92,28 @@ impl Keyed for StoredTile {
     }
 }
 
-#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub(super) struct StoredSurface {
     /// With the id, this makes the key.
-    tile: Link,
+    tile: StoredLink,
     pub(super) id: u8,
-    elevation: F32,
-    light: [F32; 4],
+    elevation: f32,
+    light: [f32; 4],
 }
 
 impl StoredSurface {
     pub(super) fn new(tile: Link, surface: &Surface) -> Self {
         Self {
-            tile,
+            tile: StoredLink::new(tile),
             id: surface.id.0,
-            elevation: surface.elevation.into(),
-            light: pack(surface.light),
+            elevation: surface.elevation,
+            light: surface.light.into(),
         }
     }
 
     pub(super) fn value(&self) -> Surface {
-        Surface::new(SurfaceId(self.id), self.elevation.get(), unpack(&self.light).into())
+        Surface::new(SurfaceId(self.id), self.elevation, self.light.into())
     }
 
     #[inline]
@@ -122,51 +125,52 @@ impl StoredSurface {
 impl Keyed for StoredSurface {
     #[inline]
     fn key(&self) -> u64 {
-        Self::key_of(self.tile, SurfaceId(self.id))
+        Self::key_of(self.tile.get(), SurfaceId(self.id))
     }
 }
 
-#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub(super) struct StoredRecord {
     /// None for a record that has been removed, or is a tombstone.
-    pub(super) tile: Link,
-    value: U64,
-    generation: U32,
+    pub(super) tile: StoredLink,
     role: u8,
-    resource: U16,
-    is_on_surface: u8,
-    /// A surface id, or the bits of an elevation.
-    support: U32,
-    translation: [F32; 3],
-    rotation: [F32; 4],
-    scale: [F32; 3],
-    /// 0 for a whole object.
-    object: U64,
+    resource: u16,
     part_index: u8,
     part_count: u8,
+    value: Halves,
+    generation: u32,
+    /// The bits of an elevation, or [`ON_SURFACE`] and a surface id.
+    support: u32,
+    translation: [f32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+    /// 0 for a whole object.
+    object: Halves,
 }
+
+/// No finite number has all of these bits.
+const ON_SURFACE: u32 = !0xFF;
 
 impl StoredRecord {
     #[inline]
     pub(super) fn new(tile: Link, record: &Record) -> Self {
         let part = record.part.unwrap_or(Part { object: 0, index: 0, count: 0 });
-        let (is_on_surface, support) = match record.support {
-            Support::Surface(id) => (1, id.0.into()),
-            Support::Free(elevation) => (0, elevation.to_bits()),
+        let support = match record.support {
+            Support::Surface(id) => ON_SURFACE | u32::from(id.0),
+            Support::Free(elevation) => elevation.to_bits(),
         };
         Self {
-            tile,
-            value: record.id.value.into(),
-            generation: record.id.generation.into(),
+            tile: StoredLink::new(tile),
+            value: Halves::new(record.id.value),
+            generation: record.id.generation,
             role: record.role as u8,
-            resource: record.resource.0.into(),
-            is_on_surface,
-            support: support.into(),
-            translation: pack(record.transform.translation),
-            rotation: pack(record.transform.rotation),
-            scale: pack(record.transform.scale),
-            object: part.object.into(),
+            resource: record.resource.0,
+            support,
+            translation: record.transform.translation.into(),
+            rotation: record.transform.rotation.into(),
+            scale: record.transform.scale.into(),
+            object: Halves::new(part.object),
             part_index: part.index,
             part_count: part.count,
         }
@@ -174,12 +178,12 @@ impl StoredRecord {
 
     #[inline]
     pub(super) fn is_live(&self) -> bool {
-        self.tile != Link::NONE
+        self.tile.get() != Link::NONE
     }
 
     #[inline]
     pub(super) fn id(&self) -> RecordId {
-        RecordId { value: self.value.get(), generation: self.generation.get() }
+        RecordId { value: self.value.get(), generation: self.generation }
     }
 
     #[inline]
@@ -189,15 +193,15 @@ impl StoredRecord {
         Record {
             id: self.id(),
             role: Role::from_number(self.role.into()).unwrap_or(Role::Marker),
-            resource: ResourceIndex(self.resource.get()),
-            support: match self.is_on_surface {
-                0 => Support::Free(f32::from_bits(self.support.get())),
-                _ => Support::Surface(SurfaceId(self.support.get() as u8)),
+            resource: ResourceIndex(self.resource),
+            support: match self.support {
+                ON_SURFACE.. => Support::Surface(SurfaceId(self.support as u8)),
+                bits => Support::Free(f32::from_bits(bits)),
             },
             transform: Transform {
-                translation: unpack(&self.translation).into(),
-                rotation: Quat::from_stored(unpack(&self.rotation)),
-                scale: unpack(&self.scale).into(),
+                translation: self.translation.into(),
+                rotation: Quat::from_stored(self.rotation),
+                scale: self.scale.into(),
             },
             part: (part.object != 0).then_some(part),
         }
@@ -211,7 +215,7 @@ impl Keyed for StoredRecord {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[derive(Clone, Copy, PartialEq, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub(super) struct StoredResource {
     namespace_len: u8,
@@ -221,13 +225,13 @@ pub(super) struct StoredResource {
 }
 
 impl StoredResource {
-    pub(super) fn new(resource: Resource<'_>) -> Self {
-        fn padded<const N: usize>(text: &str) -> [u8; N] {
+    /// For the parts of a checked name.
+    pub(super) fn new(namespace: &[u8], value: &[u8]) -> Self {
+        fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
             let mut bytes = [0; N];
-            bytes.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = from);
+            bytes.iter_mut().zip(text).for_each(|(to, from)| *to = *from);
             bytes
         }
-        let (namespace, value) = (resource.namespace(), resource.value());
         Self {
             namespace_len: namespace.len() as u8,
             value_len: value.len() as u8,

@@ -1,9 +1,10 @@
-//! The entries of a transaction as postcard reads and writes them, not yet checked. The order of
+//! The entries of a transaction in postcard's encoding, not yet checked. The order of
 //! variants and fields is the format.
 
 use postcard::fixint::le;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::cursor::{Cursor, Read, take};
 use super::message::Id16;
 use super::{
     Cause, Part, Record, RecordId, ResourceIndex, Role, Support, Surface, SurfaceId, Tile,
@@ -17,7 +18,8 @@ pub(super) const MAX_SURFACE: usize = 1 + 4 + 16;
 pub(super) const MAX_RECORD: usize = 13 + 1 + 2 + 5 + 12 + 17 + 13 + 11;
 pub(super) const MAX_TRANSITION: usize = 1 + 16 + 5 + 4;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) enum Entry<'a> {
     Resource {
         namespace: &'a [u8],
@@ -64,7 +66,7 @@ impl<'a> Entry<'a> {
     /// Out of line, so that its temporaries have left the stack when the entry is applied.
     #[inline(never)]
     pub(super) fn take(bytes: &mut &'a [u8]) -> Result<Self, Cause> {
-        super::message::take(bytes)
+        take(bytes)
     }
 
     /// How many records it counts for in a transaction's head.
@@ -77,15 +79,55 @@ impl<'a> Entry<'a> {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+impl<'a> Read<'a> for Entry<'a> {
+    #[inline]
+    fn read(c: &mut Cursor<'a>) -> Self {
+        match c.read::<u32>() {
+            0 => Self::Resource { namespace: c.bytes(), value: c.bytes() },
+            1 => Self::Tile { tile: c.read(), surfaces: c.read(), records: c.read() },
+            2 => Self::PutSurface(c.read(), c.read()),
+            3 => Self::RemoveSurface(c.read(), c.byte()),
+            number @ 4..=6 => {
+                let placed = Placed { tile: c.read(), place: c.byte(), record: c.read() };
+                match number {
+                    4 => Self::Add(placed),
+                    5 => Self::Update(placed),
+                    _ => Self::Replace(placed),
+                }
+            }
+            7 => Self::Move { id: c.read(), tile: c.read(), place: c.byte(), stance: c.read() },
+            8 => Self::Remove(c.read()),
+            9 => Self::Tombstone(c.read()),
+            10 => Self::Reorder(c.read(), c.byte()),
+            11 => Self::VisibilityReset,
+            12 => {
+                Self::Transition { instance: c.read(), generation: c.read(), tile_size: c.read() }
+            }
+            13 => Self::Regenerate { generation: c.read(), tile_size: c.read() },
+            14 => Self::Extension { feature: c.read(), required: c.read(), data: c.bytes() },
+            _ => c.refuse(Self::VisibilityReset),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct Placed {
     pub(super) tile: WireTile,
     pub(super) place: u8,
     pub(super) record: WireRecord,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct WireTile(i32, i32, i32);
+
+impl Read<'_> for WireTile {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        Self(c.read(), c.read(), c.read())
+    }
+}
 
 impl From<Tile> for WireTile {
     fn from(tile: Tile) -> Self {
@@ -99,8 +141,16 @@ impl WireTile {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct WireSurface(u8, f32, [f32; 4]);
+
+impl Read<'_> for WireSurface {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        Self(c.byte(), c.read(), c.read())
+    }
+}
 
 impl From<Surface> for WireSurface {
     fn from(surface: Surface) -> Self {
@@ -114,8 +164,16 @@ impl WireSurface {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct WireId(#[serde(with = "le")] u64, u32);
+
+impl Read<'_> for WireId {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        Self(c.fixed(), c.read())
+    }
+}
 
 impl From<RecordId> for WireId {
     fn from(id: RecordId) -> Self {
@@ -129,18 +187,32 @@ impl WireId {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 enum WireSupport {
     Surface(u8),
     Free(f32),
 }
 
 /// The fields of a record that a move changes.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct Stance {
     support: WireSupport,
     translation: [f32; 3],
     rotation: Option<[f32; 4]>,
+}
+
+impl Read<'_> for Stance {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        let support = match c.read::<u32>() {
+            0 => WireSupport::Surface(c.byte()),
+            1 => WireSupport::Free(c.read()),
+            _ => c.refuse(WireSupport::Surface(0)),
+        };
+        Self { support, translation: c.read(), rotation: c.read() }
+    }
 }
 
 impl Stance {
@@ -170,10 +242,12 @@ impl Stance {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 struct WirePart(#[serde(with = "le")] u64, u8, u8);
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(serde::Deserialize))]
 pub(super) struct WireRecord {
     id: WireId,
     role: u32,
@@ -181,6 +255,20 @@ pub(super) struct WireRecord {
     stance: Stance,
     scale: Option<[f32; 3]>,
     part: Option<WirePart>,
+}
+
+impl Read<'_> for WireRecord {
+    #[inline]
+    fn read(c: &mut Cursor<'_>) -> Self {
+        Self {
+            id: c.read(),
+            role: c.read(),
+            resource: c.read(),
+            stance: c.read(),
+            scale: c.read(),
+            part: c.read::<bool>().then(|| WirePart(c.fixed(), c.byte(), c.byte())),
+        }
+    }
 }
 
 impl From<Record> for WireRecord {

@@ -97,7 +97,7 @@ impl<'a> Writer<'a> {
             let entry = Entry::Tile {
                 tile: tile.position.tile().into(),
                 surfaces: surfaces.clone().count() as u16,
-                records: tile.record_count.get(),
+                records: tile.record_count,
             };
             self.entry_with(&entry, &mut |writer| {
                 surfaces.clone().try_for_each(|(_, surface)| {

@@ -111,17 +111,51 @@ impl TryFrom<[f32; 4]> for Quat {
     type Error = SpaceError;
 
     fn try_from(xyzw: [f32; 4]) -> Result<Self, SpaceError> {
-        let squares: f32 = xyzw.iter().map(|part| part * part).sum();
-        if (squares - 1.0).abs() <= UNIT_TOLERANCE {
-            Ok(Self(xyzw))
-        } else {
-            Err(SpaceError::NotUnit)
-        }
+        let floats_are_slow = cfg!(all(target_os = "none", not(target_abi = "eabihf")));
+        let is_sound = (floats_are_slow && is_plainly_unit(&xyzw)) || is_unit(&xyzw);
+        if is_sound { Ok(Self(xyzw)) } else { Err(SpaceError::NotUnit) }
     }
+}
+
+fn is_unit(xyzw: &[f32; 4]) -> bool {
+    let squares: f32 = xyzw.iter().map(|part| part * part).sum();
+    (squares - 1.0).abs() <= UNIT_TOLERANCE
+}
+
+/// A filter in integers, which passes only what [`is_unit`] does. Each part is cut to 14 binary
+/// places, which takes less than a quarter of the tolerance off the sum.
+fn is_plainly_unit(xyzw: &[f32; 4]) -> bool {
+    const ONE: u32 = 1 << 28;
+    let square = |part: &f32| {
+        let (exponent, mantissa) = (part.to_bits() << 1 >> 24, part.to_bits() << 8 | 1 << 31);
+        let fixed = mantissa.unbounded_shr(144 - exponent.min(128));
+        fixed.min(3 << 13).pow(2)
+    };
+    xyzw.iter().map(square).sum::<u32>().abs_diff(ONE) <= ONE / 2000
 }
 
 impl From<Quat> for [f32; 4] {
     fn from(quat: Quat) -> Self {
         quat.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_filter_passes_every_rotation_and_nothing_that_the_rule_refuses() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let parts = [(); 4].map(|()| (rng.f32() - 0.5).powi(rng.i32(1..6)));
+            let Quat(unit) = Quat::normalize(parts).unwrap();
+            assert!(is_plainly_unit(&unit), "{unit:?}");
+            let (stretch, mut damaged) = (0.999 + rng.f32() * 0.002, unit);
+            damaged[rng.usize(..4)] = f32::from_bits(rng.u32(..));
+            for other in [unit.map(|part| part * stretch), damaged] {
+                assert!(is_unit(&other) || !is_plainly_unit(&other), "{other:?}");
+            }
+        }
     }
 }

@@ -65,6 +65,34 @@ fn cutting_or_flipping_any_byte_yields_only_scenes_that_were_committed() {
 }
 
 #[test]
+fn a_compact_replica_shows_the_same_scenes_and_never_a_part_of_one() {
+    let stream = history().into_iter().flat_map(|(bytes, _)| bytes).collect::<Vec<_>>().repeat(2);
+    for at in (0..stream.len() / 2).step_by(3) {
+        let (mut full, mut compact) =
+            (SmallReplica::new(), CompactReplica::<14, 6, 8, 3, 2000>::new());
+        let (mut damaged, mut hidden) = (stream.clone(), 0);
+        damaged[at] ^= 0x11;
+        for byte in damaged.chunks(1) {
+            let (mut a, mut b) = (byte, byte);
+            while let Some(event) = full.decode(&mut a) {
+                let is_commit = matches!(event, Ok(Event::Commit(_)));
+                let theirs = compact.decode(&mut b).unwrap();
+                if let Ok(Event::Commit(changes)) = &theirs {
+                    assert!(changes.iter().eq([Change::Everything]));
+                }
+                assert_eq!(theirs.err(), event.err());
+                assert!(compact.scene().is_some() || !is_commit);
+            }
+            assert!(compact.decode(&mut b).is_none());
+            assert!(compact.scene().is_none_or(|scene| Some(scene) == full.scene()));
+            hidden += usize::from(compact.scene() != full.scene());
+        }
+        assert_eq!((compact.stats(), compact.revision()), (full.stats(), full.revision()));
+        assert!(hidden > 0 || full.stats().commits < 5, "a split transaction hides the scene");
+    }
+}
+
+#[test]
 fn a_cut_frame_does_not_swallow_the_snapshot_behind_it() {
     let history = history();
     let (delta, (snapshot, scene)) = (&history[1].0, &history[4]);

@@ -52,6 +52,13 @@ fn main() -> ! {
     scene(any::<&mut Scene<Borrowed<'_>>>());
     replica(any::<&mut FixedReplica<5, 3, 3, 2, 200>>());
     replica(any::<&mut Replica<Borrowed<'_>>>());
+    let compact = any::<&mut CompactReplica<5, 3, 3, 2, 200>>();
+    if let Some(Ok(Event::Commit(changes))) = compact.decode(any()) {
+        changes.iter().for_each(keep);
+    }
+    compact.invalidate();
+    keep((compact.scene(), compact.revision(), compact.held()));
+    keep((compact.fill_from(&mut AnyPort), compact.drain_to(&mut AnyPort)));
     keep(Scene::new_in(any::<Borrowed<'_>>(), any()));
     keep(Replica::new_in(any::<Borrowed<'_>>(), any(), any()));
 
