@@ -5,8 +5,10 @@
 //!
 //! | Module | Subject |
 //! | --- | --- |
+//! | [`pose`] | **Start here.** Ask for an actor, and get its pose with its age or the reason why not |
 //! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
-//! | [`link`] | The same over a thin, lossy wire: checked frames and packed motion |
+//! | [`link`] | The same in a tenth of the bytes, for files and clean cables |
+//! | [`beacon`] | Named poses in frames that stand alone, for radios and noise |
 //! | [`scene`] | Tiled scenes, kept in step by snapshots and deltas that commit whole or not at all |
 //! | [`feed`] | The messages of the flybrain feed, with views of their picture, sound and spikes |
 //! | [`space`], [`id`], [`flow`], [`error`] | The vocabulary of `wired:core`: math, identifiers, queues and budgets, one error |
@@ -27,6 +29,7 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+pub mod beacon;
 pub mod error;
 pub mod feed;
 pub mod flow;
@@ -34,6 +37,7 @@ mod hex;
 pub mod id;
 pub mod io;
 pub mod link;
+pub mod pose;
 pub mod scene;
 pub mod space;
 pub mod storage;

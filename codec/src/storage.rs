@@ -70,6 +70,11 @@ pub(crate) use slot;
 
 slot!(u8);
 
+impl<T: Slot, const N: usize> Plain for [T; N] {}
+impl<T: Slot, const N: usize> Slot for [T; N] {
+    const EMPTY: Self = [T::EMPTY; N];
+}
+
 /// Why tables could not be set aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -2,7 +2,7 @@
 
 use super::{Error, Limit};
 use crate::storage::StorageError;
-use crate::{feed, id, link, scene, space, stream};
+use crate::{feed, id, link, pose, scene, space, stream};
 
 const MEMORY: Error = Error::LimitReached(Limit::Memory);
 const PRIMS: Error = Error::LimitReached(Limit::Prims);
@@ -67,6 +67,19 @@ convert! {
     }
     stream::Doubt {
         _ => Error::NotReady,
+    }
+    pose::Doubt {
+        pose::Doubt::Capacity => PRIMS,
+        _ => Error::NotReady,
+    }
+    pose::ChooseError {
+        pose::ChooseError::TooMany { .. } => PRIMS,
+        _ => Error::InvalidArgument("no actor on this wire could have that name or index"),
+    }
+    pose::SenderError {
+        pose::SenderError::Full => PRIMS,
+        pose::SenderError::NoSuchActor(_) => Error::NotFound,
+        _ => Error::InvalidArgument("no frame could carry that name or pose"),
     }
     scene::Cause {
         scene::Cause::NeedsSnapshot | scene::Cause::FutureRevision => Error::NotReady,

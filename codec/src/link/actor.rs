@@ -34,7 +34,7 @@ const WORDS: usize = 9;
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
-pub(super) struct Channel {
+pub(crate) struct Channel {
     steps: i32,
     /// The velocity in the top 24 bits and the leaning in the low 8, which keeps an actor within
     /// 64 bytes. The leaning is how often the record before has lately had a like residual, as the
@@ -76,7 +76,7 @@ impl Channel {
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
-pub(super) struct Actor {
+pub(crate) struct Actor {
     pub(super) index: u16,
     /// Whose record followed this actor's last one.
     pub(super) successor: Place,

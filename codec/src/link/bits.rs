@@ -1,4 +1,4 @@
-//! The codes that packed motion is made of. Bits fill each byte from its lowest.
+//! The codes that packed motion and the beacon are made of. Bits fill each byte from its lowest.
 
 /// More bytes than any header, record or refreshed pose takes.
 pub(super) const MAX_ITEM_LEN: usize = 128;
@@ -76,29 +76,29 @@ pub(super) const MARKER_LEN: u32 = 8;
 
 /// The bits of a byte that is not full yet.
 #[derive(Clone, Copy)]
-pub(super) struct Carry {
+pub(crate) struct Carry {
     bits: u32,
     len: u32,
 }
 
 impl Carry {
-    pub(super) const NONE: Self = Self { bits: 0, len: 0 };
+    pub(crate) const NONE: Self = Self { bits: 0, len: 0 };
 }
 
 /// Needs four bytes of room beyond what it is given to write.
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     bytes: &'a mut [u8],
     len: usize,
     carry: Carry,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) const fn new(bytes: &'a mut [u8], carry: Carry) -> Self {
+    pub(crate) const fn new(bytes: &'a mut [u8], carry: Carry) -> Self {
         Self { bytes, len: 0, carry }
     }
 
     /// In whole bytes.
-    pub(super) const fn len(&self) -> usize {
+    pub(crate) const fn len(&self) -> usize {
         self.len
     }
 
@@ -116,7 +116,7 @@ impl<'a> Writer<'a> {
 
     /// Up to [`WORD_BITS`] bits, of which `bits` has no more.
     #[inline(always)]
-    pub(super) fn short(&mut self, bits: u32, len: u32) {
+    pub(crate) fn short(&mut self, bits: u32, len: u32) {
         let (word, len) = (self.carry.bits | bits << self.carry.len, self.carry.len + len);
         if let Some(place) = self.bytes.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut) {
             *place = word.to_le_bytes();
@@ -127,7 +127,7 @@ impl<'a> Writer<'a> {
 
     /// The low `len` bits of `bits`.
     #[inline(never)]
-    pub(super) fn bits(&mut self, mut bits: u64, mut len: u32) {
+    pub(crate) fn bits(&mut self, mut bits: u64, mut len: u32) {
         while len > 0 {
             let part = len.min(16);
             self.short(bits as u32 & mask(part), part);
@@ -137,13 +137,13 @@ impl<'a> Writer<'a> {
 
     /// Gives `flag` back, to branch on.
     #[inline(never)]
-    pub(super) fn flag(&mut self, flag: bool) -> bool {
+    pub(crate) fn flag(&mut self, flag: bool) -> bool {
         self.short(flag.into(), 1);
         flag
     }
 
     /// Elias gamma, for 1 and up.
-    fn gamma(&mut self, n: u32) {
+    pub(crate) fn gamma(&mut self, n: u32) {
         let rest = (n | 1).ilog2();
         self.bits(1 << rest, rest + 1);
         self.bits(n.into(), rest);
@@ -187,20 +187,21 @@ impl<'a> Writer<'a> {
         self.bits(n.into(), low);
     }
 
-    pub(super) fn pad(&mut self) {
+    pub(crate) fn pad(&mut self) {
         self.bits(0, (8 - self.carry.len) & 7);
     }
 }
 
 /// Reads zeros past the end, so ask [`is_sound`](Self::is_sound) before believing anything.
-pub(super) struct Reader<'a> {
+#[derive(Clone, Debug)]
+pub(crate) struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
     is_refused: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) const fn new(bytes: &'a [u8], position: usize) -> Self {
+    pub(crate) const fn new(bytes: &'a [u8], position: usize) -> Self {
         Self { bytes, position, is_refused: false }
     }
 
@@ -210,11 +211,11 @@ impl<'a> Reader<'a> {
     }
 
     /// In bits.
-    pub(super) const fn left(&self) -> usize {
+    pub(crate) const fn left(&self) -> usize {
         (self.bytes.len() * 8).saturating_sub(self.position)
     }
 
-    pub(super) const fn is_sound(&self) -> bool {
+    pub(crate) const fn is_sound(&self) -> bool {
         !self.is_refused && self.position <= self.bytes.len() * 8
     }
 
@@ -248,7 +249,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn bits(&mut self, len: u32) -> u64 {
+    pub(crate) fn bits(&mut self, len: u32) -> u64 {
         let (mut bits, mut done) = (0, 0);
         while done < len {
             let part = (len - done).min(16);
@@ -259,8 +260,21 @@ impl<'a> Reader<'a> {
         bits
     }
 
+    /// Up to [`WORD_BITS`] bits.
+    #[inline]
+    pub(crate) fn short(&mut self, len: u32) -> u32 {
+        let bits = self.peek() & !u32::MAX.wrapping_shl(len);
+        self.skip(len as usize);
+        bits
+    }
+
     #[inline(always)]
-    pub(super) fn flag(&mut self) -> bool {
+    pub(crate) fn skip(&mut self, len: usize) {
+        self.position += len;
+    }
+
+    #[inline(always)]
+    pub(crate) fn flag(&mut self) -> bool {
         let flag = self.peek() & 1 != 0;
         self.position += 1;
         flag
@@ -277,7 +291,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn gamma(&mut self) -> u32 {
+    pub(crate) fn gamma(&mut self) -> u32 {
         for rest in 0..u32::BITS {
             if self.flag() {
                 return 1 << rest | self.bits(rest) as u32;

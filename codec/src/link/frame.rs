@@ -18,7 +18,7 @@ pub const MAX_PAYLOAD_LEN: usize = MAX_FRAME_LEN - OVERHEAD;
 
 /// Two zeros, and the one byte that COBS adds to so short a body.
 pub(super) const ENVELOPE: usize = 3;
-pub(super) const OVERHEAD: usize = ENVELOPE + 2 + size_of::<u32>();
+pub(crate) const OVERHEAD: usize = ENVELOPE + 2 + size_of::<u32>();
 pub(super) const KINDS: usize = 16;
 const VERSION: u8 = 1;
 
@@ -37,8 +37,13 @@ impl Kind {
     /// Bytes between a [`Publisher`](crate::scene::Publisher) and a
     /// [`Replica`](crate::scene::Replica), in either direction.
     pub const SCENE: Self = Self(1);
-    /// An unpacker's wish for [`Packer::refresh`](super::Packer::refresh).
+    /// A receiver's wish for [`Packer::refresh`](super::Packer::refresh) or
+    /// [`Sender::refresh`](crate::pose::Sender::refresh).
     pub const REFRESH: Self = Self(2);
+    /// Poses of the [beacon](crate::beacon).
+    pub const POSES: Self = Self(3);
+    /// Names of the actors of a [beacon](crate::beacon), or of packed motion.
+    pub const NAMES: Self = Self(4);
     /// The kinds that this library will never give a meaning.
     pub const USER: [Self; 8] =
         [Self(8), Self(9), Self(10), Self(11), Self(12), Self(13), Self(14), Self(15)];
@@ -92,7 +97,7 @@ pub(super) fn check(body: &[u8]) -> Result<(Kind, u8), Cause> {
 }
 
 /// Writes a frame whose payload is the two `parts`, and gives its length and its checksum.
-pub(super) fn emit(
+pub(crate) fn emit(
     kind: Kind,
     counter: u8,
     parts: [&[u8]; 2],

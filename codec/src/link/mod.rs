@@ -1,10 +1,11 @@
-//! USOT over a thin, lossy wire: ten times smaller, and never a wrong pose.
+//! USOT over a thin wire: ten times smaller, and never a wrong pose.
 //!
 //! A link is a run of checked [`Frame`]s of at most [`MAX_FRAME_LEN`] bytes. Each has a [`Kind`],
 //! so packed motion, scene messages and your own data share one wire.
 //!
 //! | To | Use |
 //! | --- | --- |
+//! | act on poses | [`pose::Receiver`](crate::pose::Receiver) |
 //! | send USOT packets, or those of a [`Producer`](crate::stream::Producer) | [`Packer`] |
 //! | get them back, and the frames of other kinds | [`Unpacker`] |
 //! | send any bytes, or those of a [`Publisher`](crate::scene::Publisher) | [`Framer`] |
@@ -35,10 +36,11 @@
 //! empty, and also when the transport has just taken all of it. Turn to another writer only then.
 
 mod actor;
-mod bits;
+pub(crate) mod bits;
 mod deframer;
 mod fault;
-mod frame;
+mod follower;
+pub(crate) mod frame;
 mod framer;
 mod grid;
 mod header;
@@ -48,8 +50,10 @@ mod packer;
 mod reassembly;
 mod unpacker;
 
+pub(crate) use actor::Actor;
 pub use deframer::{Deframer, DeframerStats};
 pub use fault::{Cause, Fault};
+pub(crate) use follower::{Following, Heard};
 pub use frame::{Frame, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
 pub use framer::{FrameError, Framer};
 pub use options::PackerOptions;

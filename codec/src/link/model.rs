@@ -98,10 +98,12 @@ impl Model {
         }
     }
 
-    pub(super) fn forget(actors: &mut [Actor], index: u16) {
-        if let Some(actor) = at(actors, Self::find(actors, index).map_or(0, |(place, _)| place)) {
-            actor.marks |= FORGOTTEN;
-        }
+    /// Says whether that is news.
+    pub(super) fn forget(actors: &mut [Actor], index: u16) -> bool {
+        let place = Self::find(actors, index).map_or(0, |(place, _)| place);
+        let Some(actor) = at(actors, place).filter(|it| !it.is(FORGOTTEN)) else { return false };
+        actor.marks |= FORGOTTEN;
+        true
     }
 
     #[inline(never)]

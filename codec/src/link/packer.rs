@@ -181,10 +181,13 @@ impl<S: Storage> Packer<S> {
         self.state.reconnect();
     }
 
-    /// Keeps a refresh from delivering an actor's last pose, until it has another record. Call it
-    /// with [`Producer::forget`].
+    /// Withdraws an actor's pose until it has another record. Call it with [`Producer::forget`].
+    ///
+    /// The next packet is a [`refresh`](Self::refresh) that tells the peer. A
+    /// [`Receiver`](crate::pose::Receiver) then doubts the actor, but a table behind an
+    /// [`Unpacker`](super::Unpacker) keeps the last pose.
     pub fn forget(&mut self, index: ActorIndex) {
-        Model::forget(self.actors.as_mut(), index.0);
+        self.state.owes_refresh |= Model::forget(self.actors.as_mut(), index.0);
     }
 
     /// The first actor of a catalog that did not fit, once. [`stats`](Self::stats) counts the rest.

@@ -12,7 +12,7 @@ use super::header::{Anchor, Headers};
 use super::model::{Item, Model};
 use super::{Cause, Frame};
 use crate::io::Window;
-use crate::stream::{HEADER_LEN, Header, RECORD_LEN, seal};
+use crate::stream::{HEADER_LEN, Header, Pose, RECORD_LEN, seal};
 
 /// What an [`Unpacker`](super::Unpacker) has made of the frames of motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,7 @@ pub(super) struct Reassembly {
     has_begun: bool,
     /// Some actor is marked [`UNDELIVERED`].
     has_undelivered: bool,
-    /// Packets since the anchor, counted from 1.
+    /// Packets since the anchor, counted from 1 to 255 and round again.
     packet_number: u8,
     /// How many actors the packer has, and how many of them are vouched for.
     expected: usize,
@@ -143,12 +143,26 @@ impl Reassembly {
         (self.stage, self.vouched) = (Stage::Adrift, 0);
     }
 
-    /// Takes a frame of motion, and builds the packet in `buffer`.
+    /// Of the packet that has just been completed.
+    pub(super) const fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Whether that packet gave the actor's pose.
+    pub(super) const fn gave(&self, actor: &Actor) -> bool {
+        actor.given_in == self.packet_number
+    }
+
+    pub(super) fn pose_of(&self, actor: &Actor) -> Pose {
+        actor.record(&self.dequantiser).pose()
+    }
+
+    /// Takes a frame of motion, and builds the packet in `buffer`. Without one it makes no floats.
     pub(super) fn take(
         &mut self,
         frame: &Frame<'_>,
         actors: &mut [Actor],
-        buffer: &mut [u8],
+        buffer: Option<&mut [u8]>,
     ) -> Outcome {
         let mut outcome = Outcome::default();
         let chain = core::mem::replace(&mut self.chain, Prefix::chain_after(frame.checksum));
@@ -199,7 +213,7 @@ impl Reassembly {
         &mut self,
         is_last: bool,
         actors: &mut [Actor],
-        buffer: &mut [u8],
+        mut buffer: Option<&mut [u8]>,
     ) -> Result<(), Cause> {
         let mut reader = Reader::new(self.packed.held(), self.position);
         let least = if is_last { 0 } else { MAX_ITEM_LEN * 8 };
@@ -217,12 +231,15 @@ impl Reassembly {
             }
             self.header = self.headers.read(self.header.epoch, &mut reader);
             self.model.begin_packet();
-            (self.stage, self.packet_number) =
-                (Stage::Records, self.packet_number.saturating_add(1));
+            if self.packet_number == u8::MAX {
+                self.model.known(actors).iter_mut().for_each(|actor| actor.given_in = 0);
+                self.packet_number = 0;
+            }
+            (self.stage, self.packet_number) = (Stage::Records, self.packet_number + 1);
         }
 
-        let payload = buffer.get_mut(HEADER_LEN..).unwrap_or_default();
-        let slots = payload.as_chunks_mut::<RECORD_LEN>().0;
+        let payload = buffer.as_mut().map(|bytes| bytes.get_mut(HEADER_LEN..).unwrap_or_default());
+        let mut slots = payload.map(|payload| payload.as_chunks_mut::<RECORD_LEN>().0);
         let mut vouch = |actor: &mut Actor| {
             if !actor.is(VOUCHED) {
                 actor.marks |= VOUCHED | UNDELIVERED;
@@ -264,9 +281,11 @@ impl Reassembly {
                     actor
                 }
             };
-            let full = Cause::TooManyRecords { capacity: slots.len() as u16 };
-            let slot = slots.get_mut(self.records).ok_or(full)?;
-            let _ = actor.record(&self.dequantiser).write_to(slot);
+            if let Some(slots) = &mut slots {
+                let full = Cause::TooManyRecords { capacity: slots.len() as u16 };
+                let slot = slots.get_mut(self.records).ok_or(full)?;
+                let _ = actor.record(&self.dequantiser).write_to(slot);
+            }
             (actor.given_in, actor.marks) = (self.packet_number, actor.marks & !FORGOTTEN);
             self.records += 1;
         }
@@ -275,7 +294,8 @@ impl Reassembly {
         self.packed.take(position / 8);
         self.position = position % 8;
         if self.stage == Stage::Between {
-            if !is_last || left >= 8 || seal(&self.header, self.records, buffer).is_none() {
+            let is_sealed = |buffer| seal(&self.header, self.records, buffer).is_some();
+            if !is_last || left >= 8 || !buffer.is_none_or(is_sealed) {
                 return Err(Cause::Malformed);
             }
             self.wire_len = 0;

@@ -42,6 +42,9 @@ pub enum Event<'a> {
 
 /// Turns the bytes of a link back into USOT packets, and never gives a wrong pose.
 ///
+/// **To act on a pose, use a [`Receiver`](crate::pose::Receiver).** An unpacker knows nothing of
+/// time, resets or what a table behind it refused, and takes a doubled frame for a loss.
+///
 /// It is fed like a [`Decoder`](crate::stream::Decoder): through [`decode`](Self::decode), or
 /// through [`Fill`] and [`poll`](Self::poll). It needs the capacity of the packer.
 ///
@@ -230,7 +233,7 @@ impl State {
 
     fn take_motion(&mut self, actors: &mut [Actor], buffer: &mut [u8]) -> Option<Fault> {
         let frame = self.deframer.frame()?;
-        let (outcome, offset) = (self.reassembly.take(&frame, actors, buffer), frame.offset);
+        let (outcome, offset) = (self.reassembly.take(&frame, actors, Some(buffer)), frame.offset);
         let is_reported = take(&mut self.is_disturbed);
         self.owes_packet = outcome.has_packet;
         if outcome.is_broken {

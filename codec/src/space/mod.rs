@@ -14,10 +14,12 @@
 //! ```
 
 mod color;
+pub(crate) mod fixed;
 #[cfg(feature = "mint")]
 mod mint;
 mod quat;
 mod transform;
+pub(crate) mod turn;
 mod unreal;
 mod vector;
 

@@ -7,6 +7,8 @@ const CM_PER_METRE: f64 = 100.0;
 
 /// Above this half sine of the pitch, within 0.081° of a pole, roll and yaw cannot be told apart.
 const GIMBAL_LOCK: f64 = 0.499_999_5;
+/// The same within 0.00004°, for an orientation that must keep a tolerance.
+pub(super) const POLE: f64 = 0.5 - 1e-13;
 
 /// Converts between Unreal's frame and this one.
 ///
@@ -62,22 +64,7 @@ impl UnrealFrame {
 
     /// Roll, pitch and yaw, each above −180 and up to 180. At a pole the roll is 0.
     pub fn rotator(rotation: Quat) -> [f32; 3] {
-        let [x, y, z, w] = rotation.wide();
-        let (x, y, z) = (z, -x, -y);
-        let half_sine = z * x - w * y;
-        let radians = if half_sine.abs() <= GIMBAL_LOCK {
-            let roll = atan2(-2.0 * (w * x + y * z), 1.0 - 2.0 * (x * x + y * y));
-            [roll, asin(2.0 * half_sine), atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))]
-        } else {
-            // At the pole itself x and y repeat z and w. Near it, using all four gives the closest yaw.
-            let pole = half_sine.signum();
-            [0.0, core::f64::consts::FRAC_PI_2 * pole, 2.0 * atan2(z + pole * x, w - pole * y)]
-        };
-        radians.map(|angle| match angle.to_degrees() as f32 {
-            degrees if degrees <= -180.0 => degrees + 360.0,
-            degrees if degrees > 180.0 => degrees - 360.0,
-            degrees => degrees,
-        })
+        rotator_of(rotation, GIMBAL_LOCK)
     }
 
     /// An Unreal direction in this frame.
@@ -99,4 +86,24 @@ impl UnrealFrame {
     pub const fn unreal_scale(scale: Vec3) -> [f32; 3] {
         [scale.z, scale.x, scale.y]
     }
+}
+
+/// The roll is 0 where the half sine of the pitch is above `lock`.
+pub(super) fn rotator_of(rotation: Quat, lock: f64) -> [f32; 3] {
+    let [x, y, z, w] = rotation.wide();
+    let (x, y, z) = (z, -x, -y);
+    let half_sine = z * x - w * y;
+    let radians = if half_sine.abs() <= lock {
+        let roll = atan2(-2.0 * (w * x + y * z), 1.0 - 2.0 * (x * x + y * y));
+        [roll, asin(2.0 * half_sine), atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))]
+    } else {
+        // At the pole itself x and y repeat z and w. Near it, using all four gives the closest yaw.
+        let pole = half_sine.signum();
+        [0.0, core::f64::consts::FRAC_PI_2 * pole, 2.0 * atan2(z + pole * x, w - pole * y)]
+    };
+    radians.map(|angle| match angle.to_degrees() as f32 {
+        degrees if degrees <= -180.0 => degrees + 360.0,
+        degrees if degrees > 180.0 => degrees - 360.0,
+        degrees => degrees,
+    })
 }

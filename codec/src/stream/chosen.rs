@@ -6,7 +6,7 @@ use core::time::Duration;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute};
 
 use super::catalog::check_catalog;
-use super::gate::{Gate, Stamp};
+use super::gate::{Gate, Stamp, is_loss};
 use super::record::RawPose;
 use super::wire::MAX_ACTORS;
 use super::{
@@ -128,6 +128,9 @@ impl Staging {
 
 /// Follows a few chosen actors through a [`RecordDecoder`](super::RecordDecoder), and says when
 /// their poses must not be trusted.
+///
+/// **Prefer a [`Receiver`](crate::pose::Receiver).** This counts age from arrival, not from
+/// sampling, and refuses a sender that starts again with the same epoch.
 ///
 /// [`choose`](Self::choose) the actors, and [`apply`](Self::apply) every part. Records are
 /// staged, and committed only when their packet ends well under the rules of a
@@ -367,13 +370,10 @@ impl<S: Storage> Chosen<S> {
         result
     }
 
-    /// A producer carries forward what it replaces, so only a gap beyond that is a loss. After a
-    /// disturbance, nothing but an unbroken sequence clears the suspicion.
     fn may_have_lost(&self, missed: u64) -> bool {
-        if self.is_disturbed {
-            return missed > 0 || !self.gate.has_sequence();
-        }
-        missed > self.staging.replacements.saturating_sub(self.replacements).into()
+        let replaced = self.staging.replacements.saturating_sub(self.replacements);
+        is_loss(missed, replaced, self.is_disturbed)
+            || self.is_disturbed && !self.gate.has_sequence()
     }
 
     /// The actors that are not in the packet keep the marks in `keep`, and gain those in `add`.

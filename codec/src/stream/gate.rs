@@ -2,6 +2,12 @@
 
 use super::{Applied, Epoch, Header, Refusal, Revision, SessionId, Status, TrackerStats};
 
+/// Whether `missed` sequence numbers may have held an update. A producer carries forward what it
+/// has `replaced`, but after a disturbance only an unbroken sequence clears the suspicion.
+pub(crate) fn is_loss(missed: u64, replaced: u32, is_disturbed: bool) -> bool {
+    missed > if is_disturbed { 0 } else { replaced.into() }
+}
+
 /// As much of a header as the rules look at.
 #[derive(Clone, Copy)]
 pub(super) struct Stamp {

@@ -6,6 +6,7 @@
 //!
 //! | To | Use |
 //! | --- | --- |
+//! | act on poses | [`pose::Receiver`](crate::pose::Receiver) |
 //! | read bytes that arrive in pieces | [`Decoder`] |
 //! | read a slice that holds the whole stream | [`Packets`] |
 //! | know where every actor is | [`Tracker`] |
@@ -69,6 +70,7 @@ pub use decoder::{Decoder, FixedDecoder, decoder_bytes};
 pub(crate) use encode::seal;
 pub use encode::{EncodeError, WriteError, encode, encode_to};
 pub use fault::{Cause, Fault, RecordError};
+pub(crate) use gate::is_loss;
 pub use options::{ProducerOptions, ProducerStats};
 pub use outcome::{Applied, Refusal, Status, TrackerStats};
 pub use packet::{Packet, Packets};

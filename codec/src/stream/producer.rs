@@ -239,10 +239,26 @@ impl<S: Storage> Producer<S> {
         Ok(())
     }
 
-    /// Stops sending and refreshing an actor's pose until it is [`set`](Self::set) again. USOT
-    /// cannot take a pose back, so the peer keeps the last one that it got.
+    /// Stops sending and refreshing an actor's pose until it is [`set`](Self::set) again.
+    ///
+    /// **The peer does not learn of it**, and takes the actor to be at rest. On raw USOT use
+    /// [`withdraw`](Self::withdraw), and on the link call
+    /// [`Packer::forget`](crate::link::Packer::forget) too.
     pub fn forget(&mut self, index: ActorIndex) -> Result<(), ProducerError> {
         self.actor(index).map(|actor| actor.marks = 0)
+    }
+
+    /// [`forget`](Self::forget)s an actor, so that a [`Receiver`](crate::pose::Receiver) stops
+    /// vouching for it.
+    ///
+    /// USOT cannot take a pose back, so the next packet leaves a gap in the sequence and holds
+    /// every other pose. A [`Tracker`](super::Tracker) still keeps the last one.
+    pub fn withdraw(&mut self, index: ActorIndex) -> Result<(), ProducerError> {
+        if core::mem::take(&mut self.actor(index)?.marks) & KNOWN != 0 {
+            self.sample.sequence += 1;
+            self.catalog().iter_mut().for_each(|actor| actor.marks |= DIRTY);
+        }
+        Ok(())
     }
 
     fn actor(&mut self, index: ActorIndex) -> Result<&mut Actor, ProducerError> {

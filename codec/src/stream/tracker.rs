@@ -36,6 +36,10 @@ const RUN: usize = 64;
 
 /// Keeps the latest pose of every actor.
 ///
+/// **To act on a pose, use a [`Receiver`](crate::pose::Receiver).** A table knows no time, and stays
+/// [live](Status::Live) through silence, loss and refused packets, as from a sender that has
+/// started again with the same epoch.
+///
 /// [`install`](Self::install) a catalog, or [`follow`](Self::follow) a stream that has none. Then
 /// [`apply`](Self::apply) each packet, and read poses at any time. A packet is applied whole or not
 /// at all, in time that follows its own size.

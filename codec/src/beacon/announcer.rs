@@ -1,0 +1,176 @@
+//! Keeping a sender's names, and saying them again and again.
+
+use core::fmt;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::names::{MAX_NAME_LEN, NamePiece, RUN_LEN};
+use super::rotation::Rotation;
+use crate::io::copy;
+use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, inline, slot, table_bytes};
+use crate::time::Instant;
+
+/// The room for names, for each unit of capacity. One name may take what others leave.
+const BYTES_EACH: usize = 32;
+/// Up to [`ROUND_NAMES`] names are all said once in this many microseconds. With the time that a
+/// sample takes, that is under a second.
+const ROUND: u32 = 750_000;
+const ROUND_NAMES: usize = 256;
+/// So few actors can afford to have their poses repeated as often as their names.
+const FEW: usize = 32;
+
+pub(crate) const fn announcer_bytes(actors: usize) -> usize {
+    table_bytes::<Name>(actors) + actors * BYTES_EACH
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+struct Name {
+    start: u32,
+    len: u8,
+    /// 1 while it is not said.
+    is_silent: u8,
+    marks: u16,
+}
+
+slot!(Name);
+
+const OWED: u16 = 1;
+/// The caller wants to know when it has been said.
+const AWAITED: u16 = 2;
+
+/// The names of a [`Sender`](crate::pose::Sender), or of a relay on the link. It is no part of the
+/// API that stays.
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub struct Announcer<S: Storage> {
+    /// How much of the name at `next` has been said.
+    offset: u8,
+    next: usize,
+    owed: usize,
+    len: usize,
+    used: usize,
+    rotation: Rotation,
+    rotated: Instant,
+    names: S::Table<Name>,
+    text: S::Bytes<BYTES_EACH, 0>,
+}
+
+impl<const ACTORS: usize> Announcer<Fixed<ACTORS>> {
+    pub(crate) const fn new() -> Self {
+        Self::with_tables([Slot::EMPTY; ACTORS], inline::Bytes::EMPTY)
+    }
+}
+
+impl<S: Reserve> Announcer<S> {
+    /// The capacity that `names` names of `bytes` bytes in all need.
+    pub const fn capacity_for(names: usize, bytes: usize) -> usize {
+        if names * BYTES_EACH < bytes { bytes.div_ceil(BYTES_EACH) } else { names }
+    }
+
+    /// Has no names.
+    pub fn new_in(storage: &mut S, capacity: usize) -> Result<Self, StorageError> {
+        Ok(Self::with_tables(storage.table(capacity)?, storage.bytes(capacity)?))
+    }
+}
+
+impl<S: Storage> Announcer<S> {
+    const fn with_tables(names: S::Table<Name>, text: S::Bytes<BYTES_EACH, 0>) -> Self {
+        let (rotation, rotated) = (Rotation::START, Instant::ZERO);
+        Self { offset: 0, next: 0, owed: 0, len: 0, used: 0, rotation, rotated, names, text }
+    }
+
+    /// How many names it has, the empty ones included.
+    pub const fn count(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn name(&self, index: usize) -> &[u8] {
+        let Some(name) = self.names.as_ref().get(index) else { return &[] };
+        let rest = self.text.as_ref().get(name.start as usize..).unwrap_or_default();
+        rest.get(..name.len.into()).unwrap_or_default()
+    }
+
+    /// Names the next index, if there is room. An empty name is never said.
+    pub fn add(&mut self, name: &str) -> Option<()> {
+        let slot = self.names.as_mut().get_mut(self.len).filter(|_| name.len() <= MAX_NAME_LEN)?;
+        copy(self.text.as_mut().get_mut(self.used..)?.get_mut(..name.len())?, name.as_bytes());
+        *slot = Name { start: self.used as u32, len: name.len() as u8, is_silent: 0, marks: 0 };
+        (self.len, self.used) = (self.len + 1, self.used + name.len());
+        self.owe(self.len - 1, false);
+        Some(())
+    }
+
+    /// Stops or starts saying a name, for an actor that has left or come back.
+    pub fn set_silent(&mut self, index: usize, is_silent: bool) {
+        if let Some(name) = self.names.as_mut().get_mut(index)
+            && core::mem::replace(&mut name.is_silent, is_silent.into()) != 0
+        {
+            self.owe(index, false);
+        }
+    }
+
+    /// Has a name said soon. `false` if it is empty or silent.
+    pub fn owe(&mut self, index: usize, is_awaited: bool) -> bool {
+        let name = self.names.as_mut().get_mut(index);
+        let Some(name) = name.filter(|name| name.len > 0 && name.is_silent == 0) else {
+            return false;
+        };
+        self.owed += usize::from(name.marks == 0);
+        name.marks |= if is_awaited { OWED | AWAITED } else { OWED };
+        true
+    }
+
+    /// Owes the names whose turn has come by `now`.
+    pub fn rotate(&mut self, now: Instant) {
+        let before = core::mem::replace(&mut self.rotated, now);
+        let elapsed = now.as_micros().saturating_sub(before.as_micros()).min(ROUND.into()) as u32;
+        let mut rotation = self.rotation;
+        for index in rotation.turns(self.len, elapsed * self.len.min(ROUND_NAMES) as u32, ROUND) {
+            self.owe(index, self.len <= FEW);
+        }
+        self.rotation = rotation;
+    }
+
+    /// Whether there is something to [`write`](Self::write).
+    pub const fn is_owing(&self) -> bool {
+        self.owed > 0
+    }
+
+    /// Fills `payload` with owed names, gives its length, and tells `said` of those awaited.
+    pub fn write(&mut self, run: u32, payload: &mut [u8], mut said: impl FnMut(usize)) -> usize {
+        let whole = payload.len();
+        let Some((head, mut room)) = payload.split_first_chunk_mut() else { return 0 };
+        *head = run.to_le_bytes();
+        while self.owed > 0 {
+            let index = if self.next < self.len { self.next } else { 0 };
+            let Some(marks) = self.names.as_ref().get(index).map(|name| name.marks) else { break };
+            let name = self.name(index);
+            if marks != 0 && name.len() > self.offset.into() {
+                // A name is cut only if it would not fit a frame of its own.
+                if room.len() < name.len() + 3 && room.len() + RUN_LEN < whole {
+                    break;
+                }
+                let Some(len) = NamePiece::write(index as u16, name, self.offset, &mut room) else {
+                    break;
+                };
+                if usize::from(self.offset) + usize::from(len) < name.len() {
+                    (self.next, self.offset) = (index, self.offset + len);
+                    break;
+                }
+            }
+            if marks & AWAITED != 0 {
+                said(index);
+            }
+            self.names.as_mut().get_mut(index).into_iter().for_each(|name| name.marks = 0);
+            (self.next, self.offset) = (index + 1, 0);
+            self.owed -= usize::from(marks != 0);
+        }
+        whole - room.len()
+    }
+}
+
+impl<S: Storage> fmt::Debug for Announcer<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Announcer").field("names", &self.len).finish_non_exhaustive()
+    }
+}

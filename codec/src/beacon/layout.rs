@@ -1,0 +1,300 @@
+//! The bits of a frame of poses. `docs/beacon-format.md` has each field.
+//!
+//! ```text
+//! run:32 time:24 jumps:2 length:4 turn:4 first:14 is_last:1 has_marks:1 has_rest:1 [rest:8]
+//! gamma(entries + 1)   [least values]   [widths]   entry*   [gamma(tail + 1)]
+//! ```
+
+use super::grid::{Grid, Steps};
+use crate::link::bits::{Reader, Writer};
+
+/// The beacon's clock counts `2^TICK_BITS` µs.
+pub(crate) const TICK_BITS: u32 = 6;
+/// And wraps at `2^TIME_BITS` ticks, which is 18 minutes.
+pub(crate) const TIME_BITS: u32 = 24;
+
+const INDEX_LEN: u32 = 14;
+const HEAD_LEN: u32 = 32 + TIME_BITS + 2 + 4 + 4 + INDEX_LEN + 3;
+const REST_LEN: u32 = 8;
+/// The bits of the number of bit pairs in a least coordinate.
+const PAIRS_LEN: u32 = 5;
+const LOCATION_WIDTH_LEN: u32 = 6;
+const TURN_WIDTH_LENS: [u32; 4] = [5, 5, 5, 2];
+const WIDTHS_LEN: u32 = 3 * LOCATION_WIDTH_LEN + 17;
+
+const fn gamma_len(mut n: u32) -> u32 {
+    let mut len = 1;
+    while n > 1 {
+        (n, len) = (n >> 1, len + 2);
+    }
+    len
+}
+
+/// All that comes before the least values.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Head {
+    pub(crate) run: u32,
+    pub(crate) time: u32,
+    pub(crate) jumps: u8,
+    pub(crate) grid: Grid,
+    pub(crate) first: u16,
+    pub(crate) is_last: bool,
+    /// Some entry is no pose.
+    pub(crate) has_marks: bool,
+    /// For how many ticks the actors that the range does not list have not changed, if it has any.
+    pub(crate) rest: Option<u32>,
+    pub(crate) entries: u32,
+}
+
+impl Head {
+    pub(crate) const BLANK: Self = Self {
+        run: 0,
+        time: 0,
+        jumps: 0,
+        grid: Grid { length: 0, turn: 0 },
+        first: 0,
+        is_last: false,
+        has_marks: false,
+        rest: None,
+        entries: 0,
+    };
+
+    pub(crate) fn write(&self, writer: &mut Writer<'_>) {
+        writer.bits(self.run.into(), 32);
+        writer.bits(self.time.into(), TIME_BITS);
+        let Grid { length, turn } = self.grid;
+        let small = u32::from(self.jumps & 3) | u32::from(length) << 2 | u32::from(turn) << 6;
+        writer.bits((small | u32::from(self.first) << 10).into(), 10 + INDEX_LEN);
+        writer.flag(self.is_last);
+        writer.flag(self.has_marks);
+        writer.flag(self.rest.is_some());
+        if let Some(ticks) = self.rest {
+            // Rounding down claims less.
+            let (mut ticks, mut exponent) = (ticks.min(1 << (TIME_BITS - 2)), 0);
+            while ticks >= 16 {
+                (ticks, exponent) = (ticks >> 1, exponent + 1);
+            }
+            writer.bits((exponent * 8 + ticks).into(), REST_LEN);
+        }
+        writer.gamma(self.entries + 1);
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Self {
+        let run = reader.short(16) | reader.short(16) << 16;
+        let (time, small) = (reader.short(TIME_BITS), reader.short(10 + INDEX_LEN));
+        let flags = reader.short(3);
+        let rest = (flags & 4 != 0).then(|| match reader.short(REST_LEN) {
+            code @ 0..8 => code,
+            code => (8 + code % 8) << (code / 8 - 1).min(TIME_BITS - 5),
+        });
+        Self {
+            run,
+            time,
+            jumps: small as u8 & 3,
+            grid: Grid { length: (small >> 2) as u8 & 15, turn: (small >> 6) as u8 & 15 },
+            first: (small >> 10) as u16,
+            is_last: flags & 1 != 0,
+            has_marks: flags & 2 != 0,
+            rest,
+            entries: reader.gamma() - 1,
+        }
+    }
+}
+
+/// The least value of each channel in a frame, and the bits that its poses take above that.
+#[derive(Clone, Copy)]
+pub(super) struct Basis {
+    least: Steps,
+    location_widths: [u8; 3],
+    turn_widths: [u8; 4],
+}
+
+impl Basis {
+    const NONE: Self = Self { least: Steps::ZERO, location_widths: [0; 3], turn_widths: [0; 4] };
+
+    /// The bits of one pose.
+    pub(super) fn pose_len(&self) -> u32 {
+        self.location_widths.iter().chain(&self.turn_widths).map(|&width| u32::from(width)).sum()
+    }
+
+    pub(super) fn read(head: &Head, reader: &mut Reader<'_>) -> Self {
+        let mut basis = Self::NONE;
+        if head.entries > 0 {
+            let len = 2 * reader.short(PAIRS_LEN);
+            for least in &mut basis.least.location {
+                let offset = 1i64.wrapping_shl(len) >> 1;
+                *least = (reader.bits(len) as i64).wrapping_sub(offset);
+            }
+            for (least, len) in basis.least.turn.iter_mut().zip(turn_lens(head.grid)) {
+                *least = reader.short(len);
+            }
+        }
+        if head.entries > 1 {
+            basis.location_widths.fill_with(|| reader.short(LOCATION_WIDTH_LEN) as u8);
+            for (width, len) in basis.turn_widths.iter_mut().zip(TURN_WIDTH_LENS) {
+                *width = reader.short(len) as u8;
+            }
+        }
+        basis
+    }
+
+    /// No ratio is wider than the widest that a grid has.
+    pub(super) fn is_sound(&self) -> bool {
+        self.turn_widths.iter().all(|&width| width <= 21)
+    }
+
+    #[inline]
+    pub(super) fn read_pose(&self, reader: &mut Reader<'_>) -> Steps {
+        let mut steps = self.least;
+        for (steps, &width) in steps.location.iter_mut().zip(&self.location_widths) {
+            let above = match width.into() {
+                width @ 0..=24 => reader.short(width).into(),
+                width => reader.bits(width),
+            };
+            *steps = steps.wrapping_add_unsigned(above);
+        }
+        for (steps, &width) in steps.turn.iter_mut().zip(&self.turn_widths) {
+            *steps += reader.short(width.into());
+        }
+        steps
+    }
+}
+
+const fn turn_lens(grid: Grid) -> [u32; 4] {
+    [grid.ratio_len(), grid.ratio_len(), grid.ratio_len(), 2]
+}
+
+/// A frame that is being planned: what its entries span, and so how many bits they need.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub(crate) entries: u32,
+    poses: u32,
+    /// Of the gaps before the entries.
+    gaps_len: u32,
+    /// Of a least coordinate.
+    least_len: u32,
+    pose_len: u32,
+    basis: Basis,
+    most: Steps,
+}
+
+impl Extent {
+    pub(crate) const EMPTY: Self = Self {
+        entries: 0,
+        poses: 0,
+        gaps_len: 0,
+        least_len: 0,
+        pose_len: 0,
+        basis: Basis::NONE,
+        most: Steps::ZERO,
+    };
+
+    /// Adds an entry behind `gap` actors at rest. It is a mark unless it has a pose.
+    #[inline]
+    pub(crate) fn add(&mut self, gap: u32, pose: Option<&Steps>) {
+        self.entries += 1;
+        self.gaps_len += gamma_len(gap + 1);
+        let Some(pose) = pose else { return };
+        let Basis { least, location_widths, turn_widths } = &mut self.basis;
+        if self.poses == 0 {
+            (*least, self.most) = (*pose, *pose);
+        }
+        self.poses += 1;
+        let bounds = least.location.iter_mut().zip(&mut self.most.location);
+        for ((&value, (least, most)), width) in
+            pose.location.iter().zip(bounds).zip(location_widths)
+        {
+            if self.poses > 1 && (*least..=*most).contains(&value) {
+                continue;
+            }
+            (*least, *most) = (value.min(*least), value.max(*most));
+            while ((*most - *least) as u64).wrapping_shr((*width).into()) != 0 {
+                (*width, self.pose_len) = (*width + 1, self.pose_len + 1);
+            }
+            let size = if *least < 0 { !*least } else { *least } as u64;
+            while *least != 0 && (size << 1 | 1).wrapping_shr(self.least_len) != 0 {
+                self.least_len += 2;
+            }
+        }
+        let bounds = least.turn.iter_mut().zip(&mut self.most.turn);
+        for ((&value, (least, most)), width) in pose.turn.iter().zip(bounds).zip(turn_widths) {
+            (*least, *most) = (value.min(*least), value.max(*most));
+            while (*most - *least).wrapping_shr((*width).into()) != 0 {
+                (*width, self.pose_len) = (*width + 1, self.pose_len + 1);
+            }
+        }
+    }
+
+    pub(crate) const fn has_marks(&self) -> bool {
+        self.poses < self.entries
+    }
+
+    /// The bits of the frame. If it has actors at rest, `tail` of them are behind the last entry.
+    #[inline]
+    pub(crate) fn len(&self, grid: Grid, tail: Option<u32>) -> u32 {
+        let mut len = HEAD_LEN + gamma_len(self.entries + 1) + self.poses * self.pose_len;
+        if self.entries > 0 {
+            len += PAIRS_LEN + 3 * (self.least_len + grid.ratio_len()) + 2;
+        }
+        if self.entries > 1 {
+            len += WIDTHS_LEN;
+        }
+        if self.has_marks() {
+            len += 2 * self.entries - self.poses;
+        }
+        len + tail.map_or(0, |tail| REST_LEN + self.gaps_len + gamma_len(tail + 1))
+    }
+
+    pub(crate) fn write_basis(&self, grid: Grid, writer: &mut Writer<'_>) {
+        let Basis { least, location_widths, turn_widths } = &self.basis;
+        if self.entries > 0 {
+            writer.bits((self.least_len / 2).into(), PAIRS_LEN);
+            for least in least.location {
+                let offset = 1i64.wrapping_shl(self.least_len) >> 1;
+                writer.bits((least + offset) as u64, self.least_len);
+            }
+            for (least, len) in least.turn.into_iter().zip(turn_lens(grid)) {
+                writer.bits(least.into(), len);
+            }
+        }
+        if self.entries > 1 {
+            for &width in location_widths {
+                writer.bits(width.into(), LOCATION_WIDTH_LEN);
+            }
+            for (&width, len) in turn_widths.iter().zip(TURN_WIDTH_LENS) {
+                writer.bits(width.into(), len);
+            }
+        }
+    }
+}
+
+/// Writes a pose, or else a mark that says whether the actor is withdrawn.
+#[inline]
+pub(crate) fn write_entry(
+    head: &Head,
+    extent: &Extent,
+    gap: u32,
+    entry: Result<&Steps, bool>,
+    writer: &mut Writer<'_>,
+) {
+    if head.rest.is_some() {
+        writer.gamma(gap + 1);
+    }
+    let pose = match entry {
+        Ok(pose) => pose,
+        Err(is_withdrawn) => return writer.short(u32::from(is_withdrawn) << 1, 2),
+    };
+    if head.has_marks {
+        writer.short(1, 1);
+    }
+    let Basis { least, location_widths, turn_widths } = &extent.basis;
+    for ((steps, least), &width) in pose.location.iter().zip(least.location).zip(location_widths) {
+        match width.into() {
+            width @ 0..=24 => writer.short((steps - least) as u32, width),
+            width => writer.bits((steps - least) as u64, width),
+        }
+    }
+    for ((steps, least), &width) in pose.turn.iter().zip(least.turn).zip(turn_widths) {
+        writer.short(steps - least, width.into());
+    }
+}

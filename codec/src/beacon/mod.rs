@@ -1,0 +1,48 @@
+//! Named poses in frames that stand alone, for radios and noisy wires.
+//!
+//! The beacon is two kinds of [`link`](crate::link) frame: [`Poses`] and [`Names`]. Each can be read
+//! with no other, so a frame that is lost, damaged, doubled or late costs only itself.
+//!
+//! Send it with a [`Sender`](crate::pose::Sender), and act on it with a
+//! [`Receiver`](crate::pose::Receiver). This module is for programs that look at single frames.
+//!
+//! ```
+//! use usot_codec::beacon::{Entry, Poses};
+//! use usot_codec::io::Drain;
+//! use usot_codec::link::{Deframer, Kind};
+//! use usot_codec::pose::{FixedSender, SenderOptions};
+//! use usot_codec::{stream::Pose, time::Instant};
+//!
+//! let mut sender = FixedSender::<1>::new(SenderOptions::new());
+//! let pose = Pose { location: [1.0, 2.0, 3.0], ..Pose::default() };
+//! let unnamed = sender.add("")?;
+//! sender.set(unnamed, &pose)?;
+//! sender.sample(Instant::ZERO);
+//!
+//! let mut deframer = Deframer::new();
+//! let frame = deframer.decode(&mut sender.pending()).unwrap()?;
+//! assert_eq!(frame.kind, Kind::POSES);
+//! assert!(Poses::parse(frame.payload)?.entries().eq([(unnamed, Entry::Pose(pose))]));
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+
+mod announcer;
+mod grid;
+mod layout;
+mod names;
+mod poses;
+mod rotation;
+
+#[doc(hidden)]
+pub use announcer::Announcer;
+pub(crate) use announcer::announcer_bytes;
+pub(crate) use grid::{Grid, Steps};
+pub(crate) use layout::{Extent, Head, TICK_BITS, TIME_BITS, write_entry};
+pub(crate) use names::NameHash;
+pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
+pub(crate) use poses::Listed;
+pub use poses::{Entry, Poses};
+pub(crate) use rotation::Rotation;
+
+/// The least `mtu` that a beacon works with.
+pub const MIN_MTU: usize = 32;

@@ -1,0 +1,112 @@
+//! A frame of names.
+//!
+//! ```text
+//! run:32   ( index:14 is_first:1 is_last:1   [offset:8]   len:8   bytes )*
+//! ```
+
+use core::hash::Hasher;
+
+use fnv::FnvHasher;
+
+use crate::io::copy;
+use crate::link::Cause;
+use crate::stream::{ActorIndex, SessionId};
+
+/// The most bytes in a name.
+pub const MAX_NAME_LEN: usize = 255;
+
+pub(super) const RUN_LEN: usize = size_of::<u32>();
+const IS_FIRST: u16 = 1 << 14;
+const IS_LAST: u16 = 1 << 15;
+
+/// The run that a frame of names has when it names the actors of packed motion.
+pub const fn run_of(session: SessionId) -> u32 {
+    let [a, b, c, d, ..] = session.0;
+    u32::from_le_bytes([a, b, c, d])
+}
+
+/// A name, or as much of one as its frame had room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct NamePiece<'a> {
+    /// Whose name it is.
+    pub index: ActorIndex,
+    /// How many bytes of the name come before it.
+    pub offset: u8,
+    /// Whether the name ends with it.
+    pub is_last: bool,
+    /// UTF-8 if the sender keeps the rules, and cut anywhere.
+    pub bytes: &'a [u8],
+}
+
+impl<'a> NamePiece<'a> {
+    fn take(payload: &mut &'a [u8]) -> Option<Self> {
+        let (word, mut rest) = payload.split_first_chunk()?;
+        let word = u16::from_le_bytes(*word);
+        let offset = if word & IS_FIRST == 0 { *rest.split_off_first()? } else { 0 };
+        let len = *rest.split_off_first()?;
+        offset.checked_add(len)?;
+        let bytes = rest.split_off(..len.into())?;
+        *payload = rest;
+        Some(Self { index: ActorIndex(word % IS_FIRST), offset, is_last: word >= IS_LAST, bytes })
+    }
+
+    /// Writes as much of `name` from `offset` on as `room` takes, and says how much that was.
+    pub(super) fn write(index: u16, name: &[u8], offset: u8, room: &mut &mut [u8]) -> Option<u8> {
+        let rest = name.get(offset.into()..)?;
+        let head_len = if offset == 0 { 3 } else { 4 };
+        let len = rest.len().min(room.len().checked_sub(head_len).filter(|&len| len > 0)?);
+        let marks = if offset == 0 { IS_FIRST } else { 0 } | u16::from(len == rest.len()) << 15;
+        let [low, high] = (index | marks).to_le_bytes();
+        let head = [low, high, if offset == 0 { len as u8 } else { offset }, len as u8];
+        copy(room.split_off_mut(..head_len)?, head.get(..head_len)?);
+        copy(room.split_off_mut(..len)?, rest.get(..len)?);
+        Some(len as u8)
+    }
+}
+
+/// A frame of [`Kind::NAMES`](crate::link::Kind::NAMES) that keeps every rule.
+#[derive(Clone, Copy, Debug)]
+pub struct Names<'a> {
+    run: u32,
+    pieces: &'a [u8],
+}
+
+impl<'a> Names<'a> {
+    /// Checks a frame's payload.
+    pub fn parse(payload: &'a [u8]) -> Result<Self, Cause> {
+        let (run, pieces) = payload.split_first_chunk().ok_or(Cause::Malformed)?;
+        let mut rest = pieces;
+        while !rest.is_empty() {
+            NamePiece::take(&mut rest).ok_or(Cause::Malformed)?;
+        }
+        Ok(Self { run: u32::from_le_bytes(*run), pieces })
+    }
+
+    /// The only run in which these names hold: that of [`Poses::run`](super::Poses::run), or of
+    /// [`run_of`].
+    pub const fn run(&self) -> u32 {
+        self.run
+    }
+
+    /// In the order sent.
+    pub fn pieces(&self) -> impl Iterator<Item = NamePiece<'a>> + use<'a> {
+        let mut rest = self.pieces;
+        core::iter::from_fn(move || NamePiece::take(&mut rest))
+    }
+}
+
+/// Stands for a name, so that a device stores none: 64 bits of FNV-1a.
+pub(crate) struct NameHash;
+
+impl NameHash {
+    pub(crate) const EMPTY: u64 = 0xCBF2_9CE4_8422_2325;
+
+    #[inline(never)]
+    pub(crate) fn extend(hash: u64, bytes: &[u8]) -> u64 {
+        let mut hasher = FnvHasher::with_key(hash);
+        hasher.write(bytes);
+        hasher.finish()
+    }
+}

@@ -1,0 +1,210 @@
+//! All that a receiver knows, whatever the wire.
+
+use core::time::Duration;
+
+use super::Doubt;
+use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
+use super::clock::Clock;
+use super::sequence::{Sequence, Verdict};
+use super::track::{Entry, Moment, Rules};
+use crate::beacon::{NameHash, Names};
+use crate::stream::Header;
+
+/// How long to wait for a refresh before asking again, at first and at most, in microseconds.
+const FIRST_WAIT: i32 = 50_000;
+const LONGEST_WAIT: i32 = 3_200_000;
+
+/// What has become of a [`Receiver`](super::Receiver)'s input. The counts wrap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct ReceiverStats {
+    /// Packets, and frames of poses, that were believed.
+    pub messages: u32,
+    /// Those that were passed over, as doubled, late or another sender's.
+    pub strays: u32,
+    /// Runs of damage or loss.
+    pub faults: u32,
+}
+
+/// The part that does not depend on the storage.
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub(super) struct State {
+    /// The [`PINNED`] choices have had their catalog.
+    pub(super) is_pinned: bool,
+    pub(super) is_reindexed: bool,
+    pub(super) has_catalog: bool,
+    pub(super) is_reset: bool,
+    pub(super) is_too_small: bool,
+    pub(super) owes_request: bool,
+    /// The name that is being heard in pieces: how much of it, whose, and the hash so far.
+    piece_end: u8,
+    piece_index: u16,
+    pub(super) buckets: Buckets,
+    pub(super) unnamed: usize,
+    pub(super) len: usize,
+    wait: i32,
+    pub(super) stats: ReceiverStats,
+    pub(super) rules: Rules,
+    asked: i64,
+    piece_hash: u64,
+    order: i64,
+    pub(super) clock: Clock,
+}
+
+impl State {
+    pub(super) const fn new() -> Self {
+        Self {
+            is_pinned: false,
+            is_reindexed: false,
+            has_catalog: false,
+            is_reset: false,
+            is_too_small: false,
+            owes_request: false,
+            piece_end: 0,
+            piece_index: 0,
+            buckets: Buckets::NONE,
+            unnamed: 0,
+            len: 0,
+            wait: 0,
+            stats: ReceiverStats { messages: 0, strays: 0, faults: 0 },
+            rules: Rules::new(Duration::ZERO),
+            asked: 0,
+            piece_hash: 0,
+            order: 0,
+            clock: Clock::new(),
+        }
+    }
+
+    /// What stands between a choice and its track.
+    pub(super) fn doubt(&self, choice: &Choice, now: i64) -> Option<Doubt> {
+        if self.is_too_small {
+            Some(Doubt::Capacity)
+        } else if self.is_reset {
+            Some(Doubt::Reset)
+        } else if self.is_reindexed && choice.kind == PINNED {
+            Some(Doubt::Reindexed)
+        } else if choice.index == UNNAMED {
+            Some(self.clock.doubt(now, self.rules.patience.into()).unwrap_or(Doubt::Unnamed))
+        } else {
+            None
+        }
+    }
+}
+
+/// What a wire reports to, for one piece of input.
+pub struct Ledger<'a, const N: usize> {
+    pub(super) state: &'a mut State,
+    pub(super) choices: &'a mut [Choice],
+    pub(super) histories: &'a mut [[Entry; N]],
+    pub(super) now: i64,
+}
+
+impl<const N: usize> core::fmt::Debug for Ledger<'_, N> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Ledger").finish_non_exhaustive()
+    }
+}
+
+impl<const N: usize> Ledger<'_, N> {
+    pub(super) fn note_fault(&mut self) {
+        self.state.stats.faults = self.state.stats.faults.wrapping_add(1);
+    }
+
+    pub(super) fn note_message(&mut self, is_believed: bool) {
+        let ReceiverStats { messages, strays, .. } = &mut self.state.stats;
+        let counter = if is_believed { messages } else { strays };
+        *counter = counter.wrapping_add(1);
+        self.state.clock.hear(self.now);
+    }
+
+    /// Voids every pose, because a catalog begins.
+    pub(super) fn begin_catalog(&mut self, has_same_indices: bool) {
+        self.choices.iter_mut().for_each(|choice| choice.track.forget());
+        let state = &mut *self.state;
+        state.is_reindexed |= state.is_pinned && !has_same_indices;
+        (state.is_pinned, state.has_catalog, state.is_reset, state.wait) = (true, true, false, 0);
+    }
+
+    /// Takes a packet of USOT or of the link. If that is to be believed, it gives its moment, and the
+    /// order of the packet since which the actors that it does not list have been at rest.
+    pub(super) fn begin_packet(
+        &mut self,
+        header: &Header,
+        verdict: Verdict,
+    ) -> Option<(Moment, i64)> {
+        self.note_message(!matches!(verdict, Verdict::Stray { .. }));
+        let reading = Sequence::reading(header);
+        let time = match verdict {
+            Verdict::Stray { .. } => return None,
+            Verdict::Reset => {
+                (self.state.is_reset, self.state.has_catalog) = (true, false);
+                return None;
+            }
+            Verdict::NewStart { is_same_catalog, .. } => {
+                self.begin_catalog(is_same_catalog);
+                self.state.clock.restart(reading, self.now)
+            }
+            Verdict::NewCatalog | Verdict::Next { .. } => {
+                if verdict == Verdict::NewCatalog {
+                    self.begin_catalog(false);
+                }
+                self.state.clock.sample(reading, self.now)
+            }
+        };
+        self.state.order += 1;
+        let order = self.state.order;
+        let follows_on = verdict == Verdict::Next { follows_on: true };
+        Some((Moment { order, time }, order - i64::from(follows_on)))
+    }
+
+    /// Voids every name, because they are another run's.
+    pub(super) fn forget_names(&mut self) {
+        (self.state.unnamed, self.state.piece_end) = (0, 0);
+        for choice in self.choices.iter_mut().filter(|choice| choice.kind == BY_NAME) {
+            choice.index = UNNAMED;
+            choice.track.forget();
+            self.state.unnamed += 1;
+        }
+        self.state.buckets = Buckets::over(self.choices);
+    }
+
+    pub(super) fn learn_names(&mut self, names: &Names<'_>) {
+        let state = &mut *self.state;
+        for piece in names.pieces() {
+            if state.unnamed == 0 {
+                return;
+            }
+            if piece.offset == 0 {
+                (state.piece_index, state.piece_hash) = (piece.index.0, NameHash::EMPTY);
+            } else if (piece.index.0, piece.offset) != (state.piece_index, state.piece_end) {
+                continue;
+            }
+            state.piece_hash = NameHash::extend(state.piece_hash, piece.bytes);
+            state.piece_end =
+                if piece.is_last { 0 } else { piece.offset + piece.bytes.len() as u8 };
+            for place in 0..if piece.is_last { self.choices.len() } else { 0 } {
+                if let Some(choice) = self.choices.get_mut(place)
+                    && (choice.index, choice.name) == (UNNAMED, state.piece_hash)
+                {
+                    (choice.index, state.unnamed) = (piece.index.0, state.unnamed - 1);
+                    state.buckets.add(self.choices, place);
+                }
+            }
+        }
+    }
+
+    /// Asks for a refresh: at once for a new loss, and ever more rarely for what none has mended.
+    pub(super) fn want_refresh(&mut self, is_new_loss: bool) {
+        let state = &mut *self.state;
+        if is_new_loss {
+            state.wait = state.wait.min(FIRST_WAIT);
+        }
+        if self.now - state.asked >= state.wait.into() {
+            let longer = (2 * state.wait).clamp(FIRST_WAIT, LONGEST_WAIT);
+            state.wait = if is_new_loss { FIRST_WAIT } else { longer };
+            (state.owes_request, state.asked) = (true, self.now);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Ask for an actor, and get its true pose with its age, or the reason why not.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | act on the latest pose | [`FixedReceiver`] |
+//! | run a control loop faster than poses come | [`SmoothReceiver`] |
+//! | send poses from a tracker | [`FixedSender`] |
+//!
+//! ```
+//! use core::time::Duration;
+//! use usot_codec::io::Drain;
+//! use usot_codec::pose::{Axes, Beacon, Doubt, FixedReceiver, FixedSender, SenderOptions};
+//! use usot_codec::time::Instant;
+//!
+//! let mut sender = FixedSender::<8>::new(SenderOptions::new());
+//! let head = sender.add("head")?;
+//! sender.set_tracked(head, Axes::RightHandedZUp, [1.0, 2.0, 0.5], [0.0, 0.0, 0.0, 1.0])?;
+//! sender.sample(Instant::from_millis(7));
+//! let mut radio = [0; 64];
+//! sender.drain_to(&mut &mut radio[..])?;
+//!
+//! let mut receiver = FixedReceiver::<_, 1>::new(Beacon::new());
+//! receiver.choose(["head"], Duration::from_millis(100))?;
+//! receiver.receive(&radio, Instant::from_millis(500));
+//!
+//! let seen = receiver.pose(0, Instant::from_millis(520))?;
+//! assert_eq!(seen.location(), [100.0, -200.0, 50.0]);
+//! assert_eq!(seen.age(), Duration::from_millis(20));
+//! assert_eq!(receiver.pose(0, Instant::from_millis(700)).err(), Some(Doubt::Silent));
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! # The rule of trust
+//!
+//! A [`Reading`] was the actor's pose at its [`time`](Reading::time), within the wire's tolerance,
+//! and that time is no further back than the caller's patience.
+//!
+//! - Loss never makes a pose wrong. The pose grows old until a later message vouches for it.
+//! - A message vouches for an actor at rest only if no move of that actor can have been missed.
+//! - Age counts from sampling, so time spent in a buffer counts. A wire that goes one way cannot
+//!   show a delay that every message has had, or one that grows by less than 12 ms a second: clocks
+//!   drift by that much.
+//! - An interpolated or predicted pose [says so](Reading::basis).
+
+mod choice;
+mod clock;
+mod doubt;
+mod ledger;
+mod motion;
+mod options;
+mod probation;
+mod reading;
+mod receiver;
+mod runs;
+mod sender;
+mod sequence;
+mod stored;
+mod track;
+mod wire;
+
+pub use choice::{ChooseError, Target};
+pub use doubt::Doubt;
+pub use ledger::ReceiverStats;
+pub use options::{SenderOptions, Smoothing};
+pub use reading::{Basis, Reading, Velocity};
+pub use receiver::{FixedReceiver, Receiver, SMOOTH, SmoothReceiver, receiver_bytes};
+pub use sender::{Axes, FixedSender, Sender, SenderError, sender_bytes};
+pub use wire::{Beacon, FixedLink, Link, Usot, Wire, link_bytes};
+
+/// The parts of a [`Receiver`] that the layers above build on. They are no part of the API that stays.
+#[doc(hidden)]
+pub mod parts {
+    pub use super::clock::{Clock, Steady};
+    pub use super::runs::{Runs, Standing};
+    pub use super::sequence::{Sequence, Verdict};
+    pub use super::stored::{Floats, Stored};
+    pub use super::track::{Entry, Moment, Rules, Track};
+}

@@ -1,0 +1,220 @@
+//! Bytes and the time go in; poses or doubts come out.
+
+use core::fmt;
+use core::time::Duration;
+
+use super::choice::{Choice, ChooseError, Target};
+use super::ledger::{Ledger, ReceiverStats, State};
+use super::track::{Entry, Track};
+use super::wire::Wire;
+use super::{Doubt, Reading, Smoothing, Velocity};
+use crate::io::{Drain, Window};
+use crate::link::Kind;
+use crate::link::frame::{OVERHEAD, emit};
+use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
+use crate::stream::MAX_ACTORS;
+use crate::time::{Instant, signed};
+
+/// How many poses of each actor a [`Receiver`] keeps in order to smooth them.
+pub const SMOOTH: usize = 8;
+
+/// The tables of a [`Receiver`] that keeps `poses` poses of `actors` actors, in bytes.
+pub const fn receiver_bytes(actors: usize, poses: usize) -> usize {
+    table_bytes::<Choice>(actors) + table_bytes::<Entry>(actors * poses)
+}
+
+/// A [`Receiver`] of the latest pose of up to `ACTORS` actors, with its tables inline.
+pub type FixedReceiver<W, const ACTORS: usize> = Receiver<W, Fixed<ACTORS>>;
+
+/// A [`FixedReceiver`] that can also interpolate and predict.
+///
+/// ```
+/// use core::time::Duration;
+/// use usot_codec::pose::{Beacon, Doubt, SmoothReceiver, Smoothing};
+/// use usot_codec::time::Instant;
+///
+/// let mut receiver = SmoothReceiver::<_, 1>::new(Beacon::new());
+/// receiver.choose(["Crane"], Duration::from_millis(250))?;
+/// receiver.set_smoothing(Smoothing::new().with_delay(Duration::from_millis(70)));
+/// assert_eq!(receiver.smooth_pose(0, Instant::ZERO).err(), Some(Doubt::Silent));
+/// # Ok::<(), usot_codec::pose::ChooseError>(())
+/// ```
+pub type SmoothReceiver<W, const ACTORS: usize> = Receiver<W, Fixed<ACTORS>, SMOOTH>;
+
+/// Follows chosen actors on one [`Wire`], and keeps [the rule of trust](super#the-rule-of-trust).
+///
+/// [`choose`](Self::choose) the actors once, [`receive`](Self::receive) bytes as they come, and ask
+/// for a [`pose`](Self::pose) at any time. It gets by itself through a late join, loss, doubled and
+/// late messages, a new catalog and a sender that starts again. Where there is a way back, send it
+/// what [`Drain`] gives: that asks for a refresh when one would help.
+///
+/// ```
+/// use core::time::Duration;
+/// use usot_codec::pose::{Beacon, FixedReceiver};
+/// # use usot_codec::time::Instant;
+/// # fn now() -> Instant { Instant::ZERO }
+/// # fn read_uart(_: &mut [u8]) -> &[u8] { &[] }
+/// # fn aim_at(_: [f64; 3]) {}
+/// # fn stop() {}
+///
+/// let mut receiver = FixedReceiver::<_, 1>::new(Beacon::new());
+/// receiver.choose(["Crane"], Duration::from_millis(250))?;
+/// loop {
+///     receiver.receive(read_uart(&mut [0; 64]), now());
+///     match receiver.pose(0, now()) {
+///         Ok(crane) => aim_at(crane.location()),
+///         Err(_doubt) => stop(),
+///     }
+/// #   break;
+/// }
+/// # Ok::<(), usot_codec::pose::ChooseError>(())
+/// ```
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub struct Receiver<W, S: Storage, const POSES: usize = 1> {
+    state: State,
+    requests: u8,
+    request: Window<[u8; OVERHEAD]>,
+    wire: W,
+    choices: S::Table<Choice>,
+    histories: S::Table<[Entry; POSES]>,
+}
+
+impl<W: Wire, const ACTORS: usize, const POSES: usize> Receiver<W, Fixed<ACTORS>, POSES> {
+    /// A receiver with no actor chosen. `ACTORS` above [`MAX_ACTORS`] does not compile.
+    pub const fn new(wire: W) -> Self {
+        const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
+        Self::with_tables(wire, [Slot::EMPTY; ACTORS], [Slot::EMPTY; ACTORS])
+    }
+}
+
+impl<W: Wire, S: Reserve, const POSES: usize> Receiver<W, S, POSES> {
+    /// A receiver for up to `actors` actors, with none chosen. It takes [`receiver_bytes`].
+    pub fn new_in(wire: W, mut storage: S, actors: usize) -> Result<Self, StorageError> {
+        check_capacity(actors, MAX_ACTORS)?;
+        Ok(Self::with_tables(wire, storage.table(actors)?, storage.table(actors)?))
+    }
+}
+
+impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
+    const fn with_tables(
+        wire: W,
+        choices: S::Table<Choice>,
+        histories: S::Table<[Entry; POSES]>,
+    ) -> Self {
+        const { assert!(POSES == 1 || POSES == SMOOTH, "a receiver keeps 1 or SMOOTH poses") };
+        let request = Window::new([0; OVERHEAD]);
+        Self { state: State::new(), requests: 0, request, wire, choices, histories }
+    }
+
+    /// Follows these actors from now on, each at its place in the list.
+    ///
+    /// No pose older than `patience` is given. Allow a few of the sender's periods: 100 ms rides out
+    /// two lost messages at 30 Hz. It is capped at 71 minutes.
+    pub fn choose<'a, T: Into<Target<'a>>>(
+        &mut self,
+        actors: impl IntoIterator<Item = T, IntoIter: Clone>,
+        patience: Duration,
+    ) -> Result<(), ChooseError> {
+        let (targets, capacity, mut len) = (actors.into_iter().map(Into::into), self.capacity(), 0);
+        for target in targets.clone() {
+            target.check(W::HAS_NAMES)?;
+            len += 1;
+            if len > capacity {
+                return Err(ChooseError::TooMany { capacity });
+            }
+        }
+        self.choices.as_mut().iter_mut().zip(targets).for_each(|(choice, it)| choice.aim(it));
+        let state = &mut self.state;
+        (state.len, state.is_pinned, state.is_reindexed) = (len, state.has_catalog, false);
+        state.rules.set_patience(patience);
+        self.parts(0).1.forget_names();
+        Ok(())
+    }
+
+    /// Takes bytes in any pieces, or a datagram. `now` is when they came.
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        let (wire, mut ledger) = self.parts(signed(now.as_micros()));
+        wire.report(bytes, &mut ledger);
+    }
+
+    fn parts(&mut self, now: i64) -> (&mut W, Ledger<'_, POSES>) {
+        let choices = self.choices.as_mut().get_mut(..self.state.len).unwrap_or_default();
+        let histories = self.histories.as_mut();
+        (&mut self.wire, Ledger { state: &mut self.state, choices, histories, now })
+    }
+
+    /// The latest pose of the actor at `place` in the choice, or why there is none to act on.
+    #[inline(always)]
+    pub fn pose(&self, place: usize, now: Instant) -> Result<Reading, Doubt> {
+        let (track, history) = self.track(place, now)?;
+        track.latest::<W::Form, POSES>(history, &self.state.clock, &self.state.rules, now)
+    }
+
+    fn track(&self, place: usize, now: Instant) -> Result<(&Track, &[Entry; POSES]), Doubt> {
+        let choice = self.choices.as_ref().get(place).filter(|_| place < self.state.len);
+        let (choice, history) =
+            choice.zip(self.histories.as_ref().get(place)).ok_or(Doubt::NotChosen)?;
+        self.state.doubt(choice, signed(now.as_micros())).map_or(Ok((&choice.track, history)), Err)
+    }
+
+    /// What has become of the input so far.
+    pub const fn stats(&self) -> &ReceiverStats {
+        &self.state.stats
+    }
+
+    /// The most actors that can be chosen.
+    pub fn capacity(&self) -> usize {
+        self.choices.as_ref().len()
+    }
+}
+
+impl<W: Wire, S: Storage> Receiver<W, S, SMOOTH> {
+    /// Says which instant [`smooth_pose`](Self::smooth_pose) and [`velocity`](Self::velocity) are for.
+    pub const fn set_smoothing(&mut self, smoothing: Smoothing) {
+        self.state.rules.set_smoothing(smoothing);
+    }
+
+    /// The pose a delay before `now`: interpolated, or predicted where no sample has come yet.
+    ///
+    /// An actor at rest stays where it is until its next move began, and a
+    /// [jump](Reading::jumps) is never smoothed.
+    #[inline(always)]
+    pub fn smooth_pose(&self, place: usize, now: Instant) -> Result<Reading, Doubt> {
+        let (track, history) = self.track(place, now)?;
+        track.smooth::<W::Form, SMOOTH>(history, &self.state.clock, &self.state.rules, now)
+    }
+
+    /// How fast the actor moved at that instant. It is zero at rest, and right after a jump.
+    pub fn velocity(&self, place: usize, now: Instant) -> Result<Velocity, Doubt> {
+        let (track, history) = self.track(place, now)?;
+        track.velocity::<W::Form, SMOOTH>(history, &self.state.clock, &self.state.rules, now)
+    }
+}
+
+/// Requests for a refresh, as frames of [`Kind::REFRESH`] on every wire.
+impl<W, S: Storage, const POSES: usize> Drain for Receiver<W, S, POSES> {
+    fn pending(&mut self) -> &[u8] {
+        if core::mem::take(&mut self.state.owes_request)
+            && self.request.is_empty()
+            && let Some((len, _)) =
+                emit(Kind::REFRESH, self.requests, [&[]; 2], self.request.space())
+        {
+            self.request.filled(len);
+            self.requests = self.requests.wrapping_add(1);
+        }
+        self.request.held()
+    }
+
+    fn drained(&mut self, len: usize) {
+        self.request.take(len);
+    }
+}
+
+impl<W: fmt::Debug, S: Storage, const POSES: usize> fmt::Debug for Receiver<W, S, POSES> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Receiver")
+            .field("wire", &self.wire)
+            .field("stats", &self.state.stats)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,345 @@
+//! Poses in, frames of the beacon out.
+
+mod actor;
+mod axes;
+mod error;
+mod plan;
+
+use core::fmt;
+
+use zerocopy::IntoBytes;
+
+pub use axes::Axes;
+pub use error::SenderError;
+
+use self::actor::{Actor, MUTE, PLACED, WITHDRAWN};
+use self::plan::Plan;
+use super::SenderOptions;
+use crate::beacon::{
+    Announcer, Extent, Head, MAX_NAME_LEN, MIN_MTU, NameHash, Rotation, TICK_BITS, announcer_bytes,
+};
+use crate::io::Drain;
+use crate::link::bits::{Carry, Writer};
+use crate::link::frame::OVERHEAD;
+use crate::link::{Framer, Kind, MAX_PAYLOAD_LEN};
+use crate::space::fixed::{Point, point_from_centimetres};
+use crate::space::turn::Turn;
+use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
+use crate::stream::{ActorIndex, MAX_ACTORS, Pose};
+use crate::time::Instant;
+
+/// While the wire is behind, this many frames of poses go between two of names.
+const POSES_BETWEEN_NAMES: u8 = 3;
+/// From this `mtu` up, every pose fits a frame.
+const ANY_POSE_MTU: usize = 48;
+
+/// The tables of a [`Sender`] for `actors` actors, in bytes.
+pub const fn sender_bytes(actors: usize) -> usize {
+    table_bytes::<Actor>(actors) + announcer_bytes(actors)
+}
+
+/// A [`Sender`] for up to `ACTORS` actors, with its tables inline.
+pub type FixedSender<const ACTORS: usize> = Sender<Fixed<ACTORS>>;
+
+/// Sends named poses as the [beacon](crate::beacon).
+///
+/// [`add`](Self::add) the actors. Then, at each tick, [set](Self::set_tracked) or
+/// [`withdraw`](Self::withdraw) their poses, call [`sample`](Self::sample), and give the transport
+/// what it takes through [`Drain`]. What is [pending](Drain::pending) is one frame, and so one
+/// datagram.
+///
+/// A frame is made when the transport asks for it. On a wire too thin for everything the actors
+/// take turns, each with its latest sample. See [the module](super) for an example.
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub struct Sender<S: Storage> {
+    has_sampled: bool,
+    /// The wire had not taken the sample before the last.
+    is_behind: bool,
+    poses_since_names: u8,
+    /// As of the last sample, and as of now.
+    jumps: u8,
+    next_jumps: u8,
+    options: SenderOptions,
+    /// How many actors wait for a frame, and whose turn it is.
+    owed: usize,
+    next: usize,
+    rotation: Rotation,
+    /// Of all that tells this run from another.
+    hash: u64,
+    ticks: i64,
+    /// What keeps the ticks rising when the caller's clock does not.
+    shift: i64,
+    framer: Framer,
+    names: Announcer<S>,
+    actors: S::Table<Actor>,
+}
+
+impl<const ACTORS: usize> FixedSender<ACTORS> {
+    /// A sender with no actors. `ACTORS` above [`MAX_ACTORS`] does not compile.
+    pub const fn new(options: SenderOptions) -> Self {
+        const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
+        Self::with_tables(options, Announcer::new(), [Slot::EMPTY; ACTORS])
+    }
+}
+
+impl<S: Reserve> Sender<S> {
+    /// A sender for up to `actors` actors. It takes [`sender_bytes`].
+    pub fn new_in(
+        mut storage: S,
+        actors: usize,
+        options: SenderOptions,
+    ) -> Result<Self, StorageError> {
+        check_capacity(actors, MAX_ACTORS)?;
+        let table = storage.table(actors)?;
+        Ok(Self::with_tables(options, Announcer::new_in(&mut storage, actors)?, table))
+    }
+}
+
+impl<S: Storage> Sender<S> {
+    const fn with_tables(
+        options: SenderOptions,
+        names: Announcer<S>,
+        actors: S::Table<Actor>,
+    ) -> Self {
+        Self {
+            has_sampled: false,
+            is_behind: false,
+            poses_since_names: 0,
+            jumps: 0,
+            next_jumps: 0,
+            options,
+            owed: 0,
+            next: 0,
+            rotation: Rotation::START,
+            hash: 0,
+            ticks: 0,
+            shift: 0,
+            framer: Framer::new(),
+            names,
+            actors,
+        }
+    }
+
+    /// Adds an actor with no pose at the next index. With an empty name it has only that index.
+    ///
+    /// Names share 32 bytes for each unit of capacity. After the first sample this begins a new run,
+    /// unless [the options have one](SenderOptions::with_run).
+    pub fn add(&mut self, name: &str) -> Result<ActorIndex, SenderError> {
+        let is_same = |other: &[u8]| other.iter().eq(name.as_bytes());
+        if !name.is_empty() && (0..self.names.count()).any(|index| is_same(self.names.name(index)))
+        {
+            return Err(SenderError::NameTwice);
+        }
+        self.add_distinct(name)
+    }
+
+    /// The same for a name that is known to be new, in constant time.
+    #[doc(hidden)]
+    pub fn add_distinct(&mut self, name: &str) -> Result<ActorIndex, SenderError> {
+        if self.options.mtu() < MIN_MTU {
+            return Err(SenderError::Mtu);
+        } else if self.options.is_too_fine() {
+            return Err(SenderError::Tolerance);
+        } else if name.len() > MAX_NAME_LEN {
+            return Err(SenderError::NameLength);
+        }
+        let index = ActorIndex(self.names.count() as u16);
+        self.names.add(name).ok_or(SenderError::Full)?;
+        // No byte of UTF-8 is 0xFF, so it parts the names.
+        self.hash = NameHash::extend(NameHash::extend(self.hash, &[0xFF]), name.as_bytes());
+        if self.has_sampled && self.options.run().is_none() {
+            self.refresh();
+        }
+        Ok(index)
+    }
+
+    /// Gives an actor's pose as a tracker has it: metres, and X, Y, Z and W of a quaternion. It uses
+    /// no floating-point arithmetic.
+    pub fn set_tracked(
+        &mut self,
+        index: ActorIndex,
+        axes: Axes,
+        metres: [f32; 3],
+        quaternion: [f32; 4],
+    ) -> Result<(), SenderError> {
+        self.place(index, axes.point(metres), axes.turn(quaternion))
+    }
+
+    /// Gives an actor's pose as Unreal has it. That takes trigonometry in `f64`.
+    pub fn set(&mut self, index: ActorIndex, pose: &Pose) -> Result<(), SenderError> {
+        self.place(index, point_from_centimetres(pose.location), Turn::from_rotator(pose.rotation))
+    }
+
+    #[inline]
+    fn place(
+        &mut self,
+        index: ActorIndex,
+        point: Option<Point>,
+        turn: Option<Turn>,
+    ) -> Result<(), SenderError> {
+        let (grid, mtu) = (self.options.grid(), self.options.mtu());
+        let actor = self.actor(index)?;
+        actor.next_state = MUTE;
+        actor.next_pose =
+            grid.steps(point.ok_or(SenderError::Location)?, turn.ok_or(SenderError::Orientation)?);
+        if mtu < ANY_POSE_MTU {
+            let mut alone = Extent::EMPTY;
+            alone.add(0, Some(&actor.next_pose));
+            let needs = OVERHEAD + alone.len(grid, None).div_ceil(8) as usize;
+            if needs > mtu {
+                return Err(SenderError::DoesNotFit { needs });
+            }
+        }
+        actor.next_state = PLACED;
+        Ok(())
+    }
+
+    /// Tells the receivers that there is no pose for an actor, until it is set again.
+    pub fn withdraw(&mut self, index: ActorIndex) -> Result<(), SenderError> {
+        self.actor(index).map(|actor| actor.next_state = WITHDRAWN)
+    }
+
+    fn actor(&mut self, index: ActorIndex) -> Result<&mut Actor, SenderError> {
+        self.added().get_mut(usize::from(index)).ok_or(SenderError::NoSuchActor(index))
+    }
+
+    fn added(&mut self) -> &mut [Actor] {
+        self.actors.as_mut().get_mut(..self.names.count()).unwrap_or_default()
+    }
+
+    /// Tells the receivers that no actor travelled to its next pose, as after a new calibration.
+    pub const fn jump(&mut self) {
+        self.next_jumps = self.jumps.wrapping_add(1);
+    }
+
+    /// Says that at `now` every actor was as it was last set, and makes frames due. Samples may be
+    /// as little as 0.2 ms apart.
+    pub fn sample(&mut self, now: Instant) {
+        self.shift = self.shift.max(self.ticks + 1 - ticks(now));
+        self.sample_each(now, |_| Some(now));
+    }
+
+    /// The same for actors that were last seen at different times, or not at all, by a clock that
+    /// never goes back.
+    #[doc(hidden)]
+    #[inline]
+    pub fn sample_each(&mut self, now: Instant, mut seen: impl FnMut(usize) -> Option<Instant>) {
+        (self.ticks, self.jumps) = (ticks(now) + self.shift, self.next_jumps);
+        self.is_behind = self.owed > 0;
+        let (shift, mut owed) = (self.shift, 0);
+        for (index, actor) in self.added().iter_mut().enumerate() {
+            owed += usize::from(seen(index).is_some_and(|time| actor.sample(ticks(time) + shift)));
+        }
+        self.owed += owed;
+        self.after_sample(now);
+    }
+
+    fn after_sample(&mut self, now: Instant) {
+        if !core::mem::replace(&mut self.has_sampled, true) && self.options.run().is_none() {
+            // The noise in the first poses, and in their time, tells one boot from the next.
+            let hash = NameHash::extend(self.hash, now.as_micros().as_bytes());
+            self.hash = NameHash::extend(hash, self.added().as_bytes());
+        }
+        let (len, period) = (self.names.count(), self.options.refresh_samples());
+        if period > 0 {
+            self.names.rotate(now);
+            let mut rotation = self.rotation;
+            rotation.turns(len, len as u32, period.into()).for_each(|index| self.repeat(index));
+            self.rotation = rotation;
+        }
+    }
+
+    /// The pose follows the name, so a receiver that has just found its actor need not wait again.
+    fn repeat(&mut self, index: usize) {
+        if !self.names.owe(index, true) {
+            self.added().get_mut(index).into_iter().for_each(Actor::list_again);
+        }
+    }
+
+    /// Repeats every name and pose. Call it for a frame of [`Kind::REFRESH`].
+    pub fn refresh(&mut self) {
+        (0..self.names.count()).for_each(|index| self.repeat(index));
+    }
+
+    /// The names, for a relay whose actors come and go.
+    #[doc(hidden)]
+    pub const fn names_mut(&mut self) -> &mut Announcer<S> {
+        &mut self.names
+    }
+
+    /// Whether the transport has yet to take some of the last sample.
+    pub const fn is_sending(&self) -> bool {
+        self.owed > 0
+    }
+
+    /// The most actors that can be added.
+    pub fn capacity(&self) -> usize {
+        self.actors.as_ref().len()
+    }
+
+    #[inline(never)]
+    fn make_frame(&mut self) {
+        let run = self.options.run().unwrap_or((self.hash ^ self.hash >> 32) as u32);
+        let room = self.options.mtu().saturating_sub(OVERHEAD).min(MAX_PAYLOAD_LEN);
+        // A writer of bits needs a word more than it fills.
+        let mut payload = [0; MAX_PAYLOAD_LEN + 4];
+        let must_wait =
+            self.is_behind && self.owed > 0 && self.poses_since_names < POSES_BETWEEN_NAMES;
+        let (kind, len) = if self.names.is_owing() && !must_wait {
+            let actors = self.actors.as_mut();
+            let said = |index| actors.get_mut(index).into_iter().for_each(Actor::list_again);
+            self.poses_since_names = 0;
+            (Kind::NAMES, self.names.write(run, payload.get_mut(..room).unwrap_or_default(), said))
+        } else {
+            self.poses_since_names = self.poses_since_names.saturating_add(1);
+            (Kind::POSES, self.write_poses(run, &mut payload, room))
+        };
+        let _ = self.framer.push(kind, payload.get(..len).unwrap_or_default());
+    }
+
+    fn write_poses(&mut self, run: u32, payload: &mut [u8], room: usize) -> usize {
+        let (grid, jumps, next, owed) = (self.options.grid(), self.jumps, self.next, self.owed);
+        let actors = self.added();
+        let is_owed =
+            |index: &usize| actors.get(*index).is_some_and(|actor: &Actor| actor.is_owed != 0);
+        let first = (next..actors.len()).chain(0..next).find(is_owed).unwrap_or(0);
+        let actors = actors.get_mut(first..).unwrap_or_default();
+        let plan = Plan::new(actors, grid, 8 * room as u32);
+        let is_last = plan.owed >= owed;
+        let head = Head { run, jumps, grid, first: first as u16, is_last, ..Head::BLANK };
+        let mut writer = Writer::new(payload, Carry::NONE);
+        plan.write(head, actors, &mut writer);
+        (self.owed, self.next) =
+            if is_last { (0, 0) } else { (owed - plan.owed, first + plan.len) };
+        writer.len()
+    }
+}
+
+const fn ticks(time: Instant) -> i64 {
+    (time.as_micros() >> TICK_BITS) as i64
+}
+
+impl<S: Storage> Drain for Sender<S> {
+    fn pending(&mut self) -> &[u8] {
+        if self.framer.pending().is_empty()
+            && self.has_sampled
+            && (self.owed > 0 || self.names.is_owing())
+        {
+            self.make_frame();
+        }
+        self.framer.pending()
+    }
+
+    fn drained(&mut self, len: usize) {
+        self.framer.drained(len);
+    }
+}
+
+impl<S: Storage> fmt::Debug for Sender<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sender")
+            .field("actors", &self.names.count())
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,250 @@
+//! The rule of trust for one actor. Wires only report what they read.
+
+use core::time::Duration;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::clock::Clock;
+use super::options::{Smoothing, short_micros};
+use super::stored::{Form, Stored};
+use super::{Basis, Doubt, Reading};
+use crate::space::fixed::LENGTH_BITS;
+use crate::storage::slot;
+use crate::time::{Instant, signed};
+
+/// Where a message stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moment {
+    /// Rises from one sample to the next, and is above 0.
+    pub order: i64,
+    /// The sender's steady time, in microseconds.
+    pub time: i64,
+}
+
+/// What the caller has asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub(super) patience: u32,
+    pub(super) smoothing: Smoothing,
+}
+
+impl Rules {
+    /// With no smoothing.
+    pub const fn new(patience: Duration) -> Self {
+        Self { patience: short_micros(patience), smoothing: Smoothing::new() }
+    }
+
+    /// Changes the patience.
+    pub const fn set_patience(&mut self, patience: Duration) {
+        self.patience = short_micros(patience);
+    }
+
+    /// Changes the smoothing.
+    pub const fn set_smoothing(&mut self, smoothing: Smoothing) {
+        self.smoothing = smoothing;
+    }
+}
+
+/// One pose, and for how long the actor is known to have had it.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+pub struct Entry {
+    pub(super) from: i64,
+    pub(super) until: i64,
+    pub(super) pose: Stored,
+    /// The actor travelled between two entries only if they have the same.
+    pub(super) jumps: u64,
+}
+
+/// What is known of one actor. Its poses are in a ring of `N` [`Entry`]s beside it.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+pub struct Track {
+    /// Of the latest message that vouched for it, or 0.
+    order: i64,
+    jumps: u16,
+    newest: u16,
+    len: u16,
+    is_withdrawn: u16,
+}
+
+slot!(Entry, Track);
+
+impl Track {
+    /// The actor had `pose` at that moment.
+    #[inline]
+    pub fn place<F: Form, const N: usize>(
+        &mut self,
+        history: &mut [Entry; N],
+        pose: &Stored,
+        at: Moment,
+        rules: &Rules,
+    ) {
+        if at.order <= self.order {
+            return;
+        }
+        let last = self.entry(history, 0);
+        if last.is_some_and(|last| !is_journey::<F, N>(last, pose, at.time, rules)) {
+            self.jump();
+        }
+        if self.needs_room(history, rules) {
+            self.newest = if usize::from(self.newest) + 1 < N { self.newest + 1 } else { 0 };
+            self.len += u16::from(usize::from(self.len) < N);
+        }
+        if let Some(entry) = history.get_mut(usize::from(self.newest)) {
+            *entry = Entry { from: at.time, until: at.time, pose: *pose, jumps: self.jumps.into() };
+        }
+        (self.order, self.is_withdrawn) = (at.order, 0);
+    }
+
+    /// Samples that come fast overwrite the newest, so that the ring spans the smoothing at any rate.
+    #[inline]
+    fn needs_room<const N: usize>(&self, history: &[Entry; N], rules: &Rules) -> bool {
+        let (Some(last), Some(before)) = (self.entry(history, 0), self.entry(history, 1)) else {
+            return true;
+        };
+        let span = rules.smoothing.delay.max(rules.smoothing.prediction);
+        before.jumps != u64::from(self.jumps)
+            || (last.until - before.until).saturating_mul(N as i64 - 2) >= span.into()
+    }
+
+    /// The actor has not changed from the message of order `since` to that moment. Says whether
+    /// what is known of it is now up to date.
+    #[inline]
+    pub fn hold<const N: usize>(
+        &mut self,
+        history: &mut [Entry; N],
+        since: i64,
+        at: Moment,
+    ) -> bool {
+        if self.order < since.max(1) {
+            return false;
+        }
+        if at.order > self.order {
+            self.order = at.order;
+            if let Some(entry) = history.get_mut(usize::from(self.newest)) {
+                entry.until = at.time;
+            }
+        }
+        true
+    }
+
+    /// The sender had no pose for the actor at that moment.
+    pub fn withdraw(&mut self, at: Moment) {
+        if at.order > self.order {
+            self.forget();
+            (self.order, self.is_withdrawn) = (at.order, 1);
+        }
+    }
+
+    /// Nothing that was known holds any more.
+    pub fn forget(&mut self) {
+        self.jumps = self.jumps.wrapping_add((self.len > 0).into());
+        (self.order, self.len, self.is_withdrawn) = (0, 0, 0);
+    }
+
+    /// The next pose is not on the way from the last.
+    pub const fn jump(&mut self) {
+        self.jumps = self.jumps.wrapping_add(1);
+    }
+
+    /// Of the latest message that said anything of the actor, or 0.
+    pub const fn order(&self) -> i64 {
+        self.order
+    }
+
+    /// The sender's steady time at which the actor was last vouched for.
+    pub fn vouched<const N: usize>(&self, history: &[Entry; N]) -> Result<i64, Doubt> {
+        self.newest(history).map(|entry| entry.until)
+    }
+
+    fn newest<'a, const N: usize>(&self, history: &'a [Entry; N]) -> Result<&'a Entry, Doubt> {
+        let doubt = if self.is_withdrawn == 0 { Doubt::Unknown } else { Doubt::Withdrawn };
+        self.entry(history, 0).ok_or(doubt)
+    }
+
+    /// The one that is `back` before the newest.
+    #[inline]
+    pub(super) fn entry<'a, const N: usize>(
+        &self,
+        history: &'a [Entry; N],
+        back: usize,
+    ) -> Option<&'a Entry> {
+        let is_kept = back < N && back < self.len.into();
+        history.get((usize::from(self.newest) + N).wrapping_sub(back) % N).filter(|_| is_kept)
+    }
+
+    /// The newest entry, if it is young enough at `now`.
+    pub(super) fn trusted<'a, const N: usize>(
+        &self,
+        history: &'a [Entry; N],
+        clock: &Clock,
+        rules: &Rules,
+        now: i64,
+    ) -> Result<&'a Entry, Doubt> {
+        if let Some(doubt) = clock.doubt(now, rules.patience.into()) {
+            return Err(doubt);
+        }
+        let entry = self.newest(history)?;
+        let is_young = clock.sender_time(now) - entry.until <= rules.patience.into();
+        if is_young { Ok(entry) } else { Err(Doubt::Lost) }
+    }
+
+    /// The latest pose, if it is young enough at `now`.
+    #[inline(always)]
+    pub fn latest<F: Form, const N: usize>(
+        &self,
+        history: &[Entry; N],
+        clock: &Clock,
+        rules: &Rules,
+        now: Instant,
+    ) -> Result<Reading, Doubt> {
+        let micros = signed(now.as_micros());
+        let entry = self.trusted(history, clock, rules, micros)?;
+        let age = (clock.sender_time(micros) - entry.until).max(0);
+        Ok(Reading {
+            is_floats: F::IS_FLOATS,
+            basis: Basis::Sampled,
+            jumps: entry.jumps as u16,
+            age_micros: age as u32,
+            time: Instant::from_micros(now.as_micros().saturating_sub(age as u64)),
+            pose: entry.pose,
+        })
+    }
+}
+
+/// Whether the actor can be said to have travelled from `last` to `pose`.
+#[inline]
+fn is_journey<F: Form, const N: usize>(
+    last: &Entry,
+    pose: &Stored,
+    time: i64,
+    rules: &Rules,
+) -> bool {
+    /// 168 km on one axis. It keeps the squares here, and the products of interpolation, in range.
+    const FARTHEST_BITS: u32 = 24 + LENGTH_BITS;
+    /// Distances are compared in `2^-6` cm.
+    const COARSER: u32 = LENGTH_BITS - 6;
+
+    let span = time - last.until;
+    if span > rules.patience.into() {
+        return false;
+    }
+    if N == 1 {
+        return true;
+    }
+    let (Some(from), Some(to)) = (last.pose.point(F::IS_FLOATS), pose.point(F::IS_FLOATS)) else {
+        return false;
+    };
+    let lengths = [0, 1, 2].map(|n| to[n].abs_diff(from[n]));
+    if (lengths[0] | lengths[1] | lengths[2]) >> FARTHEST_BITS != 0 {
+        return false;
+    }
+    if rules.smoothing.top_speed == 0 {
+        return true;
+    }
+    // 2^6 / 10^6 is 4,295 / 2^26.
+    let travelled = u64::from(rules.smoothing.top_speed) * u64::from(span.max(0) as u32);
+    let reach = (travelled.min(1 << 45) * 4295) >> 26;
+    lengths.iter().map(|length| (length >> COARSER).pow(2)).sum::<u64>() <= reach * reach
+}

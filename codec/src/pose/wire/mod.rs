@@ -1,0 +1,15 @@
+//! The three wires. Each reads its own format, and reports what it read to the ledger.
+
+mod beacon;
+mod link;
+mod sealed;
+mod usot;
+
+pub use beacon::Beacon;
+pub use link::{FixedLink, Link, link_bytes};
+pub use usot::Usot;
+
+/// What a [`Receiver`](super::Receiver) reads: [`Beacon`], [`Link`] or [`Usot`].
+pub trait Wire: sealed::Report {}
+
+impl<W: sealed::Report> Wire for W {}

@@ -1,0 +1,107 @@
+//! Raw USOT: records are staged, and believed only when their packet ends well.
+
+use super::sealed::Report;
+use crate::pose::ledger::Ledger;
+use crate::pose::sequence::{Sequence, Verdict};
+use crate::pose::stored::{Floats, Stored};
+use crate::stream::{Header, Part, RecordDecoder};
+
+/// The choice is in the open packet.
+const STAGED: u8 = 1;
+/// It was in the strays right before, which may turn out to be a sender's first packets.
+const KEPT: u8 = 2;
+
+/// USOT as an editor sends it, in packets of any size.
+///
+/// It has no names and no checksum, so [some damage](crate::stream#damage) passes for a pose. Use it
+/// on a wire that checks its bytes, such as USB or TCP.
+#[derive(Debug, Default)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub struct Usot {
+    /// A packet has begun, and is sound so far.
+    is_open: bool,
+    /// One more than the index of its latest record.
+    next_index: u16,
+    decoder: RecordDecoder,
+    header: Header,
+    sequence: Sequence,
+}
+
+impl Usot {
+    /// Has read nothing.
+    pub const fn new() -> Self {
+        let (decoder, sequence) = (RecordDecoder::new(), Sequence::new());
+        Self { is_open: false, next_index: 0, decoder, header: Header::ZERO, sequence }
+    }
+
+    fn void<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
+        ledger.choices.iter_mut().for_each(|choice| choice.marks = 0);
+        ledger.note_fault();
+        self.is_open = false;
+        self.sequence.disturb();
+    }
+
+    #[inline(never)]
+    fn end<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
+        self.is_open = false;
+        let verdict = self.sequence.judge(&self.header, ledger.now);
+        let counted = match verdict {
+            Verdict::Stray { follows_on: true } | Verdict::NewStart { follows_on: true, .. } => {
+                STAGED | KEPT
+            }
+            _ => STAGED,
+        };
+        let Some((at, since)) = ledger.begin_packet(&self.header, verdict) else {
+            for choice in &mut *ledger.choices {
+                choice.marks = if choice.marks & counted == 0 { 0 } else { KEPT };
+            }
+            return;
+        };
+        let mut is_whole = true;
+        for (choice, history) in ledger.choices.iter_mut().zip(&mut *ledger.histories) {
+            if core::mem::take(&mut choice.marks) & counted != 0 {
+                choice.track.place::<Floats, N>(history, &choice.staged, at, &ledger.state.rules);
+            } else {
+                is_whole &= choice.track.hold(history, since, at);
+            }
+        }
+        if !is_whole {
+            ledger.want_refresh(since == at.order);
+        }
+    }
+}
+
+impl Report for Usot {
+    type Form = Floats;
+    const HAS_NAMES: bool = false;
+
+    fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
+        while let Some(part) = self.decoder.decode(&mut bytes) {
+            match part {
+                Part::Record(record) if self.is_open => {
+                    // An actor that comes twice is damage that the decoder cannot see.
+                    let index = record.index().0;
+                    let mut is_twice =
+                        core::mem::replace(&mut self.next_index, index + 1) == index + 1;
+                    ledger.state.buckets.each(ledger.choices, index, |_, choice| {
+                        is_twice |= choice.marks & STAGED != 0;
+                        choice.marks |= STAGED;
+                        choice.staged = Stored::of_floats(&record.pose());
+                    });
+                    if is_twice {
+                        self.void(ledger);
+                    }
+                }
+                Part::Header(header) => {
+                    if self.is_open {
+                        self.void(ledger);
+                    }
+                    (self.is_open, self.next_index, self.header) = (true, 0, header);
+                }
+                Part::End if self.is_open => self.end(ledger),
+                Part::Fault(_) => self.void(ledger),
+                Part::Record(_) | Part::End => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! `Receiver` and `Sender`, through their public API.
+
+mod beacon;
+mod build;
+mod motion;
+mod promise;
+mod receiving;
+#[path = "../support/mod.rs"]
+mod support;
+mod trust;
+
+fn upstream(path: &str) -> Vec<u8> {
+    let folder = std::env::var("USOT_UPSTREAM_DATA").expect("USOT_UPSTREAM_DATA names a folder");
+    std::fs::read(format!("{folder}/{path}")).unwrap()
+}
