@@ -131,7 +131,7 @@ fn it_polls_where_it_cannot_stream() {
             |_| matches!(observer.state(), State::Polling(fallback) if is_expected(&fallback)),
         );
         converges(&observer, &simulator);
-        assert_eq!(simulator.status().epoch, None, "{quirk:?}");
+        until(&observer, |_| simulator.status().epoch.is_none());
     }
 }
 
@@ -161,6 +161,32 @@ fn a_second_observer_is_told_that_the_pipe_is_busy_and_disturbs_nothing() {
     assert!(second.wait(LONG).unwrap_err().message.contains("busy"));
     drop(second);
     assert_eq!(converges(&first, &simulator).tracker().epoch(), epoch);
+}
+
+#[test]
+fn the_table_goes_stale_while_a_poll_hangs() {
+    let simulator = simulator(4, &[Quirk::NotSupported]);
+    let editor = Editor::connect_with_timeout(simulator.url(), 2 * LONG).unwrap();
+    let options = ObservationOptions::default().with_patience(Duration::from_millis(500));
+    let observer = Observer::start(editor, options);
+    converges(&observer, &simulator);
+    simulator.stall(Duration::from_secs(2));
+    until(&observer, |_| observer.drain_events(64).contains(&Event::Stale(Staleness::NoAnswer)));
+    assert_eq!(observer.stats().failed_calls, 0);
+    converges(&observer, &simulator);
+}
+
+#[test]
+fn of_several_urls_the_first_that_answers_is_taken() {
+    let [first, second] = [&[Quirk::RefusedCalls][..], &[]].map(|quirks| simulator(1, quirks));
+    // The near end of a connection has a port that is ours, and on which nothing listens.
+    let held = TcpStream::connect(second.url().replace("http://", "")).unwrap();
+    let silent = &format!("http://{}", held.local_addr().unwrap());
+    assert_eq!(Editor::connect_to_any(&[silent, second.url()]).unwrap().url(), second.url());
+    let refusal = Editor::connect_to_any(&[first.url(), second.url()]).unwrap_err().to_string();
+    assert!(refusal.contains(first.url()) && refusal.contains("not allowed"), "{refusal}");
+    let neither = Editor::connect_to_any(&[silent, silent]).unwrap_err().to_string();
+    assert!(neither.starts_with(&format!("No editor answers at {silent} or {silent} (")));
 }
 
 #[test]

@@ -74,6 +74,14 @@ impl Actor {
             tags_truncated: false,
         }
     }
+
+    /// Whether all its numbers are finite. An [`Observation`](super::Observation) leaves out any
+    /// other actor.
+    pub fn is_finite(&self) -> bool {
+        let Bounds { center, extent } = self.bounds;
+        let triples = [self.pose.location, self.pose.rotation.map(f64::from), center, extent];
+        triples.as_flattened().iter().all(|number| number.is_finite())
+    }
 }
 
 /// The actors of a level at one moment.

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use serde::Serialize;
 
 use super::{Actor, ActorId, Bounds, Catalog, WorldKind};
-use crate::json::{self, FromJson, Node};
+use crate::json::{self, FromJson, Node, Reading};
 use crate::stream::{Epoch, MAX_ACTORS, Pose};
 
 impl Catalog {
@@ -98,9 +98,15 @@ impl<T> From<[T; 3]> for Xyz<T> {
     }
 }
 
-fn xyz<T: FromJson>(field: json::Field<'_, '_>) -> Result<[T; 3], json::Error> {
+fn xyz<T: FromJson + From<f32>>(field: json::Field<'_, '_>) -> Result<[T; 3], json::Error> {
+    let coordinate = |field: json::Field<'_, '_>| {
+        let node = field.node()?;
+        let is_gap =
+            || node.reading() == Reading::Gapped && (node.is_null() || node.as_f64().is_some());
+        node.read().or_else(|error| if is_gap() { Ok(f32::NAN.into()) } else { Err(error) })
+    };
     let [x, y, z] = field.node()?.fields(["x", "y", "z"])?;
-    Ok([x.required()?, y.required()?, z.required()?])
+    Ok([coordinate(x)?, coordinate(y)?, coordinate(z)?])
 }
 
 impl FromJson for Actor {

@@ -1,26 +1,38 @@
 //! Why the editor did not do what was asked.
 
 use alloc::string::String;
+use core::fmt;
 
 use crate::json;
 
 /// Something that could not be done, in words for a person.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message} {recovery}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Failure {
     /// What went wrong.
     pub message: String,
     /// What to do about it.
     pub recovery: String,
+    /// Lines for the file that the recovery names, if it names one.
+    pub paste: &'static [&'static str],
 }
 
 impl Failure {
     /// A failure with these two sentences.
     pub fn new(message: impl Into<String>, recovery: impl Into<String>) -> Self {
-        Self { message: message.into(), recovery: recovery.into() }
+        Self { message: message.into(), recovery: recovery.into(), paste: &[] }
     }
 }
+
+/// One line, with any lines to paste in backticks.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.message, self.recovery)?;
+        self.paste.iter().try_for_each(|line| write!(f, " `{line}`"))
+    }
+}
+
+impl core::error::Error for Failure {}
 
 impl From<Failure> for crate::error::Error {
     fn from(_: Failure) -> Self {

@@ -44,21 +44,22 @@ pub enum Staleness {
     NoAnswer,
 }
 
-/// Why an observation polls.
+/// Why an observation polls. Whatever the reason, it tries streaming again every so often.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fallback {
     /// The editor cannot stream. The text is its own.
-    #[error("the editor cannot stream: {0}")]
+    #[error("the editor cannot stream: {0} Only one on Windows can, with a current plugin.")]
     NotSupported(String),
     /// The editor's pipe cannot be served on this machine, for this reason.
-    #[error("the editor's pipe cannot be served here: {0}")]
+    #[error(
+        "the editor's pipe cannot be served here: {0}. To stream, run a Windows build of usot on the editor's machine."
+    )]
     CannotServe(String),
     /// The editor did not connect to the pipe.
-    #[error("the editor never connected to the pipe, so it is probably on another machine")]
+    #[error("the editor has not connected to the pipe: it is busy, or on another machine")]
     NeverConnected,
-    /// New catalogs were needed too often, the last time for this reason. Streaming is tried again
-    /// after a while.
+    /// Catalogs were outdated so soon that snapshots give more samples, the last time for this reason.
     #[error("a storm of new catalogs makes streaming useless for now ({0})")]
     Storm(Staleness),
 }
@@ -91,6 +92,13 @@ pub enum Event {
     CadenceRefused(Failure),
     /// The observation has ended for good.
     GaveUp(Failure),
+    /// Less than half the samples asked for have come for a while. This is said once.
+    Slow(Failure),
+    /// The actor with this label has a number that is not finite, and is not in the table.
+    LeftOut(String),
+    /// Actors come and go. This is said once, and only if churn is
+    /// [folded](super::ObservationOptions::folds_churn).
+    Churn,
 }
 
 impl fmt::Display for Event {
@@ -101,7 +109,11 @@ impl fmt::Display for Event {
             Self::Polling(fallback) => write!(f, "polling: {fallback}"),
             Self::Fault(fault) => fault.fmt(f),
             Self::Retry { message, after } => write!(f, "trying again in {after:.1?}: {message}"),
-            Self::CadenceRefused(failure) | Self::GaveUp(failure) => failure.fmt(f),
+            Self::CadenceRefused(failure) | Self::GaveUp(failure) | Self::Slow(failure) => failure.fmt(f),
+            Self::LeftOut(label) => write!(f, "{label:?} is left out: a number of its pose or bounds is not finite"),
+            Self::Churn => f.write_str(
+                "actors come and go, so the catalog is renewed as needed; the more often, the fewer samples come",
+            ),
         }
     }
 }

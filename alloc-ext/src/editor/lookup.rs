@@ -9,9 +9,6 @@ use crate::stream::{ActorIndex, Status};
 
 const NEAREST: usize = 3;
 
-const LEFT_OUT: &str = "Unreal's plugin leaves out actors that are transient, as a pawn that the \
-    game mode spawns is, or hidden in the editor, or without a root or bounds, or past the 16,384th";
-
 /// Why a name gives no actor, or no pose.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +31,11 @@ pub enum LookupError {
 }
 
 impl LookupError {
+    /// Why an actor that is in the level may be in no catalog.
+    pub const WHY_LEFT_OUT: &'static str = "Unreal's plugin leaves out actors that are transient, \
+        as a pawn that the game mode spawns is, or hidden in the editor, or without a root or \
+        bounds, or past the 16,384th";
+
     /// Adds advice to a [`NotFound`](Self::NotFound): the nearest of `names`, and why an actor may
     /// be missing. Any other error stays as it is.
     #[must_use]
@@ -70,7 +72,7 @@ impl fmt::Display for LookupError {
                 for (at, near) in nearest.iter().enumerate() {
                     write!(f, "{} {near:?}", if at == 0 { "; the nearest:" } else { "," })?;
                 }
-                write!(f, " ({LEFT_OUT})")
+                write!(f, " ({})", Self::WHY_LEFT_OUT)
             }
             Self::NotLive(status) => write!(f, "the level is {status}, not live"),
             Self::Ambiguous(name, ids) => {

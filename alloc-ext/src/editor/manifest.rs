@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use serde_json::json;
 
 use super::request::{OBSERVATORY, PLAY};
-use super::{Failure, Request};
+use super::{Failure, Request, advice};
 use crate::json::{self, FromJson, Node};
 
 /// What an editor's plugin can do.
@@ -36,6 +36,11 @@ impl Manifest {
         }
     }
 
+    /// What stands in for the manifest of an editor that has `UEShedObservatory` and no `UEShedCore`.
+    pub fn without_core() -> Self {
+        Self { capabilities: [CAN_OBSERVE, CAN_FOCUS].map(String::from).into(), ..Self::default() }
+    }
+
     pub(super) fn value(&self) -> serde_json::Value {
         let mut json = json!({
             "schemaVersion": 1,
@@ -63,11 +68,7 @@ impl Manifest {
         if self.capabilities.iter().any(|offered| offered == capability) {
             return Ok(());
         }
-        let message = alloc::format!("The editor lacks the capability {capability}.");
-        Err(Failure::new(
-            message,
-            alloc::format!("Enable or update the {plugin} plugin, and restart the editor."),
-        ))
+        Err(advice::lacks(capability, plugin))
     }
 }
 

@@ -10,6 +10,7 @@
 //! | show a level as a scene | [`LevelScene`] |
 
 mod actor_id;
+mod advice;
 mod catalog;
 mod catalog_json;
 mod early;

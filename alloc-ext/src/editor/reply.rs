@@ -6,8 +6,10 @@ use alloc::string::{String, ToString};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Cadence, CallError, Catalog, CommandResponse, Failure, Manifest, PlayState, Request};
-use crate::json::{self, Document, FromJson, Node};
+use super::{
+    Cadence, CallError, Catalog, CommandResponse, Failure, Manifest, PlayState, Request, advice,
+};
+use crate::json::{self, Document, FromJson, Node, Reading};
 use crate::stream::{Epoch, MAX_ACTORS, Revision};
 
 /// An observation that has just begun.
@@ -47,6 +49,17 @@ pub struct EditorStatus {
     pub effective_cadence_hz: f64,
     /// The editor's own counters.
     pub counters: BTreeMap<String, f64>,
+}
+
+impl EditorStatus {
+    /// Says so if some program is connected to the editor's one observation.
+    pub fn check_free(&self) -> Result<(), Failure> {
+        if self.epoch.is_some() && self.is_connected {
+            Err(advice::busy(&self.pipe_name))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// What became of a request to focus.
@@ -93,6 +106,8 @@ pub enum Reply {
 
 impl Reply {
     /// Reads Remote Control's answer to `request`, from its HTTP status and body.
+    ///
+    /// An actor with a number such as `nan` keeps its index, and is not [finite](super::Actor::is_finite).
     pub fn from_http(request: &Request, status: u16, body: &[u8]) -> Result<Self, CallError> {
         let text_of = |key| Document::parse(body)?.root().required::<String>(key);
         if !(200..300).contains(&status) {
@@ -101,9 +116,14 @@ impl Reply {
             });
             return Err(CallError::Refused { status, message });
         }
-        text_of("ResultJson")
-            .and_then(|result| Self::from_json(request, result))
-            .map_err(CallError::Contract)
+        let read = |result: String| match Self::read(request, result.as_bytes(), Reading::Gapped) {
+            Err(error) if error.kind() == json::ErrorKind::Syntax => {
+                let mended = json::with_null_for_non_finite(&result);
+                Self::read(request, mended.as_bytes(), Reading::Gapped).or(Err(error))
+            }
+            reply => reply,
+        };
+        text_of("ResultJson").and_then(read).map_err(CallError::Contract)
     }
 
     /// The body of the answer that Remote Control sends with status 200.
@@ -113,16 +133,23 @@ impl Reply {
 
     /// Reads the plugin's own answer to `request`.
     pub fn from_json(request: &Request, text: impl AsRef<[u8]>) -> Result<Self, json::Error> {
+        Self::read(request, text.as_ref(), Reading::Exact)
+    }
+
+    fn read(request: &Request, text: &[u8], reading: Reading) -> Result<Self, json::Error> {
         match request {
             Request::PlayState => return PlayState::from_json(text).map(Self::PlayState),
             Request::Command(_) => return CommandResponse::from_json(text).map(Self::Command),
-            Request::Manifest => return json::read(text.as_ref()).map(Self::Manifest),
+            Request::Manifest => return json::read(text).map(Self::Manifest),
             _ => {}
         }
-        let document = Document::parse(text.as_ref())?;
+        let document = Document::parse(text)?.read_as(reading);
         let (node, status) = (document.root(), document.root().field("status")?);
         let failure = || {
-            Ok(Failure { message: node.required("message")?, recovery: node.required("recovery")? })
+            Ok(Failure::new(
+                node.required::<String>("message")?,
+                node.required::<String>("recovery")?,
+            ))
         };
         let focus = |focus| Ok(Self::Focus(node.required("actorId")?, focus));
         match (request, status.as_str().unwrap_or_default()) {

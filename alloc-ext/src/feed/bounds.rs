@@ -3,8 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Kind;
-use crate::json::object::{Field, Reading};
-use crate::json::{Error, Node};
+use crate::json::{Error, FromJson, Node};
 
 type Check = Result<(), Error>;
 
@@ -43,8 +42,8 @@ pub(super) fn distinct_kinds(node: Node<'_>) -> Check {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Protocol;
 
-impl Field for Protocol {
-    fn read(node: Node<'_>, _: Reading) -> Result<Self, Error> {
+impl FromJson for Protocol {
+    fn from_node(node: Node<'_>) -> Result<Self, Error> {
         node.integer(1..=1).map(|_| Self)
     }
 }

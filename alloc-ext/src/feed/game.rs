@@ -3,8 +3,8 @@
 use alloc::{string::String, vec::Vec};
 
 use super::bounds::{at_least, at_most, chars, items};
-use crate::json::object::{Field, Reading, object, plain_fields};
-use crate::json::{Error, Node, names};
+use crate::json::names;
+use crate::json::object::object;
 
 object! {
     /// The state of the game. Older producers leave out all from `scene` on.
@@ -101,7 +101,7 @@ object! {
 names! {
     /// What the game is doing.
     #[derive(Default)]
-    GameMode {
+    GameMode or Unknown {
         /// Starting.
         #[default]
         Boot = "BOOT",
@@ -122,7 +122,7 @@ names! {
 
 names! {
     /// What macros are bound for.
-    GameScene {
+    GameScene or Unknown {
         /// The title screen.
         Title = "title",
         /// The map.
@@ -147,7 +147,7 @@ names! {
 names! {
     /// What the fly can press.
     #[derive(Default)]
-    MacroMode {
+    MacroMode or Raw {
         /// Buttons. Lenient reading gives this for any other name, as for the retired `palette`
         /// and `plan`.
         #[default]
@@ -192,18 +192,3 @@ names! {
         Badge = "badge",
     }
 }
-
-plain_fields!(MacroEnd, RewardKind);
-
-macro_rules! with_fallback {
-    ($($type:ident::$fallback:ident),+) => {$(
-        impl Field for $type {
-            fn read(node: Node<'_>, reading: Reading) -> Result<Self, Error> {
-                let may_fall_back = reading == Reading::Lenient && node.as_str().is_some();
-                node.read().or_else(|error| may_fall_back.then_some(Self::$fallback).ok_or(error))
-            }
-        }
-    )+};
-}
-
-with_fallback!(GameMode::Unknown, GameScene::Unknown, MacroMode::Raw);

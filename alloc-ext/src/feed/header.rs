@@ -5,8 +5,8 @@ use alloc::{string::String, vec::Vec};
 
 use super::bounds::{Protocol, at_least, chars, distinct_kinds, items};
 use super::{Game, RewardKind};
-use crate::json::object::{Field, Reading, object, plain_fields};
-use crate::json::{self, Document, names};
+use crate::json::object::object;
+use crate::json::{self, Document, Reading, names};
 
 object! {
     /// The JSON of one snapshot, which the schema calls `FeedHeader`. The default is that of a
@@ -75,10 +75,10 @@ impl Header {
     }
 
     fn parse(text: &[u8], reading: Reading) -> Result<Self, json::Error> {
-        let document = Document::parse(text)?;
+        let document = Document::parse(text)?.read_as(reading);
         // Another protocol is the cause to name, ahead of any key that it has added.
-        Protocol::read(document.root().field("protocol")?, reading)?;
-        Self::read(document.root(), reading)
+        document.root().required::<Protocol>("protocol")?;
+        document.root().read()
     }
 
     /// The header as one line. Bounds are not checked, and a number that is not finite is `null`.
@@ -223,5 +223,3 @@ object! {
         pub bot: Option<bool> = optional("bot"),
     }
 }
-
-plain_fields!(Status, EventKind);

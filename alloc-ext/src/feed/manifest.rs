@@ -2,8 +2,8 @@ use alloc::collections::BTreeMap;
 use alloc::{string::String, vec::Vec};
 
 use super::bounds::Protocol;
-use crate::json::object::{Field, Reading, object};
-use crate::json::{self, Document};
+use crate::json::object::object;
+use crate::json::{self, Reading};
 
 object! {
     /// What a `.flyfeed` recording says of itself.
@@ -39,7 +39,7 @@ object! {
 impl Manifest {
     /// Reads a manifest, and ignores unknown keys.
     pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, json::Error> {
-        Self::read(Document::parse(text.as_ref())?.root(), Reading::Lenient)
+        json::read_as(text.as_ref(), Reading::Lenient)
     }
 
     /// The manifest as one line.

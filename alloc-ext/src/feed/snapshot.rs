@@ -5,8 +5,7 @@ use alloc::{string::String, vec::Vec};
 
 use super::bounds::Protocol;
 use super::{Attachments, Header, Kind, Message, MessageError, encode_with, message_len};
-use crate::json::object::{Field, Reading};
-use crate::json::{self, Document, Value};
+use crate::json::{self, Document, Reading, Value};
 
 /// Why a message is no [`Snapshot`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -107,8 +106,9 @@ impl Snapshot {
 }
 
 fn read_header(message: Message<'_>) -> Result<Header, json::Error> {
-    let document = Document::parse(String::from_utf8_lossy(message.header()).as_bytes())?;
-    let header = Header::read(document.root(), Reading::Lenient)?;
+    let text = String::from_utf8_lossy(message.header());
+    let document = Document::parse(text.as_bytes())?.read_as(Reading::Lenient);
+    let header: Header = document.root().read()?;
     let mut names = BTreeSet::new();
     if header.attachments.iter().all(|name| names.insert(name)) {
         Ok(header)

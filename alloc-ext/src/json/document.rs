@@ -24,8 +24,24 @@ pub(super) enum Token {
     Object(u32),
 }
 
+/// How closely a document is held to its contract.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reading {
+    /// Every value is what its type can hold. This is how a document starts.
+    Exact,
+    /// Like `Exact`, but an actor's coordinate may be `null`, or too large, and is then not finite.
+    Gapped,
+    /// Just what a schema allows.
+    Strict,
+    /// Like `Strict`, for a schema that does not forbid other keys.
+    Open,
+    /// Unknown keys and bounds are ignored, and `null` stands for an optional key's absence.
+    Lenient,
+}
+
 #[derive(Clone, PartialEq)]
 pub(crate) struct Document {
+    pub(super) reading: Reading,
     pub(super) tokens: Vec<Token>,
     pub(super) strings: String,
     /// The innermost key whose value was not JSON.
@@ -42,6 +58,10 @@ impl Document {
         Self::build(text, false)
     }
 
+    pub(crate) fn read_as(self, reading: Reading) -> Self {
+        Self { reading, ..self }
+    }
+
     fn build(text: &[u8], may_quote: bool) -> Result<Self, Error> {
         if text.len() > MAX_LEN {
             let message = format!("the JSON is longer than the limit of {} MiB", MAX_LEN >> 20);
@@ -52,6 +72,7 @@ impl Document {
             Error::new(ErrorKind::Syntax, String::new(), message)
         })?;
         let mut document = Self {
+            reading: Reading::Exact,
             tokens: Vec::with_capacity(text.len() / 8),
             strings: String::with_capacity(text.len()),
             failed_key: None,
@@ -94,13 +115,9 @@ impl Document {
         let Token::String(start, end) = *self.tokens.get(at)? else { return None };
         self.strings.get(start as usize..end as usize)
     }
-}
 
-/// Any crate in a program can turn on `serde_json`'s `arbitrary_precision`. It then keeps the text
-/// of a number, and hands us that as an object with one private key.
-const NUMBERS_COME_AS_OBJECTS: bool = core::mem::needs_drop::<serde_json::Number>();
-
-impl Document {
+    /// Any crate in a program can turn on `serde_json`'s `arbitrary_precision`, with which a number
+    /// comes as an object of this one key.
     fn unwrap_number(&mut self, object: usize) {
         let text = |at| self.string(at);
         let digits =
@@ -207,7 +224,7 @@ impl<'de> Visitor<'de> for Builder<'_> {
             }
             value.map(|()| true)
         })?;
-        if NUMBERS_COME_AS_OBJECTS {
+        if document.tokens.len() == at + 3 {
             document.unwrap_number(at);
         }
         Ok(())

@@ -5,9 +5,9 @@ use super::{Error, FromJson, Node};
 /// A key of an object, and its value if it has one.
 #[derive(Clone, Copy)]
 pub(crate) struct Field<'a, 'key> {
-    object: Node<'a>,
-    key: &'key str,
-    value: Option<Node<'a>>,
+    pub(crate) object: Node<'a>,
+    pub(crate) key: &'key str,
+    pub(crate) value: Option<Node<'a>>,
 }
 
 impl<'a> Node<'a> {
@@ -36,9 +36,6 @@ impl<'a> Field<'a, '_> {
 
     /// For contracts in which `null` is as good as absent.
     pub(crate) fn unless_null<T: FromJson>(self) -> Result<Option<T>, Error> {
-        let is_null = |value: &Node<'_>| {
-            matches!(value.document.tokens[value.at], super::document::Token::Null)
-        };
-        self.value.filter(|value| !is_null(value)).map(Node::read).transpose()
+        self.value.filter(|value| !value.is_null()).map(Node::read).transpose()
     }
 }

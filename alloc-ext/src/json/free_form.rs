@@ -2,7 +2,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use core::fmt;
 
-use super::document::{Document, Token};
+use super::document::{Document, Reading, Token};
 use super::{Error, FromJson, Node, Value};
 
 /// An object that its contract leaves free. It is kept flat, and a [`Value`] is built only when one
@@ -62,7 +62,7 @@ impl FromJson for FreeForm {
         };
         let tokens = tokens[node.at..end as usize].iter().map(rebase).collect();
         let strings = node.document.strings[start as usize..strings_end as usize].into();
-        Ok(Self(Some(Document { tokens, strings, failed_key: None })))
+        Ok(Self(Some(Document { reading: Reading::Exact, tokens, strings, failed_key: None })))
     }
 }
 

@@ -9,18 +9,21 @@ mod fields;
 mod free_form;
 mod names;
 mod node;
+mod non_finite;
 pub(crate) mod object;
+mod primitives;
 mod slip;
 mod value;
 
 use alloc::string::String;
 
-pub(crate) use document::Document;
+pub(crate) use document::{Document, Reading};
 pub use error::{Error, ErrorKind};
 pub(crate) use fields::Field;
 pub use free_form::FreeForm;
 pub(crate) use names::names;
 pub(crate) use node::{FromJson, Node};
+pub(crate) use non_finite::with_null_for_non_finite;
 pub use value::Value;
 
 /// The longest document that is read, in bytes. A full catalog takes about an eighth of it.
@@ -33,6 +36,10 @@ pub const MAX_OBJECTS: usize = 1 << 20;
 
 pub(crate) fn read<T: FromJson>(text: &[u8]) -> Result<T, Error> {
     Document::parse(text)?.root().read()
+}
+
+pub(crate) fn read_as<T: FromJson>(text: &[u8], reading: Reading) -> Result<T, Error> {
+    Document::parse(text)?.read_as(reading).root().read()
 }
 
 pub(crate) fn write(value: &impl serde::Serialize) -> String {

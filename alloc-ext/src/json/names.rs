@@ -1,6 +1,7 @@
-/// Declares an enum whose variants are strings in JSON.
+/// Declares an enum whose variants are strings in JSON. After `NAME or VARIANT`, lenient reading
+/// takes any other string for that variant.
 macro_rules! names {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)+ }) => {
+    ($(#[$doc:meta])* $name:ident $(or $fallback:ident)? { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -31,7 +32,11 @@ macro_rules! names {
 
         impl $crate::json::FromJson for $name {
             fn from_node(node: $crate::json::Node<'_>) -> Result<Self, $crate::json::Error> {
-                node.one_of(&[$(($text, Self::$variant)),+])
+                let named = node.one_of(&[$(($text, Self::$variant)),+]);
+                $(if node.reading() == $crate::json::Reading::Lenient && node.as_str().is_some() {
+                    return Ok(named.unwrap_or(Self::$fallback));
+                })?
+                named
             }
         }
     };

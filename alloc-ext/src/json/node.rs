@@ -5,7 +5,7 @@ use alloc::{format, vec::Vec};
 use core::fmt::{self, Write};
 use core::ops::RangeInclusive;
 
-use super::document::{Document, Token};
+use super::document::{Document, Reading, Token};
 use super::error::{QUOTED, quoted};
 use super::{Error, ErrorKind};
 
@@ -28,7 +28,7 @@ impl Document {
 }
 
 impl<'a> Node<'a> {
-    fn token(self) -> Token {
+    pub(super) fn token(self) -> Token {
         self.document.tokens[self.at]
     }
 
@@ -47,6 +47,14 @@ impl<'a> Node<'a> {
 
     pub(crate) fn read<T: FromJson>(self) -> Result<T, Error> {
         T::from_node(self)
+    }
+
+    pub(crate) fn reading(self) -> Reading {
+        self.document.reading
+    }
+
+    pub(crate) fn is_null(self) -> bool {
+        self.token() == Token::Null
     }
 
     pub(crate) fn as_str(self) -> Option<&'a str> {
@@ -196,65 +204,5 @@ impl<'a> Node<'a> {
             parent = child;
         }
         path
-    }
-}
-
-impl FromJson for bool {
-    fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        match node.token() {
-            Token::Bool(value) => Ok(value),
-            _ => Err(node.expected("true or false")),
-        }
-    }
-}
-
-impl FromJson for f64 {
-    fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        node.as_f64().ok_or_else(|| node.expected("a number"))
-    }
-}
-
-impl FromJson for f32 {
-    fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        let narrow = node.read::<f64>()? as f32;
-        if narrow.is_finite() {
-            Ok(narrow)
-        } else {
-            Err(node.expected("a number that fits 32 bits"))
-        }
-    }
-}
-
-macro_rules! integers {
-    ($($integer:ty),+) => {$(
-        impl FromJson for $integer {
-            fn from_node(node: Node<'_>) -> Result<Self, Error> {
-                node.integer(Self::MIN..=Self::MAX)
-            }
-        }
-    )+};
-}
-
-integers!(u8, u16, u32, u64, i64);
-
-impl FromJson for String {
-    fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        node.parse("a string", |text| Some(text.into()))
-    }
-}
-
-impl<T: FromJson> FromJson for Vec<T> {
-    fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        node.items()?.map(Node::read).collect()
-    }
-}
-
-impl<T: FromJson> FromJson for [T; 3] {
-    fn from_node(node: Node<'_>) -> Result<Self, Error> {
-        let mut items = node.items()?;
-        match [items.next(), items.next(), items.next(), items.next()] {
-            [Some(a), Some(b), Some(c), None] => Ok([a.read()?, b.read()?, c.read()?]),
-            _ => Err(node.expected("an array of 3")),
-        }
     }
 }

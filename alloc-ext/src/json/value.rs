@@ -45,12 +45,6 @@ impl Value {
     }
 }
 
-impl Node<'_> {
-    pub(crate) fn is_null(self) -> bool {
-        matches!(self.document.tokens[self.at], Token::Null)
-    }
-}
-
 impl FromJson for Value {
     fn from_node(node: Node<'_>) -> Result<Self, Error> {
         Ok(match node.document.tokens[node.at] {

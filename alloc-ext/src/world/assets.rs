@@ -2,8 +2,7 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use crate::json::object::{Field, Reading};
-use crate::json::{self, Document};
+use crate::json;
 use crate::scene::Resource;
 use crate::stable::resource_value;
 
@@ -32,8 +31,7 @@ impl Assets {
 
     /// Reads an object of model keys, each with an object of clients and their paths.
     pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, json::Error> {
-        let table: BTreeMap<String, _> =
-            Field::read(Document::parse(text.as_ref())?.root(), Reading::Strict)?;
+        let table: BTreeMap<String, _> = json::read(text.as_ref())?;
         Ok(Self(table.into_iter().map(|(model, paths)| (resource_name(&model), paths)).collect()))
     }
 

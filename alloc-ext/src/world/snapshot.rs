@@ -4,8 +4,8 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{string::String, vec::Vec};
 
 use super::{Entity, Event, Location, Npc, Player, Quest, Room};
-use crate::json::object::{Field, Reading, object};
-use crate::json::{self, Document, Node};
+use crate::json::object::object;
+use crate::json::{self, Document, Node, Reading};
 
 object! {
     /// One snapshot. In a map, the key is the identity. References can dangle.
@@ -70,9 +70,9 @@ impl World {
     }
 
     fn parse(text: &[u8], reading: Reading) -> Result<Option<Self>, json::Error> {
-        let document = Document::parse_confidential(text)?;
+        let document = Document::parse_confidential(text)?.read_as(reading);
         let Some(node) = unwrap(document.root())? else { return Ok(None) };
-        let world = Self::read(node, reading)?;
+        let world = node.read()?;
         distinct_ids(node, "rooms")?;
         distinct_ids(node, "quests")?;
         Ok(Some(world))

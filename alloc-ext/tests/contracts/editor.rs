@@ -119,6 +119,33 @@ fn a_start_reply_keeps_what_it_knows_and_passes_what_it_does_not() {
 }
 
 #[test]
+fn a_number_that_is_not_finite_spoils_only_its_actor_and_no_text() {
+    let mut reply = start_reply();
+    reply["catalog"]["actors"][0]["displayName"] = json!("ñ \\\" nan, inf");
+    for pointer in ["/location/x", "/rotation/z", "/bounds/extent/y"] {
+        let mut reply = reply.clone();
+        *reply["catalog"]["actors"][0].pointer_mut(pointer).unwrap() = json!(777);
+        for word in ["nan", "-nan(ind)", "NaN", "inf", "-Infinity", "null"] {
+            let text = reply.to_string().replace("777", word);
+            assert!(Reply::from_json(&START, &text).is_err());
+            let body = json!({ "ResultJson": text }).to_string();
+            let Ok(Reply::Started(started)) = Reply::from_http(&START, 200, body.as_bytes()) else {
+                panic!("{word}")
+            };
+            let [sound, spoilt] = &started.catalog.actors[..] else { panic!() };
+            assert!(sound.is_finite() && !spoilt.is_finite());
+            assert_eq!(spoilt.display_name, "ñ \\\" nan, inf");
+        }
+    }
+}
+
+#[test]
+fn a_client_from_another_machine_is_told_about_the_passphrase() {
+    let error = Reply::from_http(&Request::Manifest, 401, b"{}").unwrap_err();
+    assert!(error.is_forbidden() && error.advice().recovery.contains("AllowlistedClients"));
+}
+
+#[test]
 fn a_catalog_may_have_16384_actors() {
     let full = catalog(vec![actor("/A", "", 0.0); MAX_ACTORS]).to_json(Epoch::default());
     assert_eq!(Catalog::from_json(full).unwrap().1.actors.len(), MAX_ACTORS);

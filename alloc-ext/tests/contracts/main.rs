@@ -5,5 +5,6 @@ mod feed;
 mod mutate;
 mod packet;
 mod play;
+mod producer;
 mod world;
 mod world_scene;

@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 /// A file of the upstream projects' data, which is not part of this repository.
-pub(crate) fn upstream(name: &str) -> Value {
+pub(crate) fn upstream_bytes(name: &str) -> Vec<u8> {
     let folder = PathBuf::from(std::env::var_os("USOT_UPSTREAM_DATA").expect("USOT_UPSTREAM_DATA"));
-    serde_json::from_slice(&std::fs::read(folder.join(name)).unwrap()).unwrap()
+    std::fs::read(folder.join(name)).unwrap()
+}
+
+pub(crate) fn upstream(name: &str) -> Value {
+    serde_json::from_slice(&upstream_bytes(name)).unwrap()
 }
 
 /// Every document that differs from `value` in one place: a value swapped for one of `words` or one

@@ -40,6 +40,7 @@ impl LiveArgs {
         ObservationOptions::default()
             .with_cadence(self.hz.unwrap_or_default())
             .with_retries(RETRIES)
+            .with_folded_churn(true)
     }
 
     pub(crate) fn observable_editor(&self) -> Result<Editor, EditorError> {

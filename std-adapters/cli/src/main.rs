@@ -51,7 +51,7 @@ enum Command {
     Demo(demo::Args),
     /// Follow an editor or a stream, live
     Watch(watch::Args),
-    /// Start, stop or pause play in the editor, or focus an actor
+    /// Check the editor's set-up, list its actors, control play, or focus an actor
     Editor(editor::Args),
     /// Feed a device with chosen actors, at the speed of its wire
     Relay(relay::Args),

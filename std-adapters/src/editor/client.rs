@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{
-    CallError, Command, CommandResponse, Failure, Focus, LookupError, Manifest, Outcome, PlayState,
-    PlayView, Reply, Request, lock,
+    CallError, Catalog, Command, CommandResponse, Failure, Focus, LookupError, Manifest, Outcome,
+    PlayState, PlayView, RejectionCode, Reply, Request, lock,
 };
 use crate::{http, json};
 
@@ -22,7 +22,7 @@ pub enum EditorError {
         reason: &'static str,
     },
     /// A call brought no reply. [`CallError::is_retryable`] says whether to make it again.
-    #[error("{}", describe(url, error))]
+    #[error("{}", advise(url, error))]
     Call {
         /// Where it went.
         url: String,
@@ -43,22 +43,23 @@ pub enum EditorError {
     Unsettled(PlayState),
 }
 
-fn describe(url: &str, error: &CallError) -> String {
-    match error {
-        CallError::Unreachable(why) => format!(
-            "No editor answers at {url} ({why}). Start Unreal with the UE Shed plugins and its Remote \
-             Control server, or check the port: Unreal's own default is 30010."
-        ),
-        _ => format!(
-            "The call to {url} failed: {error}. Check that it is Unreal, with the UE Shed plugins enabled."
-        ),
-    }
+pub(super) fn advise(url: &str, error: &CallError) -> Failure {
+    let mut advice = error.advice();
+    advice.message = match error {
+        CallError::Unreachable(why) => format!("No editor answers at {url} ({why})."),
+        _ => format!("The call to {url} failed: {}.", error.to_string().trim_end_matches('.')),
+    };
+    advice
 }
 
 fn explain(response: &CommandResponse) -> String {
     match &response.outcome {
         Outcome::Rejected { code, message, recovery } => {
-            format!("{} was rejected ({code}): {message} {recovery}", response.command)
+            let advice = match code {
+                RejectionCode::Unavailable => " Play needs an open map and a level viewport.",
+                _ => "",
+            };
+            format!("{} was rejected ({code}): {message} {recovery}{advice}", response.command)
         }
         _ => "Play ended before it ran. Look in the editor's log.".into(),
     }
@@ -90,11 +91,14 @@ pub struct Editor {
 impl Editor {
     /// Where a UE Shed project listens unless it is told otherwise.
     pub const DEFAULT_URL: &'static str = "http://127.0.0.1:30001";
+    /// Where an editor is looked for: there, and then at Unreal's own port.
+    pub const USUAL_URLS: [&'static str; 2] = [Self::DEFAULT_URL, "http://127.0.0.1:30010"];
     /// The environment variable that names another place.
     pub const URL_VARIABLE: &'static str = "UE_SHED_REMOTE_CONTROL_ENDPOINT";
 
     /// Reads the manifest of the editor at `url`. Each call may take 10 seconds. A proxy from the
-    /// environment is used, but never for loopback.
+    /// environment is used, but never for loopback. An editor without `UEShedCore` can be observed,
+    /// but not told to play.
     pub fn connect(url: &str) -> Result<Self, EditorError> {
         Self::connect_with_timeout(url, Duration::from_secs(10))
     }
@@ -104,8 +108,40 @@ impl Editor {
         let client = http::Client::new(url, timeout)
             .map_err(|reason| EditorError::Url { url: url.into(), reason })?;
         let editor = Self { client, manifest: Arc::default() };
-        editor.ask(&Request::Manifest)?;
-        Ok(editor)
+        match editor
+            .call(&Request::Manifest)
+            .map(drop)
+            .or_else(|error| editor.do_without_core(error))
+        {
+            Ok(()) => Ok(editor),
+            Err(error) => Err(EditorError::Call { url: editor.url().into(), error }),
+        }
+    }
+
+    /// Connects to the first of `urls` at which anything answers, such as [`USUAL_URLS`](Self::USUAL_URLS).
+    pub fn connect_to_any(urls: &[&str]) -> Result<Self, EditorError> {
+        let mut last = CallError::Unreachable("no URL was given".into());
+        for url in urls {
+            match Self::connect(url) {
+                Err(EditorError::Call { error: error @ CallError::Unreachable(_), .. }) => {
+                    last = error
+                }
+                answered => return answered,
+            }
+        }
+        Err(EditorError::Call { url: urls.join(" or "), error: last })
+    }
+
+    /// `error` is what came in place of a manifest.
+    fn do_without_core(&self, error: CallError) -> Result<(), CallError> {
+        match error.is_absent().then(|| self.call(&Request::Status)) {
+            Some(Ok(_)) => {
+                *lock(&self.manifest) = Manifest::without_core();
+                Ok(())
+            }
+            Some(Err(second)) if second.is_forbidden() => Err(second),
+            _ => Err(error),
+        }
     }
 
     /// The URL, without a trailing slash.
@@ -209,13 +245,24 @@ impl Editor {
         }
     }
 
-    /// Points the viewport at an actor, by any name that [`Catalog::find`](super::Catalog::find)
-    /// takes. It takes a snapshot to learn the actor's current path, and leaves any observation be.
-    pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
+    /// The actors that can be followed. It takes a snapshot, and leaves any observation be.
+    pub fn catalog(&self) -> Result<Catalog, EditorError> {
+        let mut catalog = self.snapshot()?;
+        catalog.actors.retain(|actor| actor.is_finite());
+        Ok(catalog)
+    }
+
+    fn snapshot(&self) -> Result<Catalog, EditorError> {
         let Reply::Snapshot(_, catalog) = self.ask(&Request::Snapshot)? else {
             unreachable!("{FITS}")
         };
-        match catalog.find(name) {
+        Ok(catalog)
+    }
+
+    /// Points the viewport at an actor, by any name that [`Catalog::find`](super::Catalog::find)
+    /// takes. It takes a snapshot to learn the actor's current path, and leaves any observation be.
+    pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
+        match self.snapshot()?.find(name) {
             Ok((_, actor)) => self.focus_path(actor.path.clone(), bring_to_front),
             // A snapshot leaves out some actors, such as hidden ones, which a path still names.
             Err(LookupError::NotFound(_)) if name.starts_with('/') => {

@@ -20,6 +20,8 @@
 #[cfg(feature = "editor")]
 mod client;
 #[cfg(feature = "editor")]
+mod doctor;
+#[cfg(feature = "editor")]
 mod observer;
 #[cfg(feature = "editor")]
 mod pipe;
@@ -29,6 +31,8 @@ mod sim;
 
 #[cfg(feature = "editor")]
 pub use client::{Editor, EditorError};
+#[cfg(feature = "editor")]
+pub use doctor::{Checkup, SetupStep};
 #[cfg(feature = "editor")]
 pub use observer::Observer;
 pub use relay::Relay;

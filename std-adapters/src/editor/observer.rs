@@ -42,10 +42,10 @@ impl Shared {
             if progress(&observation) != before || observation.has_ended() {
                 self.changed.notify_all();
             }
-            if action.is_some() {
+            if action.is_some() || observation.has_ended() {
                 return action;
             }
-            let wait = observation.deadline()?.duration_since(now);
+            let wait = observation.deadline().map_or(Duration::MAX, |due| due.duration_since(now));
             observation = self
                 .changed
                 .wait_timeout(observation, wait)
@@ -58,9 +58,13 @@ impl Shared {
         let mut pipe = None;
         while let Some(action) = self.next_action() {
             match action {
+                // This thread stays free to age the table while the editor hangs.
                 Action::Call(request) => {
-                    let result = editor.call(&request);
-                    self.update(|observation, now| observation.handle_reply(result, now));
+                    let (shared, editor) = (Arc::clone(&self), editor.clone());
+                    std::thread::spawn(move || {
+                        let result = editor.call(&request);
+                        shared.update(|observation, now| observation.handle_reply(result, now));
+                    });
                 }
                 Action::Bind(name) => {
                     drop(pipe.take());

@@ -1,8 +1,9 @@
 //! The results of actions.
 
-use alloc::format;
+use core::time::Duration;
 
-use super::{BindError, Observation, Step, Then};
+use super::{BindError, Observation, Other, Step, Then};
+use crate::editor::advice::{busy, incompatible};
 use crate::editor::{
     CallError, Catalog, EditorStatus, Entry, Event, Failure, Fallback, Reply, Request, Staleness,
     Started, State,
@@ -10,25 +11,24 @@ use crate::editor::{
 use crate::stream::{Epoch, SessionId};
 use crate::time::Instant;
 
-fn busy(pipe_name: &str) -> Failure {
-    let message =
-        format!("Another program is observing this editor, so its pipe {pipe_name} is busy.");
-    Failure::new(message, "An editor has only one observation: close that program, and try again.")
-}
+/// An editor that answers again after a stall tries the pipe within 100 ms, and writes at its next
+/// frame.
+const LAST_CHANCE: Duration = Duration::from_millis(250);
 
 impl Observation {
     /// Takes the result of an [`Action::Bind`](super::Action::Bind).
     pub fn handle_bound(&mut self, result: Result<(), BindError>, now: Instant) {
-        let Step::Bind { name, is_taken } = self.step.clone() else { return };
+        let Step::Bind { name, other } = self.step.clone() else { return };
         self.is_awaiting_result = false;
         self.bound = result.is_ok().then(|| name.clone());
         self.pipe = Default::default();
-        match result {
-            // The pipe is free here and connected there, so its host is on the editor's machine.
-            Ok(()) if is_taken => self.give_up(busy(&name), now),
-            Ok(()) => self.go(Step::Start, now),
-            Err(BindError::Busy) => self.give_up(busy(&name), now),
-            Err(BindError::Impossible(reason)) => {
+        match (result, other, self.polling.fallback.clone()) {
+            (Ok(()), None | Some(Other::Unconnected), _) => self.go(Step::Start, now),
+            (_, _, Some(fallback)) => self.begin_polling(fallback, now),
+            (Ok(()), ..) => self.go(Step::Vacancy, now + self.options.patience),
+            (Err(BindError::Busy), ..) => self.give_up(busy(&name), now),
+            (Err(BindError::Impossible(reason)), None, _) => self.go(Step::Ask(reason), now),
+            (Err(BindError::Impossible(reason)), ..) => {
                 self.release(Then::Poll(Fallback::CannotServe(reason)), now)
             }
         }
@@ -44,9 +44,14 @@ impl Observation {
             // The reply was lost, but what came through our pipe meanwhile is of our session.
             self.ours = self.early.session.or(self.ours);
         }
+        if matches!(result, Ok(Reply::Started(_) | Reply::Snapshot(..))) {
+            self.rest.begin(now);
+        }
         match (self.step.clone(), result) {
             (Step::Release(then), Ok(Reply::Status(status))) if self.is_ours(&status) => {
-                self.go(Step::Stop(then), now)
+                let may_come =
+                    then == Then::Poll(Fallback::NeverConnected) && self.polling.fallback.is_none();
+                self.go(Step::Stop(then), if may_come { now + LAST_CHANCE } else { now })
             }
             (Step::Release(then) | Step::Stop(then), _) => {
                 self.ours = None;
@@ -62,33 +67,40 @@ impl Observation {
                     Err(failure) => self.give_up(failure, now),
                 }
             }
+            // The observatory does without the core plugin, which has the manifest.
+            (Step::Manifest, Err(error)) if error.is_absent() => self.go(Step::Status, now),
             (Step::Status, Ok(Reply::Status(status)))
                 if self.bound.as_ref() == Some(&status.pipe_name) =>
             {
                 self.go(Step::Start, now)
             }
             (Step::Status, Ok(Reply::Status(status))) => {
-                let is_taken =
-                    status.epoch.is_some() && status.is_connected && !self.is_ours(&status);
-                self.go(Step::Bind { name: status.pipe_name, is_taken }, now);
+                let other = if status.is_connected { Other::Connected } else { Other::Unconnected };
+                let other = (status.epoch.is_some() && !self.is_ours(&status)).then_some(other);
+                self.go(Step::Bind { name: status.pipe_name, other }, now);
             }
+            (Step::Vacancy, Ok(Reply::Status(status))) => match status.check_free() {
+                Err(failure) if !self.pipe.has_ever_connected => self.give_up(failure, now),
+                _ => self.go(Step::Start, now),
+            },
             // A plugin from before streaming has snapshots, and no such function.
-            (Step::Status, Err(CallError::Refused { status: 400..500, message }))
-            | (Step::Start, Ok(Reply::NotSupported(Failure { message, .. }))) => {
-                self.release(Then::Poll(Fallback::NotSupported(message)), now);
+            (Step::Status, Err(ref error @ CallError::Refused { ref message, .. }))
+                if error.is_absent() =>
+            {
+                self.release(Then::Poll(Fallback::NotSupported(message.clone())), now);
+            }
+            (Step::Start | Step::Ask(_), Ok(Reply::NotSupported(failure))) => {
+                self.release(Then::Poll(Fallback::NotSupported(failure.message)), now);
+            }
+            (Step::Ask(reason), Ok(Reply::Started(started))) => {
+                self.ours = Some(started.epoch.session);
+                self.go(Step::Stop(Then::Poll(Fallback::CannotServe(reason))), now);
             }
             (Step::Start, Ok(Reply::Started(started))) => self.begin_stream(started, now),
             (Step::Poll, Ok(Reply::Snapshot(_, catalog))) => self.take_snapshot(catalog, now),
             (_, Ok(Reply::Failed(failure))) => self.retry(failure, now),
-            (_, Err(error)) if error.is_retryable() => {
-                let recovery =
-                    "Check that it is still running, with its Remote Control server started.";
-                self.retry(
-                    Failure::new(format!("The editor does not answer ({error})."), recovery),
-                    now,
-                );
-            }
-            (_, Err(error)) => self.give_up(incompatible(error), now),
+            (_, Err(error)) if error.is_retryable() => self.retry(error.advice(), now),
+            (_, Err(error)) => self.give_up(error.advice(), now),
             (_, Ok(_)) => self.give_up(incompatible("the reply is to another request"), now),
         }
     }
@@ -101,6 +113,7 @@ impl Observation {
     /// Starts over, because the editor may have been restarted, with another pipe.
     fn retry(&mut self, failure: Failure, now: Instant) {
         self.go_stale(Staleness::NoAnswer, now);
+        self.polling.end();
         if self.backoff.failures() >= self.options.retries {
             return self.give_up(failure, now);
         }
@@ -110,7 +123,7 @@ impl Observation {
     }
 
     fn begin_stream(&mut self, started: Started, now: Instant) {
-        let Started { epoch, pipe_name, catalog, .. } = started;
+        let Started { epoch, pipe_name, mut catalog, .. } = started;
         self.ours = Some(epoch.session);
         if self.bound.as_ref() != Some(&pipe_name) {
             return self.retry(
@@ -118,6 +131,12 @@ impl Observation {
                 now,
             );
         }
+        if self.polling.fallback == Some(Fallback::NeverConnected) && !self.pipe.has_ever_connected
+        {
+            return self.begin_trial(catalog, now);
+        }
+        self.polling.end();
+        self.leave_out(&mut catalog);
         let caught_up = self.early.catch_up(epoch, now);
         let first_arrival = caught_up.iter().flatten().next().map_or(now, |(arrival, _)| *arrival);
         if let Err(failure) = self.install(epoch, catalog, first_arrival) {
@@ -128,12 +147,18 @@ impl Observation {
         self.go(Step::Stream, now + self.options.patience);
         match caught_up {
             Ok(packets) => {
-                packets
-                    .iter()
-                    .for_each(|(arrival, packet)| self.apply(&packet.as_packet(), *arrival));
+                packets.iter().for_each(|(arrival, packet)| {
+                    self.apply_streamed(&packet.as_packet(), *arrival)
+                });
                 self.due = now + self.options.patience;
             }
             Err(staleness) => self.go_stale(staleness, now),
+        }
+    }
+
+    pub(super) fn leave_out(&mut self, catalog: &mut Catalog) {
+        for label in self.omissions.take_from(catalog) {
+            self.events.push(Event::LeftOut(label));
         }
     }
 
@@ -143,17 +168,11 @@ impl Observation {
         catalog: Catalog,
         time: Instant,
     ) -> Result<(), Failure> {
-        let actors = catalog.actors.len();
         self.level.install(epoch, catalog).map_err(incompatible)?;
         self.journal.note(Entry::Catalog(&self.level), time);
         self.stats.catalogs += 1;
-        self.events.push(Event::Catalog { epoch, actors });
+        self.stream_yield.packets = 0;
+        self.level.catalog().into_iter().for_each(|catalog| self.events.announce(epoch, catalog));
         Ok(())
     }
-}
-
-pub(super) fn incompatible(error: impl core::fmt::Display) -> Failure {
-    let recovery =
-        "Check that the UE Shed plugins are enabled, and that they and usot are up to date.";
-    Failure::new(format!("The editor cannot be observed: {error}."), recovery)
 }

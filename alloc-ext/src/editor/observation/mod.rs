@@ -1,15 +1,17 @@
 //! Keeping a level current, whatever the editor and its pipe do.
 //!
 //! This file holds the state and its clock. `calls.rs` takes the editor's replies, `pipe.rs` its
-//! packets, and `polling.rs` its snapshots.
+//! packets, and `polling.rs` its snapshots. `pace.rs` has the measurements that choose between them.
 
 mod calls;
+mod news;
+mod omissions;
 mod options;
+mod pace;
 mod pipe;
 mod polling;
 
 use alloc::string::String;
-use core::time::Duration;
 
 pub use options::ObservationOptions;
 
@@ -18,16 +20,10 @@ use super::journal::Journal;
 use super::{
     Cadence, Entry, Event, Failure, Fallback, Level, ObservationStats, Request, Staleness, State,
 };
-use crate::error::Rate;
-use crate::flow::{Backoff, RateBudget, Subscription};
+use crate::flow::Backoff;
 use crate::storage::Heap;
 use crate::stream::{Decoder, SessionId, Status};
 use crate::time::Instant;
-
-/// A few resets in a row are normal, as at the start of play. One every two seconds is a storm.
-const RENEWALS: RateBudget = RateBudget::new(Rate::Upload, 5, Duration::from_secs(2));
-/// How long to poll in a storm, which is as long as that budget takes to refill.
-const STORM: Duration = Duration::from_secs(10);
 
 /// What an [`Observation`] needs done. It asks for nothing more until it has the result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +55,12 @@ enum Then {
     End(State),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Other {
+    Connected,
+    Unconnected,
+}
+
 /// What comes next, or is waiting for its result.
 #[derive(Clone, Debug, PartialEq)]
 enum Step {
@@ -66,8 +68,14 @@ enum Step {
     Status,
     Bind {
         name: String,
-        is_taken: bool,
+        /// The session of another program, if the editor has one.
+        other: Option<Other>,
     },
+    /// The pipe is ours, and the editor says that it is connected. If its host has died, its next
+    /// write fails, and it comes to us.
+    Vacancy,
+    /// Learns whether the editor could stream, though its pipe cannot be served for this reason.
+    Ask(String),
     Start,
     Stream,
     Poll,
@@ -110,7 +118,10 @@ pub struct Observation {
     bound: Option<String>,
     /// Why a new catalog must be asked for.
     renewal: Option<Staleness>,
-    renewals: RateBudget,
+    rest: pace::Rest,
+    stream_yield: pace::Yield,
+    meter: pace::Meter,
+    omissions: omissions::Omissions,
     backoff: Backoff,
     decoder: Option<Decoder<Heap>>,
     pipe: pipe::Pipe,
@@ -119,7 +130,7 @@ pub struct Observation {
     journal: Journal,
     level: Level,
     stats: ObservationStats,
-    events: Subscription<Event>,
+    events: news::News,
 }
 
 impl Observation {
@@ -136,16 +147,19 @@ impl Observation {
             ours: None,
             bound: None,
             renewal: None,
-            renewals: RENEWALS,
+            rest: pace::Rest::new(),
+            stream_yield: pace::Yield::default(),
+            meter: pace::Meter::default(),
+            omissions: omissions::Omissions::default(),
             backoff: Backoff::default(),
             decoder: None,
             pipe: pipe::Pipe::default(),
-            polling: polling::Polling::default(),
+            polling: polling::Polling::new(),
             early: Early::default(),
             journal: Journal::default(),
             level: Level::new(),
             stats: ObservationStats::default(),
-            events: Subscription::new(),
+            events: news::News::new(options.folds_churn),
         }
     }
 
@@ -166,12 +180,12 @@ impl Observation {
 
     /// The counters.
     pub fn stats(&self) -> ObservationStats {
-        ObservationStats { dropped_events: self.events.dropped(), ..self.stats }
+        ObservationStats { dropped_events: self.events.queue.dropped(), ..self.stats }
     }
 
     /// Takes up to `max` events, oldest first. The latest 64 are kept.
     pub fn drain_events(&mut self, max: usize) -> impl Iterator<Item = Event> {
-        self.events.drain(max)
+        self.events.queue.drain(max)
     }
 
     /// Changes the cadence. The session and the pipe stay.
@@ -189,21 +203,36 @@ impl Observation {
         self.is_told_to_stop = true;
     }
 
-    /// When to call [`poll_action`](Self::poll_action) if nothing happens before.
+    /// When to call [`poll_action`](Self::poll_action) if nothing happens before. During a call,
+    /// that is when the table goes stale.
     pub fn deadline(&self) -> Option<Instant> {
-        (!self.is_awaiting_result && !self.has_ended()).then_some(self.due)
+        let step = (!self.is_awaiting_result && !self.has_ended()).then_some(self.due);
+        step.into_iter().chain(self.expiry().map(|(time, _)| time)).min()
+    }
+
+    /// When and why the table goes stale if no sample comes.
+    fn expiry(&self) -> Option<(Instant, Staleness)> {
+        match self.state {
+            State::Streaming if self.step == Step::Stream => Some((self.due, Staleness::Silence)),
+            State::Polling(_) if self.level.status() == Status::Live => {
+                let due = self.polling.due.max(self.rest.until);
+                Some((due + self.options.patience, Staleness::NoAnswer))
+            }
+            _ => None,
+        }
     }
 
     /// What is to be done now.
     pub fn poll_action(&mut self, now: Instant) -> Option<Action> {
+        if let Some((_, staleness)) = self.expiry().filter(|&(time, _)| now >= time) {
+            self.go_stale(staleness, now);
+        }
         if self.is_awaiting_result {
             return None;
         }
         self.advance(now);
-        let is_done_with_pipe = match &self.state {
-            State::Polling(fallback) => {
-                self.step == Step::Poll && !matches!(fallback, Fallback::Storm(_))
-            }
+        let is_done_with_pipe = match self.step {
+            Step::Poll => !self.polling.needs_pipe(),
             _ => self.has_ended(),
         };
         if is_done_with_pipe && self.bound.take().is_some() {
@@ -220,46 +249,67 @@ impl Observation {
                 return Some(Action::Bind(name.clone()));
             }
             Step::Manifest => Request::Manifest,
-            Step::Status | Step::Release(_) => Request::Status,
-            Step::Start => {
+            Step::Status | Step::Vacancy | Step::Release(_) => Request::Status,
+            Step::Start | Step::Ask(_) => {
                 self.early.clear();
                 Request::Start(self.options.cadence)
             }
-            Step::Poll => {
-                self.polling.asked_at = now;
-                Request::Snapshot
-            }
+            Step::Poll => Request::Snapshot,
             Step::Stop(_) => Request::Stop,
         };
         (self.is_awaiting_result, self.cadence) = (true, self.options.cadence);
+        self.rest.asked_at = now;
         Some(Action::Call(request))
     }
 
     /// Moves to whatever step the time and the news from the pipe call for.
     fn advance(&mut self, now: Instant) {
-        if self.step == Step::Stream && now >= self.due && self.renewal.is_none() {
-            self.go_stale(Staleness::Silence, now);
-        }
-        let renewal = self.renewal.take();
-        match (&self.step, renewal) {
+        let has_connected = self.pipe.has_ever_connected;
+        match (&self.step, self.renewal.take()) {
+            // It was only stalled.
+            (Step::Release(then) | Step::Stop(then), _)
+                if *then == Then::Poll(Fallback::NeverConnected)
+                    && has_connected
+                    && !self.is_told_to_stop =>
+            {
+                self.go(Step::Start, now)
+            }
             (Step::Release(_) | Step::Stop(_) | Step::Ended, _) => {}
             _ if self.is_told_to_stop => self.release(Then::End(State::Stopped), now),
-            (Step::Stream, Some(Staleness::Silence)) if !self.pipe.has_ever_connected => {
+            (Step::Vacancy, _) if has_connected => self.go(Step::Start, now),
+            (Step::Stream, Some(Staleness::Silence)) if !has_connected => {
                 self.release(Then::Poll(Fallback::NeverConnected), now);
             }
-            (Step::Stream, Some(staleness)) => match self.renewals.spend(1, now) {
-                Ok(()) => self.go(Step::Status, now),
-                Err(_) => self.release(Then::Poll(Fallback::Storm(staleness)), now),
-            },
-            (Step::Poll, _) if self.polling.until.is_some_and(|until| now >= until) => {
-                self.go(Step::Status, now)
-            }
+            (Step::Stream, Some(staleness)) => self.renew(staleness, now),
             _ => {}
         }
     }
 
+    /// Asks for a new catalog, or for snapshots if catalogs do not last.
+    fn renew(&mut self, staleness: Staleness, now: Instant) {
+        self.stream_yield.settle();
+        if self.stream_yield.is_good() {
+            self.polling.waits.reset();
+        }
+        let storm = Then::Poll(Fallback::Storm(staleness));
+        // A reset has just shown that the session and the pipe are ours, which saves asking.
+        let step = match (self.stream_yield.is_poor(), staleness) {
+            (false, Staleness::Reset) => Step::Start,
+            (false, _) => Step::Status,
+            (true, Staleness::Reset) => Step::Stop(storm),
+            (true, _) => Step::Release(storm),
+        };
+        self.go(step, now);
+    }
+
+    /// Sets the next step. One that makes the editor list its actors waits until it has rested.
     fn go(&mut self, step: Step, due: Instant) {
-        (self.step, self.due) = (step, due);
+        self.due = match step {
+            Step::Start | Step::Ask(_) => due.max(self.rest.until),
+            Step::Poll => due.max(self.rest.until).max(self.polling.due),
+            _ => due,
+        };
+        self.step = step;
     }
 
     /// Marks the table, and asks for a new catalog if the stream was keeping it.
@@ -286,12 +336,7 @@ impl Observation {
 
     fn conclude(&mut self, then: Then, now: Instant) {
         match then {
-            Then::Poll(fallback) => {
-                self.polling.until = matches!(fallback, Fallback::Storm(_)).then(|| now + STORM);
-                self.events.push(Event::Polling(fallback.clone()));
-                self.state = State::Polling(fallback);
-                self.go(Step::Poll, now);
-            }
+            Then::Poll(fallback) => self.begin_polling(fallback, now),
             Then::End(state) => {
                 if let State::Failed(failure) = &state {
                     self.events.push(Event::GaveUp(failure.clone()));

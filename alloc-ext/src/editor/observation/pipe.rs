@@ -1,7 +1,9 @@
 //! What comes through the pipe.
 
+use core::time::Duration;
+
 use super::{Observation, Step};
-use crate::editor::{Entry, Event, Staleness, State};
+use crate::editor::{Entry, Event, Staleness, State, advice};
 use crate::io::Fill;
 use crate::storage::Heap;
 use crate::stream::{Applied, Decoder, Fault, MAX_ACTORS, Packet, Refusal, SessionId};
@@ -41,7 +43,7 @@ impl Observation {
         let session = Some(packet.header().epoch.session);
         (self.pipe.has_ever_connected, self.pipe.session) = (true, session);
         if self.state == State::Streaming && session == self.ours {
-            self.apply(packet, now);
+            self.apply_streamed(packet, now);
         } else if self.is_starting() && session != self.ours {
             self.early.fold(packet, now, self.journal.write.is_some());
             self.stats.early_packets += 1;
@@ -79,6 +81,26 @@ impl Observation {
 
     fn is_starting(&self) -> bool {
         self.step == Step::Start && self.is_awaiting_result
+    }
+
+    pub(super) fn apply_streamed(&mut self, packet: &Packet<'_>, now: Instant) {
+        self.polling.follow_clock(packet.header().clocks, now);
+        match self.omissions.close_up(packet) {
+            Ok(None) => self.apply(packet, now),
+            Ok(Some(ours)) => self.apply(&ours.as_packet(), now),
+            Err(staleness) => self.go_stale(staleness, now),
+        }
+        if self.state == State::Streaming {
+            self.stream_yield.packets = self.stream_yield.packets.saturating_add(1);
+            self.measure(self.cadence.period(), now);
+        }
+    }
+
+    /// Counts a sample, of which one is expected in each `period`.
+    pub(super) fn measure(&mut self, period: Duration, now: Instant) {
+        if let Some(reached) = self.meter.sample(period, now) {
+            self.events.push(Event::Slow(advice::slow(reached, period)));
+        }
     }
 
     pub(super) fn apply(&mut self, packet: &Packet<'_>, now: Instant) {

@@ -8,7 +8,7 @@ use usot_std::editor::{Editor, Quirk, Simulator, SimulatorOptions};
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
 use crate::report::{Report, note};
 
-const QUIRKS: [(&str, Quirk); 9] = [
+const QUIRKS: [(&str, Quirk); 19] = [
     ("not-supported", Quirk::NotSupported),
     ("lost-resets", Quirk::LostResets),
     ("early-packets", Quirk::EarlyPackets),
@@ -18,6 +18,16 @@ const QUIRKS: [(&str, Quirk); 9] = [
     ("foreign-pipe", Quirk::ForeignPipe),
     ("damage", Quirk::Damage),
     ("no-plugin", Quirk::NoPlugin),
+    ("refused-calls", Quirk::RefusedCalls),
+    ("no-core", Quirk::NoCore),
+    ("no-observatory", Quirk::NoObservatory),
+    ("game", Quirk::Game),
+    ("no-map", Quirk::NoMap),
+    ("throttled", Quirk::Throttled),
+    ("stall", Quirk::Stall),
+    ("transient-pawn", Quirk::TransientPawn),
+    ("world-partition", Quirk::WorldPartition),
+    ("not-a-number", Quirk::NotANumber),
 ];
 
 fn quirk_parser() -> impl TypedValueParser<Value = Quirk> {
@@ -27,7 +37,17 @@ fn quirk_parser() -> impl TypedValueParser<Value = Quirk> {
     PossibleValuesParser::new(QUIRKS.map(|(name, _)| name)).try_map(find)
 }
 
+/// Gives the mean time between two.
+fn parse_spawns(text: &str) -> Result<Duration, &'static str> {
+    let rate = text.trim().parse().ok().filter(|rate| (0.0..=1000.0).contains(rate));
+    let period = |rate: f64| Duration::try_from_secs_f64(rate.recip()).unwrap_or(Duration::MAX);
+    rate.map(period).ok_or("expected a number from 0 to 1000, such as 0.5")
+}
+
 #[derive(clap::Args)]
+#[command(
+    after_help = "Example: usot sim --actors 200 --spawns 2 --call-ms 33 --quirk world-partition"
+)]
 pub(crate) struct Args {
     /// HOST:PORT, or only PORT for loopback. Port 0 picks a free one [default: 127.0.0.1:30001, or a
     /// free port if that is taken]
@@ -45,6 +65,12 @@ pub(crate) struct Args {
     /// Misbehave as a real editor can
     #[arg(long, value_parser = quirk_parser())]
     quirk: Vec<Quirk>,
+    /// Spawn this many projectiles in a second, at random moments. Each rebuilds the catalog
+    #[arg(long, value_name = "N", value_parser = parse_spawns)]
+    spawns: Option<Duration>,
+    /// How long each call takes. In a real editor, a frame or two
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=60_000))]
+    call_ms: u16,
     /// Stop after this long
     #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
@@ -60,6 +86,8 @@ pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
     (options.actors, options.seed, options.has_statues) =
         (args.actors.into(), args.seed, !args.all_moving);
     options.quirks.clone_from(&args.quirk);
+    (options.spawn_period, options.call_time) =
+        (args.spawns, Duration::from_millis(args.call_ms.into()));
     let stop = Stop::after(args.seconds);
     let mut started = Simulator::start(options.clone());
     if args.listen.is_none()

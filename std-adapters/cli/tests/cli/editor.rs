@@ -8,7 +8,7 @@ use usot_std::stream::{Clocks, Flags, Header, PacketBuf};
 use crate::run::{Background, arg, command, parse, usot};
 use crate::stream::{moves, packet};
 
-fn simulator(quirks: &[Quirk]) -> Simulator {
+pub(crate) fn simulator(quirks: &[Quirk]) -> Simulator {
     let options = SimulatorOptions::default().with_quirks(quirks);
     let simulator = Simulator::start(options).unwrap();
     simulator.set_moving(false);

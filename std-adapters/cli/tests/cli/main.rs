@@ -18,5 +18,6 @@ mod scene;
 mod serial;
 #[path = "../../../tests/support/server.rs"]
 mod server;
+mod setup;
 mod stream;
 mod world;

@@ -103,6 +103,11 @@ impl Background {
         lines.find_map(|line| Some(line.split_once(words)?.1.to_owned())).expect(words)
     }
 
+    /// All that is left of standard error, once the command has ended.
+    pub(crate) fn rest_of_stderr(&mut self) -> String {
+        std::io::read_to_string(&mut self.stderr).unwrap()
+    }
+
     #[cfg(unix)]
     pub(crate) fn interrupt(&self) {
         self.signal("INT");

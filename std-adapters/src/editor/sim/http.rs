@@ -8,6 +8,7 @@ const MAX_REQUEST: usize = 64 << 10;
 pub(super) type Refusal = (&'static str, String);
 
 pub(super) const BAD_REQUEST: &str = "400 Bad Request";
+pub(super) const NOT_FOUND: &str = "404 Not Found";
 
 /// The body of a `PUT` to `route`.
 pub(super) fn read_body(
@@ -39,7 +40,7 @@ pub(super) fn read_body(
         if let Some(body) = bytes[start..len].get(..length) {
             return Ok(match (request.method, request.path) {
                 (Some("PUT"), Some(path)) if path == route => Ok(body.into()),
-                _ => Err(("404 Not Found", format!("The only route is PUT {route}."))),
+                _ => Err((NOT_FOUND, format!("The only route is PUT {route}."))),
             });
         }
     }

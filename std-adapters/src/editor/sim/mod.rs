@@ -1,8 +1,10 @@
 //! A simulated editor. `model.rs` is its behaviour, and the other files put that on real sockets.
 
+mod frames;
 mod http;
 mod model;
 mod options;
+mod remote_control;
 mod server;
 mod town;
 #[cfg(test)]
@@ -138,6 +140,11 @@ impl Simulator {
     /// Rebuilds the catalog and gives every actor another index, as when one is added or deleted.
     pub fn rebuild(&self) {
         self.shared.update(Model::rebuild);
+    }
+
+    /// Takes no call and no sample for this long, as when the editor compiles or shows a dialog.
+    pub fn stall(&self, duration: Duration) {
+        self.shared.update(|model| model.stall(duration));
     }
 
     /// The actors, where they truly are now.

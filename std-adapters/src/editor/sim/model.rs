@@ -3,17 +3,18 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::town::{self, Body};
+use super::frames::{self, Spawner};
+use super::town::{self, Body, World};
 use super::{Quirk, SimulatorOptions};
 use crate::editor::{
-    Cadence, Catalog, EditorStatus, Failure, Focus, Manifest, Phase, PlayId, PlaySession, Reply,
-    Request, Started,
+    Cadence, Catalog, CommandResponse, EditorStatus, Failure, Focus, Manifest, Outcome, Phase,
+    PlayId, PlaySession, RejectionCode, Reply, Request, Started,
 };
 use crate::io::Drain;
 use crate::storage::Heap;
 use crate::stream::{
-    ActorIndex, Clocks, Epoch, Packet, Pose, Producer, ProducerOptions, Revision, SessionId,
-    Tolerance,
+    ActorIndex, Clocks, Epoch, MAX_ACTORS, Packet, Pose, Producer, ProducerOptions, Revision,
+    SessionId, Tolerance,
 };
 use crate::time::Instant;
 
@@ -21,6 +22,13 @@ use crate::time::Instant;
 const TRANSITION: Duration = Duration::from_millis(200);
 /// With [`Quirk::Damage`], one packet in this many is cut.
 const DAMAGE_ODDS: u32 = 100;
+/// With [`Quirk::Stall`], a little longer than an observer's patience.
+const STALL: Duration = Duration::from_millis(3200);
+/// A session's first sample is taken at the next frame.
+const FRAME: Duration = Duration::from_millis(16);
+const MOST_PROJECTILES: usize = 3;
+/// With [`Quirk::NotANumber`], the actor that has no location.
+const LOST: usize = 2;
 
 struct Observed {
     epoch: Epoch,
@@ -36,6 +44,8 @@ pub(super) struct Model {
     pub(super) is_moving: bool,
     pub(super) is_connected: bool,
     pub(super) focused: Option<String>,
+    /// How far the clock in its packets is ahead of the one that drives it.
+    pub(super) clock_lead: Duration,
     pipe_name: String,
     rng: fastrand::Rng,
     bodies: Vec<Body>,
@@ -47,6 +57,12 @@ pub(super) struct Model {
     cadence: Cadence,
     snapshots: u64,
     observed: Option<Observed>,
+    call_time: Duration,
+    stalled_until: Instant,
+    has_started: bool,
+    spawner: Option<Spawner>,
+    /// When the pawn of a play session that has just begun is spawned.
+    pawn_due: Option<Instant>,
 }
 
 impl Model {
@@ -58,6 +74,7 @@ impl Model {
             is_moving: true,
             is_connected: false,
             focused: None,
+            clock_lead: Duration::ZERO,
             pipe_name,
             rng: fastrand::Rng::with_seed(entropy),
             bodies: (0..options.actors)
@@ -71,6 +88,11 @@ impl Model {
             cadence: Cadence::default(),
             snapshots: 0,
             observed: None,
+            call_time: options.call_time,
+            stalled_until: Instant::ZERO,
+            has_started: false,
+            spawner: options.spawn_period.map(|mean| Spawner::new(mean, options.seed)),
+            pawn_due: None,
         }
     }
 
@@ -79,7 +101,36 @@ impl Model {
     }
 
     pub(super) fn catalog(&self) -> Catalog {
-        town::catalog(&self.bodies, self.is_playing, self.seconds)
+        let world = match (self.is_playing, self.has(Quirk::WorldPartition)) {
+            (false, _) => World::Edited,
+            (true, false) => World::Played,
+            (true, true) => World::PlayedInCells,
+        };
+        let mut catalog = town::catalog(&self.bodies, world, self.seconds);
+        if let Some(lost) = self.lost() {
+            catalog.actors[lost].pose.location[0] = f64::NAN;
+        }
+        catalog
+    }
+
+    fn lost(&self) -> Option<usize> {
+        let bodies = if self.has(Quirk::NotANumber) { &self.bodies[..] } else { &[] };
+        bodies.iter().position(|body| body.number == LOST)
+    }
+
+    pub(super) fn stall(&mut self, duration: Duration) {
+        self.stalled_until = self.now + duration;
+    }
+
+    /// The first moment from `time` on at which the game thread runs.
+    fn runs_at(&self, time: Instant) -> Instant {
+        let time = time.max(self.stalled_until);
+        if self.has(Quirk::Throttled) { frames::next_throttled(time) } else { time }
+    }
+
+    /// When a call that comes now is carried out, and how long its reply then takes.
+    pub(super) fn schedule_call(&self) -> (Instant, Duration) {
+        (self.runs_at(self.now + self.call_time / 2), self.call_time / 2)
     }
 
     pub(super) fn pipe_name(&self) -> String {
@@ -120,7 +171,22 @@ impl Model {
 
     pub(super) fn answer(&mut self, request: &Request) -> Reply {
         match request {
-            Request::Manifest => Reply::Manifest(self.manifest.clone()),
+            Request::Manifest => {
+                let (mut manifest, observatory) = (self.manifest.clone(), Manifest::without_core());
+                if self.has(Quirk::NoObservatory) {
+                    manifest.capabilities.retain(|it| !observatory.capabilities.contains(it));
+                }
+                Reply::Manifest(manifest)
+            }
+            Request::Command(command) if self.has(Quirk::NoMap) => {
+                let (message, recovery) = ("No viewport is open.".into(), "Open one.".into());
+                let outcome =
+                    Outcome::Rejected { code: RejectionCode::Unavailable, message, recovery };
+                Reply::Command(CommandResponse::new(*command, outcome, self.play.state().clone()))
+            }
+            Request::Start(_) | Request::Snapshot if self.has(Quirk::NoMap) => {
+                Reply::Failed(Failure::new("There is no world.", "Open a map."))
+            }
             Request::PlayState => Reply::PlayState(self.play.state().clone()),
             Request::Command(command) => {
                 let was_settled = self.play.state().is_settled();
@@ -156,6 +222,11 @@ impl Model {
                 self.focused = Some(path.clone());
                 Reply::Focus(path.clone(), Focus::Selected)
             }
+            Request::Focus { path, .. }
+                if path == town::PAWN && self.is_playing && self.has(Quirk::TransientPawn) =>
+            {
+                Reply::Focus(path.clone(), Focus::RuntimeOnly)
+            }
             Request::Focus { path, .. } => Reply::Focus(path.clone(), Focus::NotFound),
             _ => Reply::Failed(Failure::new(
                 "Nothing is being observed.",
@@ -168,9 +239,13 @@ impl Model {
         let epoch =
             Epoch { session: SessionId(self.rng.u128(..).to_le_bytes()), revision: Revision(1) };
         let options = ProducerOptions::new().with_tolerance(Tolerance::EDITOR);
-        let producer =
-            Producer::new_in(Heap, self.bodies.len(), options).expect("the size was checked");
-        self.observed = Some(Observed { epoch, producer, resting: Vec::new(), due: self.now });
+        let capacity = MAX_ACTORS.min(self.bodies.len() + MOST_PROJECTILES);
+        let producer = Producer::new_in(Heap, capacity, options).expect("the size was checked");
+        self.observed =
+            Some(Observed { epoch, producer, resting: Vec::new(), due: self.now + FRAME });
+        if !std::mem::replace(&mut self.has_started, true) && self.has(Quirk::Stall) {
+            self.stall(STALL);
+        }
         self.cadence = cadence;
         self.install();
         Reply::Started(Started::new(epoch, cadence, self.pipe_name(), self.catalog()))
@@ -205,28 +280,51 @@ impl Model {
         self.now = now;
         if now >= self.settles_at && self.play.settle() {
             (self.is_playing, self.seconds) = (self.play.state().phase().is_some(), 0.0);
+            self.pawn_due =
+                (self.is_playing && self.has(Quirk::TransientPawn)).then(|| now + FRAME);
             self.rebuild();
         }
-        if now >= self.observed.as_ref()?.due {
+        if self.pawn_due.take_if(|due| now >= *due).is_some() {
+            self.rebuild();
+        }
+        if now >= self.stalled_until && self.spawner.as_mut().is_some_and(|it| it.spawns(now)) {
+            self.spawn();
+        }
+        if now >= self.runs_at(self.observed.as_ref()?.due) {
             if self.has(Quirk::ResetStorm) {
                 self.rebuild();
             }
             self.sample();
         }
-        self.observed.as_ref().map(|observed| observed.due)
+        self.observed.as_ref().map(|observed| self.runs_at(observed.due))
+    }
+
+    fn spawn(&mut self) {
+        let projectiles = || self.bodies.iter().enumerate().filter(|(_, it)| it.is_projectile());
+        let oldest = projectiles().min_by_key(|(_, body)| body.number).map(|(at, _)| at);
+        if let Some(oldest) = oldest.filter(|_| projectiles().count() == MOST_PROJECTILES) {
+            self.bodies.remove(oldest);
+        }
+        if let Some(spawner) = self.spawner.as_ref().filter(|_| self.bodies.len() < MAX_ACTORS) {
+            self.bodies.push(Body::projectile(MAX_ACTORS + spawner.count, 0));
+        }
+        self.rebuild();
     }
 
     fn sample(&mut self) {
+        let lost = self.lost();
         let Some(Observed { producer, resting, due, .. }) = &mut self.observed else { return };
         for ((body, resting), index) in self.bodies.iter().zip(resting).zip(0..=u16::MAX) {
             let pose = body.pose(self.seconds);
             resting.take_if(|resting| !Tolerance::EDITOR.covers(resting, &pose));
-            if resting.is_none() {
+            if resting.is_none() && lost != Some(index.into()) {
                 producer.set(ActorIndex(index), pose).expect("the pose is an ordinary one");
             }
         }
-        let clocks =
-            Clocks { world_seconds: self.seconds, monotonic_ms: self.now.as_micros() as f64 / 1e3 };
+        let clocks = Clocks {
+            world_seconds: self.seconds,
+            monotonic_ms: (self.now + self.clock_lead).as_micros() as f64 / 1e3,
+        };
         producer.sample(clocks).expect("there is a catalog");
         let next = *due + self.cadence.period();
         *due = if next > self.now { next } else { self.now + self.cadence.period() };

@@ -1,5 +1,7 @@
 //! What a simulator is like.
 
+use std::time::Duration;
+
 /// Something that a real editor can do to its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -22,6 +24,26 @@ pub enum Quirk {
     Damage,
     /// The plugin is missing, and Remote Control refuses every call.
     NoPlugin,
+    /// No call is on the list of those allowed, as in a new project of Unreal 5.8.
+    RefusedCalls,
+    /// `UEShedCore` is missing, so there is no manifest and no play control.
+    NoCore,
+    /// `UEShedObservatory` is missing.
+    NoObservatory,
+    /// It runs with `-game`, and is no editor.
+    Game,
+    /// No map is open, so there is nothing to observe or to play.
+    NoMap,
+    /// It is in the background, and takes calls and samples at 3 frames a second.
+    Throttled,
+    /// It stalls for 3.2 s right after it has answered the first start.
+    Stall,
+    /// Play spawns the pawn `Player_0`, which rebuilds the catalog once more and is not in it.
+    TransientPawn,
+    /// In play, its actors are in the cells of World Partition.
+    WorldPartition,
+    /// The location of `Walker2` is `nan`.
+    NotANumber,
 }
 
 /// How a [`Simulator`](super::Simulator) starts.
@@ -38,6 +60,11 @@ pub struct SimulatorOptions {
     pub has_statues: bool,
     /// The quirks that it has from the start. By default, none.
     pub quirks: Vec<Quirk>,
+    /// The mean time between two spawns, which come at random. Each adds a `Projectile`, deletes an
+    /// old one, and so rebuilds the catalog. By default, nothing spawns.
+    pub spawn_period: Option<Duration>,
+    /// How long a call takes. A real one takes a frame or two, and by default these take no time.
+    pub call_time: Duration,
 }
 
 impl Default for SimulatorOptions {
@@ -48,6 +75,8 @@ impl Default for SimulatorOptions {
             seed: 1,
             has_statues: true,
             quirks: Vec::new(),
+            spawn_period: None,
+            call_time: Duration::ZERO,
         }
     }
 }
@@ -81,5 +110,17 @@ impl SimulatorOptions {
     #[must_use]
     pub fn with_quirks(self, quirks: &[Quirk]) -> Self {
         Self { quirks: quirks.to_vec(), ..self }
+    }
+
+    /// Sets [`spawn_period`](Self::spawn_period).
+    #[must_use]
+    pub fn with_spawn_period(self, spawn_period: Duration) -> Self {
+        Self { spawn_period: Some(spawn_period), ..self }
+    }
+
+    /// Sets [`call_time`](Self::call_time).
+    #[must_use]
+    pub fn with_call_time(self, call_time: Duration) -> Self {
+        Self { call_time, ..self }
     }
 }

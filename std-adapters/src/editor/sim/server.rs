@@ -5,8 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::http::{BAD_REQUEST, Refusal, read_body};
-use super::{Quirk, Shared};
+use super::http::{BAD_REQUEST, NOT_FOUND, Refusal, read_body};
+use super::{Quirk, Shared, remote_control};
 use crate::editor::{Request, lock};
 use crate::error::Limit;
 use crate::flow::HeldLimit;
@@ -60,17 +60,18 @@ fn respond(mut stream: TcpStream, result: Result<String, Refusal>) -> io::Result
 fn answer(body: &[u8], shared: &Shared) -> Result<String, Refusal> {
     let request = Request::from_json(body, &lock(&shared.model).manifest)
         .map_err(|error| (BAD_REQUEST, error.to_string()))?;
-    let has = |quirk| lock(&shared.model).has(quirk);
-    if has(Quirk::NoPlugin) {
-        return Err(("404 Not Found", "The object does not exist.".into()));
+    let (due, way_back) = shared.update(|model| model.schedule_call());
+    std::thread::sleep(due.duration_since(shared.clock.now()));
+    let quirks = lock(&shared.model).quirks.clone();
+    let has = |quirk| quirks.contains(&quirk);
+    if let Some((status, message)) = remote_control::refusal(&quirks, &request) {
+        return Err((if status == 404 { NOT_FOUND } else { BAD_REQUEST }, message));
     }
     let is_start = matches!(request, Request::Start(_));
     let writer = ((is_start || request == Request::Stop) && has(Quirk::BlockingWrites))
         .then(|| lock(&shared.writing));
     let reply = shared.update(|model| model.answer(&request));
     drop(writer);
-    if is_start && has(Quirk::EarlyPackets) {
-        std::thread::sleep(LAG);
-    }
-    Ok(reply.to_http())
+    std::thread::sleep(if is_start && has(Quirk::EarlyPackets) { LAG } else { way_back });
+    Ok(remote_control::body(&quirks, &reply))
 }

@@ -8,12 +8,24 @@ enum Kind {
     Statue,
     Walker,
     Drone,
+    Projectile,
 }
+
+/// Which world is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum World {
+    Edited,
+    Played,
+    PlayedInCells,
+}
+
+/// The path of the pawn that play may spawn.
+pub(super) const PAWN: &str = "/Game/Maps/UEDPIE_0_Town.Town:PersistentLevel.Player_0";
 
 /// One actor. Its pose is a function of the time, so two runs with one seed agree.
 #[derive(Clone, Copy)]
 pub(super) struct Body {
-    number: usize,
+    pub(super) number: usize,
     kind: Kind,
     centre: [f64; 2],
     radius: f64,
@@ -45,6 +57,14 @@ impl Body {
         }
     }
 
+    pub(super) fn projectile(number: usize, seed: u64) -> Self {
+        Self { kind: Kind::Projectile, ..Self::new(number, seed, false) }
+    }
+
+    pub(super) fn is_projectile(&self) -> bool {
+        self.kind == Kind::Projectile
+    }
+
     pub(super) fn pose(&self, seconds: f64) -> Pose {
         let angle = self.phase + if self.kind == Kind::Statue { 0.0 } else { self.speed * seconds };
         let ((sin, cos), [x, y]) = (angle.sin_cos(), self.centre);
@@ -60,12 +80,15 @@ impl Body {
         }
     }
 
-    fn actor(&self, map: &str, seconds: f64) -> Actor {
+    fn actor(&self, map: &str, world: World, seconds: f64) -> Actor {
         let (label, class, extent) = match self.kind {
             Kind::Statue => ("Statue", "StaticMeshActor", [60.0, 60.0, 90.0]),
             Kind::Walker => ("Walker", "Character", [30.0, 30.0, 90.0]),
             Kind::Drone => ("Drone", "Pawn", [45.0, 45.0, 12.0]),
+            Kind::Projectile => ("Projectile", "Actor", [5.0; 3]),
         };
+        let cell = || format!("/Memory/UEDPIE_0_Town_MainGrid_L0_X{}_Y0", self.number % 3);
+        let map = &if world == World::PlayedInCells { cell() } else { map.into() };
         let path = format!("{map}.Town:PersistentLevel.{class}_{}", self.number);
         let mut actor =
             Actor::new(path, format!("{label}{}", self.number), class.into(), self.pose(seconds));
@@ -78,8 +101,8 @@ impl Body {
     }
 }
 
-pub(super) fn catalog(bodies: &[Body], is_playing: bool, seconds: f64) -> Catalog {
-    let (map, kind) = if is_playing {
+pub(super) fn catalog(bodies: &[Body], world: World, seconds: f64) -> Catalog {
+    let (map, kind) = if world != World::Edited {
         ("/Game/Maps/UEDPIE_0_Town", WorldKind::Play)
     } else {
         ("/Game/Maps/Town", WorldKind::Editor)
@@ -87,7 +110,7 @@ pub(super) fn catalog(bodies: &[Body], is_playing: bool, seconds: f64) -> Catalo
     let mut catalog = Catalog::new(
         map.into(),
         kind,
-        bodies.iter().map(|body| body.actor(map, seconds)).collect(),
+        bodies.iter().map(|body| body.actor(map, world, seconds)).collect(),
     );
     catalog.world_seconds = seconds;
     catalog.captured_at = "1970-01-01T00:00:00.000Z".into();

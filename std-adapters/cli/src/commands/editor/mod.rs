@@ -1,8 +1,11 @@
+mod actors;
+mod doctor;
+
 use std::io::{self, Write};
 use std::time::Duration;
 
 use serde_json::json;
-use usot_std::editor::{Command, Editor, EditorError, Focus, Outcome};
+use usot_std::editor::{Command, Editor, EditorError, Focus, LookupError, Outcome};
 
 use crate::editor_args::EditorArgs;
 use crate::interrupt::parse_seconds;
@@ -11,6 +14,9 @@ use crate::report::Report;
 use crate::text::escaped;
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Example: usot editor doctor && usot editor play --wait && usot editor actors crane"
+)]
 pub(crate) struct Args {
     #[command(subcommand)]
     action: Action,
@@ -29,6 +35,13 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Try each step of the set-up, and say how to mend the first that fails
+    Doctor,
+    /// List the actors that can be followed, without disturbing an observer
+    Actors {
+        /// Only those whose label, class or object name holds this, in any case
+        text: Option<String>,
+    },
     /// Print whether the editor is playing
     State,
     /// Start play
@@ -52,15 +65,20 @@ enum Action {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let editor = args.editor.connect()?;
+    let connect = || args.editor.connect();
     let command = match &args.action {
+        Action::Doctor => return doctor::run(&args.editor, args.json, report),
+        Action::Actors { text } => {
+            return actors::list(&connect()?.catalog()?, text.as_deref(), args.json, report);
+        }
         Action::State => {
+            let editor = connect()?;
             let state =
                 if args.wait { editor.settle(args.timeout)? } else { editor.play_state()? };
             return Ok(print(args, &state.to_json(), &state)?);
         }
         Action::Focus { actor, front } => {
-            return focus(args, editor.focus(actor, *front)?, actor, report);
+            return focus(args, focus_or_advise(&connect()?, actor, *front)?, actor, report);
         }
         Action::Play => Command::StartPlay,
         Action::Simulate => Command::StartSimulate,
@@ -68,7 +86,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         Action::Resume => Command::Resume,
         Action::Stop => Command::Stop,
     };
-    send(args, &editor, command, report)
+    send(args, &connect()?, command, report)
 }
 
 fn print(args: &Args, json: &str, text: impl std::fmt::Display) -> io::Result<()> {
@@ -87,6 +105,15 @@ fn send(args: &Args, editor: &Editor, command: Command, report: &mut Report) -> 
     };
     let already = if response.outcome == Outcome::AlreadySatisfied { "already " } else { "" };
     Ok(print(args, &response.to_json(), format_args!("{already}{}", response.state))?)
+}
+
+fn focus_or_advise(editor: &Editor, actor: &str, front: bool) -> Result<Focus, EditorError> {
+    match editor.focus(actor, front) {
+        Err(EditorError::Lookup(error @ LookupError::NotFound(_))) => {
+            Err(editor.catalog()?.advise(error).into())
+        }
+        result => result,
+    }
 }
 
 fn focus(args: &Args, focus: Focus, actor: &str, report: &mut Report) -> anyhow::Result<()> {
