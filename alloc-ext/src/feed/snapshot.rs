@@ -90,6 +90,7 @@ impl Snapshot {
     }
 
     /// The snapshot with these attachments taken out of the message and of its header's list.
+    /// Without `spikes` it counts none, as a producer's does.
     pub fn without(&self, dropped: &[&str]) -> Result<Self, SnapshotError> {
         let attachments = self.header.attachments.iter().zip(self.message().payloads());
         let (names, payloads): (Vec<_>, Vec<_>) = attachments
@@ -100,6 +101,9 @@ impl Snapshot {
         let mut header = Value::from_json(&*text).map_err(SnapshotError::Header)?;
         if let Value::Object(keys) = &mut header {
             keys.insert("attachments".into(), Value::Array(names));
+            if dropped.contains(&Kind::Spikes.name()) {
+                keys.insert("spikeCount".into(), Value::Integer(0));
+            }
         }
         Self::build(&header.to_json(), &payloads)
     }

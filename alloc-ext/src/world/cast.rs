@@ -42,18 +42,18 @@ pub(super) struct Cast {
 }
 
 impl Cast {
-    /// Refuses whatever a scene would.
+    /// Leaves out each figure that a scene would refuse, and refuses what is too much as a whole.
     pub(super) fn plan(
         world: &World,
         figures: &[Figure<'_>],
         instance: &Instance,
-    ) -> Result<Self, StageError> {
+    ) -> Result<(Self, Vec<StageError>), StageError> {
         if let Some(extra) = figures.get(Stage::LIMITS.records) {
             return Err(refuse(extra, Cause::TooManyRecords));
         }
         let (mut models, mut resources, mut crowding) =
             (BTreeMap::new(), Vec::new(), Crowding::default());
-        let mut shown = Vec::with_capacity(figures.len());
+        let (mut shown, mut left_out) = (Vec::with_capacity(figures.len()), Vec::new());
         for figure in figures {
             let model = *models.entry(figure.model).or_insert_with(|| {
                 resources.push(resource_name(figure.model));
@@ -62,14 +62,18 @@ impl Cast {
             if model == Stage::LIMITS.resources {
                 return Err(refuse(figure, Cause::TooManyResources));
             }
-            let placed = place(world, figure, model, instance, &mut crowding);
-            shown.push(placed.map_err(|cause| refuse(figure, cause))?);
+            match place(world, figure, model, instance, &mut crowding) {
+                Ok(placed) => shown.push(placed),
+                Err(cause) => left_out.push(refuse(figure, cause)),
+            }
         }
         let mut by_id: Vec<_> = shown.iter().map(|shown| shown.id.value).zip(0..).collect();
         by_id.sort_unstable();
-        match by_id.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(&[_, (_, twin)]) => Err(refuse(&figures[twin], Cause::DuplicateId)),
-            _ => Ok(Self { shown, by_id, resources }),
+        let shared = by_id.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0);
+        let twin = shared.and_then(|id| figures.iter().rfind(|it| it.key.record_id().value == id));
+        match twin {
+            Some(twin) => Err(refuse(twin, Cause::DuplicateId)),
+            None => Ok((Self { shown, by_id, resources }, left_out)),
         }
     }
 

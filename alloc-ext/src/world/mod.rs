@@ -24,6 +24,7 @@
 mod action;
 mod assets;
 mod cast;
+mod effect;
 mod follower;
 mod key;
 mod layout;

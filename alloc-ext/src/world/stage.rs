@@ -1,6 +1,6 @@
 //! A world as a scene, and as poses and animations between its snapshots.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 use core::time::Duration;
 
 use super::cast::{Cast, Shown};
@@ -31,7 +31,7 @@ names! {
     }
 }
 
-/// Why a world cannot be shown. The stage is as it was.
+/// Why a world, or one thing of it, cannot be shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{key:?} does not fit the scene: {cause}")]
 #[non_exhaustive]
@@ -46,6 +46,10 @@ impl From<StageError> for crate::error::Error {
     fn from(error: StageError) -> Self {
         error.cause.into()
     }
+}
+
+fn instance_of(world: &World) -> Instance {
+    Instance { id: instance_id(&world.id), generation: 1, tile_size: TILE_SIZE }
 }
 
 /// Keeps a [`Scene`] in step with a world's snapshots.
@@ -120,9 +124,30 @@ impl Stage {
 
     /// Shows the next snapshot, whole or not at all. One with another world id starts a new instance.
     pub fn update(&mut self, world: &World, now: Instant) -> Result<(), StageError> {
-        let id = instance_id(&world.id);
-        let instance = Instance { id, generation: 1, tile_size: TILE_SIZE };
-        let mut next = Cast::plan(world, &self.layout.arrange(world), &instance)?;
+        let (next, left_out) = self.plan(world)?;
+        left_out.into_iter().next().map_or(Ok(()), Err)?;
+        self.replace(next, world, now);
+        Ok(())
+    }
+
+    /// Like [`update`](Self::update), but a thing that is too far out or has a bad number is left
+    /// out, and these are given. Only a world that is too large as a whole changes nothing.
+    pub fn update_what_fits(
+        &mut self,
+        world: &World,
+        now: Instant,
+    ) -> Result<Vec<StageError>, StageError> {
+        let (next, left_out) = self.plan(world)?;
+        self.replace(next, world, now);
+        Ok(left_out)
+    }
+
+    fn plan(&self, world: &World) -> Result<(Cast, Vec<StageError>), StageError> {
+        Cast::plan(world, &self.layout.arrange(world), &instance_of(world))
+    }
+
+    fn replace(&mut self, mut next: Cast, world: &World, now: Instant) {
+        let instance = instance_of(world);
         let is_first = self.scene.instance() != instance;
         if is_first {
             self.scene.restart(instance).expect("the instance is another");
@@ -132,7 +157,6 @@ impl Stage {
         self.carry_motion(&mut next, now);
         self.cast = next;
         self.hear(world, is_first, now);
-        Ok(())
     }
 
     fn carry_motion(&self, next: &mut Cast, now: Instant) {

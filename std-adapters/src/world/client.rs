@@ -12,6 +12,8 @@ use crate::websocket::{Incoming, Settings, Socket, after, excerpt};
 const WORLD: &str = "/api/world?limit=200";
 const SOCKET: &str = "/api/runtime";
 const ACTIONS: &str = "/api/runtime_admin";
+/// Between two looks for an edit.
+const READ_BACK: Duration = Duration::from_millis(200);
 
 /// The log targets under which the HTTP and WebSocket libraries trace raw bytes.
 const WIRE_LOGS: [&str; 4] = [
@@ -149,11 +151,38 @@ impl Client {
     }
 
     /// Sends an admin action, once, if the client was built [with that permission](ClientOptions::is_admin).
+    /// The server can lose an edit that it has accepted, so [`confirm`](Self::confirm) it.
     pub fn administer(&self, action: &AdminAction) -> Result<Receipt, ClientError> {
         if self.options.is_admin {
             self.send(&action.to_json()?)
         } else {
             Err(ClientError::NotAdmin)
+        }
+    }
+
+    /// Reads an accepted edit back, until a tick has ended or `patience` is up, and says whether one
+    /// has. A tick saves over the edits that were made while it waited for its model, so an edit is
+    /// safe only once it has outlasted one.
+    pub fn confirm(
+        &self,
+        action: &AdminAction,
+        receipt: &Receipt,
+        patience: Duration,
+    ) -> Result<bool, ClientError> {
+        let id =
+            receipt.id.as_deref().ok_or(ClientError::Unconfirmed("the reply has no id".into()))?;
+        let (deadline, mut first_tick) = (after(patience), None);
+        loop {
+            let world =
+                self.fetch().map_err(|error| ClientError::Unconfirmed(error.to_string()))?;
+            if !action.shows_in(&world, id) {
+                return Err(ClientError::Lost(self.excerpt(id.as_bytes())));
+            }
+            let has_ticked = world.tick != *first_tick.get_or_insert(world.tick);
+            if has_ticked || Instant::now() >= deadline {
+                return Ok(has_ticked);
+            }
+            std::thread::sleep(READ_BACK);
         }
     }
 

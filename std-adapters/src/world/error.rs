@@ -41,12 +41,18 @@ pub enum ClientError {
     /// No sound answer to an action came. Look at a snapshot before sending it again.
     #[error("the action may or may not have been carried out, and was not sent again: {0}")]
     Unconfirmed(String),
+    /// The server accepted the edit of the thing with this id, and its world does not have it.
+    #[error(
+        "the server accepted the edit of {0:?}, but its world does not have it: a tick saves over \
+         the edits that are made while it runs. Send it again"
+    )]
+    Lost(String),
 }
 
 fn hint(error: &ConnectionError) -> &'static str {
     match error {
         ConnectionError::Refused { status: 401, .. } => " (the token is missing or wrong)",
-        ConnectionError::Refused { status: 404, .. } => " (not every clawgo has the world feature)",
+        ConnectionError::Refused { status: 404, .. } => " (only clawgo 0.0.4 has a world)",
         _ => "",
     }
 }

@@ -66,7 +66,10 @@ fn a_recording_replays_copies_and_survives_a_cut() {
     let bare = usot(&["feed", "-", "--wants", "none", "-o", "-"], &plain).exits(0, "").stdout;
     let reader = Reader::new(&bare[..]).unwrap();
     assert_eq!(reader.manifest().name.as_deref(), Some("run"));
-    assert!(reader.map(|item| item.unwrap().message().payloads().count()).eq([0; 3]));
+    let left = reader
+        .map(Result::unwrap)
+        .map(|it| (it.message().payloads().count(), it.header().spike_count));
+    assert!(left.eq([(0, 0); 3]) && live[0]["spikeCount"] != 0);
 }
 
 #[test]

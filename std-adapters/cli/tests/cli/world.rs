@@ -1,5 +1,6 @@
 use std::io::Read;
 use std::net::TcpStream;
+use std::sync::Mutex;
 
 use serde_json::{Value, json};
 use usot_std::scene::{Limits, Replica, frame};
@@ -140,7 +141,7 @@ fn each_action_sends_its_documented_form() {
             ["world", &url, "--token", "sesame"].into_iter().chain(words.split(' ')).collect();
         usot(&args, b"")
     };
-    let sent = || parse(&server.requests().pop().unwrap().body);
+    let sent = || parse(&server.requests().iter().rfind(|it| it.method == "POST").unwrap().body);
     for (words, mut body) in [
         ("move quay", json!({ "location_id": "quay" })),
         ("speak ahoy --to pilot", json!({ "prompt": "ahoy", "target_npc_id": "pilot" })),
@@ -179,9 +180,70 @@ fn each_action_sends_its_documented_form() {
             "id": "mend", "participants": ["cook"] }),
         ),
     ] {
-        assert_eq!(run(&format!("{words} --admin")).exits(0, "").text(), "accepted: crane\n");
+        // This server accepts every edit, and makes none.
+        assert_eq!(run(&format!("{words} --admin")).exits(1, "does not have it").text(), "");
         assert_eq!(sent(), body);
     }
+}
+
+/// Shows the harbour, as `edit` leaves it, at the n-th look at its world.
+fn looked_at(edit: fn(usize, &mut Value)) -> Server {
+    let looks = Mutex::new(0..);
+    Server::start(move |peer| {
+        if peer.request.method == "POST" {
+            return peer.reply(200, r#"{"ok":true,"result":{"entity_id":"buoy"}}"#);
+        }
+        let mut body = harbour();
+        body["world"]["entities"]["buoy"] = json!({
+            "id": "buoy", "location_id": "quay", "state": { "lit": [1] },
+            "placement": { "model": "m", "scale": [1, 1, 1], "rotation": [0, 0, 0], "offset": [0.1, 0, 2] },
+        });
+        edit(looks.lock().unwrap().next().unwrap(), &mut body["world"]);
+        peer.reply(200, &body.to_string());
+    })
+}
+
+#[test]
+fn an_edit_is_accepted_only_once_it_has_outlasted_a_tick() {
+    let create = |server: Server, seconds| {
+        let words = "entity-create Buoy! --location Quay --model m --offset 0.1,0,2 --state lit=[1.0] --admin";
+        let url = server.url("http");
+        let args: Vec<_> =
+            ["world", &url, "--confirm", seconds].into_iter().chain(words.split(' ')).collect();
+        let run = usot(&args, b"");
+        assert_eq!(server.requests().iter().filter(|it| it.method == "POST").count(), 1);
+        run
+    };
+    let kept = create(looked_at(|look, world| world["tick"] = json!(look / 2)), "60");
+    assert_eq!((kept.text(), &*kept.stderr, kept.status), ("accepted: buoy\n", "", 0));
+    create(looked_at(|_, _| {}), "0.1").exits(0, "may yet undo the edit");
+
+    let saved_over: [fn(usize, &mut Value); 2] = [
+        |look, world| {
+            world["entities"].as_object_mut().unwrap().retain(|id, _| look < 2 || id != "buoy")
+        },
+        |look, world| world["entities"]["buoy"]["placement"]["offset"][1] = json!(look / 2),
+    ];
+    for edit in saved_over {
+        assert_eq!(create(looked_at(edit), "60").exits(1, "a tick saves over").text(), "");
+    }
+}
+
+#[test]
+fn a_thing_that_is_too_far_out_is_named_once_and_the_rest_is_shown() {
+    let [first, second] = [harbour(), edited()].map(|mut body| {
+        body["world"]["entities"]["crane"]["placement"]["offset"] = json!([5_000_000, 0, 0]);
+        body
+    });
+    let lines = format!("{first}\n{second}\n");
+    let run = |args: &[&str]| {
+        usot(&[&["world", "-"], args].concat(), lines.as_bytes()).exits(1, "left out")
+    };
+    let as_json = run(&["--json"]);
+    assert_eq!((as_json.lines().len(), as_json.stderr.matches("entity:crane").count()), (2, 1));
+    assert!(run(&[]).text().contains("  entity:crane \"Crane\"\n"));
+    let scene = usot(&["scene", "-"], &run(&["-o", "-"]).stdout).exits(0, "");
+    assert!(scene.text().contains("at 5.00, 1.00, 16.32 m") && !scene.text().contains("crane"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Actions as subcommands.
 
 use std::io::Write;
+use std::time::Duration;
 
 use usot_std::json::Value;
 use usot_std::world::{
@@ -9,7 +10,7 @@ use usot_std::world::{
 
 use super::blame;
 use crate::output::print_json;
-use crate::report::Report;
+use crate::report::{Report, note};
 use crate::text::escaped;
 
 #[derive(Clone, clap::Subcommand)]
@@ -124,10 +125,11 @@ impl Action {
     pub(super) fn send(
         &self,
         client: &Client,
+        patience: Duration,
         as_json: bool,
         report: &mut Report,
     ) -> anyhow::Result<()> {
-        let Receipt { id, message, .. } = match self.clone().request(client) {
+        let Receipt { id, message, .. } = match self.clone().request(client, patience) {
             Ok(receipt) => receipt,
             Err(error) => return blame(error, report),
         };
@@ -140,9 +142,17 @@ impl Action {
         Ok(writeln!(std::io::stdout(), "accepted{}", said.unwrap_or_default())?)
     }
 
-    fn request(self, client: &Client) -> Result<Receipt, ClientError> {
+    fn request(self, client: &Client, patience: Duration) -> Result<Receipt, ClientError> {
         let play = |action| client.act(&action);
-        let edit = |action| client.administer(&action);
+        let edit = |action| {
+            let receipt = client.administer(&action)?;
+            if !client.confirm(&action, &receipt, patience)? && !patience.is_zero() {
+                note(format_args!(
+                    "no tick has ended in {patience:?}, so a slow one may yet undo the edit"
+                ));
+            }
+            Ok(receipt)
+        };
         match self {
             Self::Move { location } => play(PlayerAction::Move { location_id: location }),
             Self::Speak { text, to } => play(PlayerAction::Speak { prompt: text, npc_id: to }),

@@ -2,6 +2,7 @@ mod action;
 mod print;
 mod stream;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
@@ -53,6 +54,9 @@ pub(crate) struct Args {
     /// Allow the actions that edit the world
     #[arg(long, global = true)]
     admin: bool,
+    /// How long to wait for an edit to outlast a tick, which can undo it
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "5", value_parser = parse_seconds)]
+    confirm: Duration,
     /// Positions in metres, as {"location:ID": [X, Y, Z], "room:ID": [X, Y, Z]}
     #[arg(long, value_name = "FILE")]
     anchors: Option<PathBuf>,
@@ -83,7 +87,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         }
         (Ok(_), _, Some(_)) => bail!("an action needs a server's URL, and not a file"),
         (Ok(files), _, None) => Session::new(args, &files)?.read_files(&files, report),
-        (_, [url], Some(action)) => action.send(&connect(url, args)?, args.json, report),
+        (_, [url], Some(action)) => {
+            action.send(&connect(url, args)?, args.confirm, args.json, report)
+        }
         (_, [url], None) if is_following => {
             Session::new(args, &[])?.follow(connect(url, args)?, Stop::after(args.seconds), report)
         }
@@ -131,6 +137,8 @@ struct Session<'a> {
     follower: Follower,
     printer: Option<Printer<'a>>,
     stream: SceneStream<'a>,
+    /// The keys of what the scene lacks, each of which has been reported.
+    left_out: BTreeSet<String>,
 }
 
 impl<'a> Session<'a> {
@@ -144,6 +152,7 @@ impl<'a> Session<'a> {
         let assets = assets.transpose()?.unwrap_or_default();
         Ok(Self {
             follower: Follower::new(),
+            left_out: BTreeSet::new(),
             printer: (!is_piped).then(|| Printer::new(args.json, assets, &args.client)),
             stream: SceneStream::new(layout.transpose()?.unwrap_or_default(), args, inputs)?,
         })
@@ -154,11 +163,19 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         let (is_first, now) = (self.follower.world().is_none(), self.stream.now());
-        if let Err(error) = self.stream.stage.update(&world, now) {
-            report.fault(error);
-            return Ok(());
+        match self.stream.stage.update_what_fits(&world, now) {
+            Ok(left_out) => {
+                let known = std::mem::take(&mut self.left_out);
+                for error in left_out {
+                    if !known.contains(&error.key) {
+                        report.fault(format_args!("{error}, so it is left out"));
+                    }
+                    self.left_out.insert(error.key);
+                }
+                self.stream.open()?;
+            }
+            Err(error) => report.fault(error),
         }
-        self.stream.open()?;
         let update = self.follower.update(world);
         match &mut self.printer {
             Some(printer) if is_first => printer.overview(&update, &self.stream.stage, now)?,

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
 
 use usot_std::time::Instant;
-use usot_std::world::{Assets, Event, Key, Kind, Stage, Update, World};
+use usot_std::world::{Assets, Event, Key, Kind, Room, Stage, Update, World};
 
 use crate::output::{print_json_text, stdout};
 use crate::report::note;
@@ -46,11 +46,12 @@ impl<'a> Printer<'a> {
         for (key, place) in world.places() {
             contents.entry(place).or_default().push(key);
         }
+        let rooms = world.rooms.iter().map(|room| (&*room.id, room)).collect();
         let roots = contents.keys().filter(|key| key.kind == Kind::Location);
         let mut pending: Vec<_> = roots.rev().map(|key| (0, *key)).collect();
         while let Some((depth, key)) = pending.pop() {
             let shown = self.appearance(key, stage, now).unwrap_or_default();
-            self.line(depth, format_args!("{key}{}{shown}", label(world, key)))?;
+            self.line(depth, format_args!("{key}{}{shown}", label(world, &rooms, key)))?;
             pending.extend(
                 contents.get(&key).into_iter().flatten().rev().map(|key| (depth + 1, *key)),
             );
@@ -95,14 +96,12 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn label(world: &World, key: Key<'_>) -> String {
+fn label(world: &World, rooms: &BTreeMap<&str, &Room>, key: Key<'_>) -> String {
     let found = match key.kind {
         Kind::Location => {
             Some(world.locations.get(key.id).map_or(("", "does not exist"), |it| (&it.name, "")))
         }
-        Kind::Room => {
-            world.rooms.iter().find(|it| it.id == key.id).map(|it| (&*it.name, &*it.status))
-        }
+        Kind::Room => rooms.get(key.id).map(|it| (&*it.name, &*it.status)),
         Kind::Player => Some((&*world.player.name, &*world.player.status)),
         Kind::Npc => world.npcs.get(key.id).map(|it| ("", &*it.status)),
         _ => world.entities.get(key.id).map(|it| (&*it.name, "")),
