@@ -1,11 +1,12 @@
 //! Moving bytes between a state machine and a transport.
 //!
 //! Whatever reads a format implements [`Fill`], and whatever writes one implements [`Drain`].
-//! Progress lives in the state machine and never in a future or a stack frame, so an I/O error, a
-//! time-out or a dropped future loses nothing: call again.
+//! Progress lives in the state machine and never in a future or a stack frame, so after an I/O error
+//! or a time-out, call again.
 //!
-//! The driver has to do its part. A UART read needs a buffer behind it, or bytes that arrive
-//! between two reads are gone, and a cancelled driver call must not have moved any bytes.
+//! The async helpers are safe to cancel only if the driver is: a dropped call of its own must not
+//! have moved any bytes, which many DMA drivers cannot promise. And a UART read needs a buffer
+//! behind it, or bytes that arrive between two reads are gone.
 //!
 //! ```
 //! use usot_codec::io::{Fill, Input};

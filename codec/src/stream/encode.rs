@@ -66,8 +66,7 @@ pub fn encode(
 
 /// Checks one packet, then writes it with no buffer of its own. It does not flush.
 ///
-/// For a transport that may stall or be cancelled, use a [`Producer`](super::Producer), which
-/// keeps its place.
+/// For a transport that may stall, use a [`Producer`](super::Producer), which keeps its place.
 pub fn encode_to<W: embedded_io::Write + ?Sized>(
     header: &Header,
     records: &[Record],
