@@ -135,6 +135,21 @@ fn no_client_wedges_a_named_pipe_and_no_server_steals_it() {
     no_client_wedges(source, || std::fs::OpenOptions::new().write(true).open(&name).unwrap());
 }
 
+#[cfg(all(feature = "pipe", windows))]
+#[test]
+fn what_a_client_of_a_named_pipe_wrote_before_it_left_is_read_and_the_name_is_freed() {
+    let name = format!(r"\\.\pipe\usot-test-brief-{}", std::process::id());
+    for text in ["first server", "second server"] {
+        let mut source = Source::open(&Endpoint::Pipe(name.clone())).unwrap();
+        // Time for its thread to start, with no read in between.
+        std::thread::sleep(Duration::from_secs(1));
+        let mut client = std::fs::OpenOptions::new().write(true).open(&name).unwrap();
+        client.write_all(text.as_bytes()).unwrap();
+        drop(client);
+        assert_eq!(next_input(&mut source), text);
+    }
+}
+
 #[cfg(all(feature = "pipe", unix))]
 mod unix {
     use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,8 @@
 use std::io::{self, ErrorKind, Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use interprocess::os::windows::named_pipe::pipe_mode::Bytes;
@@ -8,6 +12,9 @@ use super::connection::{Connection, Listener};
 
 /// Holds five packets of a full level, so that the editor's write does not wait for our poll.
 const BUFFER_LEN: u32 = 4 << 20;
+
+/// How many clients may wait to be read.
+const BACKLOG: usize = 16;
 
 /// A named pipe has no time-outs, so it is polled.
 const POLL: Duration = Duration::from_millis(1);
@@ -19,26 +26,70 @@ pub(super) fn listen(name: &str) -> io::Result<Box<dyn Listener>> {
     }
     let busy = || io::Error::new(ErrorKind::AddrInUse, "another program is serving it");
     // Wine lets a second server in where Windows would not, so ask as a client first.
-    if std::fs::OpenOptions::new().write(true).open(&path).is_ok() {
+    if knock(&path) {
         return Err(busy());
     }
     let options = PipeListenerOptions::new()
         .path(path.as_str())
         .accept_remote(false)
-        .nonblocking(true)
         .input_buffer_size_hint(BUFFER_LEN)
         .output_buffer_size_hint(BUFFER_LEN);
     match options.create_duplex::<Bytes>() {
-        Ok(listener) => Ok(Box::new(listener)),
+        Ok(listener) => Ok(Box::new(Acceptor::start(listener, path))),
         // This is how Windows refuses a second first instance.
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(busy()),
         Err(error) => Err(error),
     }
 }
 
-impl Listener for PipeListener<Bytes, Bytes> {
+/// Connects as a client and leaves, if anything serves the pipe.
+fn knock(path: &str) -> bool {
+    std::fs::OpenOptions::new().write(true).open(path).is_ok()
+}
+
+/// Keeps a thread waiting in `accept`. A client that comes and goes between two calls of that is
+/// disconnected, and what it wrote is lost.
+struct Acceptor {
+    clients: Receiver<PipeStream<Bytes, Bytes>>,
+    path: String,
+    is_done: Arc<AtomicBool>,
+    thread: JoinHandle<()>,
+}
+
+impl Acceptor {
+    fn start(listener: PipeListener<Bytes, Bytes>, path: String) -> Self {
+        let ((sender, clients), is_done) =
+            (mpsc::sync_channel(BACKLOG), Arc::new(AtomicBool::new(false)));
+        let flag = Arc::clone(&is_done);
+        let thread = std::thread::spawn(move || {
+            while !flag.load(Ordering::Relaxed) {
+                match listener.accept() {
+                    Ok(client) => drop(sender.send(client)),
+                    Err(_) => std::thread::sleep(POLL),
+                }
+            }
+        });
+        Self { clients, path, is_done, thread }
+    }
+}
+
+impl Listener for Acceptor {
     fn accept(&mut self) -> io::Result<Box<dyn Connection>> {
-        Ok(Box::new(Polled(Self::accept(self)?)))
+        let client = self.clients.try_recv().map_err(|_| ErrorKind::WouldBlock)?;
+        client.set_nonblocking(true)?;
+        Ok(Box::new(Polled(client)))
+    }
+}
+
+/// The name is free again when this returns.
+impl Drop for Acceptor {
+    fn drop(&mut self) {
+        self.is_done.store(true, Ordering::Relaxed);
+        while !self.thread.is_finished() {
+            self.clients.try_iter().for_each(drop);
+            knock(&self.path);
+            std::thread::sleep(POLL);
+        }
     }
 }
 
