@@ -1,12 +1,13 @@
 //! Plain HTTP to one server, with a time-out and a cap on every reply.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::net::IpAddr;
 use std::time::Duration;
 
 use ureq::http::Request;
-use ureq::{Agent, Proxy};
+use ureq::{Agent, Timeout};
 
+use crate::proxy;
 use crate::url::Scheme;
 
 const HTTP: Scheme = Scheme {
@@ -38,6 +39,8 @@ pub(crate) struct Client {
     agent: Agent,
     base: String,
     is_loopback: bool,
+    /// The variable that names the proxy, if one is taken.
+    proxy_variable: Option<&'static str>,
 }
 
 impl Client {
@@ -50,14 +53,16 @@ impl Client {
         let host = host.trim_matches(['[', ']']);
         let is_loopback = host.eq_ignore_ascii_case("localhost")
             || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let variable = |name: &str| std::env::var(name).ok().filter(|_| !is_loopback);
+        let (proxy_variable, proxy) = proxy::choose(host, variable)?.unzip();
         let config = Agent::config_builder()
             .timeout_global(Some(timeout))
             .http_status_as_error(false)
             .max_redirects(0)
             // A kept connection that the server has closed fails a request that it never saw.
             .max_idle_connections(0)
-            .proxy(if is_loopback { None } else { Proxy::try_from_env() });
-        Ok(Self { agent: config.build().into(), base, is_loopback })
+            .proxy(proxy);
+        Ok(Self { agent: config.build().into(), base, is_loopback, proxy_variable })
     }
 
     /// The URL, without a trailing slash.
@@ -99,15 +104,29 @@ impl Client {
             }
             Ok(Reply { status: response.status().as_u16(), body })
         };
-        exchange().map_err(|error| match error {
-            ureq::Error::BodyExceedsLimit(_) => Failure::TooLarge(limit),
-            ureq::Error::Timeout(_) => Failure::Unreachable("it did not answer in time".into()),
-            ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
-                Failure::NotSent(error.to_string())
-            }
-            ureq::Error::Io(error) => Failure::Unreachable(error.to_string()),
-            error => Failure::Unreachable(error.to_string()),
-        })
+        exchange().map_err(|error| self.classify(error, limit))
+    }
+
+    fn classify(&self, error: ureq::Error, limit: usize) -> Failure {
+        use ureq::Error::{
+            BodyExceedsLimit, ConnectProxyFailed, ConnectionFailed, HostNotFound, Io,
+        };
+        let is_unsent = match &error {
+            BodyExceedsLimit(_) => return Failure::TooLarge(limit),
+            HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => true,
+            ureq::Error::Timeout(phase) => matches!(phase, Timeout::Resolve | Timeout::Connect),
+            // No socket has an error of the kind `Other`, and a SOCKS proxy's refusal does.
+            Io(error) if error.kind() == ErrorKind::Other => self.proxy_variable.is_some(),
+            Io(error) => error.kind() == ErrorKind::ConnectionRefused,
+            _ => false,
+        };
+        let mut why = match error {
+            ureq::Error::Timeout(_) => "it did not answer in time".into(),
+            Io(error) => error.to_string(),
+            error => error.to_string(),
+        };
+        why.extend(self.proxy_variable.map(|name| format!(", through the proxy in {name}")));
+        if is_unsent { Failure::NotSent(why) } else { Failure::Unreachable(why) }
     }
 }
 

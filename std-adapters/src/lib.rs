@@ -32,6 +32,8 @@ pub mod feed;
 mod http;
 #[cfg(feature = "output")]
 pub mod output;
+#[cfg(feature = "_http")]
+mod proxy;
 #[cfg(feature = "recording")]
 pub mod recording;
 pub mod stream;

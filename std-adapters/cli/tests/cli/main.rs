@@ -11,6 +11,7 @@ mod limits;
 mod link;
 #[cfg(target_os = "linux")]
 mod progress;
+mod proxy;
 mod recording;
 mod run;
 mod scene;
