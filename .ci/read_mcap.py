@@ -1,6 +1,7 @@
 """Reads a recording and its export with the MCAP project's own packages.
 
 Usage: read_mcap.py RECORDING EXPORT STATE, where STATE is what `usot state --json` printed.
+The recording is saved again beside itself, as ZSTD.mcap and LZ4.mcap.
 """
 
 import json
@@ -12,12 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from foxglove_schemas_protobuf.FrameTransforms_pb2 import FrameTransforms
+from foxglove_schemas_protobuf.PointCloud_pb2 import PointCloud
 from foxglove_schemas_protobuf.SceneUpdate_pb2 import SceneUpdate
 from mcap.reader import make_reader
+from mcap.writer import CompressionType, Writer
 from mcap_protobuf.decoder import DecoderFactory
 
 Pose = list[float]
 RECORD = struct.Struct("<I4x3d3f4x")
+POINT = struct.Struct("<3d4x")
 HEADER_LEN = 96
 
 
@@ -49,14 +53,33 @@ def read_export(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     with path.open("rb") as file:
         reader = make_reader(file, validate_crcs=True, decoder_factories=[DecoderFactory()])
         for _, channel, message, by_our_schema in reader.iter_decoded_messages():
-            decoded = official[channel.topic].FromString(message.data)
-            if str(decoded).replace("type: ALL", "type: 1") != str(by_our_schema):
+            decoded = official.get(channel.topic, PointCloud).FromString(message.data)
+            if str(decoded) != str(by_our_schema):
                 sys.exit(f"Foxglove's schema reads {channel.topic} otherwise than ours")
             if channel.topic == "/tf":
                 transforms.update({t.child_frame_id: t for t in decoded.transforms})
-            else:
-                entities.update({e.frame_id: e for e in decoded.entities})
+            elif channel.topic == "/scene":
+                entities = {e.frame_id: e for e in decoded.entities}
+            elif channel.topic == "/actors":
+                points = list(POINT.iter_unpack(decoded.data))
+    for point, transform in zip(points, transforms.values(), strict=True):
+        at = transform.translation
+        require_near("a point", point, [at.x, at.y, at.z])
     return transforms, entities
+
+
+def save_again(recording: Path, compression: CompressionType) -> None:
+    """Writes its messages to a file beside it that is named after the compression."""
+    with recording.open("rb") as old, recording.with_stem(compression.name).open("wb") as new:
+        writer, ids = Writer(new, chunk_size=10_000, compression=compression), {}
+        writer.start()
+        for _, channel, message in make_reader(old).iter_messages():
+            if channel.id not in ids:
+                ids[channel.id] = writer.register_channel(
+                    channel.topic, channel.message_encoding, 0, channel.metadata
+                )
+            writer.add_message(ids[channel.id], message.log_time, message.data, message.log_time)
+        writer.finish()
 
 
 def check_in_viewer(name: str, transform: Any, pose: Pose) -> None:
@@ -85,6 +108,8 @@ def main() -> None:
         require_near(name, [size.x, size.y, size.z], [cm / 50 for cm in extent.values()])
         if entities[name].texts[0].text != actor["displayName"]:
             sys.exit(f"{name} has the wrong label")
+    save_again(recording, CompressionType.ZSTD)
+    save_again(recording, CompressionType.LZ4)
     print(f"Python finds all {len(actors)} actors right in both files")
 
 

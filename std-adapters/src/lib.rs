@@ -11,6 +11,8 @@
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
 //! | `recording` | MCAP recordings, written and read |
+//! | `compressed` | Recordings that another tool has compressed with zstd or lz4. It builds C code |
+//! | `trajectory` | `trajectory`: TUM, EuRoC, KITTI and CSV files, into a recording |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
 //! | `output` | `output::Deferred`: an output that is left alone until there is a result |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
@@ -23,6 +25,9 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(any(feature = "export", feature = "recording"))]
+#[cfg_attr(not(feature = "recording"), allow(dead_code, reason = "recordings use the rest"))]
+mod container;
 pub mod editor;
 #[cfg(feature = "export")]
 pub mod export;
@@ -30,15 +35,19 @@ pub mod feed;
 #[cfg(feature = "_http")]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
 mod http;
+pub mod info;
 #[cfg(feature = "output")]
 pub mod output;
 #[cfg(feature = "_http")]
 mod proxy;
 #[cfg(feature = "recording")]
 pub mod recording;
+mod roster;
 pub mod stream;
 pub mod text;
 pub mod time;
+#[cfg(feature = "trajectory")]
+pub mod trajectory;
 pub mod transport;
 #[cfg(any(feature = "feed", feature = "_http"))]
 mod url;

@@ -20,11 +20,41 @@ pub fn escaped(text: impl Display) -> String {
     escaped
 }
 
+#[cfg(any(feature = "export", feature = "trajectory"))]
+fn is_formula(cell: &str) -> bool {
+    cell.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+/// Text that a spreadsheet will not run. Where `;` separates cells, one can begin after it too.
+#[cfg(feature = "export")]
+pub(crate) fn to_cell(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.is_ascii()
+        && !text.bytes().any(|byte| byte.is_ascii_control() || byte == b';')
+        && !is_formula(text)
+    {
+        return text.into();
+    }
+    let guarded = |cell: &str| format!("{}{cell}", if is_formula(cell) { "'" } else { "" });
+    escaped(text).split_inclusive(';').map(guarded).collect()
+}
+
+/// Without the marks that keep a spreadsheet from running it.
+#[cfg(feature = "trajectory")]
+pub(crate) fn from_cell(cell: &str) -> String {
+    let parts = cell.split_inclusive(';');
+    parts
+        .map(|part| part.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(part))
+        .collect()
+}
+
 /// UTF-8 or UTF-16, told by the byte-order mark, as UTF-8 without one.
 #[cfg(feature = "utf16")]
 pub fn as_utf8(input: impl std::io::Read) -> impl std::io::BufRead {
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    std::io::BufReader::new(decoder.utf8_passthru(true).strip_bom(true).build(input))
+    std::io::BufReader::with_capacity(
+        64 << 10,
+        decoder.utf8_passthru(true).strip_bom(true).build(input),
+    )
 }
 
 #[cfg(test)]

@@ -57,7 +57,11 @@ impl Session {
         }
         let deadline = self.observation.deadline();
         let is_idle = self.action.is_none() && !self.observation.has_ended();
-        assert!(if is_idle { deadline.is_some() } else { deadline.is_none() || self.live_table().is_some() });
+        assert!(if is_idle {
+            deadline.is_some()
+        } else {
+            deadline.is_none() || self.live_table().is_some()
+        });
         assert!(deadline.is_none_or(|deadline| deadline > self.now), "its driver would spin");
         self.check_table();
     }

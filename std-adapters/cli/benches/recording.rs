@@ -1,34 +1,22 @@
 //! Recording a full level, and reading and exporting 100 MB and 1 GB. It needs GNU `time`.
 
+#[path = "support/command.rs"]
+mod command;
 #[path = "../../../codec/benches/support/mod.rs"]
 mod support;
 
 use std::fs::File;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant, SystemTime};
+use std::process::Command;
+use std::time::{Duration, SystemTime};
 
+use command::{USOT, run};
 use serde_json::Value;
 use usot_std::editor::*;
 use usot_std::recording::Recorder;
 use usot_std::stream::*;
 
-const USOT: &str = env!("CARGO_BIN_EXE_usot");
 const SECONDS: u64 = 20;
-
-/// One run, since a gigabyte takes too long for many: its seconds, and its peak memory in MB.
-fn run(args: &[&str]) -> (f64, f64) {
-    let start = Instant::now();
-    let output = Command::new("time")
-        .args(["-f", "%M", USOT])
-        .args(args)
-        .stdout(Stdio::null())
-        .output()
-        .unwrap();
-    let (seconds, log) = (start.elapsed().as_secs_f64(), String::from_utf8(output.stderr).unwrap());
-    assert!(output.status.success(), "{log}");
-    (seconds, log.lines().last().unwrap().parse::<f64>().unwrap() * 1024e-6)
-}
 
 fn write_recording(path: &Path, catalog: &Catalog, len: usize) {
     let file = File::create(path).unwrap();

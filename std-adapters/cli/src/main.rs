@@ -61,6 +61,8 @@ enum Command {
     Replay(replay::Args),
     /// Convert a recording or a stream for a viewer, a spreadsheet or a picture
     Export(commands::export::Args),
+    /// Turn TUM, EuRoC, KITTI or CSV trajectories into a recording
+    Import(commands::import::Args),
     /// Run a simulated editor, and print its URL
     Sim(sim::Args),
     /// Validate a JSON document strictly
@@ -95,6 +97,7 @@ fn main() -> ExitCode {
         Command::Record(args) => record::run(&args, &mut report),
         Command::Replay(args) => replay::run(&args, &mut report),
         Command::Export(args) => commands::export::run(&args, &mut report),
+        Command::Import(args) => commands::import::run(&args, &mut report),
         Command::Sim(args) => sim::run(&args, &mut report),
         Command::Check(args) => check::run(&args, &mut report),
         Command::Dump(args) => dump::run(&args, &mut report),

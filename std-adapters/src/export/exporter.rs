@@ -1,10 +1,19 @@
 use std::fmt;
 use std::io::{self, BufWriter, Write};
+use std::time::{Duration, SystemTime};
 
-use super::csv::{Csv, Frame};
+use super::choice::Choice;
+use super::csv::Csv;
 use super::foxglove::Foxglove;
-use super::sample::{Moment, Sample};
+use super::frame::Frame;
+use super::moment::{Moment, PERIOD};
 use super::svg::Svg;
+use crate::editor::{Level, LookupError};
+use crate::roster::{Change, Roster, Sample};
+use crate::stream::{Record, Status};
+
+/// No pose is held through a longer silence, even if no packet was lost in it.
+const LONGEST_REST: Duration = Duration::from_secs(60);
 
 /// What an [`Exporter`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,43 +28,121 @@ pub enum Kind {
 }
 
 /// Writes an export, in memory that does not grow with its length.
-pub struct Exporter<W: Write>(Target<BufWriter<W>>);
+///
+/// Show it the level after each step of a source with [`write`](Self::write), and then
+/// [`finish`](Self::finish).
+pub struct Exporter<W: Write> {
+    target: Target<W>,
+    start: SystemTime,
+    choice: Choice,
+    roster: Roster,
+    /// The time of the latest step, and how many packets had been missed by then.
+    before: Option<(Duration, u64)>,
+    lost: Vec<usize>,
+    samples: Vec<Sample>,
+}
 
 enum Target<W: Write> {
     Mcap(Box<Foxglove<W>>),
-    Csv(Box<Csv<W>>),
+    Csv(Box<Csv<BufWriter<W>>>),
     Svg(Svg<W>),
 }
 
 impl<W: Write> Exporter<W> {
     /// Begins an export in `output`, which needs no buffer of its own.
     pub fn new(output: W, kind: Kind) -> io::Result<Self> {
-        let output = BufWriter::with_capacity(64 << 10, output);
-        Ok(Self(match kind {
+        let target = match kind {
             Kind::Mcap => Target::Mcap(Foxglove::new(output)?.into()),
-            Kind::Csv(frame) => Target::Csv(Csv::new(output, frame)?.into()),
+            Kind::Csv(frame) => {
+                Target::Csv(Csv::new(BufWriter::with_capacity(64 << 10, output), frame)?.into())
+            }
             Kind::Svg => Target::Svg(Svg::new(output)),
-        }))
+        };
+        let (choice, roster, lost, samples) = Default::default();
+        Ok(Self {
+            target,
+            start: SystemTime::UNIX_EPOCH,
+            choice,
+            roster,
+            before: None,
+            lost,
+            samples,
+        })
     }
 
-    /// Adds what has changed at one moment.
-    pub fn write<'a>(
-        &mut self,
-        moment: &Moment,
-        samples: impl IntoIterator<Item = Sample<'a>>,
-    ) -> io::Result<()> {
-        let samples = &mut samples.into_iter();
-        match &mut self.0 {
-            Target::Mcap(target) => target.write(moment, samples),
-            Target::Csv(target) => target.write(moment, samples),
-            Target::Svg(target) => target.write(moment, samples),
+    /// Exports only these actors, by any name that [`Level::index_of`] takes.
+    #[must_use]
+    pub fn with_actors(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        names.into_iter().for_each(|name| self.choice.add(name.into()));
+        self
+    }
+
+    /// Says when the source began, for the times that a viewer shows. The default is 1970.
+    pub fn set_start(&mut self, start: SystemTime) {
+        self.start = start;
+    }
+
+    /// Adds the step that has left `level` as it is, `time` after the start of the source.
+    /// `moved` holds the records of its packet, if one was applied.
+    ///
+    /// The first step gives every pose, so to export a range leave out the steps before it.
+    pub fn write(&mut self, level: &Level, moved: &[Record], time: Duration) -> io::Result<()> {
+        let missed = level.tracker().stats().missed_packets;
+        let (last_time, last_missed) = self.before.unwrap_or((time, missed));
+        let (time, silence) = (time.max(last_time), time.saturating_sub(last_time));
+        self.before = Some((time, missed));
+        let is_whole = level.status() == Status::Live && missed == last_missed;
+
+        let Self { choice, roster, lost, samples, .. } = self;
+        if roster.is_new_table(level) {
+            choice.look_up(level);
         }
+        choice.note_poses(level);
+        lost.clear();
+        samples.clear();
+        roster.update(
+            level,
+            moved,
+            time,
+            |index| choice.contains(index),
+            |change| match change {
+                Change::Sample(sample) => samples.push(sample),
+                Change::Lost(member) => lost.push(member),
+            },
+        );
+        let moment = Moment {
+            time,
+            start: self.start,
+            world_seconds: level.clocks().world_seconds,
+            follows_blackout: silence > if is_whole { LONGEST_REST } else { PERIOD },
+            lost,
+            samples,
+            identities: &roster.identities,
+        };
+        match &mut self.target {
+            Target::Mcap(target) => target.write(&moment),
+            Target::Csv(target) => target.write(&moment),
+            Target::Svg(target) => {
+                target.add(&moment);
+                Ok(())
+            }
+        }
+    }
+
+    /// Whether no actor has had a pose yet.
+    pub fn is_empty(&self) -> bool {
+        self.roster.identities.is_empty()
+    }
+
+    /// Why each of the [names](Self::with_actors) that has given no actor so far has not.
+    pub fn missing_actors(&self) -> impl Iterator<Item = &LookupError> {
+        self.choice.failures()
     }
 
     /// Ends the file.
     pub fn finish(self) -> io::Result<()> {
-        match self.0 {
-            Target::Mcap(target) => target.finish(),
+        match self.target {
+            Target::Mcap(target) => target.finish(&self.roster.identities),
             Target::Csv(target) => target.finish(),
             Target::Svg(target) => target.finish(),
         }

@@ -1,162 +1,285 @@
-//! MCAP for viewers: a frame for each actor, and a labelled box that is locked to it.
+//! MCAP for viewers, and when each of its messages is due.
+//!
+//! After a seek a viewer has only the latest message of each topic, and between two transforms it
+//! interpolates. So transforms are repeated, and the other topics say all that is known each time.
 
 use std::io::{self, Write};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use crate::space::{Quat, UnrealFrame, Vec3};
-use crate::stream::MAX_ACTORS;
-use mcap::records::MessageHeader;
-use mcap::write::NoSeek;
 use prost::Message;
 
+use super::frame::Turning;
+use super::moment::{Moment, PERIOD};
 use super::protobuf::*;
-use super::sample::{Moment, Sample};
+use super::shapes::{Placement, entity, no_outline, outline, positions, transform};
+use crate::container::{Container, TRANSFORMS, nanos};
+use crate::roster::{Identity, entry};
+use crate::space::UnrealFrame;
 
-const WORLD: &str = "world";
-/// The side of the box of an actor that has no bounds, in metres.
-const PLAIN_SIZE: f32 = 0.3;
+const CHUNK_LEN: u64 = 4 << 20;
+/// An actor that has had no sample for longer was at rest, and must not slide to its next.
+const REST: Duration = Duration::from_millis(150);
+/// How long a move after a silence takes.
+const JUMP: Duration = Duration::from_millis(10);
+/// With more actors than this, what lists them all is sent less often.
+const CROWD: usize = 256;
+const CROWD_POINTS_PERIOD: Duration = Duration::from_millis(100);
+/// So many actors have an outline, each on a topic of its own.
+const OUTLINED: usize = 64;
+const POINT_CLOUD: &str = "foxglove.PointCloud";
 
-/// Viewers are right-handed with Z up, so Unreal's X stays forward and its Y is mirrored.
-fn vector([x, y, z]: [f64; 3]) -> Option<Vector3> {
-    Some(Vector3 { x: -z, y: -x, z: y })
+#[derive(Default)]
+struct Body {
+    /// `None` while it is not known.
+    placement: Option<Placement>,
+    turning: Turning,
+    sampled: Duration,
+    sent: Duration,
 }
 
-fn narrow(vector: Vec3) -> [f64; 3] {
-    <[f32; 3]>::from(vector).map(f64::from)
+/// A topic whose every message lists all the actors.
+#[derive(Default)]
+struct Listing {
+    channel: u16,
+    sent: Option<Duration>,
+    is_outdated: bool,
 }
 
-fn quaternion(rotation: Quat) -> Option<Quaternion> {
-    let [x, y, z, w] = <[f32; 4]>::from(rotation).map(f64::from);
-    vector([x, y, z]).map(|Vector3 { x, y, z }| Quaternion { x, y, z, w })
-}
-
-/// A catalog's box lies along the world's axes as the actor stood then, so it is turned back by that
-/// rotation to sit in the actor's own frame.
-fn entity(sample: &Sample<'_>, timestamp: &Timestamp) -> SceneEntity {
-    let (centre, size, upright) =
-        sample.actor.map_or((Vec3::ZERO, Vec3::ONE * PLAIN_SIZE, Quat::IDENTITY), |actor| {
-            let centre = UnrealFrame { origin: actor.pose.location }
-                .position(actor.bounds.center)
-                .map(|metres| metres as f32);
-            let size = UnrealFrame::scale(actor.bounds.extent.map(|cm| (cm.abs() / 50.0) as f32));
-            (
-                centre.into(),
-                size,
-                UnrealFrame::rotation(actor.pose.rotation).unwrap_or_default().inverse(),
-            )
-        });
-    let at = |point: Vec3| {
-        Some(Pose { position: vector(narrow(upright * point)), orientation: quaternion(upright) })
-    };
-    let size_in_viewer =
-        vector(narrow(size)).map(|Vector3 { x, y, z }| Vector3 { x: x.abs(), y: y.abs(), z });
-    SceneEntity {
-        timestamp: Some(timestamp.clone()),
-        frame_id: sample.key().into(),
-        id: sample.key().into(),
-        frame_locked: true,
-        cubes: vec![CubePrimitive {
-            pose: at(centre),
-            size: size_in_viewer,
-            color: Some(Color { r: 0.2, g: 0.55, b: 0.9, a: 0.7 }),
-        }],
-        texts: vec![TextPrimitive {
-            pose: at(centre + Vec3::UP * (size.y / 2.0 + 0.2)),
-            billboard: true,
-            font_size: 12.0,
-            scale_invariant: true,
-            color: Some(Color { r: 1.0, g: 1.0, b: 1.0, a: 1.0 }),
-            text: sample.label().into(),
-        }],
+impl Listing {
+    fn take_if_due(&mut self, time: Duration, period: Duration) -> bool {
+        let is_due = self.is_outdated && self.sent.is_none_or(|sent| time - sent >= period);
+        if is_due {
+            (self.sent, self.is_outdated) = (Some(time), false);
+        }
+        is_due
     }
 }
 
 pub(super) struct Foxglove<W: Write> {
-    mcap: mcap::Writer<NoSeek<W>>,
+    file: Container<W>,
     transforms: u16,
-    scene: u16,
-    messages: u32,
-    has_box: Vec<bool>,
+    scene: Listing,
+    points: Listing,
+    /// By member: its channel, and whether it is shown.
+    outlines: Vec<(u16, bool)>,
+    start: SystemTime,
+    /// By member.
+    bodies: Vec<Body>,
+    known: usize,
+    /// The time of the latest step or message.
+    now: Duration,
+    /// No known actor's latest transform is older than this.
+    oldest: Duration,
 }
 
 impl<W: Write> Foxglove<W> {
     pub(super) fn new(out: W) -> io::Result<Self> {
-        let options = mcap::WriteOptions::new()
-            .library("usot")
-            .disable_seeking(true)
-            .chunk_size(Some(4 << 20));
-        let mut mcap = options.create(NoSeek::new(out)).map_err(io::Error::other)?;
-        let mut channel = |topic, name| {
-            let schema = mcap.add_schema(name, "protobuf", &descriptors())?;
-            mcap.add_channel(schema, topic, "protobuf", &Default::default())
-        };
-        let transforms = channel("/tf", "foxglove.FrameTransforms").map_err(io::Error::other)?;
-        let scene = channel("/scene", "foxglove.SceneUpdate").map_err(io::Error::other)?;
-        Ok(Self { mcap, transforms, scene, messages: 0, has_box: Vec::new() })
+        let (mut file, schema) = (Container::new(out, Some(CHUNK_LEN))?, descriptors());
+        let mut channel =
+            |topic, name| file.add_channel(topic, "protobuf", Some((name, &schema)), &[].into());
+        let listing = |channel| Listing { channel, ..Listing::default() };
+        Ok(Self {
+            transforms: channel(TRANSFORMS, "foxglove.FrameTransforms")?,
+            scene: listing(channel("/scene", "foxglove.SceneUpdate")?),
+            points: listing(channel("/actors", POINT_CLOUD)?),
+            outlines: Vec::new(),
+            file,
+            start: SystemTime::UNIX_EPOCH,
+            bodies: Vec::new(),
+            known: 0,
+            now: Duration::ZERO,
+            oldest: Duration::ZERO,
+        })
     }
 
-    fn publish(
-        &mut self,
-        channel_id: u16,
-        log_time: u64,
-        message: &impl Message,
-    ) -> io::Result<()> {
-        self.messages = self.messages.wrapping_add(1);
-        let header =
-            MessageHeader { channel_id, sequence: self.messages, log_time, publish_time: log_time };
-        self.mcap
-            .write_to_known_channel(&header, &message.encode_to_vec())
-            .map_err(io::Error::other)
+    pub(super) fn write(&mut self, moment: &Moment<'_>) -> io::Result<()> {
+        self.start = moment.start;
+        if moment.follows_blackout {
+            self.black_out(moment.identities)?;
+        } else {
+            let is_silence = moment.time - self.now > PERIOD;
+            self.repeat_until(moment.time, moment.identities)?;
+            self.end_rests(moment, is_silence)?;
+        }
+        self.now = moment.time;
+        let mut due = self.apply(moment);
+        if moment.follows_blackout {
+            due = self.known().map(|(member, _)| member).collect();
+        }
+        self.send_transforms(&due, moment.identities)?;
+        self.send_listings(moment)
     }
 
-    pub(super) fn write(
-        &mut self,
-        moment: &Moment,
-        samples: &mut dyn Iterator<Item = Sample<'_>>,
-    ) -> io::Result<()> {
-        let time = moment
-            .start
-            .and_then(|start| start.duration_since(SystemTime::UNIX_EPOCH).ok())
-            .unwrap_or_default()
-            .saturating_add(moment.time);
-        let nanos = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
-        let timestamp = Timestamp {
-            seconds: (nanos / 1_000_000_000) as i64,
-            nanos: (nanos % 1_000_000_000) as i32,
-        };
-        let (mut frames, mut scene) = (FrameTransforms::default(), SceneUpdate::default());
-        if moment.is_new_table {
-            self.has_box = vec![false; MAX_ACTORS];
-            scene.deletions.push(SceneEntityDeletion {
-                timestamp: Some(timestamp.clone()),
-                r#type: DELETE_ALL,
-            });
+    pub(super) fn finish(mut self, identities: &[Identity]) -> io::Result<()> {
+        self.send_scene(identities, Duration::ZERO)?;
+        self.send_points(Duration::ZERO)?;
+        self.file.finish().map(drop)
+    }
+
+    fn known(&self) -> impl Iterator<Item = (usize, &Placement)> {
+        let all = self.bodies.iter().enumerate();
+        all.filter_map(|(member, body)| Some((member, body.placement.as_ref()?)))
+    }
+
+    /// Gives the members that have a new pose.
+    fn apply(&mut self, moment: &Moment<'_>) -> Vec<usize> {
+        for &member in moment.lost {
+            self.known -= usize::from(self.bodies[member].placement.take().is_some());
+            (self.scene.is_outdated, self.points.is_outdated) = (true, true);
         }
-        for sample in samples {
-            frames.transforms.push(FrameTransform {
-                timestamp: Some(timestamp.clone()),
-                parent_frame_id: WORLD.into(),
-                child_frame_id: sample.key().into(),
-                translation: vector(UnrealFrame::default().position(sample.pose.location)),
-                rotation: quaternion(
-                    UnrealFrame::rotation(sample.pose.rotation).map_err(io::Error::other)?,
-                ),
-            });
-            if !std::mem::replace(&mut self.has_box[usize::from(sample.index)], true) {
-                scene.entities.push(entity(&sample, &timestamp));
-            }
+        for sample in moment.samples {
+            let body = entry(&mut self.bodies, sample.member);
+            let position = UnrealFrame::default().position(sample.pose.location);
+            let placement =
+                Placement { position, rotation: body.turning.next(sample.pose.rotation) };
+            let is_new = body.placement.replace(placement).is_none();
+            body.sampled = moment.time;
+            self.known += usize::from(is_new);
+            self.scene.is_outdated |= is_new;
+            self.points.is_outdated = true;
         }
-        if !frames.transforms.is_empty() {
-            self.publish(self.transforms, nanos, &frames)?;
-        }
-        if scene != SceneUpdate::default() {
-            self.publish(self.scene, nanos, &scene)?;
+        moment.samples.iter().map(|sample| sample.member).collect()
+    }
+
+    /// Hides everyone, once the latest poses are too old.
+    fn black_out(&mut self, identities: &[Identity]) -> io::Result<()> {
+        if self.known > 0 {
+            self.now += PERIOD;
+            let bodies = std::mem::take(&mut self.bodies);
+            (self.scene.is_outdated, self.points.is_outdated) = (true, true);
+            self.send_scene(identities, Duration::ZERO)?;
+            self.send_points(Duration::ZERO)?;
+            self.bodies = bodies;
+            (self.scene.is_outdated, self.points.is_outdated) = (true, true);
+            (self.scene.sent, self.points.sent) = (None, None);
         }
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> io::Result<()> {
-        self.mcap.finish().map_err(io::Error::other)?;
-        self.mcap.into_inner().flush()
+    /// Repeats each transform that would be older than [`PERIOD`] at `time`.
+    fn repeat_until(&mut self, time: Duration, identities: &[Identity]) -> io::Result<()> {
+        while time - self.oldest > PERIOD {
+            let sent = self.known().map(|(member, _)| self.bodies[member].sent);
+            self.oldest = sent.min().unwrap_or(time);
+            if time - self.oldest > PERIOD {
+                if self.now - self.oldest < PERIOD / 2 {
+                    self.now = self.oldest + PERIOD;
+                }
+                let is_old = |member: &usize| self.now - self.bodies[*member].sent >= PERIOD / 2;
+                let old: Vec<_> = self.known().map(|(member, _)| member).filter(is_old).collect();
+                self.send_transforms(&old, identities)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Repeats the transform of each resting actor that now moves, at the last time that it held.
+    fn end_rests(&mut self, moment: &Moment<'_>, is_silence: bool) -> io::Result<()> {
+        if is_silence {
+            self.now = self.now.max(moment.time - JUMP);
+        }
+        let has_rested = |member: &usize| {
+            self.bodies.get(*member).is_some_and(|body| {
+                body.placement.is_some()
+                    && body.sent < self.now
+                    && moment.time - body.sampled > REST
+            })
+        };
+        let moving = moment.samples.iter().map(|sample| sample.member);
+        let rested: Vec<_> = moving.filter(has_rested).collect();
+        self.send_transforms(&rested, moment.identities)
+    }
+
+    fn log_time(&self) -> SystemTime {
+        self.start.checked_add(self.now).unwrap_or(self.start)
+    }
+
+    fn timestamp(&self) -> Timestamp {
+        let nanos = nanos(self.log_time());
+        Timestamp { seconds: (nanos / 1_000_000_000) as i64, nanos: (nanos % 1_000_000_000) as i32 }
+    }
+
+    fn send(&mut self, channel: u16, message: &impl Message) -> io::Result<()> {
+        self.file.write(channel, &message.encode_to_vec(), self.log_time())
+    }
+
+    fn send_transforms(&mut self, members: &[usize], identities: &[Identity]) -> io::Result<()> {
+        let (timestamp, mut transforms) = (self.timestamp(), Vec::with_capacity(members.len()));
+        for &member in members {
+            let body = &mut self.bodies[member];
+            body.sent = self.now;
+            transforms
+                .extend(body.placement.map(|at| transform(&identities[member], &at, &timestamp)));
+        }
+        if transforms.is_empty() {
+            return Ok(());
+        }
+        self.send(self.transforms, &FrameTransforms { transforms })
+    }
+
+    fn send_listings(&mut self, moment: &Moment<'_>) -> io::Result<()> {
+        let period = |crowded| if self.known > CROWD { crowded } else { Duration::ZERO };
+        let (scene_period, points_period) = (period(PERIOD), period(CROWD_POINTS_PERIOD));
+        self.send_scene(moment.identities, scene_period)?;
+        let gone = moment.lost.iter().filter(|&&member| self.bodies[member].placement.is_none());
+        let deletions: Vec<_> = gone
+            .map(|&member| self.deletion(Deletion::MatchingId, &moment.identities[member].key))
+            .collect();
+        let has_losses = !deletions.is_empty();
+        if has_losses && self.scene.is_outdated {
+            self.send_outlines(moment.identities)?;
+            self.send(self.scene.channel, &SceneUpdate { deletions, entities: Vec::new() })?;
+        }
+        self.send_points(if has_losses { Duration::ZERO } else { points_period })
+    }
+
+    fn deletion(&self, kind: Deletion, id: &str) -> SceneEntityDeletion {
+        SceneEntityDeletion {
+            timestamp: Some(self.timestamp()),
+            r#type: kind as i32,
+            id: id.into(),
+        }
+    }
+
+    fn send_scene(&mut self, identities: &[Identity], period: Duration) -> io::Result<()> {
+        if !self.scene.take_if_due(self.now, period) {
+            return Ok(());
+        }
+        self.send_outlines(identities)?;
+        let timestamp = self.timestamp();
+        let boxes = self.known().map(|(member, _)| entity(&identities[member], member, &timestamp));
+        let (deletions, entities) = (vec![self.deletion(Deletion::All, "")], boxes.collect());
+        self.send(self.scene.channel, &SceneUpdate { deletions, entities })
+    }
+
+    fn send_outlines(&mut self, identities: &[Identity]) -> io::Result<()> {
+        for (member, who) in identities.iter().enumerate().take(OUTLINED) {
+            let is_known = self.bodies.get(member).is_some_and(|body| body.placement.is_some());
+            if member == self.outlines.len() {
+                let plain = |c: char| if c.is_alphanumeric() { c } else { '_' };
+                let label: String = who.label().chars().take(64).map(plain).collect();
+                let (topic, schema) = (format!("/outlines/{member}_{label}"), descriptors());
+                let schema = Some((POINT_CLOUD, &schema[..]));
+                self.outlines
+                    .push((self.file.add_channel(&topic, "protobuf", schema, &[].into())?, false));
+            }
+            let (channel, is_shown) = &mut self.outlines[member];
+            match (*channel, std::mem::replace(is_shown, is_known), is_known) {
+                (channel, false, true) => {
+                    self.send(channel, &outline(who, member, self.timestamp()))?
+                }
+                (channel, true, false) => self.send(channel, &no_outline(who, self.timestamp()))?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn send_points(&mut self, period: Duration) -> io::Result<()> {
+        if !self.points.take_if_due(self.now, period) {
+            return Ok(());
+        }
+        let points = self.known().map(|(member, at)| (member, at.position));
+        self.send(self.points.channel, &positions(points, self.timestamp()))
     }
 }

@@ -2,26 +2,35 @@
 //!
 //! ```
 //! use std::time::Duration;
-//! use usot_std::export::{Exporter, Frame, Kind, Moment, Sample};
-//! use usot_std::stream::{ActorIndex, Pose};
+//! use usot_std::editor::Level;
+//! use usot_std::export::{Exporter, Frame, Kind};
+//! use usot_std::stream::{ActorIndex, Header, PacketBuf, Pose, Record};
 //!
-//! let mut csv = Vec::new();
+//! let (mut level, mut csv) = (Level::new(), Vec::new());
 //! let mut exporter = Exporter::new(&mut csv, Kind::Csv(Frame::Unreal))?;
+//!
 //! let pose = Pose { location: [1.0, 2.0, 3.0], rotation: [0.0, 0.0, 90.0] };
-//! let moment = Moment { time: Duration::from_millis(500), is_new_table: true, ..Moment::default() };
-//! exporter.write(&moment, [Sample { index: ActorIndex(7), actor: None, pose }])?;
+//! let moved = [Record::new(ActorIndex(7), pose)];
+//! level.apply(&PacketBuf::new(&Header::default(), &moved)?.as_packet())?;
+//! exporter.write(&level, &moved, Duration::from_millis(500))?;
+//!
 //! exporter.finish()?;
 //! assert!(csv.ends_with(b"0.5,0.0,7,,,1.0,2.0,3.0,0.0,0.0,90.0\n"));
-//! # Ok::<(), std::io::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod choice;
 mod csv;
 mod exporter;
 mod foxglove;
+mod frame;
+mod moment;
+mod palette;
 mod protobuf;
-mod sample;
+mod shapes;
 mod svg;
+#[cfg(test)]
+mod viewing;
 
-pub use self::csv::Frame;
 pub use exporter::{Exporter, Kind};
-pub use sample::{Moment, Sample};
+pub use frame::Frame;

@@ -5,7 +5,10 @@
 
 use prost::Message;
 use prost_types::field_descriptor_proto::{Label, Type};
-use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto, FileDescriptorSet};
+use prost_types::{
+    DescriptorProto, EnumDescriptorProto, EnumValueDescriptorProto, FieldDescriptorProto,
+    FileDescriptorProto, FileDescriptorSet,
+};
 
 trait Described {
     const TYPE: Type;
@@ -21,7 +24,17 @@ macro_rules! scalars {
     )+};
 }
 
-scalars!(f64 = Double, bool = Bool, String = String, i64 = Int64, i32 = Int32);
+type Bytes = Vec<u8>;
+
+scalars!(
+    f64 = Double,
+    bool = Bool,
+    String = String,
+    i64 = Int64,
+    i32 = Int32,
+    u32 = Fixed32,
+    Bytes = Bytes
+);
 
 impl<T: Described> Described for Option<T> {
     const TYPE: Type = T::TYPE;
@@ -124,21 +137,67 @@ package! {
     SceneEntityDeletion {
         timestamp: Option<Timestamp> = 1 (message, optional),
         r#type: i32 = 2 (int32),
+        id: String = 3 (string),
     }
     SceneUpdate {
         deletions: Vec<SceneEntityDeletion> = 1 (message, repeated),
         entities: Vec<SceneEntity> = 2 (message, repeated),
     }
+    PackedElementField {
+        name: String = 1 (string),
+        offset: u32 = 2 (fixed32),
+        r#type: i32 = 3 (int32),
+    }
+    PointCloud {
+        timestamp: Option<Timestamp> = 1 (message, optional),
+        frame_id: String = 2 (string),
+        pose: Option<Pose> = 3 (message, optional),
+        point_stride: u32 = 4 (fixed32),
+        fields: Vec<PackedElementField> = 5 (message, repeated),
+        data: Bytes = 6 (bytes),
+    }
 }
 
-/// The value of `SceneEntityDeletion::type` that clears the topic.
-pub(super) const DELETE_ALL: i32 = 1;
+/// The values of `SceneEntityDeletion::type`.
+pub(super) enum Deletion {
+    MatchingId = 0,
+    All = 1,
+}
+
+/// Those values of `PackedElementField::type` that the export uses.
+#[derive(Clone, Copy)]
+pub(super) enum NumericType {
+    Uint8 = 1,
+    Float64 = 8,
+}
+
+/// Makes a message's field `type` an enum, whose values count from zero.
+fn declare_enum(file: &mut FileDescriptorProto, message: &str, name: &str, values: &[&str]) {
+    let value = |(number, name): (i32, &&str)| EnumValueDescriptorProto {
+        name: Some((*name).into()),
+        number: Some(number),
+        options: None,
+    };
+    for owner in file.message_type.iter_mut().filter(|owner| owner.name() == message) {
+        owner.enum_type.push(EnumDescriptorProto {
+            name: Some(name.into()),
+            value: (0..).zip(values).map(value).collect(),
+            ..EnumDescriptorProto::default()
+        });
+        for field in owner.field.iter_mut().filter(|field| field.name() == "type") {
+            field.set_type(Type::Enum);
+            field.type_name = Some(format!(".foxglove.{message}.{name}"));
+        }
+    }
+}
 
 /// The schema of every channel.
 pub(super) fn descriptors() -> Vec<u8> {
     const TIMESTAMP: &str = "google/protobuf/timestamp.proto";
-    FileDescriptorSet {
-        file: vec![well_known(TIMESTAMP, &[]), foxglove("usot/foxglove.proto", &[TIMESTAMP])],
-    }
-    .encode_to_vec()
+    const NUMERIC_TYPES: [&str; 9] =
+        ["UNKNOWN", "UINT8", "INT8", "UINT16", "INT16", "UINT32", "INT32", "FLOAT32", "FLOAT64"];
+    let mut ours = foxglove("usot/foxglove.proto", &[TIMESTAMP]);
+    declare_enum(&mut ours, "SceneEntityDeletion", "Type", &["MATCHING_ID", "ALL"]);
+    declare_enum(&mut ours, "PackedElementField", "NumericType", &NUMERIC_TYPES);
+    FileDescriptorSet { file: vec![well_known(TIMESTAMP, &[]), ours] }.encode_to_vec()
 }

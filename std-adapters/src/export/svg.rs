@@ -1,29 +1,26 @@
 //! A top-down plot of the trails, of a bounded size however long the stream is.
 
-use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::sample::{Moment, Sample};
+use super::moment::Moment;
+use super::palette::COLOURS;
+use crate::roster::Sample;
 use crate::text::escaped;
 
 const MAX_TRAILS: usize = 1000;
 /// Over all trails. At 12 bytes each, the file stays near a megabyte.
 const MAX_POINTS: usize = 80_000;
-const LEGEND_ROWS: usize = 20;
+/// Each has a colour. All further trails are grey.
+const LEGEND_ROWS: usize = COLOURS.len();
 const LABEL_LEN: usize = 26;
 
 const SIDE: f64 = 800.0;
 const MARGIN: f64 = 40.0;
 const LEGEND_WIDTH: f64 = 230.0;
 const ROW: f64 = 20.0;
-/// One for each row of the legend. All further trails are grey.
-const COLOURS: [&str; LEGEND_ROWS] = [
-    "#1b6ec2", "#e8590c", "#2b8a3e", "#c92a2a", "#7048e8", "#8d5524", "#f06595", "#212529",
-    "#99970a", "#0c8599", "#74c0fc", "#fcc419", "#69db7c", "#ff8787", "#da77f2", "#d2a679",
-    "#862e9c", "#10306b", "#a9e34b", "#3bc9db",
-];
-const GREY: &str = "#adb5bd";
+const GREY: u32 = 0xadb5bd;
+const ARROW_LEN: f64 = 36.0;
 /// Up to this many trails have their names beside them.
 const LABELLED: usize = 40;
 
@@ -37,8 +34,10 @@ struct Trail {
     stride: u64,
     samples: u64,
     last: Point,
-    /// A new table has begun since the last point kept, so the actor may have jumped.
+    /// The actor has been unknown since the last point kept, so it may have jumped.
     is_broken: bool,
+    /// The source has had a blackout since the last sample.
+    is_interrupted: bool,
 }
 
 impl Trail {
@@ -54,7 +53,6 @@ impl Trail {
 pub(super) struct Svg<W> {
     out: W,
     trails: Vec<Trail>,
-    places: HashMap<String, usize>,
     points: usize,
     is_crowded: bool,
     seconds: Option<(f64, f64)>,
@@ -62,37 +60,36 @@ pub(super) struct Svg<W> {
 
 impl<W: Write> Svg<W> {
     pub(super) fn new(out: W) -> Self {
-        Self {
-            out,
-            trails: Vec::new(),
-            places: HashMap::new(),
-            points: 0,
-            is_crowded: false,
-            seconds: None,
+        Self { out, trails: Vec::new(), points: 0, is_crowded: false, seconds: None }
+    }
+
+    pub(super) fn add(&mut self, moment: &Moment<'_>) {
+        if moment.follows_blackout {
+            self.trails.iter_mut().for_each(|trail| trail.is_interrupted = true);
+        }
+        let seconds = moment.time.as_secs_f64();
+        self.seconds = Some((self.seconds.map_or(seconds, |(from, _)| from), seconds));
+        for sample in moment.samples {
+            self.add_sample(sample, moment.identities[sample.member].label());
         }
     }
 
-    fn add(&mut self, sample: &Sample<'_>, is_new_table: bool) {
-        let ([x, y, _], key) = (sample.pose.location, sample.key());
+    fn add_sample(&mut self, sample: &Sample, label: &str) {
+        let [x, y, _] = sample.pose.location;
         let point = [y / 100.0, x / 100.0];
-        let place = match self.places.get(&*key) {
-            Some(&place) => place,
-            None if self.trails.len() == MAX_TRAILS => return self.is_crowded = true,
-            None => {
-                let label = sample.label().chars().take(LABEL_LEN + 1).collect();
-                self.trails.push(Trail {
-                    label,
-                    points: Vec::new(),
-                    stride: 1,
-                    samples: 0,
-                    last: point,
-                    is_broken: true,
-                });
-                *self.places.entry(key.into()).or_insert(self.trails.len() - 1)
-            }
-        };
-        let trail = &mut self.trails[place];
-        trail.is_broken |= is_new_table;
+        if sample.member == self.trails.len() && sample.member < MAX_TRAILS {
+            self.trails.push(Trail {
+                label: label.chars().take(LABEL_LEN + 1).collect(),
+                points: Vec::new(),
+                stride: 1,
+                samples: 0,
+                last: point,
+                is_broken: true,
+                is_interrupted: false,
+            });
+        }
+        let Some(trail) = self.trails.get_mut(sample.member) else { return self.is_crowded = true };
+        trail.is_broken |= std::mem::take(&mut trail.is_interrupted) || !sample.is_continuous;
         if trail.samples.is_multiple_of(trail.stride) {
             trail.points.push((point, std::mem::take(&mut trail.is_broken)));
             self.points += 1;
@@ -106,6 +103,13 @@ impl<W: Write> Svg<W> {
                 .for_each(Trail::thin);
             self.points = self.trails.iter().map(|trail| trail.points.len()).sum();
         }
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        let mut svg = String::new();
+        self.draw(&mut svg).map_err(io::Error::other)?;
+        self.out.write_all(svg.as_bytes())?;
+        self.out.flush()
     }
 
     fn draw(&self, svg: &mut String) -> std::fmt::Result {
@@ -137,12 +141,22 @@ impl<W: Write> Svg<W> {
         )?;
         writeln!(svg, r#"<rect width="100%" height="100%" fill="white"/>"#)?;
 
+        draw_axes(
+            svg,
+            pixel([0.0; 2]),
+            (width, height),
+            [left.midpoint(right), bottom.midpoint(top)],
+        )?;
+
         let grey_stroke = if self.trails.len() > LABELLED { 0.5 } else { 1.6 };
         for (place, trail) in self.trails.iter().enumerate().rev() {
             let (colour, stroke) =
                 COLOURS.get(place).map_or((GREY, grey_stroke), |colour| (*colour, 1.6));
             let radius = 2.0 * stroke;
-            write!(svg, r#"<path fill="none" stroke="{colour}" stroke-width="{stroke}" d=""#)?;
+            write!(
+                svg,
+                r##"<path fill="none" stroke="#{colour:06x}" stroke-width="{stroke}" d=""##
+            )?;
             for &(point, breaks) in trail.points.iter().chain([&(trail.last, trail.is_broken)]) {
                 let (x, y) = pixel(point);
                 write!(svg, "{}{x:.1} {y:.1}", if breaks { 'M' } else { 'L' })?;
@@ -150,7 +164,7 @@ impl<W: Write> Svg<W> {
             let (x, y) = pixel(trail.last);
             writeln!(
                 svg,
-                r#""/><circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"><title>{}</title></circle>"#,
+                r##""/><circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="#{colour:06x}"><title>{}</title></circle>"##,
                 xml(&trail.label)
             )?;
             if self.trails.len() <= LABELLED {
@@ -172,7 +186,7 @@ impl<W: Write> Svg<W> {
         for (trail, colour) in self.trails.iter().zip(COLOURS) {
             writeln!(
                 svg,
-                r#"<circle cx="{x:.0}" cy="{:.0}" r="5" fill="{colour}"/><text x="{:.0}" y="{y:.0}">{}</text>"#,
+                r##"<circle cx="{x:.0}" cy="{:.0}" r="5" fill="#{colour:06x}"/><text x="{:.0}" y="{y:.0}">{}</text>"##,
                 y - 4.0,
                 x + 12.0,
                 xml(&trail.label)
@@ -220,6 +234,40 @@ impl<W: Write> Svg<W> {
     }
 }
 
+/// Draws the axes through the origin, and an arrow along each. If the origin lies outside the plot,
+/// the arrows stand in a corner, and a line says where the plot's `middle` is.
+fn draw_axes(
+    svg: &mut String,
+    origin: (f64, f64),
+    (width, height): (f64, f64),
+    middle: Point,
+) -> std::fmt::Result {
+    let (right, bottom) = (width + 1.5 * MARGIN, height + 1.5 * MARGIN);
+    let edge = MARGIN / 2.0;
+    let [has_x_axis, has_y_axis] =
+        [(origin.0, right), (origin.1, bottom)].map(|(at, end)| (edge..=end).contains(&at));
+    let lines = [
+        (has_x_axis, format!("M{:.1} {edge}V{bottom:.0}", origin.0)),
+        (has_y_axis, format!("M{edge} {:.1}H{right:.0}", origin.1)),
+    ];
+    for (_, line) in lines.iter().filter(|(is_seen, _)| *is_seen) {
+        writeln!(svg, r##"<path class="axis" stroke="#ced4da" d="{line}"/>"##)?;
+    }
+    let ((x, y), caption) = if has_x_axis && has_y_axis {
+        (origin, "origin".into())
+    } else {
+        let [y, x] = middle.map(|metres| metres as f32);
+        ((edge, bottom), format!("The origin is outside; the middle is at X {x:.1} m, Y {y:.1} m"))
+    };
+    let (len, caption_at) = (ARROW_LEN, ARROW_LEN / 2.5);
+    writeln!(
+        svg,
+        r##"<g class="axes" transform="translate({x:.1} {y:.1})" font-size="11" fill="#555"><path fill="none" stroke="black" d="M0 0V-{len}m-3 6l3 -6l3 6M0 0H{len}m-6 -3l6 3l-6 3"/><text x="5" y="-{}">X</text><text x="{}" y="4">Y</text><text y="{caption_at}">{caption}</text></g>"##,
+        len - 8.0,
+        len + 4.0
+    )
+}
+
 fn xml(label: &str) -> String {
     let shown: String =
         label.chars().enumerate().map(|(at, c)| if at == LABEL_LEN { '…' } else { c }).collect();
@@ -231,24 +279,4 @@ fn xml(label: &str) -> String {
         ('\u{FFFF}', "\u{FFFD}"),
     ];
     entities.into_iter().fold(escaped(shown), |text, (c, entity)| text.replace(c, entity))
-}
-
-impl<W: Write> Svg<W> {
-    pub(super) fn write(
-        &mut self,
-        moment: &Moment,
-        samples: &mut dyn Iterator<Item = Sample<'_>>,
-    ) -> io::Result<()> {
-        let seconds = moment.time.as_secs_f64();
-        self.seconds = Some((self.seconds.map_or(seconds, |(from, _)| from), seconds));
-        samples.for_each(|sample| self.add(&sample, moment.is_new_table));
-        Ok(())
-    }
-
-    pub(super) fn finish(mut self) -> io::Result<()> {
-        let mut svg = String::new();
-        self.draw(&mut svg).map_err(io::Error::other)?;
-        self.out.write_all(svg.as_bytes())?;
-        self.out.flush()
-    }
 }

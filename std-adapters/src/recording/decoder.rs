@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use mcap::McapError;
-use mcap::records::{Record, op};
-use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
+use mcap::records::{Channel, Record, op};
 
+use super::chunk::field;
+use super::records::{Pause, Records};
 use super::{CATALOG, Cause, PACKETS, STALE, VERSION, VERSION_KEY};
+use crate::container::{LIBRARY, TRANSFORMS};
 use crate::editor::Catalog;
 use crate::error::Fault;
-use crate::json;
 use crate::stream::{self, Packet, ReadEvent};
 
-/// The largest catalog, and room for the fields around it.
-const MAX_RECORD: usize = json::MAX_LEN + 1024;
-/// A record's opcode and length.
-const RECORD_START: u64 = 9;
+/// In a message, after its channel and its sequence number.
+const LOG_TIME_AT: usize = 6;
+const PAYLOAD_AT: usize = 22;
 
 #[derive(Clone, Copy)]
 enum Topic {
@@ -27,33 +26,25 @@ enum Topic {
 }
 
 pub(crate) struct Decoder {
-    /// `None` once nothing more can be read.
-    mcap: Option<LinearReader>,
+    records: Records,
+    /// Why nothing more can be read.
+    end: Option<Cause>,
+    is_written_by_us: bool,
     topics: BTreeMap<u16, Topic>,
-    /// How many bytes the MCAP reader has been given. It asks for none beyond a record.
-    position: u64,
-    /// Where the latest record began, and where it ended.
-    record: (u64, u64),
     /// The message whose arrival has been announced.
     announced: Option<Topic>,
-    message: Vec<u8>,
     catalog: Option<Catalog>,
     pub(crate) discarded_bytes: u64,
 }
 
 impl Decoder {
     pub(crate) fn new() -> Self {
-        let options = LinearReaderOptions::default()
-            .with_record_length_limit(MAX_RECORD)
-            .with_validate_chunk_crcs(true)
-            .with_validate_data_section_crc(true);
         Self {
-            mcap: Some(LinearReader::new_with_options(options)),
+            records: Records::new(0),
+            end: None,
+            is_written_by_us: false,
             topics: BTreeMap::new(),
-            position: 0,
-            record: (0, 0),
             announced: None,
-            message: Vec::new(),
             catalog: None,
             discarded_bytes: 0,
         }
@@ -68,16 +59,23 @@ impl Decoder {
         if let Some(topic) = self.announced.take() {
             return Some(self.message(topic));
         }
-        let next = self.next_message(input, has_ended);
-        if next.is_err() {
-            self.mcap = None;
-            self.discarded_bytes += self.position - self.record.1;
+        if self.end.is_some() {
+            self.discard(std::mem::take(input).len() as u64);
+            return None;
         }
-        if self.mcap.is_none() {
-            self.discarded_bytes += std::mem::take(input).len() as u64;
+        let arrival = self.next_message(input, has_ended).transpose()?;
+        Some(arrival.map(ReadEvent::Arrival).map_err(|cause| {
+            let offset = self.records.span.1;
+            self.end = Some(cause);
+            self.discard(self.records.position - offset + std::mem::take(input).len() as u64);
+            Fault { offset: if cause.is_other_file() { 0 } else { offset }, cause }
+        }))
+    }
+
+    fn discard(&mut self, len: u64) {
+        if !self.end.is_some_and(Cause::is_other_file) {
+            self.discarded_bytes += len;
         }
-        let arrival = next.map_err(|cause| Fault { offset: self.record.1, cause }).transpose()?;
-        Some(arrival.map(ReadEvent::Arrival))
     }
 
     fn next_message(
@@ -85,106 +83,78 @@ impl Decoder {
         input: &mut &[u8],
         has_ended: bool,
     ) -> Result<Option<SystemTime>, Cause> {
-        while let Some(mcap) = &mut self.mcap {
-            let (opcode, data) = match mcap.next_event().transpose().map_err(cause)? {
-                Some(LinearReadEvent::Record { opcode, data }) => (opcode, data),
-                Some(LinearReadEvent::ReadRequest(_)) if input.is_empty() => {
-                    return if has_ended { Err(Cause::Truncated) } else { Ok(None) };
-                }
-                Some(LinearReadEvent::ReadRequest(wanted)) => {
-                    let bytes = input.split_off(..wanted.min(input.len())).unwrap_or_default();
-                    mcap.insert(bytes.len()).copy_from_slice(bytes);
-                    mcap.notify_read(bytes.len());
-                    self.position += bytes.len() as u64;
-                    continue;
-                }
-                None if self.topics.is_empty() => return Err(Cause::NotOurs),
-                None if input.is_empty() => return Ok(None),
+        loop {
+            match self.records.advance(input, |channel| self.topics.contains_key(&channel)) {
+                Ok(op::MESSAGE) => return self.announce().map(Some),
+                Ok(opcode) => match mcap::parse_record(opcode, self.records.body()) {
+                    Ok(Record::Header(header)) => self.is_written_by_us = header.library == LIBRARY,
+                    Ok(Record::Channel(channel)) => self.add(&channel)?,
+                    _ => return Err(Cause::Damaged),
+                },
+                Err(Pause::Fault(cause)) => return Err(cause),
+                Err(Pause::NeedsInput) if has_ended => return Err(Cause::Truncated),
+                Err(Pause::Ended) if self.topics.is_empty() => return Err(Cause::NotOurs),
                 // Two recordings in one file, as `cat` makes them, are read one after the other.
-                None => {
-                    *self = Self {
-                        position: self.position,
-                        record: (self.position, self.position),
-                        discarded_bytes: self.discarded_bytes,
-                        ..Self::new()
-                    };
-                    continue;
+                Err(Pause::Ended) if !input.is_empty() => {
+                    self.records = Records::new(self.records.position);
+                    self.topics.clear();
                 }
-            };
-            self.record =
-                (self.position.saturating_sub(data.len() as u64 + RECORD_START), self.position);
-            if opcode != op::CHANNEL && opcode != op::MESSAGE {
-                continue;
-            }
-            match mcap::parse_record(opcode, data).map_err(cause)? {
-                Record::Channel(channel) => {
-                    let topics = [
-                        (PACKETS, Topic::Packets),
-                        (CATALOG, Topic::Catalog),
-                        (STALE, Topic::Stale),
-                    ];
-                    if let Some((_, topic)) =
-                        topics.into_iter().find(|(name, _)| *name == channel.topic)
-                    {
-                        if channel
-                            .metadata
-                            .get(VERSION_KEY)
-                            .is_none_or(|version| version != VERSION)
-                        {
-                            return Err(Cause::Version);
-                        }
-                        self.topics.insert(channel.id, topic);
-                    }
-                }
-                Record::Message { header, data }
-                    if self.topics.contains_key(&header.channel_id) =>
-                {
-                    self.announced = self.topics.get(&header.channel_id).copied();
-                    (*data).clone_into(&mut self.message);
-                    return Ok(Some(
-                        SystemTime::UNIX_EPOCH + Duration::from_nanos(header.log_time),
-                    ));
-                }
-                _ => {}
+                Err(Pause::NeedsInput | Pause::Ended) => return Ok(None),
             }
         }
-        Ok(None)
+    }
+
+    fn add(&mut self, channel: &Channel) -> Result<(), Cause> {
+        let topic = match channel.topic.as_str() {
+            PACKETS => Topic::Packets,
+            CATALOG => Topic::Catalog,
+            STALE => Topic::Stale,
+            TRANSFORMS if self.is_written_by_us && self.topics.is_empty() => {
+                return Err(Cause::Export);
+            }
+            _ => return Ok(()),
+        };
+        if channel.metadata.get(VERSION_KEY).is_none_or(|version| version != VERSION) {
+            return Err(Cause::Version);
+        }
+        self.topics.insert(channel.id, topic);
+        Ok(())
+    }
+
+    fn announce(&mut self) -> Result<SystemTime, Cause> {
+        let body = self.records.body();
+        let header: [u8; PAYLOAD_AT] = field(body, 0)?;
+        let nanos = u64::from_le_bytes(field(&header, LOG_TIME_AT)?);
+        self.announced = self.topics.get(&u16::from_le_bytes(field(&header, 0)?)).copied();
+        Ok(SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos))
     }
 
     fn message(&mut self, topic: Topic) -> Result<ReadEvent<'_>, Fault<Cause>> {
+        let (message, (start, end)) = (&self.records.body()[PAYLOAD_AT..], self.records.span);
         let event = match topic {
             Topic::Stale => Ok(ReadEvent::Stale),
-            Topic::Packets => match Packet::parse(&self.message) {
-                Ok(packet) if packet.as_bytes().len() == self.message.len() => {
-                    let offset = self.record.1.saturating_sub(self.message.len() as u64);
+            Topic::Packets => match Packet::parse(message) {
+                Ok(packet) if packet.as_bytes().len() == message.len() => {
+                    let offset = end.saturating_sub(message.len() as u64).max(start);
                     Ok(ReadEvent::Packet(packet.with_offset(offset)))
                 }
                 other => Err(Cause::Packet(other.err().unwrap_or(stream::Cause::Magic))),
             },
             Topic::Catalog => {
                 self.catalog = None;
-                let read = Catalog::from_json(&self.message).map_err(|_| Cause::Catalog);
+                let read = Catalog::from_json(message).map_err(|_| Cause::Catalog);
                 read.map(|(epoch, catalog)| ReadEvent::Catalog(epoch, self.catalog.insert(catalog)))
             }
         };
         event.map_err(|cause| {
-            self.discarded_bytes += self.message.len() as u64;
-            Fault { offset: self.record.0, cause }
+            self.discarded_bytes += message.len() as u64;
+            Fault { offset: start, cause }
         })
-    }
-}
-
-fn cause(error: McapError) -> Cause {
-    match error {
-        McapError::UnsupportedCompression(_) => Cause::Compressed,
-        McapError::BadChunkCrc { .. } | McapError::BadDataCrc { .. } => Cause::Checksum,
-        McapError::RecordTooLarge { .. } => Cause::TooLarge,
-        _ => Cause::Damaged,
     }
 }
 
 impl fmt::Debug for Decoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decoder").field("position", &self.position).finish_non_exhaustive()
+        f.debug_struct("Decoder").field("position", &self.records.position).finish_non_exhaustive()
     }
 }

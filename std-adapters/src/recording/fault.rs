@@ -19,14 +19,16 @@ pub enum Cause {
     /// A checksum over what has been given is wrong.
     #[error("the recording's checksum is wrong, so some pose before this may be wrong")]
     Checksum,
-    /// Another tool has compressed it.
-    #[error("the recording is compressed; run `mcap decompress` on it")]
+    /// A chunk is compressed, and not with zstd or lz4; or the feature `compressed` is off.
+    #[error(
+        "the recording is compressed in a way that this build cannot read; run `mcap decompress` on it"
+    )]
     Compressed,
     /// A later release has written it.
     #[error("the recording's version is not 1")]
     Version,
-    /// It is MCAP with none of our topics, such as an export for a viewer.
-    #[error("this MCAP file is no recording: it has no topic /usot/packets")]
+    /// It is another program's MCAP.
+    #[error("this MCAP file is no recording: it holds no usot topics, such as /usot/packets")]
     NotOurs,
     /// A message is no sound packet.
     #[error("a recorded packet is damaged: {0}")]
@@ -34,6 +36,23 @@ pub enum Cause {
     /// A message is no catalog.
     #[error("a recorded catalog is damaged")]
     Catalog,
+    /// It is what `usot export` writes.
+    #[error(
+        "this is an export for a viewer, and is no recording; use the file that it was made from"
+    )]
+    Export,
+    /// A compressed chunk unpacks to more than 256 MiB.
+    #[error(
+        "a compressed chunk unpacks to more than the limit of 256 MiB, so the recording cannot be read from here on; run `mcap decompress` on it"
+    )]
+    ChunkTooLarge,
+}
+
+impl Cause {
+    /// Nothing is damaged, and no byte was meant for us.
+    pub(super) fn is_other_file(self) -> bool {
+        matches!(self, Self::NotOurs | Self::Export)
+    }
 }
 
 impl From<Cause> for Error {

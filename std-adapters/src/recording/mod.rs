@@ -22,11 +22,13 @@
 
 #[cfg(feature = "editor")]
 mod backlog;
+mod chunk;
 mod decoder;
 mod fault;
 #[cfg(feature = "editor")]
 mod observed;
 mod recorder;
+mod records;
 
 pub(crate) use decoder::Decoder;
 pub use fault::Cause;

@@ -6,9 +6,8 @@ use usot_std::transport::Endpoint;
 use crate::deferred::defer;
 use crate::input::SourceArgs;
 use crate::output::OutputArgs;
-use crate::packets::consume;
-use crate::report::Report;
-use crate::sampler::Sampler;
+use crate::report::{Report, note};
+use crate::sampler::sample;
 use crate::timeline::TimeRange;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -27,6 +26,8 @@ enum Frame {
     Unreal,
     /// Metres and quaternions, with X right, Y up and Z backward
     Neutral,
+    /// Metres and quaternions, with X forward, Y left and Z up, as in the MCAP export
+    Ros,
 }
 
 #[derive(clap::Args)]
@@ -71,9 +72,30 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         (Kind::Svg, _) => export::Kind::Svg,
         (Kind::Csv, None | Some(Frame::Unreal)) => export::Kind::Csv(export::Frame::Unreal),
         (Kind::Csv, Some(Frame::Neutral)) => export::Kind::Csv(export::Frame::Neutral),
+        (Kind::Csv, Some(Frame::Ros)) => export::Kind::Csv(export::Frame::Ros),
     };
-    let exporter = Exporter::new(sink, kind).map_err(|error| args.output.failure(error))?;
-    let mut sampler = Sampler::new(exporter, hold, &args.actor, range, &args.output);
-    consume(stream, &mut sampler, report)?;
-    sampler.finish(report)
+    let failure = |error| args.output.failure(error);
+    let mut exporter = Exporter::new(sink, kind).map_err(failure)?.with_actors(&args.actor);
+    let is_file = matches!(args.output.output, Endpoint::File(_));
+    let is_complete =
+        |exporter: &Exporter<_>| !exporter.is_empty() && exporter.missing_actors().next().is_none();
+    if !is_file {
+        hold.release();
+    }
+    sample(stream, range, report, |step| {
+        step.start.into_iter().for_each(|start| exporter.set_start(start));
+        exporter.write(step.level, step.moved, step.time).map_err(failure)?;
+        if is_complete(&exporter) {
+            hold.release();
+        }
+        Ok(())
+    })?;
+    exporter.missing_actors().for_each(|missing| report.fault(missing));
+    if exporter.is_empty() {
+        report.fault("there was nothing to export in that time");
+    }
+    if is_file && !is_complete(&exporter) {
+        note(format_args!("{} was not written", args.output.output));
+    }
+    exporter.finish().map_err(failure)
 }

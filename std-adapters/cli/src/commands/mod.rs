@@ -6,6 +6,7 @@ pub(crate) mod editor;
 pub(crate) mod encode;
 pub(crate) mod export;
 pub(crate) mod feed;
+pub(crate) mod import;
 pub(crate) mod pack;
 pub(crate) mod record;
 pub(crate) mod relay;

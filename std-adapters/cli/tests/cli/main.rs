@@ -3,8 +3,10 @@
 mod completions;
 mod conformance;
 mod editor;
+mod export;
 mod feed;
 mod frozen;
+mod import;
 #[cfg(unix)]
 mod interrupt;
 mod limits;

@@ -1,0 +1,172 @@
+//! Tests of what a viewer finds in an export.
+
+use std::time::Duration;
+
+use prost::Message;
+
+use super::protobuf::{FrameTransform, FrameTransforms, PointCloud, SceneUpdate};
+use super::{Exporter, Kind};
+use crate::editor::{Actor, Catalog, Level, WorldKind};
+use crate::stream::{ActorIndex, Epoch, Header, PacketBuf, Pose, Record, Revision};
+
+fn at(metres: f64, yaw: f32) -> Pose {
+    Pose { location: [100.0 * metres, 0.0, 0.0], rotation: [0.0, 0.0, yaw] }
+}
+
+struct Shoot<'a> {
+    level: Level,
+    header: Header,
+    exporter: Exporter<&'a mut Vec<u8>>,
+}
+
+impl Shoot<'_> {
+    fn step(&mut self, millis: u64, moved: &[Record]) {
+        self.exporter.write(&self.level, moved, Duration::from_millis(millis)).unwrap();
+    }
+
+    /// Of actors called by their indices, all at the origin.
+    fn catalog(&mut self, millis: u64, actors: usize) {
+        let actor = |n: usize| Actor::new(n.to_string(), n.to_string(), "A".into(), at(0.0, 0.0));
+        let catalog = Catalog::new("/M".into(), WorldKind::Play, (0..actors).map(actor).collect());
+        self.header.epoch = Epoch { revision: Revision(millis), ..Epoch::default() };
+        self.level.install(self.header.epoch, catalog).unwrap();
+        self.step(millis, &[]);
+    }
+
+    /// That moves the first actor, or nobody.
+    fn packet(&mut self, millis: u64, pose: Option<Pose>) {
+        let moved = Vec::from_iter(pose.map(|pose| Record::new(ActorIndex(0), pose)));
+        self.header.sequence += 1;
+        self.header.clocks.monotonic_ms = millis as f64;
+        self.level.apply(&PacketBuf::new(&self.header, &moved).unwrap().as_packet()).unwrap();
+        self.step(millis, &moved);
+    }
+}
+
+struct Export(Vec<u8>);
+
+impl Export {
+    fn of(script: impl FnOnce(&mut Shoot<'_>)) -> Self {
+        let mut file = Vec::new();
+        let exporter = Exporter::new(&mut file, Kind::Mcap).unwrap();
+        let mut shoot = Shoot { level: Level::new(), header: Header::default(), exporter };
+        script(&mut shoot);
+        { shoot }.exporter.finish().unwrap();
+        Self(file)
+    }
+
+    /// Each with its time in milliseconds.
+    fn messages<M: Message + Default>(&self, topic: &str) -> Vec<(u64, M)> {
+        let all: Vec<_> = mcap::MessageStream::new(&self.0).unwrap().map(Result::unwrap).collect();
+        assert!(all.is_sorted_by_key(|message| message.log_time));
+        let decode =
+            |it: &mcap::Message<'_>| (it.log_time / 1_000_000, M::decode(&*it.data).unwrap());
+        all.iter().filter(|message| message.channel.topic == topic).map(decode).collect()
+    }
+
+    fn transforms(&self, frame: &str) -> Vec<(u64, FrameTransform)> {
+        let timed = |(time, all): (u64, FrameTransforms)| {
+            all.transforms.into_iter().map(move |it| (time, it))
+        };
+        let all = self.messages("/tf").into_iter().flat_map(timed);
+        all.filter(|(_, transform)| transform.child_frame_id == frame).collect()
+    }
+
+    fn track(&self, frame: &str) -> Vec<(u64, f64)> {
+        self.transforms(frame)
+            .into_iter()
+            .map(|(time, it)| (time, it.translation.unwrap().x))
+            .collect()
+    }
+
+    /// The boxes, the points, and whether the first actor has its outline, after a seek.
+    fn seen_at(&self, millis: u64) -> (usize, usize, bool) {
+        fn latest<M>(messages: Vec<(u64, M)>, millis: u64) -> M {
+            messages.into_iter().rfind(|(time, _)| *time <= millis).unwrap().1
+        }
+        let scene: SceneUpdate = latest(self.messages("/scene"), millis);
+        let [points, outline]: [PointCloud; 2] =
+            ["/actors", "/outlines/0_0"].map(|topic| latest(self.messages(topic), millis));
+        let points = points.data.len() / points.point_stride as usize;
+        (scene.entities.len(), points, !outline.data.is_empty())
+    }
+}
+
+#[test]
+fn after_any_seek_each_actor_has_its_transform_within_a_second() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut times = vec![0];
+    (0..400)
+        .for_each(|at| times.push(times[at] + [17, 33, 400, 999, 1001, 7000][random.usize(..6)]));
+    let export = Export::of(|shoot| {
+        shoot.catalog(0, 2);
+        times
+            .iter()
+            .for_each(|&time| shoot.packet(time, random.bool().then(|| at(time as f64, 0.0))));
+    });
+    for frame in ["0", "1"] {
+        let sent: Vec<_> =
+            export.track(frame).iter().map(|(time, _)| *time).chain([times[400]]).collect();
+        assert!(sent[0] == 0 && sent.windows(2).all(|pair| pair[1] - pair[0] <= 1000), "{sent:?}");
+    }
+    assert_eq!(export.seen_at(times[200]), (2, 2, true));
+}
+
+#[test]
+fn a_resting_actor_does_not_slide() {
+    for (heartbeats, last_at_rest) in [(99, 9900), (0, 9990)] {
+        let export = Export::of(|shoot| {
+            shoot.catalog(0, 1);
+            (1..=heartbeats).for_each(|beat| shoot.packet(100 * beat, None));
+            shoot.packet(10_000, Some(at(5.0, 0.0)));
+            shoot.packet(10_100, Some(at(6.0, 0.0)));
+        });
+        assert!(export.track("0").ends_with(&[(last_at_rest, 0.0), (10_000, 5.0), (10_100, 6.0)]));
+    }
+}
+
+#[test]
+fn an_actor_that_is_not_known_is_not_drawn() {
+    let export = Export::of(|shoot| {
+        shoot.catalog(0, 2);
+        shoot.packet(100, None);
+        shoot.level.invalidate();
+        shoot.step(200, &[]);
+        shoot.catalog(5000, 3);
+        shoot.catalog(5100, 1);
+        shoot.packet(5200, None);
+        shoot.packet(70_000, None);
+    });
+    let seen = [199, 200, 4999, 5000, 5100, 6200, 70_000].map(|time| export.seen_at(time));
+    let (nobody, one) = ((0, 0, false), (1, 1, true));
+    assert_eq!(seen, [(2, 2, true), nobody, nobody, (3, 3, true), one, nobody, one]);
+    assert_eq!(export.track("0"), [(0, 0.0), (5000, 0.0), (70_000, 0.0)]);
+    assert_eq!(export.track("1"), [(0, 0.0), (5000, 0.0)]);
+}
+
+#[test]
+fn a_crowd_loses_an_actor_at_once_and_is_listed_whole_within_a_second() {
+    let export = Export::of(|shoot| {
+        shoot.catalog(0, 300);
+        shoot.catalog(10, 299);
+        (1..=10).for_each(|beat| shoot.packet(100 * beat, None));
+    });
+    let scenes: Vec<(_, SceneUpdate)> = export.messages("/scene");
+    let brief =
+        scenes.iter().map(|(time, it)| (*time, it.deletions[0].id.as_str(), it.entities.len()));
+    assert_eq!(Vec::from_iter(brief), [(0, "", 300), (10, "299", 0), (1000, "", 299)]);
+    assert_eq!(export.seen_at(10).1, 299);
+}
+
+#[test]
+fn quaternions_keep_their_sign_through_whole_turns() {
+    let export = Export::of(|shoot| {
+        shoot.catalog(0, 1);
+        let yaw = |step: u64| ((step * 20 + 180) % 360) as f32 - 180.0;
+        (1..100).for_each(|step| shoot.packet(10 * step, Some(at(0.0, yaw(step)))));
+    });
+    let rotations: Vec<_> =
+        export.transforms("0").into_iter().flat_map(|(_, it)| it.rotation).collect();
+    assert_eq!(rotations.len(), 100);
+    assert!(rotations.windows(2).all(|pair| pair[0].z * pair[1].z + pair[0].w * pair[1].w > 0.98));
+}

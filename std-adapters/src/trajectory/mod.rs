@@ -1,0 +1,48 @@
+//! TUM, EuRoC, KITTI and CSV trajectories, into a recording. `docs/recordings.md` says how each is
+//! recognised.
+//!
+//! [Open](Trajectory::open) each file, [add](Importer::add) it, and [write](Importer::write_to)
+//! the recording. Rows wait in a temporary file, so memory does not grow with them, and nothing is
+//! written until every file has been read.
+//!
+//! ```
+//! use usot_std::recording::Recorder;
+//! use usot_std::stream::Reader;
+//! use usot_std::trajectory::{ImportOptions, Importer, Trajectory};
+//!
+//! let tum = "0.0  1 2 3  0 0 0 1\n\
+//!            0.1  1 2 4  0 0 0 1\n";
+//! let mut importer = Importer::new();
+//! let drone = Trajectory::open(tum.as_bytes(), &ImportOptions::default())?;
+//! let imported = importer.add(drone, Some("Drone"), |bad_row| eprintln!("{bad_row}"))?;
+//! assert_eq!(imported.rows, 2);
+//!
+//! let mut recorder = Recorder::new(Vec::new())?;
+//! importer.write_to(&mut recorder)?;
+//! let level = Reader::new(&recorder.finish()?[..]).read_level(|_| ())?;
+//! assert_eq!(level.pose_of("Drone")?.location, [100.0, -200.0, 400.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod axes;
+mod cells;
+mod error;
+mod file;
+mod header;
+mod importer;
+mod intake;
+mod layout;
+mod lines;
+mod number;
+mod options;
+mod row;
+mod shape;
+mod spool;
+mod stage;
+
+pub use axes::{Axes, ParseAxesError};
+pub use error::{BadRow, ImportError, Setting};
+pub use file::Trajectory;
+pub use importer::Importer;
+pub use intake::Imported;
+pub use options::{AngleUnit, DecimalMark, ImportOptions, LengthUnit, QuaternionOrder, TimeUnit};
