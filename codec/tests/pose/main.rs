@@ -2,6 +2,7 @@
 
 mod beacon;
 mod build;
+mod golden;
 mod motion;
 mod promise;
 mod receiving;

@@ -39,3 +39,11 @@ pub(crate) fn is_in_bss<T>(item: &'static T) -> bool {
     ((&raw const __bss_start).addr()..(&raw const _end).addr())
         .contains(&std::ptr::from_ref(item).addr())
 }
+
+/// The frames of the worked example on a format's page.
+pub(crate) fn example_frames(page: &str) -> Vec<Vec<u8>> {
+    let (_, example) = page.split_once("## An example").unwrap();
+    let byte = |hex| u8::from_str_radix(hex, 16).unwrap();
+    let blocks = example.split("```text").skip(1).map(|rest| rest.split("```").next().unwrap());
+    blocks.map(|block| block.split_whitespace().map(byte).collect()).collect()
+}
