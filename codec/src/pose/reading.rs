@@ -50,7 +50,7 @@ impl Reading {
     pub fn micrometres(&self) -> [i64; 3] {
         // 10,000 is 625 * 2^4, and the two shifts keep the product within 64 bits.
         let micrometres =
-            |length: i64| ((length >> 3).wrapping_mul(625) + 256) >> (LENGTH_BITS - 7);
+            |length: i64| (length >> 3).wrapping_mul(625).wrapping_add(256) >> (LENGTH_BITS - 7);
         self.pose.point(self.is_floats).map_or([i64::MAX; 3], |point| point.map(micrometres))
     }
 

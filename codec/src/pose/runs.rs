@@ -3,6 +3,9 @@
 use super::probation::{Probation, SILENCE};
 use crate::beacon::{Poses, TICK_BITS, TIME_BITS};
 
+/// How many ticks behind a slow second path, such as a repeater, may bring the same frames: 3 s.
+const LONGEST_ECHO: i64 = 3_000_000 >> TICK_BITS;
+
 /// What a frame of the beacon is to the run that is followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -24,6 +27,8 @@ pub struct Runs {
     run: u32,
     /// The run that was left, or that was last heard beside this one.
     other: u32,
+    /// Of the first sample that was heard, and of the latest.
+    first: i64,
     ticks: i64,
     heard: i64,
     probation: Probation,
@@ -33,7 +38,16 @@ impl Runs {
     /// Follows the first run that comes.
     pub const fn new() -> Self {
         let probation = Probation::NONE;
-        Self { has_run: false, has_time: false, run: 0, other: 0, ticks: 0, heard: 0, probation }
+        Self {
+            has_run: false,
+            has_time: false,
+            run: 0,
+            other: 0,
+            first: 0,
+            ticks: 0,
+            heard: 0,
+            probation,
+        }
     }
 
     /// The run that is followed.
@@ -73,7 +87,9 @@ impl Runs {
                 (self.ticks, self.heard) = (ticks, now);
                 return (Standing::Newer, ticks);
             }
-            if ticks == self.ticks || !self.probation.note(run, time.into(), now) {
+            // A new start goes back to where the run began, and an echo stays close behind.
+            let is_echo = self.ticks - ticks <= ((self.ticks - self.first) >> 1).min(LONGEST_ECHO);
+            if is_echo || !self.probation.note(run, time.into(), now) {
                 return (Standing::Older, ticks);
             }
         } else if !is_followed && !self.yields_to(run, now) {
@@ -86,6 +102,7 @@ impl Runs {
         self.other = if is_followed { self.other } else { self.run };
         (self.has_run, self.has_time, self.run) = (true, true, run);
         (self.ticks, self.heard) = (i64::from(time) + (1 << TIME_BITS), now);
+        self.first = self.ticks;
         (Standing::First, self.ticks)
     }
 }

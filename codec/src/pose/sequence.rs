@@ -37,6 +37,8 @@ pub struct Sequence {
     is_reset: bool,
     is_disturbed: bool,
     replacements: u32,
+    /// Whose the last stray was.
+    stray: u32,
     revision: u64,
     sequence: u64,
     probation: Probation,
@@ -53,6 +55,7 @@ impl Sequence {
             is_reset: false,
             is_disturbed: false,
             replacements: 0,
+            stray: 0,
             revision: 0,
             sequence: 0,
             probation: Probation::NONE,
@@ -103,7 +106,8 @@ impl Sequence {
             Verdict::NewStart { is_same_catalog: false, follows_on: false }
         } else {
             let (candidate, order) = (session as u32 ^ revision as u32, sequence as i64);
-            let follows_on = self.probation.last_of(candidate) == Some(order.wrapping_sub(1));
+            let follows_on = core::mem::replace(&mut self.stray, candidate) == candidate
+                && self.probation.last_of(candidate) == Some(order.wrapping_sub(1));
             if !self.probation.note(candidate, order, now) {
                 return Verdict::Stray { follows_on };
             }

@@ -3,6 +3,7 @@
 mod beacon;
 mod build;
 mod golden;
+mod mishaps;
 mod motion;
 mod promise;
 mod receiving;

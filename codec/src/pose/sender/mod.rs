@@ -31,7 +31,7 @@ use crate::time::Instant;
 /// While the wire is behind, this many frames of poses go between two of names.
 const POSES_BETWEEN_NAMES: u8 = 3;
 /// From this `mtu` up, every pose fits a frame.
-const ANY_POSE_MTU: usize = 48;
+const ANY_POSE_MTU: usize = 49;
 
 /// The tables of a [`Sender`] for `actors` actors, in bytes.
 pub const fn sender_bytes(actors: usize) -> usize {
