@@ -42,6 +42,7 @@ pub mod output;
 mod proxy;
 #[cfg(feature = "recording")]
 pub mod recording;
+#[cfg_attr(not(feature = "export"), allow(dead_code, reason = "exports use the rest"))]
 mod roster;
 pub mod stream;
 pub mod text;

@@ -70,6 +70,12 @@ impl<W: Write> Recorder<W> {
         self.container.write(self.channels[2], b"{}", time)
     }
 
+    /// Adds a packet that has just been encoded, without checking it again.
+    #[cfg(feature = "trajectory")]
+    pub(crate) fn write_encoded(&mut self, packet: &[u8], arrival: SystemTime) -> io::Result<()> {
+        self.container.write(self.channels[0], packet, arrival)
+    }
+
     /// Hands all that has been added to the output.
     pub fn flush(&mut self) -> io::Result<()> {
         self.container.flush()

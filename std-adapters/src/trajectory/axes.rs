@@ -67,10 +67,10 @@ impl Axes {
         self.vector(axis).map(|part| if is_right_handed { part } else { -part })
     }
 
-    /// Unreal's rotator for a quaternion of about unit length.
+    /// Unreal's rotator for a quaternion of unit length.
     pub(super) fn rotator(self, [x, y, z, w]: [f64; 4]) -> [f32; 3] {
         let axis = UnrealFrame::direction(self.turning_axis([x, y, z]).map(|part| part as f32));
-        let rotation = Quat::normalize([axis.x, axis.y, axis.z, w as f32]).unwrap_or_default();
+        let rotation = Quat::try_from([axis.x, axis.y, axis.z, w as f32]).unwrap_or_default();
         UnrealFrame::rotator(rotation).map(|degrees| degrees + 0.0)
     }
 
@@ -147,5 +147,6 @@ pub(super) fn quaternion_of(m: [[f64; 3]; 3]) -> Option<[f64; 4]> {
     let fits = |(row, a): (&[f64; 4], f64)| {
         row.iter().zip(parts).all(|(product, b)| (product - 4.0 * a * b).abs() <= TOLERANCE)
     };
-    products.iter().zip(parts).all(fits).then_some(parts)
+    let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+    products.iter().zip(parts).all(fits).then(|| parts.map(|part| part / length))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Separator {
@@ -54,11 +54,16 @@ impl Cells {
         self
     }
 
+    pub(super) fn is_by_spaces(&self) -> bool {
+        self.csv.is_none()
+    }
+
     pub(super) fn len(&self) -> usize {
         self.cells.len()
     }
 
     /// Empty beyond the last.
+    #[inline]
     pub(super) fn get(&self, column: usize) -> &[u8] {
         self.cells.get(column).map_or(&[], |cell| self.bytes[cell.clone()].trim_ascii())
     }
@@ -80,7 +85,7 @@ fn split_at_spaces(line: &[u8], cells: &mut Vec<Range<usize>>) {
     }
 }
 
-/// Says whether the record is whole.
+/// Says whether the record is whole. `unquoted` is as long as the line.
 fn split_csv(
     csv: &mut Reader,
     line: &[u8],
@@ -88,16 +93,15 @@ fn split_csv(
     cells: &mut Vec<Range<usize>>,
 ) -> bool {
     unquoted.push(0);
-    let (mut start, mut end) = (0, 0);
+    let (mut ends, mut start, mut len) = ([0; 16], 0, 0);
     for mut rest in [line, b"\n"] {
         while !rest.is_empty() {
-            let (result, read, written) = csv.read_field(rest, &mut unquoted[end..]);
-            (rest, end) = (&rest[read..], end + written);
-            if let ReadFieldResult::Field { record_end } = result {
-                cells.push(std::mem::replace(&mut start, end)..end);
-                if record_end {
-                    return true;
-                }
+            let (result, read, written, ended) =
+                csv.read_record(rest, &mut unquoted[len..], &mut ends);
+            (rest, len) = (&rest[read..], len + written);
+            cells.extend(ends[..ended].iter().map(|&end| std::mem::replace(&mut start, end)..end));
+            if result == ReadRecordResult::Record {
+                return true;
             }
         }
     }

@@ -2,13 +2,12 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Read};
 
-use super::cells::{Cells, Separator};
+use super::batch::{Batch, Parsed};
 use super::error::{ImportError, quoted};
 use super::layout::{Format, Layout, Rotation, time_unit};
 use super::lines::{Line, Lines};
 use super::number::{is_number, time};
 use super::options::{DecimalMark, ImportOptions, TimeUnit};
-use super::row::Row;
 use super::shape::Shape;
 
 /// How many lines are looked at to recognise a file.
@@ -18,7 +17,6 @@ const SAMPLED_LINES: usize = 200;
 struct Sampled<'a> {
     ahead: VecDeque<Line>,
     rest: Lines<'a>,
-    line: Line,
 }
 
 impl<'a> Sampled<'a> {
@@ -27,13 +25,13 @@ impl<'a> Sampled<'a> {
         while ahead.len() < SAMPLED_LINES && rest.read(&mut line)? {
             ahead.push_back(line.clone());
         }
-        Ok(Self { ahead, rest, line })
+        Ok(Self { ahead, rest })
     }
 
-    fn advance(&mut self) -> io::Result<bool> {
+    fn read(&mut self, line: &mut Line) -> io::Result<bool> {
         match self.ahead.pop_front() {
-            Some(line) => self.line = line,
-            None => return self.rest.read(&mut self.line),
+            Some(ahead) => *line = ahead,
+            None => return self.rest.read(line),
         }
         Ok(true)
     }
@@ -47,9 +45,9 @@ pub(super) struct Times<'a> {
 }
 
 impl Times<'_> {
-    pub(super) fn next(&mut self) -> Result<Option<i64>, ImportError> {
-        while self.lines.advance()? {
-            let line = &self.lines.line;
+    fn next(&mut self) -> Result<Option<i64>, ImportError> {
+        let mut line = Line::default();
+        while self.lines.read(&mut line)? {
             if !line.is_comment() {
                 let problem = || {
                     let (number, text) = (line.number, quoted(&line.text));
@@ -79,7 +77,6 @@ impl Times<'_> {
 /// ```
 pub struct Trajectory<'a> {
     lines: Sampled<'a>,
-    cells: Cells,
     shape: Shape,
     /// Those of the file's lines before its rows that are neither comments nor its header.
     titles: usize,
@@ -93,11 +90,11 @@ impl<'a> Trajectory<'a> {
     pub fn open(input: impl Read + 'a, options: &ImportOptions) -> Result<Self, ImportError> {
         let mut lines = Sampled::new(input)?;
         let shape = Shape::of(lines.ahead.make_contiguous())?;
-        let (layout, cells) = (Layout::of(&shape, options)?, Cells::new(shape.separator));
+        let layout = Layout::of(&shape, options)?;
         let header = shape.header.as_ref().map(|(_, line)| line.number);
         let is_title = |line: &Line| !line.is_comment() && Some(line.number) != header;
         let titles = lines.ahead.drain(..shape.preamble).filter(is_title).count();
-        Ok(Self { lines, cells, shape, titles, layout, options: *options, times: None })
+        Ok(Self { lines, shape, titles, layout, options: *options, times: None })
     }
 
     /// Whether a column names the actors. Otherwise the file is one actor.
@@ -125,37 +122,27 @@ impl<'a> Trajectory<'a> {
         Ok(())
     }
 
-    /// Goes to the next row, and gives its line.
-    pub(super) fn advance(&mut self) -> io::Result<Option<u64>> {
-        while self.lines.advance()? {
-            let line = &self.lines.line;
-            let is_header =
-                self.shape.header.as_ref().is_some_and(|(_, header)| header.text == line.text);
-            let width = self.cells.split(&line.text).len();
-            // A name can begin like a comment, and so does a spreadsheet's error, such as #N/A.
-            let is_like_a_row = Some(width) > self.layout.position[1]
-                && self.shape.separator != Separator::Spaces
-                && (self.layout.keys.contains(&0)
-                    || width == self.shape.width
-                        && matches!(line.text[..], [_, b'A'..=b'Z' | b'#', ..]));
-            if !is_header && (!line.is_comment() || is_like_a_row) {
-                return Ok(Some(line.number));
+    /// Gives `take` each row, and its time from the other file if there is one.
+    pub(super) fn read(
+        &mut self,
+        mut take: impl FnMut(&Parsed, Option<i64>) -> Result<(), ImportError>,
+    ) -> Result<(), ImportError> {
+        let (mut batch, times) = (Batch::default(), &mut self.times);
+        let mut next_time = || times.as_mut().map(Times::next).transpose();
+        while batch.fill(|line| self.lines.read(line))? {
+            for row in
+                batch.parse(&self.shape, &self.layout).iter().filter(|it| it.values.is_some())
+            {
+                let too_few = || {
+                    ImportError::Unusable(format!("its times end before line {}", row.line.number))
+                };
+                take(row, next_time()?.map(|time| time.ok_or_else(too_few)).transpose()?)?;
             }
         }
-        Ok(None)
-    }
-
-    /// The current row, unless its cells cannot be told apart.
-    pub(super) fn row(&self) -> Result<Row<'_>, String> {
-        let (found, usual) = (self.cells.len(), self.shape.width);
-        let named = self.shape.header.as_ref().map_or(0, |(header, _)| header.0.len());
-        if self.cells.has_open_quote {
-            return Err("a quote is not closed, or a cell has a line break in it".into());
+        match next_time()?.flatten() {
+            Some(_) => Err(ImportError::Unusable("it has fewer rows than times".into())),
+            None => Ok(()),
         }
-        if found > usual.max(named) || found != usual && self.shape.separator == Separator::Spaces {
-            return Err(format!("it has {found} cells, where the other rows have {usual}"));
-        }
-        Ok(Row { cells: &self.cells, layout: &self.layout })
     }
 
     fn fmt_times(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

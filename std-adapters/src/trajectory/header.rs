@@ -1,6 +1,6 @@
 //! What the words of a header stand for.
 
-use super::cells::{Cells, Separator};
+use super::cells::Cells;
 use super::options::{AngleUnit, LengthUnit, TimeUnit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,15 +36,15 @@ pub(super) struct Header(pub(super) Vec<Heading>);
 
 impl Header {
     /// `None` unless the line names at least an x and a y.
-    pub(super) fn parse(line: &[u8], separator: Separator) -> Option<Self> {
+    pub(super) fn parse(line: &[u8], cells: &mut Cells) -> Option<Self> {
         let marks = line.iter().take_while(|byte| b"#% ".contains(byte)).count();
-        let mut texts: Vec<String> = Vec::new();
-        for cell in Cells::new(separator).split(&line[marks..]).iter() {
+        let (mut texts, is_by_spaces) = (Vec::<String>::new(), cells.is_by_spaces());
+        for cell in cells.split(&line[marks..]).iter() {
             let text = String::from_utf8_lossy(cell);
-            match texts.last_mut().filter(|_| separator == Separator::Spaces) {
+            match texts.last_mut().filter(|_| is_by_spaces) {
                 Some(last) if text.starts_with(['[', '(']) => *last += &text,
                 // As in "# format: time x y z".
-                _ if separator == Separator::Spaces && text.ends_with(':') => texts.clear(),
+                _ if is_by_spaces && text.ends_with(':') => texts.clear(),
                 _ => texts.push(text.into()),
             }
         }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::time::Duration;
 
+use super::batch::Parsed;
 use super::error::{BadRow, ImportError, Setting, quoted};
 use super::file::Trajectory;
 use super::layout::{Format, Rotation, median};
-use super::row::Row;
+use super::row::Values;
 use super::spool::{Entry, Spool};
 use super::stage::Part;
 use crate::editor::ActorId;
@@ -55,7 +56,7 @@ pub(super) struct Tracks {
 /// One actor in one file.
 struct Track {
     actor: u32,
-    rows: u32,
+    rows: u64,
     /// The time of the last row that was kept.
     settled: Option<i64>,
     /// With its line. It waits for the next row, which shows whether its time is out of order.
@@ -74,24 +75,6 @@ pub(super) struct Intake<'a> {
     span: Option<(i64, i64)>,
     steps: Vec<f64>,
     largest_angle: f32,
-}
-
-/// Why a row is not taken.
-enum Refusal {
-    Row(String),
-    File(ImportError),
-}
-
-impl From<String> for Refusal {
-    fn from(problem: String) -> Self {
-        Self::Row(problem)
-    }
-}
-
-impl From<ImportError> for Refusal {
-    fn from(error: ImportError) -> Self {
-        Self::File(error)
-    }
 }
 
 fn unusable<T>(text: impl Into<String>) -> Result<T, ImportError> {
@@ -125,24 +108,16 @@ impl<'a> Intake<'a> {
 
     pub(super) fn read(mut self, mut file: Trajectory<'_>) -> Result<Imported, ImportError> {
         self.is_ours = file.layout.format == Format::Ours;
-        let mut count = 0;
-        while let Some(line) = file.advance()? {
-            let listed = file.times.as_mut().map(|times| times.next()).transpose()?;
-            if listed == Some(None) {
-                return unusable(format!("its times end before line {line}"));
-            }
-            let row = file.row().map_err(Refusal::Row);
-            let rate = file.options.rate.unwrap_or(1.0);
-            match row.and_then(|row| self.take(&row, line, listed.flatten(), rate, count)) {
-                Ok(()) => {}
-                Err(Refusal::Row(problem)) => self.skip(line, problem),
-                Err(Refusal::File(error)) => return Err(error),
-            }
+        let (mut count, rate) = (0, file.options.rate.unwrap_or(1.0));
+        file.read(|row, listed_time| {
             count += 1;
-        }
-        if file.times.as_mut().map(|times| times.next()).transpose()?.flatten().is_some() {
-            return unusable(format!("it has {count} rows, and more times than that"));
-        }
+            match &row.values {
+                Some(Ok(values)) => return self.take(row, values, listed_time, rate, count - 1),
+                Some(Err(problem)) => self.skip(row.line.number, problem.clone()),
+                None => {}
+            }
+            Ok(())
+        })?;
         for track in 0..self.tracks.len() {
             self.settle(track, Entry::NEVER)?;
         }
@@ -158,50 +133,50 @@ impl<'a> Intake<'a> {
     /// `count` rows came before this one.
     fn take(
         &mut self,
-        row: &Row<'_>,
-        line: u64,
+        row: &Parsed,
+        values: &Values,
         listed_time: Option<i64>,
         rate: f64,
         count: u64,
-    ) -> Result<(), Refusal> {
-        let (time, Pose { location, rotation }) = (listed_time.or(row.time()?), row.pose()?);
-        let world_seconds = row.layout.world_time.map_or(Ok(f64::NAN), |at| row.number(at))?;
-        let frame =
-            row.layout.frame.filter(|_| time.is_none()).map(|at| row.number(at)).transpose()?;
-        let track = self.track(row, line)?;
+    ) -> Result<(), ImportError> {
+        let (time, Pose { location, rotation }) = (listed_time.or(values.time), values.pose);
+        let track = self.track(row, time)?;
         let Track { actor, rows, .. } = &mut self.tracks[track];
-        let count = if row.layout.keys.is_empty() { count as f64 } else { f64::from(*rows) };
-        let time = time.unwrap_or_else(|| (frame.unwrap_or(count) / rate * 1e9).round() as i64);
-        *rows = rows.saturating_add(1);
+        let frame = values.frame.unwrap_or(if row.key.is_empty() { count } else { *rows } as f64);
+        let time = time.unwrap_or_else(|| (frame / rate * 1e9).round() as i64);
+        *rows += 1;
         self.largest_angle =
             rotation.iter().fold(self.largest_angle, |most, it| most.max(it.abs()));
+        let world_seconds = values.world_seconds.unwrap_or(f64::NAN);
         let entry = Entry { time, next_time: 0, world_seconds, location, rotation, actor: *actor };
-        Ok(self.follow(track, entry, line)?)
+        self.follow(track, entry, row.line.number)
     }
 
-    fn track(&mut self, row: &Row<'_>, line: u64) -> Result<usize, Refusal> {
-        let key = row.key()?;
+    fn track(&mut self, row: &Parsed, time: Option<i64>) -> Result<usize, ImportError> {
+        let (key, line) = (&row.key[..], row.line.number);
         if key.is_empty() && !self.tracks.is_empty() {
             return Ok(0);
         }
         if let Some(&track) = self.by_key.get(key) {
             return Ok(track);
         }
-        let (id, label) = (self.named(key, line)?, self.named(row.label().unwrap_or(key), line)?);
+        let (id, label) = (self.named(key, line)?, self.named(&row.label, line)?);
         let next = self.all.parts.len();
         let actor = *self.all.ids.get(&ActorId::from_path(&id)).unwrap_or(&(next as u32));
         if actor as usize == next {
             if next == MAX_ACTORS {
-                unusable(format!("line {line} names more actors than the limit of {MAX_ACTORS}"))?;
+                return unusable(format!(
+                    "line {line} names more actors than the limit of {MAX_ACTORS}"
+                ));
             }
             self.all.ids.insert(ActorId::from_path(&id), actor);
             self.all.parts.push(Part { id, label, usual_step: 0, longest_step: i64::MAX });
             self.all.ends.push(i64::MIN);
         } else if let Some(track) = self.tracks.iter().position(|track| track.actor == actor) {
             return Ok(track);
-        } else if key.is_empty() || row.time()? <= Some(self.all.ends[actor as usize]) {
+        } else if key.is_empty() || time <= Some(self.all.ends[actor as usize]) {
             let text = format!("an earlier file has the actor {} too", quoted(label.as_bytes()));
-            Err(ImportError::Ambiguous(Setting::Name, text))?;
+            return Err(ImportError::Ambiguous(Setting::Name, text));
         }
         self.by_key.insert(key.into(), self.tracks.len());
         let settled = Some(self.all.ends[actor as usize]).filter(|end| *end > i64::MIN);

@@ -25,6 +25,7 @@
 //! ```
 
 mod axes;
+mod batch;
 mod cells;
 mod error;
 mod file;

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use super::options::{DecimalMark, TimeUnit};
 
 /// The cell as Rust spells a number. Beside decimal commas, a point would group thousands.
+#[inline]
 fn respelled(cell: &[u8], mark: DecimalMark) -> Option<Cow<'_, [u8]>> {
     match mark {
         DecimalMark::Point => Some(cell.into()),
@@ -17,8 +18,9 @@ fn respelled(cell: &[u8], mark: DecimalMark) -> Option<Cow<'_, [u8]>> {
 }
 
 /// It may be infinite, or NaN.
+#[inline]
 pub(super) fn number(cell: &[u8], mark: DecimalMark) -> Option<f64> {
-    str::from_utf8(&respelled(cell, mark)?).ok()?.parse().ok()
+    fast_float2::parse(respelled(cell, mark)?).ok()
 }
 
 pub(super) fn is_number(cell: &[u8]) -> bool {
@@ -54,32 +56,33 @@ fn scaled(text: &[u8], power: u32) -> Option<i64> {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] | rest => (false, rest),
     };
-    let (digits, exponent) = match memchr::memchr2(b'e', b'E', text) {
-        Some(at) => (&text[..at], str::from_utf8(&text[at + 1..]).ok()?.parse::<i16>().ok()?),
-        None => (text, 0),
+    let (whole, rest) = split_digits(text);
+    let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), split_digits);
+    let exponent = match rest {
+        _ if whole.is_empty() && fraction.is_empty() => return None,
+        [] => 0,
+        [b'e' | b'E', exponent @ ..] => str::from_utf8(exponent).ok()?.parse::<i16>().ok()?,
+        _ => return None,
     };
-    let (whole, fraction) = match digits.iter().position(|&byte| byte == b'.') {
-        Some(at) => (&digits[..at], &digits[at + 1..]),
-        None => (digits, &[][..]),
-    };
-    if whole.is_empty() && fraction.is_empty() {
-        return None;
-    }
     let (mut value, mut wanted) =
         (0i64, whole.len() as i64 + i64::from(exponent) + i64::from(power));
-    for byte in whole.iter().chain(fraction) {
-        let digit = i64::from(char::from(*byte).to_digit(10)?);
-        match wanted {
-            1.. => value = value.checked_mul(10)?.checked_add(digit)?,
-            0 => value = value.checked_add(i64::from(digit >= 5))?,
-            _ => {}
+    for digits in [whole, fraction] {
+        let (kept, dropped) = digits.split_at(wanted.clamp(0, digits.len() as i64) as usize);
+        for digit in kept {
+            value = value.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?;
         }
-        wanted -= 1;
+        let rounds_up = wanted >= 0 && dropped.first() >= Some(&b'5');
+        value = value.checked_add(rounds_up.into())?;
+        wanted -= digits.len() as i64;
     }
     if value != 0 {
         value = value.checked_mul(10i64.checked_pow(wanted.max(0).try_into().ok()?)?)?;
     }
     Some(if is_negative { -value } else { value })
+}
+
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use super::error::quoted;
 use super::layout::{Layout, Rotation};
 use super::number::{number, time};
 use super::options::AngleUnit;
+use super::shape::Shape;
 use crate::stream::Pose;
 
 /// Far beyond any place or angle, and within what a packet always takes.
@@ -15,13 +16,48 @@ const LARGEST_ANGLE: f64 = 1e6;
 const SMALLEST: f64 = 1e-30;
 const LENGTH_TOLERANCE: f64 = 0.05;
 
+pub(super) struct Values {
+    /// In nanoseconds.
+    pub(super) time: Option<i64>,
+    /// In a file with no times.
+    pub(super) frame: Option<f64>,
+    pub(super) world_seconds: Option<f64>,
+    pub(super) pose: Pose,
+}
+
 /// A failure is the text of a bad row.
 pub(super) struct Row<'a> {
-    pub(super) cells: &'a Cells,
-    pub(super) layout: &'a Layout,
+    cells: &'a Cells,
+    layout: &'a Layout,
 }
 
 impl<'a> Row<'a> {
+    /// Fails if it is not certain which cell is which.
+    pub(super) fn new(cells: &'a Cells, shape: &Shape, layout: &'a Layout) -> Result<Self, String> {
+        let (found, usual) = (cells.len(), shape.width);
+        let named = shape.header.as_ref().map_or(0, |(header, _)| header.0.len());
+        if cells.has_open_quote {
+            return Err("a quote is not closed, or a cell has a line break in it".into());
+        }
+        if found > usual.max(named) || found != usual && cells.is_by_spaces() {
+            return Err(format!("it has {found} cells, where the other rows have {usual}"));
+        }
+        Ok(Self { cells, layout })
+    }
+
+    pub(super) fn values(&self) -> Result<Values, String> {
+        let number =
+            |column: Option<usize>| column.map(|at| self.number_up_to(at, LARGEST)).transpose();
+        let time = self.time()?;
+        Ok(Values {
+            time,
+            frame: number(self.layout.frame.filter(|_| time.is_none()))?,
+            world_seconds: number(self.layout.world_time)?,
+            pose: self.pose()?,
+        })
+    }
+
+    #[cold]
     fn problem(&self, column: usize, expected: &str) -> String {
         match self.cells.get(column) {
             [] => format!("column {} is empty", column + 1),
@@ -29,17 +65,20 @@ impl<'a> Row<'a> {
         }
     }
 
-    pub(super) fn number(&self, column: usize) -> Result<f64, String> {
-        self.number_up_to(column, LARGEST)
+    #[inline]
+    fn number_up_to(&self, column: usize, limit: f64) -> Result<f64, String> {
+        let number = number(self.cells.get(column), self.layout.mark);
+        number
+            .filter(|number| number.abs() <= limit)
+            .ok_or_else(|| self.no_number(column, number, limit))
     }
 
-    fn number_up_to(&self, column: usize, limit: f64) -> Result<f64, String> {
-        match number(self.cells.get(column), self.layout.mark) {
-            Some(number) if number.abs() <= limit => Ok(number),
-            Some(number) if number.is_finite() => {
-                Err(self.problem(column, &format!("within ±{limit:e}")))
-            }
-            _ => Err(self.problem(column, "a number")),
+    #[cold]
+    fn no_number(&self, column: usize, found: Option<f64>, limit: f64) -> String {
+        if found.is_some_and(f64::is_finite) {
+            self.problem(column, &format!("within ±{limit:e}"))
+        } else {
+            self.problem(column, "a number")
         }
     }
 
@@ -55,8 +94,7 @@ impl<'a> Row<'a> {
         Ok(numbers)
     }
 
-    /// In nanoseconds.
-    pub(super) fn time(&self) -> Result<Option<i64>, String> {
+    fn time(&self) -> Result<Option<i64>, String> {
         let Some((column, unit)) = self.layout.time else { return Ok(None) };
         let nanos = time(self.cells.get(column), self.layout.mark, unit);
         let expected =
@@ -65,7 +103,7 @@ impl<'a> Row<'a> {
     }
 
     /// Angles of no stated unit are taken for degrees.
-    pub(super) fn pose(&self) -> Result<Pose, String> {
+    fn pose(&self) -> Result<Pose, String> {
         let Layout { axes, position, length_unit, rotation, .. } = self.layout;
         let location =
             axes.vector(self.numbers(*position, LARGEST)?.map(|part| part * length_unit.size()));
@@ -77,7 +115,7 @@ impl<'a> Row<'a> {
                 if (length - 1.0).abs() > LENGTH_TOLERANCE {
                     return Err(format!("the quaternion's length is {length:.3}, not 1"));
                 }
-                axes.rotator(parts)
+                axes.rotator(parts.map(|part| part / length))
             }
             Rotation::Angles(columns, unit) => {
                 let degrees = unit.unwrap_or(AngleUnit::Degrees).size();
@@ -98,7 +136,6 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// What tells this row's actor from the others. It is empty in a file of one actor.
     pub(super) fn key(&self) -> Result<&'a [u8], String> {
         let mut keys = self.layout.keys.iter().map(|&column| self.cells.get(column));
         let key = keys.find(|key| !key.is_empty());

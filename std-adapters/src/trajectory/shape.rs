@@ -43,38 +43,27 @@ impl Shape {
 
     fn with(separator: Separator, lines: &[Line]) -> Self {
         let (mut cells, mut first, mut rows) = (Cells::new(separator), None, Vec::new());
+        let (mut header, mut is_among_rows) = (None, false);
         for (at, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_comment()) {
-            let cells = cells.split(&line.text);
-            let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+            let numbers = cells.split(&line.text).iter().filter(|cell| is_number(cell)).count();
             if numbers >= LEAST_NUMBERS {
                 first.get_or_insert(at);
                 rows.push(cells.iter().map(<[u8]>::to_vec).collect::<Vec<_>>());
+                // A title can have numbers in it too.
+                is_among_rows |= numbers == cells.len();
+            } else if header.is_none() && !is_among_rows && cells.len() > 1 {
+                header = Header::parse(&line.text, &mut cells).zip(Some(at));
+                rows.retain(|_| header.is_none());
             }
         }
         let mut widths: Vec<_> = rows.iter().map(Vec::len).collect();
         widths.sort_unstable();
         let usual = widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
         let width = usual.map_or(0, |run| run[0]);
-        let header = lines.iter().enumerate().find_map(|(at, line)| {
-            // A title can have numbers in it, but not as many as a row.
-            let is_before_rows = || {
-                let is_row = |line: &Line| {
-                    let mut cells = Cells::new(separator);
-                    !line.is_comment()
-                        && cells.split(&line.text).len() == width
-                        && is_number(cells.get(0))
-                };
-                Some(at) < first || !lines[..at].iter().any(is_row)
-            };
-            let is_plain = !line.is_comment();
-            is_plain
-                .then(|| Header::parse(&line.text, separator))?
-                .filter(|_| is_before_rows())
-                .zip(Some(at))
-        });
         let header = header.or_else(|| {
-            let mut comments = lines[..first?].iter().enumerate().rev();
-            comments.find_map(|(at, line)| Some((in_comment(line, width)?, at)))
+            let comments = lines[..first?].iter().enumerate().filter(|(_, line)| line.is_comment());
+            let mut ways = Separator::ALL.map(Cells::new);
+            comments.rev().find_map(|(at, line)| Some((in_comment(line, width, &mut ways)?, at)))
         });
         let begins_like_a_row =
             |line: &Line| line.text.trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
@@ -123,7 +112,7 @@ impl Shape {
 
 /// A comment may be prose that speaks of x and y, so it must fit the rows. It need not share their
 /// separator.
-fn in_comment(line: &Line, width: usize) -> Option<Header> {
+fn in_comment(line: &Line, width: usize, ways: &mut [Cells]) -> Option<Header> {
     let fits = |header: &Header| {
         let x = header.column(Role::Position(0));
         let is_orderly = x.map(|x| x + 1) == header.column(Role::Position(1));
@@ -131,8 +120,7 @@ fn in_comment(line: &Line, width: usize) -> Option<Header> {
         header.0.len() == width && is_orderly
             || is_orderly && header.0.len() > width && before_x.iter().all(|it| it.role.is_some())
     };
-    let parse = |&separator| Header::parse(&line.text, separator).filter(fits);
-    Separator::ALL.iter().filter(|_| line.is_comment()).find_map(parse)
+    ways.iter_mut().find_map(|cells| Header::parse(&line.text, cells).filter(fits))
 }
 
 fn could_be_thousands(cell: &[u8]) -> bool {

@@ -12,8 +12,7 @@ use super::spool::Entry;
 use crate::editor::{Actor, Catalog, WorldKind};
 use crate::recording::Recorder;
 use crate::stream::{
-    ActorIndex, Clocks, Epoch, Header, Packet, Pose, Record, Revision, SessionId, encode,
-    packet_len,
+    ActorIndex, Clocks, Epoch, Header, Pose, Record, Revision, SessionId, encode, packet_len,
 };
 
 /// Each catalog lists everyone. So in a larger crowd, newcomers wait for [`CROWD_PERIOD`] to share one.
@@ -167,7 +166,6 @@ impl<'a, W: Write> Stage<'a, W> {
         self.header.actors_changed = self.records.len() as u32;
         let len =
             encode(&self.header, &self.records, &mut self.buffer).map_err(io::Error::other)?;
-        let packet = Packet::parse(&self.buffer[..len]).map_err(io::Error::other)?;
-        self.recorder.write_packet(&packet, self.arrival())
+        self.recorder.write_encoded(&self.buffer[..len], self.arrival())
     }
 }

@@ -120,7 +120,7 @@ fn kitti_is_turned_to_z_up_and_takes_a_rate_or_times() {
         assert_rows(import(kitti, &flags).exits(0, "KITTI"), "ros", &expected);
     }
     import(kitti, &["--times", &folder.save("times", "0")]).exits(2, "its times end before line 2");
-    import(kitti, &["--times", &folder.save("times", "0\n1\n2")]).exits(2, "more times than that");
+    import(kitti, &["--times", &folder.save("times", "0\n1\n2")]).exits(2, "fewer rows than times");
     import(TUM, &["--rate", "10"]).exits(2, "for files with no times");
 }
 
