@@ -12,6 +12,7 @@ extern crate alloc;
 pub mod editor;
 pub mod feed;
 pub mod json;
+pub mod pose;
 pub mod scene;
 mod seen;
 mod stable;
@@ -19,4 +20,4 @@ pub mod storage;
 pub mod stream;
 pub mod world;
 
-pub use usot_codec::{error, flow, id, io, link, space, time};
+pub use usot_codec::{beacon, error, flow, id, io, link, space, time};

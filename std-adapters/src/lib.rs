@@ -7,6 +7,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
+//! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices |
 //! | `editor` | `editor::Editor` and `editor::Observer`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
@@ -17,6 +18,7 @@
 //! | `output` | `output::Deferred`: an output that is left alone until there is a result |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
+//! | `udp` | `udp://` and `udp-listen://` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
 //! | `utf16` | `text::as_utf8`, for files as Windows saves them |
 //! | `world` | The clawgo world's client |
@@ -38,8 +40,10 @@ mod http;
 pub mod info;
 #[cfg(feature = "output")]
 pub mod output;
+pub mod pose;
 #[cfg(feature = "_http")]
 mod proxy;
+mod random;
 #[cfg(feature = "recording")]
 pub mod recording;
 #[cfg_attr(not(feature = "export"), allow(dead_code, reason = "exports use the rest"))]
@@ -56,4 +60,4 @@ mod url;
 mod websocket;
 pub mod world;
 
-pub use usot_alloc::{error, flow, id, io, json, link, scene, space, storage};
+pub use usot_alloc::{beacon, error, flow, id, io, json, link, scene, space, storage};

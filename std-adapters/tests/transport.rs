@@ -35,7 +35,7 @@ fn endpoints_read_as_documented() {
         assert_eq!(endpoint.to_string().parse(), Ok(endpoint));
     }
     for text in
-        ["", "tcp://host", "tcp://:7", "tcp://host:70000", "tcp-listen://7", "pipe:", "udp://a:1"]
+        ["", "tcp://host", "tcp://:7", "tcp://host:70000", "tcp-listen://7", "pipe:", "sctp://a:1"]
     {
         assert!(text.parse::<Endpoint>().is_err(), "{text}");
     }

@@ -9,16 +9,15 @@
 //! | find an actor | [`Catalog::find`], [`Level::pose_of`] |
 //! | show a level as a scene | [`LevelScene`] |
 
-mod actor_id;
+pub(crate) mod actor_id;
 mod advice;
-mod catalog;
+pub(crate) mod catalog;
 mod catalog_json;
 mod early;
 mod error;
 mod event;
 mod journal;
-mod level;
-mod lookup;
+pub(crate) mod lookup;
 mod manifest;
 mod observation;
 mod play;
@@ -27,12 +26,12 @@ mod request;
 mod scene;
 mod session;
 
+pub use crate::pose::Level;
 pub use actor_id::ActorId;
 pub use catalog::{Actor, Bounds, Catalog, WorldKind};
 pub use error::{CallError, Failure};
 pub use event::{Event, Fallback, ObservationStats, Staleness, State};
 pub use journal::Entry;
-pub use level::Level;
 pub use lookup::LookupError;
 pub use manifest::Manifest;
 pub use observation::{Action, BindError, Observation, ObservationOptions};

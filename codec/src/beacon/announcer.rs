@@ -62,11 +62,6 @@ impl<const ACTORS: usize> Announcer<Fixed<ACTORS>> {
 }
 
 impl<S: Reserve> Announcer<S> {
-    /// The capacity that `names` names of `bytes` bytes in all need.
-    pub const fn capacity_for(names: usize, bytes: usize) -> usize {
-        if names * BYTES_EACH < bytes { bytes.div_ceil(BYTES_EACH) } else { names }
-    }
-
     /// Has no names.
     pub fn new_in(storage: &mut S, capacity: usize) -> Result<Self, StorageError> {
         Ok(Self::with_tables(storage.table(capacity)?, storage.bytes(capacity)?))
@@ -92,11 +87,20 @@ impl<S: Storage> Announcer<S> {
 
     /// Names the next index, if there is room. An empty name is never said.
     pub fn add(&mut self, name: &str) -> Option<()> {
-        let slot = self.names.as_mut().get_mut(self.len).filter(|_| name.len() <= MAX_NAME_LEN)?;
+        self.set(self.len, name)
+    }
+
+    /// Names an index that has had no name, or the next one.
+    pub fn set(&mut self, index: usize, name: &str) -> Option<()> {
+        // A receiver that looks for this name has passed over the actor's poses so far.
+        let is_late = index < self.len && self.rotated > Instant::ZERO;
+        let is_free = |it: &&mut Name| index == self.len || index < self.len && it.len == 0;
+        let slot = self.names.as_mut().get_mut(index).filter(is_free);
+        let slot = slot.filter(|_| name.len() <= MAX_NAME_LEN)?;
         copy(self.text.as_mut().get_mut(self.used..)?.get_mut(..name.len())?, name.as_bytes());
         *slot = Name { start: self.used as u32, len: name.len() as u8, is_silent: 0, marks: 0 };
-        (self.len, self.used) = (self.len + 1, self.used + name.len());
-        self.owe(self.len - 1, false);
+        (self.len, self.used) = (self.len.max(index + 1), self.used + name.len());
+        self.owe(index, is_late);
         Some(())
     }
 

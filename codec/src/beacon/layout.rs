@@ -9,7 +9,7 @@ use super::grid::{Grid, Steps};
 use crate::link::bits::{Reader, Writer};
 
 /// The beacon's clock counts `2^TICK_BITS` µs.
-pub(crate) const TICK_BITS: u32 = 6;
+pub const TICK_BITS: u32 = 6;
 /// And wraps at `2^TIME_BITS` ticks, which is 18 minutes.
 pub(crate) const TIME_BITS: u32 = 24;
 

@@ -28,7 +28,7 @@
 
 mod announcer;
 mod grid;
-mod layout;
+pub(crate) mod layout;
 mod names;
 mod poses;
 mod rotation;

@@ -93,6 +93,11 @@ impl<'a> Poses<'a> {
         Duration::from_micros(u64::from(self.head.rest.unwrap_or(0)) << TICK_BITS)
     }
 
+    /// Counts the sender's [jumps](crate::pose::Sender::jump), modulo 4.
+    pub const fn jumps(&self) -> u8 {
+        self.head.jumps
+    }
+
     /// Whether the sender had no more poses to send after this frame.
     pub const fn is_last(&self) -> bool {
         self.head.is_last

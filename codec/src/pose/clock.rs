@@ -10,9 +10,10 @@ const PAUSE: i64 = 250_000;
 /// A step of 12 days is no time that has passed, and enough of them would overflow.
 const LEAP: i64 = 1 << 40;
 /// A sender whose clock stopped while it slept wakes as late as a queue would be. But a queue then
-/// empties. So a sudden delay of this much, which keeps level for as long, is taken for sleep.
+/// empties. So a sudden delay of this much, which keeps level for `WAKING`, is taken for sleep.
 const SLEEP: i64 = 3_000_000;
-const LEVEL: i64 = SLEEP / 32;
+const WAKING: i64 = 30_000_000;
+const LEVEL: i64 = WAKING / 32;
 
 /// Makes a clock that only goes forward of one that may stand still, step back or glitch. It keeps
 /// the spacing wherever that is sound.
@@ -152,7 +153,7 @@ impl Clock {
         } else if lateness > self.slept + LEVEL {
             self.level_since = self.arrived;
         }
-        self.arrived - self.level_since > SLEEP
+        self.arrived - self.level_since > WAKING
     }
 
     /// The same for the first sample of another clock. If it follows the last without a pause, it
@@ -165,6 +166,16 @@ impl Clock {
         self.credit = u32::MAX;
         (self.has_begun, self.offset, self.arrived) = (true, now - lateness - time, now);
         time
+    }
+
+    /// The same for a sample that has no time of its own, and is taken to be new.
+    pub fn assume(&mut self, now: i64) -> i64 {
+        if !self.has_begun {
+            return self.restart(0, now);
+        }
+        self.steady.time = self.sender_time(now).max(self.steady.time + STANDING + 1);
+        (self.offset, self.arrived) = (self.offset.min(now - self.steady.time), now);
+        self.steady.time
     }
 
     /// The sender's steady time of the latest sample.

@@ -39,7 +39,7 @@
 //! - A message vouches for an actor at rest only if no move of that actor can have been missed.
 //! - Age counts from sampling, so time spent in a buffer counts. A wire that goes one way cannot
 //!   show a delay that every message has had, or one that grows by less than 12 ms a second: clocks
-//!   drift by that much. A sudden delay of 3 s or more that then keeps level for 3 s is taken for a
+//!   drift by that much. A sudden delay of 3 s or more that then keeps level for 30 s is taken for a
 //!   sender whose clock stopped while it slept.
 //! - An interpolated or predicted pose [says so](Reading::basis).
 
@@ -76,4 +76,6 @@ pub mod parts {
     pub use super::sequence::{Sequence, Verdict};
     pub use super::stored::{Floats, Stored};
     pub use super::track::{Entry, Moment, Rules, Track};
+    pub use crate::beacon::layout::TICK_BITS;
+    pub use crate::stream::gate::is_loss;
 }

@@ -10,6 +10,7 @@ use super::stored::{Form, Stored};
 use super::{Basis, Doubt, Reading};
 use crate::space::fixed::LENGTH_BITS;
 use crate::storage::slot;
+use crate::stream::Pose;
 use crate::time::{Instant, signed};
 
 /// Where a message stands.
@@ -153,9 +154,9 @@ impl Track {
         self.order
     }
 
-    /// The sender's steady time at which the actor was last vouched for.
-    pub fn vouched<const N: usize>(&self, history: &[Entry; N]) -> Result<i64, Doubt> {
-        self.newest(history).map(|entry| entry.until)
+    /// The sender's steady time at which the actor was last vouched for, and its pose in floats.
+    pub fn vouched<const N: usize>(&self, history: &[Entry; N]) -> Result<(i64, Pose), Doubt> {
+        self.newest(history).map(|entry| (entry.until, entry.pose.floats()))
     }
 
     fn newest<'a, const N: usize>(&self, history: &'a [Entry; N]) -> Result<&'a Entry, Doubt> {

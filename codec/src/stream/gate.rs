@@ -4,7 +4,7 @@ use super::{Applied, Epoch, Header, Refusal, Revision, SessionId, Status, Tracke
 
 /// Whether `missed` sequence numbers may have held an update. A producer carries forward what it
 /// has `replaced`, but after a disturbance only an unbroken sequence clears the suspicion.
-pub(crate) fn is_loss(missed: u64, replaced: u32, is_disturbed: bool) -> bool {
+pub fn is_loss(missed: u64, replaced: u32, is_disturbed: bool) -> bool {
     missed > if is_disturbed { 0 } else { replaced.into() }
 }
 
@@ -87,6 +87,10 @@ impl Gate {
 
     pub(super) fn follow(&mut self) {
         self.passive = true;
+    }
+
+    pub(super) fn restart(&mut self) {
+        (self.passive, self.status, self.has_sequence) = (true, Status::Waiting, false);
     }
 
     pub(super) fn stop_following(&mut self) {

@@ -51,7 +51,7 @@ mod chosen;
 mod decoder;
 mod encode;
 mod fault;
-mod gate;
+pub(crate) mod gate;
 mod options;
 mod outcome;
 mod packet;

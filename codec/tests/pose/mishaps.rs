@@ -50,10 +50,13 @@ fn a_stall_between_two_equal_readings_of_a_coarse_clock_still_counts() {
 fn a_sender_whose_clock_slept_with_it_is_followed_again() {
     for slept in [4_000, 60_000, 700_000, 30_000_000] {
         let (mut sender, mut receiver) = (sender(), receiver(Beacon::new(), ["a"]));
-        for n in 0..300 {
+        for n in 0..1100 {
             let now = 33 * n + if n < 100 { 0 } else { slept };
             receiver.receive(&sample(&mut sender, n, ms(33 * n)), ms(now));
-            assert!((100..200).contains(&n) || x_of(&receiver, 0, now) == Ok(n as f64), "{n}");
+            let x = x_of(&receiver, 0, now);
+            assert!((100..1020).contains(&n) || x == Ok(n as f64), "{n}");
+            // Until then it may as well be a buffer, unless the beacon's clock has wrapped.
+            assert!(!(100..1000).contains(&n) || slept > 60_000 || x.is_err(), "{n}");
         }
     }
 }

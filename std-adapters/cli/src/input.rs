@@ -1,19 +1,17 @@
-//! Opening a SOURCE, and reading it to its end.
+//! Opening a SOURCE, and following it to its end.
 
-use std::io;
-
-use usot_std::io::Input;
-use usot_std::stream::{Format, Reader};
+use usot_std::pose::{Event, FollowOptions, Follower, Notice};
+use usot_std::stream::Format;
 use usot_std::transport::{Endpoint, Source};
 
-use crate::interrupt::{PATIENCE, Stop};
-
+use crate::interrupt::Stop;
+use crate::progress::Progress;
 use crate::report::{Report, note};
-use crate::silence::Silence;
 
 #[derive(clap::Args)]
 pub(crate) struct SourceArgs {
-    /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, pipe:NAME or serial:PORT[?baud=N]
+    /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, udp-listen://[HOST]:PORT, pipe:NAME or
+    /// serial:PORT[?baud=N]
     pub(crate) source: Endpoint,
     /// Read it as this, whatever it looks like
     #[arg(long)]
@@ -24,6 +22,7 @@ pub(crate) struct SourceArgs {
 pub(crate) enum FormatName {
     Usot,
     Link,
+    Beacon,
     Scene,
     Mcap,
 }
@@ -33,6 +32,7 @@ impl From<FormatName> for Format {
         match name {
             FormatName::Usot => Self::Usot,
             FormatName::Link => Self::Link,
+            FormatName::Beacon => Self::Beacon,
             FormatName::Scene => Self::Scene,
             FormatName::Mcap => Self::Recording,
         }
@@ -44,89 +44,58 @@ impl SourceArgs {
         self.format.map(Format::from)
     }
 
-    pub(crate) fn open(&self) -> anyhow::Result<Stream> {
-        Ok(Stream { source: open(&self.source)?, format: self.format() })
-    }
-}
-
-/// An open source, and the format that it was said to have.
-pub(crate) struct Stream {
-    pub(crate) source: Source,
-    pub(crate) format: Option<Format>,
-}
-
-impl Stream {
-    pub(crate) fn read(mut self) -> (Reading, Reader<Source>) {
-        (Reading::new(&mut self.source), Reader::new(self.source).with_format(self.format))
+    pub(crate) fn open(&self, mut options: FollowOptions) -> anyhow::Result<Follower> {
+        options.format = self.format();
+        Ok(Follower::of_source(open(&self.source)?, options))
     }
 }
 
 pub(crate) fn open(endpoint: &Endpoint) -> anyhow::Result<Source> {
     let source = Source::open(endpoint)?;
-    if source.is_listening() {
-        note(format_args!("listening on {}", source.peer_endpoint().as_ref().unwrap_or(endpoint)));
+    if let Some(address) =
+        source.peer_endpoint().or(source.is_listening().then(|| endpoint.clone()))
+    {
+        note(format_args!("listening on {address}"));
     }
     Ok(source)
 }
 
-/// Reads a source until it ends, or Ctrl-C ends a live one.
-pub(crate) struct Reading {
-    pub(crate) endpoint: Endpoint,
-    stop: Option<Stop>,
-    has_ended: bool,
-    pub(crate) takes_next_client: bool,
-    /// The last round has been given.
-    is_over: bool,
-    pub(crate) silence: Silence,
+/// Ctrl-C ends a live source cleanly, and any other at once.
+pub(crate) fn stop_of(follower: &Follower) -> Option<Stop> {
+    follower.endpoint().is_none_or(Endpoint::is_live).then(|| Stop::after(None))
 }
 
-impl Reading {
-    pub(crate) fn new(source: &mut Source) -> Self {
-        let stop = source.endpoint().is_live().then(|| Stop::after(None));
-        source.set_timeout(stop.map(|_| PATIENCE));
-        Self {
-            endpoint: source.endpoint().clone(),
-            stop,
-            has_ended: false,
-            takes_next_client: false,
-            is_over: false,
-            silence: Silence::new(),
+/// Gives `each` every step and pause, and reports the notices that pass `matters`.
+pub(crate) fn follow(
+    follower: &mut Follower,
+    stop: Option<Stop>,
+    report: &mut Report,
+    matters: fn(&Notice) -> bool,
+    mut each: impl FnMut(&Event, &Follower) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let progress = Progress::of(follower.endpoint().unwrap_or(&Endpoint::Standard));
+    while let Some(event) = follower.advance()? {
+        match event {
+            Event::Notice(notice) if matters(&notice) => report.notice(notice),
+            Event::Notice(_) => {}
+            event => {
+                each(&event, follower)?;
+                progress.advance_to(follower.position());
+            }
+        }
+        if stop.is_some_and(Stop::is_due) {
+            follower.stop()?;
         }
     }
+    Ok(())
+}
 
-    /// Calls `fill` unless the reading is over, and says whether it did.
-    pub(crate) fn advance(
-        &mut self,
-        report: &mut Report,
-        fill: impl FnOnce() -> io::Result<Input>,
-    ) -> bool {
-        if self.has_ended || self.stop.is_some_and(Stop::is_due) {
-            return false;
-        }
-        self.silence.advise(&self.endpoint);
-        let input = fill().inspect_err(|error| {
-            report.fault(format_args!("cannot read on from {}: {error}", self.endpoint))
-        });
-        self.has_ended = !input.is_ok_and(|input| input == Input::Open || self.takes_next_client);
-        true
-    }
+/// For a command that acts on the table.
+pub(crate) const fn everything(_: &Notice) -> bool {
+    true
+}
 
-    /// Like [`advance`](Self::advance), with a last round for what `reader` was holding back.
-    pub(crate) fn advance_reader(
-        &mut self,
-        reader: &mut Reader<Source>,
-        report: &mut Report,
-    ) -> bool {
-        if reader.is_undecided() {
-            self.silence.heard(false);
-        }
-        self.advance(report, || reader.fill()) || {
-            reader.release();
-            !std::mem::replace(&mut self.is_over, true)
-        }
-    }
-
-    pub(crate) fn has_ended(&self) -> bool {
-        self.has_ended
-    }
+/// For a command that passes on even the packets which a table would refuse.
+pub(crate) const fn of_the_bytes(notice: &Notice) -> bool {
+    !matches!(notice, Notice::Refused(..) | Notice::Restarted)
 }

@@ -16,7 +16,7 @@ impl Stop {
     pub(crate) fn after(limit: Option<Duration>) -> Self {
         let _ = ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                crate::tui::leave();
+                crate::screen::leave();
                 std::process::exit(130);
             }
         });

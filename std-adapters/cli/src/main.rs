@@ -3,21 +3,18 @@
 mod commands;
 mod deferred;
 mod editor_args;
-mod follower;
 mod input;
 mod interrupt;
 mod json_lines;
 mod live;
-mod outlet;
 mod output;
-mod packets;
-mod player;
 mod progress;
+mod range;
 mod report;
-mod sampler;
-mod silence;
+mod screen;
+mod serving;
+mod showing;
 mod table;
-mod timeline;
 mod tui;
 
 use std::process::ExitCode;
@@ -31,7 +28,8 @@ use usot_std::text;
 
 const AFTER_HELP: &str = "\
 A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen://[HOST]:PORT
-(loopback unless a host is named), pipe:NAME (a named pipe or Unix socket that usot serves), or
+(loopback unless a host is named), udp://HOST:PORT (an OUT), udp-listen://[HOST]:PORT (a SOURCE),
+pipe:NAME (a named pipe or Unix socket that usot serves), or
 serial:PORT[?baud=N] (8N1 with no flow control, at 115200 baud unless a speed is named).
 
 Exit status: 0 clean; 1 the input had faults, and all that was sound was delivered;
@@ -47,13 +45,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Stream a simulated level through a real socket into a checked table
+    /// Run the whole way: a simulated editor, a relay, a lossy radio and a device
     Demo(demo::Args),
-    /// Follow an editor or a stream, live
+    /// Follow an editor or a stream, or some actors as a device would
     Watch(watch::Args),
     /// Check the editor's set-up, list its actors, control play, or focus an actor
     Editor(editor::Args),
-    /// Feed a device with chosen actors, at the speed of its wire
+    /// Feed devices with chosen actors, each at the speed of its wire
     Relay(relay::Args),
     /// Record an editor or a stream as MCAP
     Record(record::Args),
@@ -71,7 +69,7 @@ enum Command {
     Dump(dump::Args),
     /// Turn the lines of `dump --json` back into the same bytes
     Encode(encode::Args),
-    /// Pack a stream for a thin, lossy wire
+    /// Pack a stream as the link or the beacon
     Pack(pack::PackArgs),
     /// Turn a packed stream back into USOT
     Unpack(pack::UnpackArgs),

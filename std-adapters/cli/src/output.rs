@@ -29,9 +29,7 @@ impl OutputArgs {
     }
 
     pub(crate) fn open_for_text(&self, input: Option<&Endpoint>) -> anyhow::Result<Sink> {
-        if input.is_some_and(|input| is_same_file(input, &self.output)) {
-            bail!("{} is the input too, and writing it would destroy it", self.output);
-        }
+        check_distinct(input, &self.output)?;
         let opened =
             if self.force { Sink::overwrite(&self.output) } else { Sink::open(&self.output) };
         let sink = opened.map_err(|failure| match failure.error.kind() {
@@ -53,13 +51,24 @@ impl OutputArgs {
         is_same_file(input, &self.output)
     }
 
-    /// Names the output in a failure to write. A closed standard output stays a quiet end.
     pub(crate) fn failure(&self, error: io::Error) -> anyhow::Error {
-        match (&self.output, error.kind()) {
-            (Endpoint::Standard, ErrorKind::BrokenPipe) => error.into(),
-            (output, _) => anyhow!("cannot write to {output}: {error}"),
-        }
+        write_failure(&self.output, error)
     }
+}
+
+/// Names the output in a failure to write. A closed standard output stays a quiet end.
+pub(crate) fn write_failure(output: &Endpoint, error: io::Error) -> anyhow::Error {
+    match (output, error.kind()) {
+        (Endpoint::Standard, ErrorKind::BrokenPipe) => error.into(),
+        (output, _) => anyhow!("cannot write to {output}: {error}"),
+    }
+}
+
+pub(crate) fn check_distinct(input: Option<&Endpoint>, output: &Endpoint) -> anyhow::Result<()> {
+    if input.is_some_and(|input| is_same_file(input, output)) {
+        bail!("{output} is the input too, and writing it would destroy it");
+    }
+    Ok(())
 }
 
 fn is_same_file(input: &Endpoint, output: &Endpoint) -> bool {

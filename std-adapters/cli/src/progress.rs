@@ -66,7 +66,11 @@ impl From<Source> for Shown {
 impl Read for Shown {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.advance_to(self.1.position());
-        self.1.read(buffer)
+        // An unplugged port breaks its pipe, and must not pass for a closed standard output.
+        let failure = |error, source: &Endpoint| {
+            io::Error::other(format!("cannot read on from {source}: {error}"))
+        };
+        self.1.read(buffer).map_err(|error| failure(error, self.1.endpoint()))
     }
 }
 

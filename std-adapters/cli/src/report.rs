@@ -1,19 +1,20 @@
 //! Faults on standard error, and the exit status that follows from them.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use usot_std::editor::{CallError, EditorError};
+use usot_std::pose::Notice;
 
 use crate::text::escaped;
-use crate::{progress, tui};
+use crate::{progress, screen};
 
 /// Prints one line of progress or advice.
 pub(crate) fn note(message: impl Display) {
     let line = escaped(message);
-    if !tui::keep_note(&line) {
-        progress::suspend(|| drop(io::stderr().write_all(format!("usot: {line}\n").as_bytes())));
+    if !screen::keep_note(&line) {
+        progress::suspend(|| screen::print_note(&line));
     }
 }
 
@@ -27,6 +28,11 @@ impl Report {
     pub(crate) fn fault(&mut self, message: impl Display) {
         self.faults += 1;
         note(message);
+    }
+
+    pub(crate) fn notice(&mut self, notice: Notice) {
+        self.faults += u64::from(notice.is_fault());
+        note(notice);
     }
 
     pub(crate) fn finish(self, result: anyhow::Result<()>) -> ExitCode {

@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::time::Duration;
 
 use serde::Serialize;
 use usot_std::editor::Level;
 use usot_std::storage::Heap;
-use usot_std::stream::{Pose, Record, Status, Tracker};
+use usot_std::stream::{ActorIndex, Pose, Record, Status, Tracker};
 
 use crate::output::{print_json, stdout};
 use crate::text::escaped;
@@ -36,6 +37,9 @@ pub(crate) struct Row {
     rotation: [f64; 3],
     #[serde(flatten)]
     names: Option<Names>,
+    /// The last sample does not say that it is still there.
+    #[serde(skip)]
+    is_in_doubt: bool,
 }
 
 #[derive(Serialize)]
@@ -48,7 +52,13 @@ struct Names {
 impl From<Record> for Row {
     fn from(record: Record) -> Self {
         let Pose { location, rotation } = record.pose();
-        Self { index: record.index().0, location, rotation: rotation.map(f64::from), names: None }
+        Self {
+            index: record.index().0,
+            location,
+            rotation: rotation.map(f64::from),
+            names: None,
+            is_in_doubt: false,
+        }
     }
 }
 
@@ -67,7 +77,8 @@ impl Display for Row {
 impl Row {
     pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let name = self.names.as_ref().map(|names| format!("  {}", escaped(&names.display_name)));
-        writeln!(out, "{:>5}{self}{}", self.index, name.unwrap_or_default())
+        let doubt = if self.is_in_doubt { "  (in doubt)" } else { "" };
+        writeln!(out, "{:>5}{self}{}{doubt}", self.index, name.unwrap_or_default())
     }
 }
 
@@ -93,12 +104,22 @@ impl Table {
     pub(crate) fn of_level(level: &Level, discarded_bytes: u64) -> Self {
         let mut table = Self::new(level.tracker(), discarded_bytes);
         for (row, (_, actor)) in table.actors.iter_mut().zip(level.actors()) {
+            row.is_in_doubt =
+                level.status() == Status::Live && !level.vouches_for(ActorIndex(row.index));
             row.names = actor.map(|actor| Names {
                 id: actor.id.to_string(),
                 display_name: actor.display_name.clone(),
             });
         }
         table
+    }
+
+    /// A table whose last sample is older than an editor's heartbeat allows is not live.
+    pub(crate) fn aged(mut self, age: Duration) -> Self {
+        if self.status == Status::Live && age > Duration::from_secs(2) {
+            self.status = Status::Stale;
+        }
+        self
     }
 
     /// Prints the counters without the actors, on one line.

@@ -41,11 +41,6 @@ pub use sim::{Quirk, Simulator, SimulatorOptions};
 pub use usot_alloc::editor::*;
 
 /// A number that no earlier run has used, for the name of a session.
-fn fresh_number() -> u64 {
-    use std::hash::BuildHasher;
-    std::hash::RandomState::new().hash_one(std::time::SystemTime::now())
-}
-
 /// A panic elsewhere must not keep an observation from being stopped.
 #[cfg(any(feature = "editor", feature = "sim"))]
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -8,10 +8,11 @@ use mcap::records::{Channel, Record, op};
 
 use super::chunk::field;
 use super::records::{Pause, Records};
-use super::{CATALOG, Cause, PACKETS, STALE, VERSION, VERSION_KEY};
+use super::{CATALOG, Cause, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
 use crate::container::{LIBRARY, TRANSFORMS};
 use crate::editor::Catalog;
 use crate::error::Fault;
+use crate::link::Deframer;
 use crate::stream::{self, Packet, ReadEvent};
 
 /// In a message, after its channel and its sequence number.
@@ -23,6 +24,7 @@ enum Topic {
     Packets,
     Catalog,
     Stale,
+    Frames,
 }
 
 pub(crate) struct Decoder {
@@ -33,6 +35,7 @@ pub(crate) struct Decoder {
     topics: BTreeMap<u16, Topic>,
     /// The message whose arrival has been announced.
     announced: Option<Topic>,
+    frames: Deframer,
     catalog: Option<Catalog>,
     pub(crate) discarded_bytes: u64,
 }
@@ -45,6 +48,7 @@ impl Decoder {
             is_written_by_us: false,
             topics: BTreeMap::new(),
             announced: None,
+            frames: Deframer::new(),
             catalog: None,
             discarded_bytes: 0,
         }
@@ -109,6 +113,7 @@ impl Decoder {
             PACKETS => Topic::Packets,
             CATALOG => Topic::Catalog,
             STALE => Topic::Stale,
+            FRAMES => Topic::Frames,
             TRANSFORMS if self.is_written_by_us && self.topics.is_empty() => {
                 return Err(Cause::Export);
             }
@@ -140,6 +145,12 @@ impl Decoder {
                 }
                 other => Err(Cause::Packet(other.err().unwrap_or(stream::Cause::Magic))),
             },
+            Topic::Frames => {
+                self.frames = Deframer::new();
+                let mut frame = self.frames.decode(&mut &message[..]).and_then(Result::ok);
+                frame.iter_mut().for_each(|frame| frame.offset = start);
+                frame.map(ReadEvent::Frame).ok_or(Cause::Checksum)
+            }
             Topic::Catalog => {
                 self.catalog = None;
                 let read = Catalog::from_json(message).map_err(|_| Cause::Catalog);

@@ -39,6 +39,7 @@ pub use recorder::Recorder;
 const PACKETS: &str = "/usot/packets";
 const CATALOG: &str = "/usot/catalog";
 const STALE: &str = "/usot/stale";
+const FRAMES: &str = "/usot/frames";
 
 /// In the metadata of each of our channels.
 const VERSION_KEY: &str = "usot.version";

@@ -2,10 +2,12 @@ use std::fmt;
 use std::io::{self, Write};
 use std::time::SystemTime;
 
-use super::{CATALOG, PACKETS, STALE, VERSION, VERSION_KEY};
+use super::{CATALOG, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
 use crate::container::Container;
 use crate::editor::Catalog;
+use crate::io::Drain;
 use crate::json;
+use crate::link::{Framer, Kind};
 use crate::stream::{Epoch, Packet};
 
 /// Writes a recording. It never seeks, and its memory does not grow.
@@ -28,6 +30,8 @@ use crate::stream::{Epoch, Packet};
 pub struct Recorder<W: Write> {
     container: Container<W>,
     channels: [u16; 3],
+    /// A recording that has no frames has no channel for them.
+    frames: Option<(u16, Framer)>,
 }
 
 impl<W: Write> Recorder<W> {
@@ -40,12 +44,35 @@ impl<W: Write> Recorder<W> {
         let channels =
             [channel(PACKETS, "usot")?, channel(CATALOG, "json")?, channel(STALE, "json")?];
         container.flush()?;
-        Ok(Self { container, channels })
+        Ok(Self { container, channels, frames: None })
     }
 
     /// Adds a packet, unchanged.
     pub fn write_packet(&mut self, packet: &Packet<'_>, arrival: SystemTime) -> io::Result<()> {
         self.container.write(self.channels[0], packet.as_bytes(), arrival)
+    }
+
+    /// Adds a frame of the [beacon](crate::beacon), or the names that go with a link.
+    pub fn write_frame(
+        &mut self,
+        kind: Kind,
+        payload: &[u8],
+        arrival: SystemTime,
+    ) -> io::Result<()> {
+        let (channel, framer) = match &mut self.frames {
+            Some(frames) => frames,
+            None => {
+                let metadata = [(VERSION_KEY.into(), VERSION.into())].into();
+                let channel = self.container.add_channel(FRAMES, "usot-link", None, &metadata)?;
+                self.frames.insert((channel, Framer::new()))
+            }
+        };
+        framer
+            .push(kind, payload)
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
+        let written = self.container.write(*channel, framer.pending(), arrival);
+        framer.drained(usize::MAX);
+        written
     }
 
     /// Adds the catalog that the packets of `epoch` after it refer to. One whose JSON is above

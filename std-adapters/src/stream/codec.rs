@@ -3,7 +3,9 @@ use std::io;
 use tokio_util::bytes::{Buf, BytesMut};
 use tokio_util::codec;
 
-use super::{Decoder, DecoderStats, Fault, Packet, PacketBuf, full_decoder};
+use usot_alloc::stream::{Decoder, DecoderStats, Fault, Packet, PacketBuf};
+
+use super::full::full_decoder;
 use crate::io::Fill;
 use crate::storage::Heap;
 

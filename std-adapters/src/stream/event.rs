@@ -2,8 +2,9 @@
 
 use std::time::SystemTime;
 
-use super::{Cause, Epoch, Packet, Refusal};
-use crate::editor::{Catalog, Level};
+use usot_alloc::editor::{Catalog, Level};
+use usot_alloc::stream::{Cause, Epoch, Packet, Refusal};
+
 use crate::error::{Error, Fault};
 use crate::link::{self, Kind};
 
@@ -24,7 +25,7 @@ pub enum ReadEvent<'a> {
         /// first.
         follows_loss: bool,
     },
-    /// A frame of a link that holds neither motion nor a scene.
+    /// A frame that holds neither motion nor a scene, such as one of the [beacon](crate::beacon).
     Frame(link::Frame<'a>),
     /// In a recording, when the next packet, catalog or staleness came.
     Arrival(SystemTime),

@@ -1,7 +1,8 @@
 //! Telling a format from its content.
 
-use super::SIGNATURE;
-use crate::link::Deframer;
+use usot_alloc::stream::SIGNATURE;
+
+use crate::link::{Deframer, Kind};
 use crate::scene::is_scene;
 
 /// What a [`Reader`](super::Reader) can read.
@@ -17,6 +18,8 @@ pub enum Format {
     /// A [`recording`](crate::recording), known by MCAP's first bytes.
     #[cfg(feature = "recording")]
     Recording,
+    /// The [`beacon`](crate::beacon). It is read as a link is, and known by a frame of poses.
+    Beacon,
 }
 
 /// Takes the first evidence in an input, however that is split.
@@ -62,7 +65,8 @@ impl Sniffer {
         } else if self.recent.len() == self.seen && is_scene(&self.recent) {
             Some(Format::Scene)
         } else {
-            self.frames.decode(&mut &[byte][..])?.ok().map(|_| Format::Link)
+            let frame = self.frames.decode(&mut &[byte][..])?.ok()?;
+            Some(if frame.kind == Kind::POSES { Format::Beacon } else { Format::Link })
         }
     }
 }

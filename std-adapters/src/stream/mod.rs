@@ -5,7 +5,9 @@ mod buffer;
 mod codec;
 mod event;
 mod format;
+mod full;
 mod reader;
+pub(crate) mod steps;
 
 #[cfg(feature = "tokio")]
 pub use codec::Codec;
@@ -13,12 +15,3 @@ pub use event::{ReadCause, ReadEvent, ReadFault};
 pub use format::Format;
 pub use reader::Reader;
 pub use usot_alloc::stream::*;
-
-use crate::storage::Heap;
-
-const WITHIN_LIMIT: &str = "MAX_ACTORS is the limit, and the heap has no other";
-
-/// A decoder for any packet.
-fn full_decoder() -> Decoder<Heap> {
-    Decoder::new_in(Heap, MAX_ACTORS).expect(WITHIN_LIMIT)
-}

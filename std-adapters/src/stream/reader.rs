@@ -1,13 +1,16 @@
 use std::io::{self, Read};
 use std::mem;
 
+use usot_alloc::pose::Level;
+use usot_alloc::stream::Decoder;
+
 use super::buffer::Buffer;
-use super::event::widen;
-use super::format::Sniffer;
-use super::{Decoder, Format, MAX_ACTORS, ReadEvent, ReadFault, WITHIN_LIMIT, full_decoder};
-use crate::editor::Level;
+use super::event::{ReadEvent, ReadFault, widen};
+use super::format::{Format, Sniffer};
+use super::full::{full_decoder, full_unpacker};
+use super::steps::Steps;
 use crate::io::{Fill, Input};
-use crate::link::{MAX_FRAME_LEN, Unpacker};
+use crate::link::{self, Kind, MAX_FRAME_LEN, Unpacker};
 use crate::storage::Heap;
 use crate::transport::fill;
 
@@ -76,7 +79,7 @@ impl Current {
             sniffer: Sniffer::default(),
             buffer: Buffer::new(),
             decoder: full_decoder(),
-            unpacker: Unpacker::new_in(Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
+            unpacker: full_unpacker(),
             #[cfg(feature = "recording")]
             recording: crate::recording::Decoder::new(),
         }
@@ -109,8 +112,7 @@ impl<R: Read> Reader<R> {
     /// After an end, reading again starts afresh, which suits a source that serves the next peer.
     pub fn fill(&mut self) -> io::Result<Input> {
         if self.current.has_ended {
-            self.discarded_before = self.discarded_bytes();
-            self.current = Current::new(self.forced);
+            self.start_afresh();
         }
         let current = &mut self.current;
         let result = if current.format == Some(Format::Usot) {
@@ -131,6 +133,12 @@ impl<R: Read> Reader<R> {
         result
     }
 
+    /// Drops what is held, and looks for the format again.
+    pub(crate) fn start_afresh(&mut self) {
+        self.discarded_before = self.discarded_bytes();
+        self.current = Current::new(self.forced);
+    }
+
     /// Stops waiting for the first few bytes to be recognised, so that polling reports them. Call
     /// it when you stop reading before the input ends.
     pub fn release(&mut self) {
@@ -147,7 +155,7 @@ impl<R: Read> Reader<R> {
     fn hand_on(&mut self) {
         let Some(reading_as) = self.reading_as() else { return };
         let Current { format, has_ended, buffer, decoder, unpacker, .. } = &mut self.current;
-        if format.is_none() && reading_as != Format::Link {
+        if format.is_none() && !matches!(reading_as, Format::Link | Format::Beacon) {
             // These bytes may yet prove to be the beginning of a link's first sound frame.
             let mut bytes = buffer.held();
             while unpacker.decode(&mut bytes).is_some() {}
@@ -166,6 +174,7 @@ impl<R: Read> Reader<R> {
     pub fn poll(&mut self) -> Option<Result<ReadEvent<'_>, ReadFault>> {
         let reading_as = self.reading_as()?;
         let Current {
+            format,
             has_ended,
             buffer,
             decoder,
@@ -184,14 +193,20 @@ impl<R: Read> Reader<R> {
             Format::Recording => {
                 buffer.decode(|bytes| recording.decode(bytes, *has_ended))?.map_err(widen)
             }
-            Format::Link => {
+            Format::Link | Format::Beacon => {
                 if *has_ended && buffer.held().is_empty() {
                     unpacker.finish();
                 }
-                buffer
-                    .decode(|bytes| unpacker.decode(bytes))?
-                    .map(ReadEvent::from_link)
-                    .map_err(widen)
+                let event = buffer.decode(|bytes| unpacker.decode(bytes))?;
+                // Both begin with frames of names, and a sender may restart as the other.
+                match event {
+                    Ok(link::Event::Packet(_)) => *format = Some(Format::Link),
+                    Ok(link::Event::Frame(frame)) if frame.kind == Kind::POSES => {
+                        *format = Some(Format::Beacon)
+                    }
+                    _ => {}
+                }
+                event.map(ReadEvent::from_link).map_err(widen)
             }
         })
     }
@@ -201,14 +216,18 @@ impl<R: Read> Reader<R> {
     ///
     /// Damage goes to `report`, and reading goes on. The level's tracker counts refused packets.
     pub fn read_level(&mut self, mut report: impl FnMut(ReadFault)) -> io::Result<Level> {
-        let (mut level, mut input) = (Level::new(), Input::Open);
+        let (mut level, mut steps, mut input) = (Level::new(), Steps::default(), Input::Open);
         while input == Input::Open {
             input = self.fill()?;
             while let Some(event) = self.poll() {
-                match event {
-                    Ok(event) => _ = event.apply_to(&mut level),
-                    Err(fault) => report(fault),
-                }
+                let step = steps.step_of(event.inspect_err(|&fault| report(fault)));
+                step.into_iter().for_each(|(step, offset)| steps.push(step, offset, None));
+            }
+            if input == Input::Ended {
+                steps.timeline.finish();
+            }
+            while let Some(timed) = steps.timeline.pop() {
+                let _ = level.take(&timed);
             }
         }
         if self.unpacker().is_some_and(|unpacker| !unpacker.is_whole()) {
@@ -234,11 +253,12 @@ impl<R: Read> Reader<R> {
 
     /// How many bytes belonged to no packet, and to no frame of another kind.
     pub fn discarded_bytes(&self) -> u64 {
-        let discarded = match self.unpacker() {
-            Some(unpacker) => {
+        let Current { unpacker, decoder, .. } = &self.current;
+        let discarded = match self.reading_as() {
+            Some(Format::Link | Format::Beacon) => {
                 unpacker.frame_stats().discarded_bytes + unpacker.stats().unused_bytes
             }
-            None => self.current.decoder.stats().discarded_bytes,
+            _ => decoder.stats().discarded_bytes,
         };
         #[cfg(feature = "recording")]
         let discarded = discarded + self.current.recording.discarded_bytes;

@@ -3,17 +3,63 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::{Duration, Instant};
 
-use super::{Endpoint, tcp};
+use super::endpoint::Endpoint;
 
 /// The longest that a connection blocks, and so how soon a caller can notice a deadline.
-pub(super) const TICK: Duration = Duration::from_millis(10);
+pub(crate) const TICK: Duration = Duration::from_millis(10);
 
 /// A link to one peer. Reads and writes fail with an [idle](is_idle) error after a [`TICK`].
-pub(super) trait Connection: Read + Write + Send {}
+pub(crate) trait Connection: Read + Write + Send {
+    /// Keeps the system from queueing much more than the wire is about to carry.
+    #[cfg(feature = "hub")]
+    fn shorten_queue(&mut self) {}
 
-impl<T: Read + Write + Send> Connection for T {}
+    /// Waits up to a [`TICK`] for that queue to have room.
+    #[cfg(feature = "hub")]
+    fn has_room(&mut self) -> io::Result<bool> {
+        Ok(true)
+    }
 
-pub(super) trait Listener: Send {
+    /// Empties the queue, if a wire that has stalled can go on at any byte. Says whether it did.
+    #[cfg(feature = "hub")]
+    fn discard_queue(&mut self) -> bool {
+        false
+    }
+
+    /// Whether a read would return at once.
+    #[cfg(feature = "hub")]
+    fn has_input(&mut self) -> io::Result<bool> {
+        Ok(true)
+    }
+
+    /// Says that all has been written.
+    #[cfg(feature = "hub")]
+    fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Who is at the other end, if the endpoint does not say.
+    #[cfg(feature = "hub")]
+    fn peer(&self) -> Option<String> {
+        None
+    }
+}
+
+/// Waits up to a [`TICK`] for room to write, or asks at once whether there is input.
+#[cfg(feature = "hub")]
+pub(crate) fn is_ready(handle: &impl rustix::fd::AsFd, is_to_write: bool) -> io::Result<bool> {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    let (flags, wait) =
+        if is_to_write { (PollFlags::OUT, TICK) } else { (PollFlags::IN, Duration::ZERO) };
+    let wait = Timespec { tv_sec: 0, tv_nsec: wait.subsec_nanos().into() };
+    match poll(&mut [PollFd::new(handle, flags)], Some(&wait)) {
+        Err(rustix::io::Errno::INTR) => Ok(false),
+        ready => Ok(ready? > 0),
+    }
+}
+
+pub(crate) trait Listener: Send {
     /// A client, or an [idle](is_idle) error at once.
     fn accept(&mut self) -> io::Result<Box<dyn Connection>>;
 
@@ -23,32 +69,13 @@ pub(super) trait Listener: Send {
     }
 }
 
-pub(super) enum Opened {
-    Connection(Box<dyn Connection>),
-    Listener(Box<dyn Listener>),
-}
-
-pub(super) fn open(endpoint: &Endpoint) -> io::Result<Opened> {
-    match endpoint {
-        Endpoint::Tcp(address) => tcp::connect(address).map(Opened::Connection),
-        Endpoint::TcpListen(address) => tcp::listen(address).map(Opened::Listener),
-        #[cfg(all(feature = "pipe", unix))]
-        Endpoint::Pipe(path) => super::unix_socket::listen(path).map(Opened::Listener),
-        #[cfg(all(feature = "pipe", windows))]
-        Endpoint::Pipe(name) => super::named_pipe::listen(name).map(Opened::Listener),
-        #[cfg(feature = "serial")]
-        Endpoint::Serial { port, baud } => super::serial::open(port, *baud).map(Opened::Connection),
-        _ => Err(io::Error::new(ErrorKind::Unsupported, "usot-std was built without that feature")),
-    }
-}
-
 /// Whether the error only says that nothing has happened yet.
-pub(super) fn is_idle(error: &io::Error) -> bool {
+pub(crate) fn is_idle(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
 }
 
 /// Repeats `attempt` for as long as it is idle, up to `timeout`.
-pub(super) fn retry<T>(
+pub(crate) fn retry<T>(
     timeout: Option<Duration>,
     mut attempt: impl FnMut() -> io::Result<T>,
 ) -> io::Result<T> {
@@ -66,7 +93,7 @@ pub(super) fn retry<T>(
 }
 
 /// Waits a tick, and says that nothing has happened.
-pub(super) fn idle<T>() -> io::Result<T> {
+pub(crate) fn idle<T>() -> io::Result<T> {
     std::thread::sleep(TICK);
     Err(ErrorKind::WouldBlock.into())
 }

@@ -10,6 +10,8 @@ const DEFAULT_BAUD: u32 = 115_200;
 /// | `-` | standard input or output |
 /// | `tcp://HOST:PORT` | a server to connect to |
 /// | `tcp-listen://[HOST]:PORT` | a port to serve, on loopback unless a host is named |
+/// | `udp://HOST:PORT` | where to send datagrams: a host, a multicast group or a broadcast address |
+/// | `udp-listen://[HOST]:PORT` | a port to receive them on, on loopback unless a host or a group is named |
 /// | `pipe:NAME` | a pipe to serve: a named pipe on Windows, a Unix socket at that path elsewhere |
 /// | `serial:PORT[?baud=N]` | a serial port, at 115,200 baud unless a speed is named |
 /// | anything else | a file. Write `./pipe:x` for a file whose name looks like one of the above |
@@ -33,6 +35,10 @@ pub enum Endpoint {
         /// Its speed.
         baud: u32,
     },
+    /// Where to send datagrams, as `HOST:PORT`.
+    Udp(String),
+    /// An address or a multicast group to receive datagrams on, as `HOST:PORT`.
+    UdpListen(String),
 }
 
 /// The text is no [`Endpoint`].
@@ -58,6 +64,16 @@ fn host_and_port(address: &str) -> Option<(&str, u16)> {
     Some((host, port.parse().ok()?))
 }
 
+fn peer(address: &str) -> Option<String> {
+    let (host, port) = host_and_port(address).filter(|(host, _)| !host.is_empty())?;
+    Some(format!("{host}:{port}"))
+}
+
+fn served(address: &str) -> Option<String> {
+    let (host, port) = host_and_port(address)?;
+    Some(format!("{}:{port}", if matches!(host, "" | "[]") { "127.0.0.1" } else { host }))
+}
+
 fn port_and_baud(text: &str) -> Option<(&str, u32)> {
     let (port, baud) = match text.split_once('?') {
         Some((port, query)) => (port, query.strip_prefix("baud=")?.parse().ok()?),
@@ -72,16 +88,15 @@ impl FromStr for Endpoint {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let expected = |form| Err(ParseEndpointError(form));
         if let Some(address) = text.strip_prefix("tcp://") {
-            match host_and_port(address) {
-                None | Some(("", _)) => expected("tcp://HOST:PORT"),
-                Some((host, port)) => Ok(Self::Tcp(format!("{host}:{port}"))),
-            }
+            peer(address).map_or(expected("tcp://HOST:PORT"), |it| Ok(Self::Tcp(it)))
+        } else if let Some(address) = text.strip_prefix("udp://") {
+            peer(address).map_or(expected("udp://HOST:PORT"), |it| Ok(Self::Udp(it)))
         } else if let Some(address) = text.strip_prefix("tcp-listen://") {
-            match host_and_port(address) {
-                None => expected("tcp-listen://:PORT or tcp-listen://HOST:PORT"),
-                Some(("" | "[]", port)) => Ok(Self::TcpListen(format!("127.0.0.1:{port}"))),
-                Some((host, port)) => Ok(Self::TcpListen(format!("{host}:{port}"))),
-            }
+            let form = "tcp-listen://:PORT or tcp-listen://HOST:PORT";
+            served(address).map_or(expected(form), |it| Ok(Self::TcpListen(it)))
+        } else if let Some(address) = text.strip_prefix("udp-listen://") {
+            let form = "udp-listen://:PORT or udp-listen://HOST:PORT";
+            served(address).map_or(expected(form), |it| Ok(Self::UdpListen(it)))
         } else if let Some(name) = text.strip_prefix("pipe:") {
             if name.is_empty() { expected("pipe:NAME") } else { Ok(Self::Pipe(name.into())) }
         } else if let Some(address) = text.strip_prefix("serial:") {
@@ -91,7 +106,8 @@ impl FromStr for Endpoint {
             }
         } else if text.is_empty() || text.contains("://") {
             expected(
-                "a file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, pipe:NAME or serial:PORT",
+                "a file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, udp://HOST:PORT, \
+                 udp-listen://[HOST]:PORT, pipe:NAME or serial:PORT",
             )
         } else if text == "-" {
             Ok(Self::Standard)
@@ -108,6 +124,8 @@ impl fmt::Display for Endpoint {
             Self::File(path) => path.display().fmt(f),
             Self::Tcp(address) => write!(f, "tcp://{address}"),
             Self::TcpListen(address) => write!(f, "tcp-listen://{address}"),
+            Self::Udp(address) => write!(f, "udp://{address}"),
+            Self::UdpListen(address) => write!(f, "udp-listen://{address}"),
             Self::Pipe(name) => write!(f, "pipe:{name}"),
             Self::Serial { port, baud: DEFAULT_BAUD } => write!(f, "serial:{port}"),
             Self::Serial { port, baud } => write!(f, "serial:{port}?baud={baud}"),

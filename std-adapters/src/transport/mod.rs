@@ -15,52 +15,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod connection;
+pub(crate) mod connection;
 mod endpoint;
+mod error;
 mod machine;
 #[cfg(all(feature = "pipe", windows))]
 mod named_pipe;
+pub(crate) mod open;
 mod pump;
 #[cfg(feature = "serial")]
 mod serial;
 mod server;
+mod silence;
 mod sink;
 mod source;
 pub(crate) mod tcp;
+#[cfg(feature = "udp")]
+pub(crate) mod udp;
 #[cfg(all(feature = "pipe", unix))]
 mod unix_socket;
 
-use std::io;
-
 pub use endpoint::{Endpoint, ParseEndpointError};
+pub use error::OpenError;
 pub(crate) use machine::READ_LEN;
 pub use machine::{drain, fill};
+pub use silence::Silence;
 pub use sink::Sink;
 pub use source::Source;
 
 #[cfg(any(feature = "feed", feature = "world"))]
 pub use crate::websocket::ConnectionError;
-
-/// Why an endpoint could not be opened.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot open {endpoint}: {error}")]
-#[non_exhaustive]
-pub struct OpenError {
-    /// Which.
-    pub endpoint: Endpoint,
-    /// Why. Its kind is `AlreadyExists` for a file that would be overwritten, `AddrInUse` for a
-    /// port or pipe that is being served, and `Unsupported` if a feature is not enabled.
-    pub error: io::Error,
-}
-
-impl From<OpenError> for crate::error::Error {
-    fn from(failure: OpenError) -> Self {
-        use io::ErrorKind::*;
-        match failure.error.kind() {
-            NotFound => Self::NotFound,
-            PermissionDenied | AlreadyExists => Self::Forbidden,
-            AddrInUse | ConnectionRefused | TimedOut | ResourceBusy => Self::NotReady,
-            _ => Self::Internal("the endpoint could not be opened"),
-        }
-    }
-}

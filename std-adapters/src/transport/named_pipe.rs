@@ -100,6 +100,8 @@ fn wait() -> io::Result<usize> {
     Err(ErrorKind::WouldBlock.into())
 }
 
+impl Connection for Polled {}
+
 impl Read for Polled {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.0.read(buffer)? {

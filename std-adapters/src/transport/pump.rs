@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 
-use super::READ_LEN;
 use super::connection::{TICK, retry};
+use super::machine::READ_LEN;
 
 /// Reads on a thread of its own, which ends at its first read after the pump is dropped.
 pub(super) struct Pump {

@@ -17,10 +17,37 @@ pub(super) fn open(port: &str, baud: u32) -> io::Result<Box<dyn Connection>> {
         .flow_control(FlowControl::None)
         .dtr_on_open(true)
         .timeout(TICK);
-    Ok(Box::new(Port(settings.open()?)))
+    let mut port = settings.open()?;
+    // Linux raises RTS by itself, and Windows does not. A pseudo-terminal has none.
+    let _ = port.write_request_to_send(true);
+    Ok(Box::new(Port(port)))
 }
 
 struct Port(Box<dyn SerialPort>);
+
+#[cfg(not(feature = "hub"))]
+impl Connection for Port {}
+
+#[cfg(feature = "hub")]
+impl Connection for Port {
+    /// The pace keeps a UART's queue short. This is for a device that can refuse bytes, as on USB.
+    fn has_room(&mut self) -> io::Result<bool> {
+        let ten_milliseconds = (self.0.baud_rate()? / 1000).max(WRITE_LEN as u32);
+        let has_room = self.0.bytes_to_write()? <= ten_milliseconds;
+        if !has_room {
+            std::thread::sleep(TICK / 10);
+        }
+        Ok(has_room)
+    }
+
+    fn discard_queue(&mut self) -> bool {
+        self.0.clear(serialport::ClearBuffer::Output).is_ok()
+    }
+
+    fn has_input(&mut self) -> io::Result<bool> {
+        Ok(self.0.bytes_to_read()? > 0)
+    }
+}
 
 impl Read for Port {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -4,8 +4,10 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use super::connection::{self, Listener, Opened, idle, is_idle, retry};
-use super::{Endpoint, OpenError};
+use super::connection::{Listener, idle, is_idle, retry};
+use super::endpoint::Endpoint;
+use super::error::OpenError;
+use super::open::{Opened, open};
 
 /// An [`Endpoint`], opened for writing. It has no buffer.
 ///
@@ -54,7 +56,9 @@ impl Sink {
         match &self.endpoint {
             Endpoint::Standard => self.output = Some(Box::new(io::stdout())),
             Endpoint::File(path) => self.output = Some(Box::new(create(path, overwrite)?)),
-            live => match connection::open(live)? {
+            live => match open(live)? {
+                #[cfg(feature = "udp")]
+                Opened::Bound(..) => return Err(super::udp::wrong_way()),
                 Opened::Connection(connection) => self.output = Some(connection),
                 Opened::Listener(listener) => self.listener = Some(listener),
             },

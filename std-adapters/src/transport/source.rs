@@ -4,10 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fmt, mem};
 
-use super::connection::{self, Opened, retry};
+use super::connection::retry;
+use super::endpoint::Endpoint;
+use super::error::OpenError;
+use super::open::{Opened, open};
 use super::pump::Pump;
 use super::server::Server;
-use super::{Endpoint, OpenError};
 
 /// An [`Endpoint`], opened for reading.
 ///
@@ -37,6 +39,9 @@ enum Input {
     /// May wait for ever.
     Blocking(Box<dyn Read + Send>),
     Server(Server),
+    /// Datagrams, and what a peer should send them to.
+    #[cfg(feature = "udp")]
+    Bound(Box<dyn Read + Send>, Endpoint),
 }
 
 impl Source {
@@ -45,7 +50,11 @@ impl Source {
         let input = match endpoint {
             Endpoint::Standard => Ok(Input::Blocking(Box::new(io::stdin()))),
             Endpoint::File(path) => open_file(path),
-            live => connection::open(live).map(|opened| match opened {
+            #[cfg(feature = "udp")]
+            Endpoint::Udp(_) => Err(super::udp::wrong_way()),
+            live => open(live).map(|opened| match opened {
+                #[cfg(feature = "udp")]
+                Opened::Bound(socket, at) => Input::Bound(socket, at),
                 Opened::Connection(connection) => Input::Prompt(connection),
                 Opened::Listener(listener) => Input::Server(Server::new(listener)),
             }),
@@ -62,10 +71,15 @@ impl Source {
         &self.endpoint
     }
 
-    /// For `tcp-listen://`, what a peer should connect to, with the port that was really bound.
+    /// For `tcp-listen://` and `udp-listen://`, what a peer should open, with the port that was
+    /// really bound.
     pub fn peer_endpoint(&self) -> Option<Endpoint> {
-        let Input::Server(server) = &self.input else { return None };
-        server.listener.peer_endpoint()
+        match &self.input {
+            Input::Server(server) => server.listener.peer_endpoint(),
+            #[cfg(feature = "udp")]
+            Input::Bound(_, endpoint) => Some(endpoint.clone()),
+            _ => None,
+        }
     }
 
     /// How many bytes have been read.
@@ -105,6 +119,8 @@ impl Read for Source {
         retry(self.timeout, || match &mut self.input {
             Input::Prompt(input) | Input::Blocking(input) => input.read(buffer),
             Input::Server(server) => server.read(buffer),
+            #[cfg(feature = "udp")]
+            Input::Bound(socket, _) => socket.read(buffer),
         })
         .inspect(|&len| self.position += len as u64)
     }

@@ -56,6 +56,25 @@ impl Listener for Served {
     }
 }
 
+#[cfg(not(feature = "hub"))]
+impl Connection for Socket {}
+
+#[cfg(feature = "hub")]
+impl Connection for Socket {
+    /// It has room once three quarters of this are free.
+    fn shorten_queue(&mut self) {
+        let _ = self.set_send_buffer_size(4 << 10);
+    }
+
+    fn has_room(&mut self) -> io::Result<bool> {
+        super::connection::is_ready(self, true)
+    }
+
+    fn has_input(&mut self) -> io::Result<bool> {
+        super::connection::is_ready(self, false)
+    }
+}
+
 impl Drop for Served {
     fn drop(&mut self) {
         if fs::symlink_metadata(&self.path).is_ok_and(|metadata| metadata.ino() == self.inode) {

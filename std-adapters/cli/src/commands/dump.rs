@@ -1,10 +1,11 @@
 use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
-use usot_std::stream::{Flags, Packet, ReadEvent, to_json};
+use usot_std::beacon::{Entry, Names, Poses};
+use usot_std::pose::{Event, FollowOptions, Step, Timed};
+use usot_std::stream::{Flags, Packet, to_json};
 
-use crate::input::SourceArgs;
+use crate::input::{SourceArgs, follow, of_the_bytes, stop_of};
 use crate::output::stdout;
-use crate::packets::{Consumer, consume};
 use crate::report::Report;
 use crate::table::Row;
 use crate::text::escaped;
@@ -23,7 +24,12 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         crate::progress::disable();
     }
     let mut printer = Printer { out: stdout(), json: args.json };
-    consume(args.source.open()?, &mut printer, report).map(drop)
+    let mut follower = args.source.open(FollowOptions::default())?;
+    let stop = stop_of(&follower);
+    follow(&mut follower, stop, report, of_the_bytes, |event, _| match event {
+        Event::Step(timed) => printer.step(timed),
+        _ => Ok(printer.out.flush()?),
+    })
 }
 
 struct Printer {
@@ -31,8 +37,46 @@ struct Printer {
     json: bool,
 }
 
-impl Consumer for Printer {
-    fn packet(&mut self, packet: &Packet<'_>, _: &mut Report) -> anyhow::Result<()> {
+impl Printer {
+    fn step(&mut self, timed: &Timed) -> anyhow::Result<()> {
+        match &timed.step {
+            Step::Packet(packet) => self.packet(&packet.as_packet().with_offset(timed.offset))?,
+            Step::Poses(payload) => {
+                let packet = timed.beacon_packet();
+                packet
+                    .iter()
+                    .try_for_each(|it| self.packet(&it.as_packet().with_offset(timed.offset)))?;
+                let poses = Poses::parse(payload)?;
+                for (index, _) in
+                    poses.entries().filter(|(_, it)| !self.json && *it == Entry::Withdrawn)
+                {
+                    writeln!(self.out, "{:>5}  withdrawn", index.0)?;
+                }
+            }
+            Step::Names(payload) if !self.json => {
+                for piece in Names::parse(payload).iter().flat_map(Names::pieces) {
+                    let name = escaped(String::from_utf8_lossy(piece.bytes));
+                    writeln!(
+                        self.out,
+                        "byte {}: actor {} is named {name}",
+                        timed.offset, piece.index
+                    )?;
+                }
+            }
+            Step::Catalog(epoch, catalog) if !self.json => {
+                let (actors, map) = (catalog.actors.len(), escaped(&catalog.map_path));
+                let (session, revision) = (epoch.session, epoch.revision);
+                writeln!(
+                    self.out,
+                    "catalog of {actors} actors in {map}, session {session} revision {revision}"
+                )?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn packet(&mut self, packet: &Packet<'_>) -> anyhow::Result<()> {
         if self.json {
             return Ok(writeln!(self.out, "{}", to_json(packet))?);
         }
@@ -57,24 +101,5 @@ impl Consumer for Printer {
             .records()
             .iter()
             .try_for_each(|&record| Row::from(record).write(&mut self.out))?)
-    }
-
-    fn recorded(&mut self, event: &ReadEvent<'_>, _: &mut Report) -> anyhow::Result<()> {
-        if let ReadEvent::Catalog(epoch, catalog) = event
-            && !self.json
-        {
-            let (actors, map) = (catalog.actors.len(), escaped(&catalog.map_path));
-            writeln!(
-                self.out,
-                "catalog of {actors} actors in {map}, session {} revision {}",
-                epoch.session, epoch.revision
-            )?;
-        }
-
-        Ok(())
-    }
-
-    fn caught_up(&mut self) -> anyhow::Result<()> {
-        Ok(self.out.flush()?)
     }
 }

@@ -1,14 +1,15 @@
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 use usot_std::export::{self, Exporter};
+use usot_std::pose::{Event, Step};
+use usot_std::time::Instant;
 use usot_std::transport::Endpoint;
 
 use crate::deferred::defer;
-use crate::input::SourceArgs;
+use crate::input::{SourceArgs, everything, follow, stop_of};
 use crate::output::OutputArgs;
+use crate::range::TimeRange;
 use crate::report::{Report, note};
-use crate::sampler::sample;
-use crate::timeline::TimeRange;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Kind {
@@ -60,8 +61,8 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         .or(kind_of(&args.output.output))
         .context("OUT must end in .mcap, .csv or .svg, or --as must say which")?;
     ensure!(kind == Kind::Csv || args.frame.is_none(), "--frame is for CSV only");
-    let (range, stream, input) =
-        (args.range.check()?, args.source.open()?, Some(&args.source.source));
+    let (mut follower, input) =
+        (args.source.open(args.range.options()?)?, Some(&args.source.source));
     let mut sink = defer(&args.output, input, || match kind {
         Kind::Mcap => args.output.open(input),
         Kind::Csv | Kind::Svg => args.output.open_for_text(input),
@@ -82,9 +83,15 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     if !is_file {
         hold.release();
     }
-    sample(stream, range, report, |step| {
-        step.start.into_iter().for_each(|start| exporter.set_start(start));
-        exporter.write(step.level, step.moved, step.time).map_err(failure)?;
+    let stop = stop_of(&follower);
+    follow(&mut follower, stop, report, everything, |event, follower| {
+        let Event::Step(timed) = event else { return Ok(()) };
+        if matches!(timed.step, Step::Opening) {
+            return Ok(());
+        }
+        let (level, time) = (follower.level(), timed.time.duration_since(Instant::ZERO));
+        follower.recorded_start().into_iter().for_each(|start| exporter.set_start(start));
+        exporter.write(level, level.moved(), time).map_err(failure)?;
         if is_complete(&exporter) {
             hold.release();
         }

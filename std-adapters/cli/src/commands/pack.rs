@@ -1,55 +1,23 @@
-use std::io::{BufWriter, Write};
-use std::time::Duration;
+use anyhow::ensure;
+use usot_std::link::PackerOptions;
+use usot_std::pose::{CopyOptions, Encoding, FollowOptions, Hub, HubError, Output};
+use usot_std::stream::Tolerance;
+use usot_std::transport::Endpoint;
 
-use usot_std::link::{Packer, PackerOptions};
-use usot_std::storage::Heap;
-use usot_std::stream::{MAX_ACTORS, Packet, Tolerance};
-use usot_std::transport::{Endpoint, Sink, drain};
+use crate::input::{SourceArgs, of_the_bytes, stop_of};
+use crate::report::{Report, note};
+use crate::serving::{HubOutputArgs, WireArgs, attach, serve};
 
-use crate::input::SourceArgs;
-use crate::output::OutputArgs;
-use crate::player::{Audience, Player};
-use crate::report::Report;
-use crate::timeline::TimeRange;
-
-/// A second at the editor's usual rate.
-pub(crate) const LIVE_REFRESH: u16 = 60;
+/// A second at the editor's fastest.
+const LIVE_REFRESH: u16 = 60;
 
 #[derive(clap::Args)]
-pub(crate) struct PackingArgs {
-    /// How far a coordinate and an angle may be off; 0,0 keeps every bit
-    #[arg(long, value_name = "CM,DEG", default_value = "0.01,0.01")]
-    #[arg(value_parser = parse_tolerance, allow_hyphen_values = true)]
-    tolerance: Tolerance,
-    /// Send every actor afresh once in this many packets; 0 is never [default: 0 if OUT is a file
-    /// or -, else 60]
-    #[arg(long, value_name = "PACKETS")]
-    refresh: Option<u16>,
-}
-
-impl PackingArgs {
-    pub(crate) fn options(&self, output: &Endpoint) -> PackerOptions {
-        let refresh = self.refresh.unwrap_or(if output.is_live() { LIVE_REFRESH } else { 0 });
-        PackerOptions::new().with_tolerance(self.tolerance).with_refresh_packets(refresh)
-    }
-}
-
-pub(crate) fn parse_tolerance(text: &str) -> Result<Tolerance, &'static str> {
-    let size = |text: &str| text.trim().parse().ok().filter(|n: &f64| n.is_finite() && *n >= 0.0);
-    match text.split_once(',').map(|(length, angle)| (size(length), size(angle))) {
-        Some((Some(centimetres), Some(degrees))) => Ok(Tolerance { centimetres, degrees }),
-        _ => Err("expected centimetres and degrees, neither below 0, such as 0.1,0.05"),
-    }
-}
-
-#[derive(clap::Args)]
+#[command(mut_arg("encoding", |arg| arg.help("The wire: link or beacon [default: beacon for udp://, else link]")))]
 pub(crate) struct PackArgs {
     #[command(flatten)]
-    source: SourceArgs,
+    convert: UnpackArgs,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
-    packing: PackingArgs,
+    wire: WireArgs,
 }
 
 #[derive(clap::Args)]
@@ -57,48 +25,51 @@ pub(crate) struct UnpackArgs {
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
-    output: OutputArgs,
+    output: HubOutputArgs,
 }
 
 pub(crate) fn pack(args: &PackArgs, report: &mut Report) -> anyhow::Result<()> {
-    let packer = Packer::new_in(Heap, MAX_ACTORS, args.packing.options(&args.output.output))?;
-    convert(&args.source, &args.output, Some(packer), report)
+    let (output, wire) = (&args.convert.output.output, &args.wire);
+    let is_udp = matches!(output.endpoint, Endpoint::Udp(_));
+    let encoding = output.encoding_or(wire.encoding.or((!is_udp).then_some(Encoding::Link)));
+    ensure!(
+        matches!(encoding, Encoding::Link | Encoding::Beacon),
+        "pack writes the link or the beacon"
+    );
+    wire.check([encoding].into_iter())?;
+    convert(&args.convert, report, |hub, output| {
+        if encoding == Encoding::Beacon {
+            return hub.relay(output, wire.options(encoding, &[]));
+        }
+        let refresh =
+            wire.refresh.unwrap_or(if output.endpoint.is_live() { LIVE_REFRESH } else { 0 });
+        let packing =
+            PackerOptions::new().with_tolerance(wire.tolerance.unwrap_or(Tolerance::EDITOR));
+        let mut options = CopyOptions::default();
+        options.packing = Some(packing.with_refresh_packets(refresh));
+        hub.copy(output, options)
+    })
 }
 
 pub(crate) fn unpack(args: &UnpackArgs, report: &mut Report) -> anyhow::Result<()> {
-    convert(&args.source, &args.output, None, report)
+    ensure!(args.output.output.encoding.is_none(), "unpack writes raw USOT, so it takes no ?as=");
+    convert(args, report, |hub, output| hub.copy(output, CopyOptions::default()))
 }
 
 fn convert(
-    source: &SourceArgs,
-    output: &OutputArgs,
-    packer: Option<Packer<Heap>>,
+    UnpackArgs { source, output }: &UnpackArgs,
     report: &mut Report,
+    add: impl FnOnce(&mut Hub, &Output) -> Result<Option<Endpoint>, HubError>,
 ) -> anyhow::Result<()> {
-    let stream = source.open()?;
-    let sink = BufWriter::with_capacity(64 << 10, output.open(Some(&source.source))?);
-    Player::new(Converter { packer, sink, output }, TimeRange::default())
-        .play(stream, report)
-        .map(drop)
-}
-
-struct Converter<'a> {
-    /// With none, packets go out as raw USOT.
-    packer: Option<Packer<Heap>>,
-    sink: BufWriter<Sink>,
-    output: &'a OutputArgs,
-}
-
-impl Audience for Converter<'_> {
-    fn packet(&mut self, packet: &Packet<'_>, _: Duration) -> anyhow::Result<()> {
-        let written = match &mut self.packer {
-            Some(packer) => drain(&mut packer.pack(packet), &mut self.sink),
-            None => self.sink.write_all(packet.as_bytes()),
-        };
-        written.map_err(|error| self.output.failure(error))
+    if source.source.is_live() && output.output.endpoint.is_live() {
+        note(
+            "warning: this keeps every packet, so a slow wire falls behind; `usot relay` keeps it fresh",
+        );
     }
-
-    fn caught_up(&mut self) -> anyhow::Result<()> {
-        self.sink.flush().map_err(|error| self.output.failure(error))
-    }
+    let follower = source.open(FollowOptions::default())?;
+    let (stop, mut hub) = (stop_of(&follower), Hub::new(follower));
+    attach(&output.output, output.force, Some(&source.source), false, |output| {
+        add(&mut hub, output)
+    })?;
+    serve(hub.start(), Some(&source.source), stop, report, of_the_bytes).map(drop)
 }

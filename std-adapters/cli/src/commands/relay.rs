@@ -1,125 +1,98 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use usot_std::editor::{Level, Relay};
-use usot_std::link::PackerOptions;
-use usot_std::stream::{Epoch, ProducerOptions, Status, Tolerance};
+use anyhow::ensure;
+use usot_std::pose::{Encoding, FollowOptions, Hub, Output};
 use usot_std::transport::Endpoint;
 
-use super::pack::{LIVE_REFRESH, parse_tolerance};
+use crate::input::everything;
 use crate::interrupt::{Stop, parse_seconds};
 use crate::live::LiveArgs;
-use crate::outlet::Outlet;
-use crate::output::OutputArgs;
 use crate::report::{Report, note};
-
-/// How many reads may catch up with the input while the output is behind.
-const CATCH_UP: usize = 16;
+use crate::serving::{OUTPUT_HELP, WireArgs, attach, finish, wait};
+use crate::showing::show;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     live: LiveArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    #[arg(short, long, value_name = "OUT", help = OUTPUT_HELP, required_unless_present = "record")]
+    output: Vec<Output>,
+    /// Overwrite files that exist
+    #[arg(long)]
+    force: bool,
     /// An actor's label or id, or its index if the source has no names. The n-th becomes index n
     /// [default: all]
     #[arg(long, value_name = "NAME")]
     actor: Vec<String>,
-    /// Resend every pose within this many packets, or never if 0 [default: 60 on a serial line, and
-    /// for a packed stream to any peer; otherwise 0]
-    #[arg(long, value_name = "PACKETS")]
-    refresh: Option<u16>,
-    /// Send the link format, about a tenth of the size
-    #[arg(long)]
+    #[command(flatten)]
+    wire: WireArgs,
+    /// The same as --as link
+    #[arg(long, conflicts_with = "encoding")]
     packed: bool,
-    /// With --packed, how far a coordinate and an angle may be off [default: 0.01,0.01]
-    #[arg(long, value_name = "CM,DEG", requires = "packed", value_parser = parse_tolerance)]
-    tolerance: Option<Tolerance>,
+    /// Record every actor too
+    #[arg(long, value_name = "FILE.mcap")]
+    record: Option<Output>,
+    /// Show the level and the peers too
+    #[arg(long)]
+    watch: bool,
+    /// Print the lines of text that devices send back
+    #[arg(long)]
+    device_log: bool,
     /// Stop after this long
     #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
 }
 
-/// Thins a stream to `--hz`, by the producer's own clock.
-struct Thinning {
-    period_ms: f64,
-    next_ms: f64,
-    epoch: Option<Epoch>,
-}
-
-impl Thinning {
-    fn admits(&mut self, level: &Level) -> bool {
-        let epoch = level.tracker().epoch().filter(|_| level.status() == Status::Live);
-        let wait = self.next_ms - level.clocks().monotonic_ms;
-        if std::mem::replace(&mut self.epoch, epoch) == epoch
-            && 0.0 < wait
-            && wait <= self.period_ms
-        {
-            return false;
-        }
-        self.next_ms += self.period_ms - if wait.abs() < self.period_ms { 0.0 } else { wait };
-        true
-    }
-}
-
-/// A file can wait for any output, and keep up with any input. A shell pipeline waits too.
-fn needs_no_folding(source: Option<&Endpoint>, output: &Endpoint) -> bool {
-    use Endpoint::{File, Standard};
-    matches!((source, output), (Some(File(_)), _) | (_, File(_)) | (Some(Standard), Standard))
-}
-
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let mut live = args.live.open()?;
-    let stop = Stop::after(args.seconds);
-    let mut outlet = Outlet::new(&args.output, args.live.source.as_ref(), stop)?;
-    let may_lose_bytes = outlet.is_serial() || (args.packed && args.output.output.is_live());
-    let refresh = args.refresh.unwrap_or(if may_lose_bytes { LIVE_REFRESH } else { 0 });
-    let mut relay = if args.packed {
-        let options =
-            PackerOptions::new().with_tolerance(args.tolerance.unwrap_or(Tolerance::EDITOR));
-        Relay::packed(args.actor.clone(), options.with_refresh_packets(refresh))
-    } else {
-        Relay::new(args.actor.clone(), ProducerOptions::new().with_refresh_packets(refresh))
-    };
-    let period_ms = args.live.hz.map_or(0.0, |hz| hz.period().as_secs_f64() * 1e3);
-    let mut thinning = Thinning { period_ms, next_ms: 0.0, epoch: None };
-    let can_wait = needs_no_folding(args.live.source.as_ref(), &args.output.output);
+    let general = if args.packed { Some(Encoding::Link) } else { args.wire.encoding };
+    args.wire.check(args.output.iter().map(|output| output.encoding_or(general)))?;
+    let all: Vec<_> = args.output.iter().chain(&args.record).map(|it| &it.endpoint).collect();
+    let is_shared = |(at, it): (usize, &&Endpoint)| !it.is_live() && all[..at].contains(it);
+    ensure!(!all.iter().enumerate().any(is_shared), "two outputs are the same file");
+    ensure!(
+        !args.watch || !all.contains(&&Endpoint::Standard),
+        "--watch needs standard output for itself"
+    );
 
-    let (mut missing, mut is_open, mut heard) = (Vec::new(), true, Instant::now());
-    while is_open && !stop.is_due() {
-        for _ in 0..if outlet.is_behind() { CATCH_UP } else { 1 } {
-            let before = live.level().tracker().stats().packets;
-            is_open = live.advance(report, &mut |level| {
-                heard = Instant::now();
-                if can_wait && thinning.admits(level) {
-                    missing.extend(relay.update(level));
-                    outlet.send_all(&mut relay)?;
-                }
-                Ok(())
-            })?;
-            if !is_open
-                || args.live.source.is_none()
-                || live.level().tracker().stats().packets == before
-            {
-                break;
-            }
-        }
-        let is_quiet =
-            args.live.source.is_none() || heard.elapsed().as_secs_f64() * 1e3 >= period_ms;
-        if !is_open || is_quiet || (!can_wait && thinning.admits(live.level())) {
-            missing.extend(relay.update(live.level()));
-        }
-        missing
-            .drain(..)
-            .for_each(|error| report.fault(format_args!("{error}, so its index stays empty")));
-        outlet.send_some(&mut relay)?;
+    let source = args.live.source.as_ref();
+    let is_file = matches!(source, Some(Endpoint::File(path)) if path.is_file());
+    let has_peers = all.iter().any(|endpoint| endpoint.is_live());
+    if is_file && has_peers {
+        note(
+            "warning: a file is relayed as fast as it is taken; for its real pace, use `usot replay`",
+        );
     }
-    outlet.finish(&mut relay)?;
-    live.finish()?;
-    let stats = relay.stats();
-    note(format_args!(
-        "sent {} packets with {} records, and folded {}",
-        stats.packets, stats.records, stats.replacements
-    ));
+    let mut options = FollowOptions::default();
+    (options.is_live, options.takes_next_client) =
+        (source.is_none_or(Endpoint::is_live) || !is_file && has_peers, true);
+
+    let (mut hub, stop) = (Hub::new(args.live.open(options)?), Stop::after(args.seconds));
+    hub.set_shows_log(args.device_log);
+    for output in &args.output {
+        let mut options = args.wire.options(output.encoding_or(general), &args.actor);
+        options.period = args.live.thinning();
+        attach(output, args.force, source, false, |output| hub.relay(output, options))?;
+    }
+    if let Some(file) = &args.record {
+        attach(file, args.force, source, true, |file| hub.record(file))?;
+    }
+    let hub = hub.start();
+    if args.watch {
+        show(&hub, stop, false, report)?;
+    } else {
+        wait(&hub, source, Some(stop), report, everything);
+    }
+    let summary = finish(hub, report, everything)?;
+    for outcome in &summary.outputs[..args.output.len()] {
+        let to = if all.len() > 1 { format!("{}: ", outcome.endpoint) } else { String::new() };
+        let stats = outcome.stats;
+        note(format_args!(
+            "{to}sent {} packets with {} records, and folded {}",
+            stats.packets, stats.records, stats.folded
+        ));
+    }
+    if let Some(recording) = summary.outputs.get(args.output.len()) {
+        note(format_args!("recorded {} packets", recording.stats.packets));
+    }
     Ok(())
 }

@@ -1,26 +1,29 @@
-use std::io::{ErrorKind, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::ensure;
-use usot_std::stream::{Header, Packet, PacketBuf};
-use usot_std::transport::{Endpoint, Sink};
+use usot_std::pose::{CopyOptions, Damage, Hub};
+use usot_std::transport::Endpoint;
 
-use crate::input::SourceArgs;
-use crate::interrupt::{PATIENCE, Stop, parse_seconds};
-use crate::output::OutputArgs;
-use crate::player::{Audience, Player, reset_after};
+use crate::input::{SourceArgs, of_the_bytes};
+use crate::interrupt::{Stop, parse_seconds};
+use crate::range::TimeRange;
 use crate::report::{Report, note};
-use crate::timeline::TimeRange;
-
-/// Between two laps, so that a recording of one packet is no flood.
-const LAP_PAUSE: Duration = Duration::from_millis(17);
+use crate::serving::{HubOutputArgs, WireArgs, attach, serve};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
-    output: OutputArgs,
+    output: HubOutputArgs,
+    /// Send only this actor, as a relay would. The n-th becomes index n [default: all]
+    #[arg(long, value_name = "NAME")]
+    actor: Vec<String>,
+    #[command(flatten)]
+    wire: WireArgs,
+    /// Print the lines of text that devices send back
+    #[arg(long)]
+    device_log: bool,
     /// How many times faster than it was; 0 is as fast as the output takes it
     #[arg(long, default_value_t = 1.0, value_parser = parse_speed)]
     speed: f64,
@@ -32,7 +35,7 @@ pub(crate) struct Args {
     seconds: Option<Duration>,
     #[command(flatten)]
     range: TimeRange,
-    /// The chance, from 0 to 1, that a packet is left out
+    /// The chance, from 0 to 1, that a packet or frame is left out
     #[arg(long, value_name = "CHANCE", default_value_t = 0.0, value_parser = parse_chance)]
     drop: f64,
     /// The chance that one bit of a packet is flipped
@@ -61,117 +64,38 @@ fn parse_chance(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let range = args.range.check()?;
+    let (source, output, wire) = (&args.source.source, &args.output.output, &args.wire);
     ensure!(
-        !args.is_looping || matches!(args.source.source, Endpoint::File(_)),
+        !args.is_looping || matches!(source, Endpoint::File(_)),
         "--loop needs a file to read again"
     );
-    let mut stream = args.source.open()?;
-    let mut sink = args.output.open(Some(&args.source.source))?;
-    sink.set_timeout(Some(PATIENCE));
-    let (stop, rng) = (Stop::after(args.seconds), fastrand::Rng::with_seed(args.seed));
-    let mut wire = Wire { args, sink, stop, rng, lap: 0, start: None, last: None, faults: [0; 3] };
-    loop {
-        wire = Player::new(wire, range).play(stream, report)?;
-        let Some(last) = wire.last.take().filter(|_| args.is_looping && !stop.is_due()) else {
-            break;
-        };
-        wire.write(reset_after(&last)?.as_bytes())?;
-        std::thread::sleep(LAP_PAUSE);
-        (wire.lap, wire.start, stream) = (wire.lap + 1, None, args.source.open()?);
-    }
-    if args.drop + args.flip + args.cut > 0.0 {
-        let [dropped, flipped, cut] = wire.faults;
+    let encoding = output.encoding_or(wire.encoding);
+    wire.check([encoding].into_iter())?;
+    let mut options = args.range.options()?;
+    options.speed = Some(args.speed).filter(|speed| *speed > 0.0 && speed.is_finite());
+    options.is_looping = args.is_looping;
+
+    let (mut hub, stop) = (Hub::new(args.source.open(options)?), Stop::after(args.seconds));
+    let has_faults = args.drop + args.flip + args.cut > 0.0;
+    let damage = has_faults.then(|| Damage::new(args.drop, args.flip, args.cut, args.seed));
+    hub.set_damage(damage.clone());
+    hub.set_shows_log(args.device_log);
+    let is_as_it_was = args.actor.is_empty()
+        && wire.refresh.is_none()
+        && wire.encoding.or(output.encoding).is_none()
+        && !matches!(output.endpoint, Endpoint::Udp(_));
+    attach(output, args.output.force, Some(source), false, |output| {
+        if is_as_it_was {
+            let mut options = CopyOptions::default();
+            options.keeps_beacon = true;
+            hub.copy(output, options)
+        } else {
+            hub.relay(output, wire.options(encoding, &args.actor))
+        }
+    })?;
+    serve(hub.start(), Some(source), Some(stop), report, of_the_bytes)?;
+    if let Some([dropped, flipped, cut]) = damage.map(|damage| damage.counts()) {
         note(format_args!("dropped {dropped} packets, flipped a bit in {flipped}, and cut {cut}"));
     }
     Ok(())
-}
-
-struct Wire<'a> {
-    args: &'a Args,
-    sink: Sink,
-    stop: Stop,
-    rng: fastrand::Rng,
-    lap: u64,
-    /// When this lap's first packet went, which may have had to wait for a client, and its time.
-    start: Option<(Instant, Duration)>,
-    last: Option<Header>,
-    faults: [u64; 3],
-}
-
-impl Wire<'_> {
-    fn wait_for(&self, time: Duration) {
-        let Some((start, first)) = self.start.filter(|_| self.args.speed > 0.0) else { return };
-        let due = Duration::try_from_secs_f64((time - first).as_secs_f64() / self.args.speed)
-            .unwrap_or(Duration::MAX);
-        while let Some(wait) = due.checked_sub(start.elapsed()).filter(|_| !self.stop.is_due()) {
-            std::thread::sleep(wait.min(PATIENCE));
-        }
-    }
-
-    fn damage(&mut self, bytes: &mut Vec<u8>) {
-        let strikes =
-            [self.args.drop, self.args.flip, self.args.cut].map(|chance| self.rng.f64() < chance);
-        let [drops, flips, cuts] =
-            [strikes[0], strikes[1] && !strikes[0], strikes[2] && !strikes[0]];
-        if cuts {
-            bytes.truncate(self.rng.u32(1..bytes.len() as u32) as usize);
-        }
-        if flips {
-            let bit = self.rng.u32(..8 * bytes.len() as u32);
-            bytes[bit as usize / 8] ^= 1 << (bit % 8);
-        }
-        if drops {
-            bytes.clear();
-        }
-        self.faults
-            .iter_mut()
-            .zip([drops, flips, cuts])
-            .for_each(|(count, struck)| *count += u64::from(struck));
-    }
-
-    fn write(&mut self, mut bytes: &[u8]) -> anyhow::Result<()> {
-        while !bytes.is_empty() {
-            match self.sink.write(bytes) {
-                Ok(len) => bytes = &bytes[len..],
-                Err(error) if error.kind() != ErrorKind::TimedOut => {
-                    return Err(self.args.output.failure(error));
-                }
-                Err(_) if self.stop.is_due() => break,
-                Err(_) => {}
-            }
-        }
-        if self.args.output.output == Endpoint::Standard {
-            self.sink.flush().map_err(|error| self.args.output.failure(error))?;
-        }
-        Ok(())
-    }
-}
-
-impl Audience for Wire<'_> {
-    fn packet(&mut self, packet: &Packet<'_>, time: Duration) -> anyhow::Result<()> {
-        let mut header = packet.header();
-        let mut bytes = packet.as_bytes().to_vec();
-        if self.lap > 0 {
-            header.epoch.session.0 =
-                (u128::from_be_bytes(header.epoch.session.0) ^ u128::from(self.lap)).to_be_bytes();
-            PacketBuf::new(&header, packet.records())?.as_bytes().clone_into(&mut bytes);
-        }
-        self.damage(&mut bytes);
-        self.wait_for(time);
-        if !self.stop.is_due() {
-            self.write(&bytes)?;
-        }
-        self.start.get_or_insert((Instant::now(), time));
-        self.last = Some(header);
-        Ok(())
-    }
-
-    fn caught_up(&mut self) -> anyhow::Result<()> {
-        Ok(())
-    }
-
-    fn is_done(&self) -> bool {
-        self.stop.is_due()
-    }
 }

@@ -1,11 +1,14 @@
 use std::io::{self, Write};
 
 use usot_std::io::Fill;
+use usot_std::io::Input;
 use usot_std::scene::{Cause, Event, Limits, Replica, Scene, frame, to_json};
 use usot_std::storage::Heap;
-use usot_std::stream::{self, Format};
+use usot_std::stream::{self, Format, Reader};
+use usot_std::transport::Silence;
 
-use crate::input::SourceArgs;
+use crate::input::{self, SourceArgs};
+use crate::interrupt::{PATIENCE, Stop};
 use crate::output::stdout;
 use crate::report::{Report, note};
 
@@ -21,16 +24,31 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let (mut reading, reader) = args.source.open()?.read();
-    let mut reader = reader.with_fallback(Format::Scene);
+    let (endpoint, mut source) = (&args.source.source, input::open(&args.source.source)?);
+    let stop = endpoint.is_live().then(|| Stop::after(None));
+    source.set_timeout(stop.map(|_| PATIENCE));
+    let mut reader =
+        Reader::new(source).with_format(args.source.format()).with_fallback(Format::Scene);
     let mut replica = Replica::new_in(Heap, Limits::MAX, frame::MAX_LEN)?;
-    let mut has_actors = false;
-    while reading.advance_reader(&mut reader, report) {
+    let (mut silence, mut has_actors, mut is_over) = (Silence::new(), false, false);
+    while !is_over {
+        let lost = |error: &io::Error| {
+            report.fault(format_args!("cannot read on from {endpoint}: {error}"))
+        };
+        let has_ended = !reader.fill().inspect_err(lost).is_ok_and(|input| input == Input::Open);
+        is_over = has_ended || stop.is_some_and(Stop::is_due);
+        if is_over {
+            reader.release();
+        } else if reader.is_undecided() {
+            silence.heard(false);
+        }
+        silence.advice(endpoint).into_iter().for_each(note);
         if reader.format() == Some(Format::Usot) {
             report.fault(format_args!("byte 0: {}; {ACTORS}", Cause::NotAScene));
             return Ok(());
         }
         while let Some(event) = reader.poll() {
+            silence.heard(event.is_ok());
             match event {
                 Ok(stream::ReadEvent::Scene { bytes, follows_loss, .. }) => {
                     if follows_loss {
@@ -44,7 +62,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
                 Err(fault) => report.fault(fault),
             }
         }
-        if reading.has_ended() {
+        if has_ended {
             replica.finish();
             feed(&mut replica, &[], report);
         }

@@ -1,6 +1,6 @@
-use crate::follower::Follower;
-use crate::input::SourceArgs;
-use crate::packets::consume;
+use usot_std::pose::FollowOptions;
+
+use crate::input::{SourceArgs, everything, follow, stop_of};
 use crate::report::{Report, note};
 use crate::table::Table;
 
@@ -14,11 +14,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let mut follower = Follower::default();
-    let discarded = consume(args.source.open()?, &mut follower, report)?;
-    let rejected = follower.level.tracker().stats().rejected();
+    let mut follower = args.source.open(FollowOptions::default())?;
+    let stop = stop_of(&follower);
+    follow(&mut follower, stop, report, everything, |_, _| Ok(()))?;
+    let rejected = follower.level().tracker().stats().rejected();
     if rejected > 0 {
         note(format_args!("{rejected} packets were rejected"));
     }
-    Ok(Table::of_level(&follower.level, discarded).print(args.json)?)
+    Ok(Table::of_level(follower.level(), follower.discarded_bytes()).print(args.json)?)
 }

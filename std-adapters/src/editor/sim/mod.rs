@@ -21,7 +21,8 @@ use std::{fmt, io};
 use model::Model;
 pub use options::{Quirk, SimulatorOptions};
 
-use super::{Catalog, EditorStatus, fresh_number, lock};
+use super::{Catalog, EditorStatus, lock};
+use crate::random::fresh_number;
 use crate::stream::MAX_ACTORS;
 use crate::time::Clock;
 

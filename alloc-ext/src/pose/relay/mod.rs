@@ -1,0 +1,409 @@
+//! A fresh stream for one peer, from a level that changes under it.
+
+mod frames;
+mod options;
+mod packets;
+mod thinning;
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use usot_codec::pose::SenderError;
+
+pub use self::options::{Encoding, RelayNote, RelayOptions, RelayStats};
+
+use self::frames::{Frames, Word};
+use self::packets::Packets;
+use self::thinning::Thinning;
+use super::level::{Counts, Level};
+use super::session;
+use crate::editor::lookup::LookupError;
+use crate::error::Rate;
+use crate::flow::RateBudget;
+use crate::io::Drain;
+use crate::stream::{Clocks, MAX_ACTORS, ProducerStats, Status};
+use crate::time::Instant;
+
+/// A peer cannot see how late its first sample is, so that one is no older than this, in microseconds.
+const PROMPT: i64 = 30_000;
+/// For so long an actor may lag the rest of a beacon's samples, as it does when a frame is lost.
+const LAG: i64 = 100_000;
+/// A peer gets this many refreshes at once, and then one in each [`REFRESH_PERIOD`].
+const REFRESHES: u32 = 4;
+const REFRESH_PERIOD: Duration = Duration::from_millis(100);
+
+#[derive(Debug)]
+enum Encoder {
+    Packets(Box<Packets>),
+    Frames(Box<Frames>),
+}
+
+/// Turns a [`Level`] into a stream on any wire, whose indices hold still.
+///
+/// [`update`](Self::update) it after each step and every few milliseconds, and give the transport
+/// what it takes through [`Drain`]. While the transport is behind, the latest poses win.
+///
+/// It vouches for no more than the level does, and passes on each sample's own time. A catalog that
+/// is rebuilt in time costs the peer only that pause; the start or end of play is a break.
+///
+/// ```
+/// use core::time::Duration;
+/// use usot_alloc::editor::{Actor, Catalog, WorldKind};
+/// use usot_alloc::pose::*;
+/// use usot_alloc::{io::Drain, stream::{Epoch, Pose}, time::Instant};
+///
+/// let cart = Actor::new("/Town.Cart_2".into(), "Cart".into(), "Pawn".into(), Pose::default());
+/// let mut level = Level::new();
+/// level.install(Epoch::default(), Catalog::new("/Town".into(), WorldKind::Editor, vec![cart]))?;
+///
+/// let mut relay = Relay::new(RelayOptions::new(Encoding::Beacon), 0x5EED)?;
+/// relay.update(&level, Instant::ZERO);
+/// let mut radio = [0; 250];
+/// relay.drain_to(&mut &mut radio[..])?;
+///
+/// let mut device = FixedReceiver::<_, 1>::new(Beacon::new());
+/// device.choose(["Cart"], Duration::from_millis(250))?;
+/// device.receive(&radio, Instant::ZERO);
+/// assert_eq!(device.pose(0, Instant::ZERO)?.location(), [0.0; 3]);
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Relay {
+    options: RelayOptions,
+    seed: u128,
+    encoder: Encoder,
+    /// The level's seat for each chosen name, and whether its absence has been reported.
+    chosen: Vec<(Option<usize>, bool)>,
+    /// The level's counts when it was last sampled, unless it never was.
+    seen: Option<Counts>,
+    /// The run, and whether it keeps each actor at its index.
+    run: Option<(u32, bool)>,
+    /// The level's steady time of the last sample sent, and of the first.
+    sent: i64,
+    began: Option<i64>,
+    /// That of a beacon's sample which has begun to come.
+    unsettled: Option<i64>,
+    stale_since: Option<Instant>,
+    is_reset: bool,
+    /// The peer has had a sample that was not late.
+    is_primed: bool,
+    thinning: Thinning,
+    refreshes: RateBudget,
+    is_refresh_wanted: bool,
+    has_news: bool,
+}
+
+impl Relay {
+    /// A relay that has sent nothing.
+    ///
+    /// Its run and session are made of `seed`, which should be random. Two relays may share its low
+    /// 32 bits only if they give each actor the same index.
+    pub fn new(options: RelayOptions, seed: u128) -> Result<Self, SenderError> {
+        let encoder = match options.encoding {
+            Encoding::Beacon => Encoder::Frames(Box::new(Frames::new(&options)?)),
+            Encoding::Usot | Encoding::Link => Encoder::Packets(Box::new(Packets::new(&options))),
+        };
+        Ok(Self {
+            seed,
+            encoder,
+            chosen: alloc::vec![(None, false); options.actors.len()],
+            seen: None,
+            run: None,
+            sent: 0,
+            began: None,
+            unsettled: None,
+            stale_since: None,
+            is_reset: false,
+            is_primed: false,
+            thinning: Thinning::new((options.period.as_micros() as f64 * options.speed) as i64),
+            refreshes: RateBudget::new(Rate::Emit, REFRESHES, REFRESH_PERIOD),
+            is_refresh_wanted: false,
+            has_news: false,
+            options,
+        })
+    }
+
+    /// Takes what is new in `level`. `now` is on the clock of its steps.
+    pub fn update(&mut self, level: &Level, now: Instant) -> Vec<RelayNote> {
+        self.advance(level, now, false)
+    }
+
+    /// The same when the source has ended, so that its last sample is not left out.
+    pub fn finish(&mut self, level: &Level, now: Instant) -> Vec<RelayNote> {
+        let mut notes = self.advance(level, now, true);
+        if level.status() != Status::Waiting {
+            self.report_missing(level, &mut notes);
+        }
+        notes
+    }
+
+    /// The same for a caller that has no clock.
+    #[doc(hidden)]
+    pub fn update_untimed(&mut self, level: &Level) -> Vec<RelayNote> {
+        if self.seen.is_none_or(|seen| seen.names != level.counts.names) {
+            self.chosen.iter_mut().for_each(|(_, is_reported)| *is_reported = false);
+        }
+        self.is_primed = true;
+        self.finish(level, Instant::ZERO)
+    }
+
+    fn advance(&mut self, level: &Level, now: Instant, is_last: bool) -> Vec<RelayNote> {
+        let mut notes = Vec::new();
+        if level.status() != Status::Live {
+            self.wait_for_catalog(level, now, is_last);
+            return notes;
+        }
+        self.stale_since = None;
+        let (time, seen) = (level.sampled(), self.seen.unwrap_or_default());
+        let is_break = self.seen.is_some() && seen.breaks != level.counts.breaks;
+        let is_news = self.seen.is_none() || seen.samples != level.counts.samples;
+        if !is_news || !self.is_primed && level.steady(now) - time > PROMPT {
+            return notes;
+        }
+        if is_break || self.is_reset {
+            self.thinning.restart();
+        }
+        let is_overdue = is_last || self.thinning.is_overdue(time, level.steady(now));
+        if !is_overdue && (self.waits_for_frames(level) || !self.thinning.admits(time)) {
+            return notes;
+        }
+
+        let has_other_actors = self.seen.is_none_or(|seen| seen.names != level.counts.names)
+            && self.choose(level, &mut notes);
+        if level.has_had_time_for_names() {
+            self.report_missing(level, &mut notes);
+        }
+        if is_break || has_other_actors {
+            match &mut self.encoder {
+                Encoder::Packets(packets) => packets.reset(),
+                Encoder::Frames(frames) => frames.sender.jump(),
+            }
+        }
+        if self.is_refresh_wanted && self.refreshes.spend(1, now).is_ok() {
+            self.is_refresh_wanted = false;
+            match &mut self.encoder {
+                Encoder::Packets(packets) => packets.refresh(),
+                Encoder::Frames(frames) => frames.sender.refresh(),
+            }
+        }
+        self.sample(level, &mut notes);
+        (self.seen, self.sent, self.unsettled) = (Some(level.counts), time, None);
+        (self.is_primed, self.is_reset, self.has_news) = (true, false, true);
+        notes
+    }
+
+    fn wait_for_catalog(&mut self, level: &Level, now: Instant, is_last: bool) {
+        let since = *self.stale_since.get_or_insert(now);
+        let may_come =
+            level.has_editors_catalog() && now < since + self.options.rebuild && !is_last;
+        if may_come || self.seen.is_none() || core::mem::replace(&mut self.is_reset, true) {
+            return;
+        }
+        self.has_news = true;
+        let (time, len) = (self.stamp(level, self.sent + 200), self.len(level));
+        match &mut self.encoder {
+            Encoder::Packets(packets) => packets.reset(),
+            Encoder::Frames(frames) => {
+                frames.sample(&alloc::vec![Word::Withdrawn; len], time, |_, _| {})
+            }
+        }
+    }
+
+    /// A beacon's sample comes in frames. It goes on when the last has come, or a later sample shows
+    /// that it was lost. A wire of packets also sits out the samples that lack an actor, for a while.
+    fn waits_for_frames(&mut self, level: &Level) -> bool {
+        let (Some(is_unsettled), time) = (level.is_unsettled(), level.sampled()) else {
+            return false;
+        };
+        if is_unsettled && *self.unsettled.get_or_insert(time) == time {
+            return true;
+        }
+        let Encoder::Packets(packets) = &self.encoder else { return false };
+        let lags = |index| self.vouched(level, index).is_some_and(|(vouched, _)| vouched < time);
+        time == self.sent
+            || time - self.sent < LAG
+                && (is_unsettled || packets.would_mislead(|index| !lags(index)))
+    }
+
+    fn len(&self, level: &Level) -> usize {
+        if self.chosen.is_empty() { level.seats() } else { self.chosen.len().min(MAX_ACTORS) }
+    }
+
+    fn vouched(&self, level: &Level, index: usize) -> Option<(i64, crate::stream::Pose)> {
+        let seat = if self.chosen.is_empty() { index } else { self.chosen.get(index)?.0? };
+        level.vouched(seat).ok()
+    }
+
+    /// Finds the actors anew, and names them. Says whether an index has gone to another.
+    fn choose(&mut self, level: &Level, notes: &mut Vec<RelayNote>) -> bool {
+        let is_reseated = self.seen.is_some_and(|seen| seen.seatings != level.counts.seatings);
+        let (mut has_other_actors, mut keeps_indices) = (false, level.keeps_indices());
+        if !self.chosen.is_empty() {
+            keeps_indices |= !self.options.actors.iter().any(|name| level.is_index(name));
+        }
+        for (name, (seat, is_reported)) in
+            self.options.actors.iter().zip(&mut self.chosen).take(MAX_ACTORS)
+        {
+            let found = level.seat_named(name).ok();
+            has_other_actors |=
+                core::mem::replace(seat, found).zip(found).is_some_and(|(a, b)| a != b);
+            *is_reported &= found.is_none();
+            if is_reseated && level.is_index(name) {
+                notes.push(RelayNote::Reindexed(name.clone()));
+            }
+        }
+
+        // USOT has revisions for indices that change. Names hold for a whole run.
+        let may_have_names = self.options.encoding != Encoding::Usot || keeps_indices;
+        let is_by_name =
+            !self.chosen.is_empty() && !self.options.actors.iter().any(|it| level.is_index(it));
+        let is_new_run = is_reseated && may_have_names && !is_by_name;
+        let run = self.run.map_or(self.seed as u32, |(run, _)| run.wrapping_add(is_new_run.into()));
+        if self.run.replace((run, keeps_indices)).is_none_or(|(last, _)| last != run) {
+            match &mut self.encoder {
+                Encoder::Packets(packets) => {
+                    packets.begin_session(session::of_relay(
+                        run,
+                        keeps_indices,
+                        (self.seed >> 64) as u64,
+                    ));
+                }
+                Encoder::Frames(frames) => frames.begin_run(run),
+            }
+        }
+        self.announce(level);
+        has_other_actors
+    }
+
+    fn announce(&mut self, level: &Level) {
+        let len = self.len(level);
+        let names = match &mut self.encoder {
+            Encoder::Packets(packets) => packets.names(),
+            Encoder::Frames(frames) => Some(frames.names(len)),
+        };
+        let Some(names) = names else { return };
+        for index in 0..len {
+            let name = match self.options.actors.get(index) {
+                Some(name) if level.is_index(name) => "",
+                Some(name) => name,
+                None => level.seat_name(index),
+            };
+            // A name that there is no room for is left unsaid.
+            _ = names.set(index, name).or_else(|| names.set(index, ""));
+            names.set_silent(index, self.chosen.is_empty() && level.is_left(index));
+        }
+    }
+
+    fn report_missing(&mut self, level: &Level, notes: &mut Vec<RelayNote>) {
+        for (name, (seat, is_reported)) in self.options.actors.iter().zip(&mut self.chosen) {
+            if seat.is_none() && !core::mem::replace(is_reported, true) {
+                let error = level.seat_named(name).err();
+                notes
+                    .push(RelayNote::Missing(error.unwrap_or(LookupError::NotFound(name.clone()))));
+            }
+        }
+    }
+
+    /// A steady time of the level, on the stream's clock.
+    fn stamp(&mut self, level: &Level, time: i64) -> Instant {
+        let began = *self.began.get_or_insert(time);
+        let origin = self.options.origin.map_or(level.origin() + began, |it| it.as_micros() as i64);
+        Instant::from_micros(
+            (origin + ((time - began) as f64 / self.options.speed) as i64).max(0) as u64
+        )
+    }
+
+    fn sample(&mut self, level: &Level, notes: &mut Vec<RelayNote>) {
+        let (time, len) = (level.sampled(), self.len(level));
+        let stamp = self.stamp(level, time);
+        if let Encoder::Packets(_) = self.encoder {
+            let current = |index| self.vouched(level, index).filter(|&(it, _)| it == time);
+            let poses: Vec<_> =
+                (0..len).map(|index| current(index).map(|(_, pose)| pose)).collect();
+            let clocks = Clocks { monotonic_ms: stamp.as_micros() as f64 / 1e3, ..level.clocks() };
+            let Encoder::Packets(packets) = &mut self.encoder else { return };
+            return packets.sample(&poses, clocks, stamp);
+        }
+        let oldest = if self.is_primed { time - LAG } else { time };
+        let mut word = |index| match self.vouched(level, index) {
+            Some((vouched, pose)) if vouched == time => Word::Pose(pose, stamp),
+            Some((vouched, pose)) if vouched >= oldest => {
+                Word::Pose(pose, self.stamp(level, vouched))
+            }
+            Some(_) => Word::Nothing,
+            None => Word::Withdrawn,
+        };
+        let words: Vec<_> = (0..len).map(&mut word).collect();
+        let (Encoder::Frames(frames), actors) = (&mut self.encoder, &self.options.actors) else {
+            return;
+        };
+        frames.sample(&words, stamp, |index, error| {
+            let name = actors.get(index).map_or_else(|| level.seat_name(index), String::as_str);
+            let name = if name.is_empty() { index.to_string() } else { name.into() };
+            notes.push(RelayNote::Unsendable(name, error));
+        });
+    }
+
+    /// Answers a frame of [`Kind::REFRESH`](crate::link::Kind::REFRESH) with the next sample, or as
+    /// soon as the peer's budget of ten a second allows.
+    pub const fn refresh(&mut self) {
+        self.is_refresh_wanted = true;
+    }
+
+    /// Starts again on a new connection, with every pose of the next sample that is not late.
+    pub fn reconnect(&mut self) {
+        match &mut self.encoder {
+            Encoder::Packets(packets) => packets.reconnect(),
+            Encoder::Frames(frames) => frames.reconnect(),
+        }
+        self.seen.iter_mut().for_each(|seen| seen.samples = 0);
+        self.thinning.restart();
+        (self.is_primed, self.sent) = (false, self.sent - 1);
+    }
+
+    /// Whether an update has made something to send since this was last asked. Asking
+    /// [`pending`](Drain::pending) instead would encode it, which is best left until the wire has room.
+    pub const fn take_news(&mut self) -> bool {
+        core::mem::replace(&mut self.has_news, false)
+    }
+
+    /// What has been sent.
+    pub fn stats(&self) -> RelayStats {
+        match &self.encoder {
+            Encoder::Frames(frames) => frames.stats,
+            Encoder::Packets(packets) => {
+                let ProducerStats { packets, records, replacements, .. } =
+                    *packets.producer.stats();
+                RelayStats { packets, records, folded: replacements }
+            }
+        }
+    }
+
+    /// The same as a [`Producer`](crate::stream::Producer) counts it, unless this is a beacon.
+    #[doc(hidden)]
+    pub fn producer_stats(&self) -> Option<&ProducerStats> {
+        let Encoder::Packets(packets) = &self.encoder else { return None };
+        Some(packets.producer.stats())
+    }
+}
+
+/// What is pending is the rest of one packet or frame.
+impl Drain for Relay {
+    fn pending(&mut self) -> &[u8] {
+        match &mut self.encoder {
+            // What was sampled for the last connection is old by now.
+            _ if !self.is_primed && !self.is_reset => &[],
+            Encoder::Packets(packets) => packets.pending(),
+            Encoder::Frames(frames) => frames.sender.pending(),
+        }
+    }
+
+    fn drained(&mut self, len: usize) {
+        match &mut self.encoder {
+            Encoder::Packets(packets) => packets.drained(len),
+            Encoder::Frames(frames) => frames.sender.drained(len),
+        }
+    }
+}

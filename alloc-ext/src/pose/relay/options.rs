@@ -1,0 +1,149 @@
+//! What a relay is told, and what it tells.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::str::FromStr;
+use core::time::Duration;
+
+use usot_codec::pose::SenderError;
+
+use crate::editor::lookup::LookupError;
+use crate::stream::Tolerance;
+
+/// The wire that a [`Relay`](super::Relay) writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// Raw [USOT](crate::stream).
+    #[default]
+    Usot,
+    /// The [link](crate::link), with names.
+    Link,
+    /// The [beacon](crate::beacon).
+    Beacon,
+}
+
+impl Encoding {
+    const NAMES: [(Self, &'static str); 3] =
+        [(Self::Usot, "usot"), (Self::Link, "link"), (Self::Beacon, "beacon")];
+}
+
+impl FromStr for Encoding {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let found = Self::NAMES.into_iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
+        found.map(|(encoding, _)| encoding).ok_or("expected usot, link or beacon")
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES.into_iter().find(|(it, _)| it == self).map_or("", |(_, name)| name))
+    }
+}
+
+/// What a [`Relay`](super::Relay) sends, and how. The default is every sample of every actor, as raw
+/// USOT.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RelayOptions {
+    /// The n-th gets index n, and this name on a wire that has names. With none, all are sent.
+    pub actors: Vec<String>,
+    /// The wire.
+    pub encoding: Encoding,
+    /// How far a pose may be off. `None` is exact for USOT, and [`Tolerance::EDITOR`] otherwise.
+    pub tolerance: Option<Tolerance>,
+    /// Repeats every pose once in this many samples. 0 is never, which suits only a wire that loses
+    /// nothing. `None` is 0 for USOT, and 60 otherwise.
+    pub refresh: Option<u16>,
+    /// The most bytes in a frame of the beacon.
+    pub mtu: Option<usize>,
+    /// Leaves out samples, so that they are this far apart on average.
+    pub period: Duration,
+    /// How long a catalog may take to be rebuilt before the peer is told that it has gone.
+    pub rebuild: Duration,
+    /// Divides the spacing of the samples, for a source that is played faster than it was.
+    pub speed: f64,
+    /// Where the stream's clock begins. `None` is where the source's does.
+    pub origin: Option<Duration>,
+}
+
+impl RelayOptions {
+    /// The default, on this wire.
+    pub fn new(encoding: Encoding) -> Self {
+        Self {
+            actors: Vec::new(),
+            encoding,
+            tolerance: None,
+            refresh: None,
+            mtu: None,
+            period: Duration::ZERO,
+            rebuild: Duration::from_millis(250),
+            speed: 1.0,
+            origin: None,
+        }
+    }
+
+    /// Sets [`actors`](Self::actors).
+    #[must_use]
+    pub fn with_actors(self, actors: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { actors: actors.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub(super) fn refresh_samples(&self) -> u16 {
+        self.refresh.unwrap_or(if self.encoding == Encoding::Usot { 0 } else { 60 })
+    }
+}
+
+impl Default for RelayOptions {
+    fn default() -> Self {
+        Self::new(Encoding::default())
+    }
+}
+
+/// Something that a [`Relay`](super::Relay)'s user should hear of.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RelayNote {
+    /// A chosen name gives no actor, so its index stays empty until it does.
+    Missing(LookupError),
+    /// An actor was chosen by an index, which a new catalog of the source may have given to another.
+    Reindexed(String),
+    /// The pose of this actor cannot be sent, so it ages at the peer.
+    Unsendable(String, SenderError),
+}
+
+impl fmt::Display for RelayNote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing(error) => write!(f, "{error}, so its index stays empty"),
+            Self::Reindexed(name) => write!(
+                f,
+                "warning: the source has a new catalog and no names, so {name} may now be another actor"
+            ),
+            Self::Unsendable(name, error) => write!(f, "{name} is not sent: {error}"),
+        }
+    }
+}
+
+/// What a [`Relay`](super::Relay) has sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RelayStats {
+    /// Packets, or samples of the beacon, that the transport has taken whole.
+    pub packets: u64,
+    /// Poses in those.
+    pub records: u64,
+    /// Samples that a later one replaced, because the transport was behind.
+    pub folded: u64,
+}
+
+impl core::ops::AddAssign for RelayStats {
+    fn add_assign(&mut self, other: Self) {
+        self.packets += other.packets;
+        self.records += other.records;
+        self.folded += other.folded;
+    }
+}

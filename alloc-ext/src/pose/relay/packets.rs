@@ -1,0 +1,187 @@
+//! A relay's two wires that are made of packets: raw USOT, and the link with names.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::options::{Encoding, RelayOptions};
+use crate::beacon::{Announcer, run_of};
+use crate::io::Drain;
+use crate::link::{Framer, Kind, MAX_PAYLOAD_LEN, Packer, PackerOptions};
+use crate::storage::Heap;
+use crate::stream::{
+    ActorIndex, Clocks, Epoch, MAX_ACTORS, Pose, Producer, ProducerOptions, Revision, SessionId,
+    Tolerance,
+};
+use crate::time::Instant;
+
+const WITHIN_LIMIT: &str = "MAX_ACTORS is the limit, and the heap has no other";
+/// On a full wire, so many frames of motion go between two of names.
+const MOTION_BETWEEN_NAMES: u8 = 7;
+
+#[derive(Debug)]
+pub(super) struct Packets {
+    pub(super) producer: Producer<Heap>,
+    epoch: Epoch,
+    /// By index, whether the current revision has given a pose.
+    is_given: Vec<bool>,
+    link: Option<Box<Link>>,
+    /// The transport has taken a part of a packet, and not the rest.
+    is_midway: bool,
+    owes_refresh: bool,
+}
+
+#[derive(Debug)]
+struct Link {
+    packer: Packer<Heap>,
+    names: Announcer<Heap>,
+    repeats_names: bool,
+    /// A receiver believes names only once it has had a packet of their session.
+    has_begun: bool,
+    /// Frames of motion since the last of names.
+    motion: u8,
+    framer: Framer,
+    /// The part of a frame that the transport has yet to take.
+    unsent: Vec<u8>,
+}
+
+impl Packets {
+    pub(super) fn new(options: &RelayOptions) -> Self {
+        let refresh = options.refresh_samples();
+        let link = (options.encoding == Encoding::Link).then(|| {
+            let packing = PackerOptions::new().with_refresh_packets(refresh);
+            let packing = packing.with_tolerance(options.tolerance.unwrap_or(Tolerance::EDITOR));
+            Box::new(Link {
+                packer: Packer::new_in(Heap, MAX_ACTORS, packing).expect(WITHIN_LIMIT),
+                names: Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
+                repeats_names: refresh > 0,
+                has_begun: false,
+                motion: 0,
+                framer: Framer::new(),
+                unsent: Vec::new(),
+            })
+        });
+        let raw = ProducerOptions::new().with_refresh_packets(refresh);
+        let raw = raw.with_tolerance(options.tolerance.unwrap_or(Tolerance::EXACT));
+        let producing = if link.is_some() { ProducerOptions::new() } else { raw };
+        Self {
+            producer: Producer::new_in(Heap, MAX_ACTORS, producing).expect(WITHIN_LIMIT),
+            epoch: Epoch::default(),
+            is_given: Vec::new(),
+            link,
+            is_midway: false,
+            owes_refresh: false,
+        }
+    }
+
+    /// From the next sample on, with no names yet.
+    pub(super) fn begin_session(&mut self, session: SessionId) {
+        self.producer.invalidate();
+        self.epoch = Epoch { session, revision: Revision(0) };
+        if let Some(link) = &mut self.link {
+            link.names = Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT);
+            (link.has_begun, link.motion) = (false, 0);
+        }
+    }
+
+    pub(super) fn names(&mut self) -> Option<&mut Announcer<Heap>> {
+        self.link.as_mut().map(|link| &mut link.names)
+    }
+
+    /// Whether a packet without these poses would vouch for old ones.
+    pub(super) fn would_mislead(&self, mut has_pose: impl FnMut(usize) -> bool) -> bool {
+        self.is_given.iter().enumerate().any(|(index, &is_given)| is_given && !has_pose(index))
+    }
+
+    /// Sends a reset, and begins the next sample as a new revision.
+    pub(super) fn reset(&mut self) {
+        self.producer.invalidate();
+    }
+
+    /// USOT cannot withdraw one actor, so it begins a new revision without it.
+    pub(super) fn sample(&mut self, poses: &[Option<Pose>], clocks: Clocks, time: Instant) {
+        let is_misleading =
+            self.would_mislead(|index| poses.get(index).is_some_and(Option::is_some));
+        if self.producer.epoch().is_none() || is_misleading {
+            self.epoch.revision.0 += 1;
+            let installed = self.producer.install(self.epoch, poses.iter().map(|_| None));
+            installed.expect("the revision is new, and the catalog fits");
+            self.is_given.clear();
+        }
+        self.producer.grow(poses.len());
+        self.is_given.resize(poses.len().max(self.is_given.len()), false);
+        if self.owes_refresh && !self.is_midway {
+            self.owes_refresh = false;
+            self.producer.reconnect();
+        }
+        for ((index, pose), is_given) in (0..).map(ActorIndex).zip(poses).zip(&mut self.is_given) {
+            let Some(pose) = *pose else { continue };
+            *is_given = self.producer.set(index, pose).is_ok();
+            if !*is_given {
+                let _ = self.producer.withdraw(index);
+                self.link.iter_mut().for_each(|link| link.packer.forget(index));
+            }
+        }
+        let _ = self.producer.sample(clocks);
+        self.link.iter_mut().filter(|it| it.repeats_names).for_each(|it| it.names.rotate(time));
+    }
+
+    pub(super) fn refresh(&mut self) {
+        let Some(link) = &mut self.link else { return self.owes_refresh = true };
+        link.packer.refresh();
+        (0..link.names.count()).for_each(|index| _ = link.names.owe(index, false));
+    }
+
+    pub(super) fn reconnect(&mut self) {
+        self.producer.reconnect();
+        self.refresh();
+        self.is_midway = false;
+        if let Some(link) = &mut self.link {
+            link.packer.reconnect();
+            (link.unsent, link.has_begun, link.motion) = (Vec::new(), false, 0);
+        }
+    }
+}
+
+impl Link {
+    fn next_frame(&mut self, producer: &mut Producer<Heap>, run: u32) {
+        let is_names_turn =
+            self.has_begun && self.names.is_owing() && self.motion >= MOTION_BETWEEN_NAMES;
+        if !is_names_turn {
+            let mut frames = self.packer.carry(producer);
+            self.unsent.extend(frames.pending());
+            frames.drained(self.unsent.len());
+            self.motion = self.motion.saturating_add(1);
+        }
+        self.has_begun |= producer.epoch().is_some()
+            && (self.unsent.is_empty() || self.motion > 2 * MOTION_BETWEEN_NAMES);
+        if self.unsent.is_empty() && self.has_begun && self.names.is_owing() {
+            let mut payload = [0; MAX_PAYLOAD_LEN];
+            let len = self.names.write(run, &mut payload, drop);
+            let _ = self.framer.push(Kind::NAMES, &payload[..len]);
+            self.unsent.extend(self.framer.pending());
+            self.framer.drained(usize::MAX);
+            self.motion = 0;
+        }
+    }
+}
+
+impl Drain for Packets {
+    fn pending(&mut self) -> &[u8] {
+        let Some(link) = &mut self.link else { return self.producer.pending() };
+        if link.unsent.is_empty() {
+            link.next_frame(&mut self.producer, run_of(self.epoch.session));
+        }
+        &link.unsent
+    }
+
+    fn drained(&mut self, len: usize) {
+        match &mut self.link {
+            Some(link) => drop(link.unsent.drain(..len.min(link.unsent.len()))),
+            None if len > 0 => {
+                self.is_midway = len < self.producer.pending().len();
+                self.producer.drained(len);
+            }
+            None => {}
+        }
+    }
+}
