@@ -29,6 +29,7 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod arith;
 pub mod beacon;
 pub mod error;
 pub mod feed;

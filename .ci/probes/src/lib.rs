@@ -5,9 +5,11 @@
 #![no_std]
 
 mod any;
+mod follow;
 mod meter;
 
 pub use any::{AnyPort, any, keep};
+pub use follow::{SECOND_SAMPLE, follow, name, smooth, tracked};
 pub use meter::{exit, input, measure, pieces};
 
 #[panic_handler]

@@ -2,6 +2,7 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use crate::arith::{each, shift_down, shift_up};
 use crate::space::fixed::{LENGTH_BITS, Point, from_f64, length_from_centimetres};
 use crate::space::turn::{RATIO_BITS, Turn};
 use crate::stream::Tolerance;
@@ -19,9 +20,26 @@ impl Steps {
     pub(super) const ZERO: Self = Self { location: [0; 3], turn: [0; 4] };
 
     /// `==`, without the `memcmp`.
+    #[inline]
     pub(crate) fn matches(&self, other: &Self) -> bool {
         self.location.iter().zip(&other.location).all(|(a, b)| a == b)
             && self.turn.iter().zip(&other.turn).all(|(a, b)| a == b)
+    }
+
+    /// Notes the grid in the bits that say nothing, for [`pose`](Self::pose).
+    #[inline(always)]
+    pub(super) const fn on(mut self, grid: Grid) -> Self {
+        self.turn[3] |= (grid.length as u32) << 24 | (grid.turn as u32) << 28;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn pose(&self) -> (Point, Turn) {
+        let [a, b, c, last] = self.turn;
+        let grid = Grid { length: (last >> 24) as u8, turn: (last >> 28) as u8 };
+        let ratio = |steps: u32| (steps << (32 - grid.ratio_len()) >> 2) as i32 - (1 << RATIO_BITS);
+        let turn = Turn::from_ratios(last << 8 >> 8, [ratio(a), ratio(b), ratio(c)]);
+        (each!(|n in 3| shift_up(self.location[n], grid.length_shift())), turn)
     }
 }
 
@@ -78,25 +96,19 @@ impl Grid {
         RATIO_BITS + 1 - self.ratio_len()
     }
 
+    #[inline(always)]
     pub(crate) fn steps(self, point: Point, turn: Turn) -> Steps {
         let (length, ratio) = (self.length_shift(), self.ratio_shift());
         let (largest, ratios) = turn.ratios();
         // A ratio of 1 becomes the step below it. There a step turns half as far as it does at 0.
-        let [a, b, c] = ratios.map(|part| {
-            let steps = (part + (1 << RATIO_BITS) + (1 << (ratio - 1))).max(0) as u32 >> ratio;
-            steps.min((1 << self.ratio_len()) - 1)
+        let [a, b, c] = each!(|n in 3| {
+            let above = ratios[n] + (1 << RATIO_BITS) + (1 << (ratio - 1));
+            above.clamp(0, (2 << RATIO_BITS) - 1) as u32 >> ratio
         });
-        let location = point.map(|coordinate| (coordinate + (1 << (length - 1))) >> length);
-        Steps { location, turn: [a, b, c, largest] }
-    }
-
-    #[inline]
-    pub(super) fn pose(self, steps: &Steps) -> (Point, Turn) {
-        let [a, b, c, largest] = steps.turn;
-        let mask = (1 << self.ratio_len()) - 1;
-        let ratio = |steps: u32| ((steps & mask) << self.ratio_shift()) as i32 - (1 << RATIO_BITS);
-        let ([x, y, z], shift) = (steps.location, self.length_shift());
-        let turn = Turn::from_ratios(largest, [ratio(a), ratio(b), ratio(c)]);
-        ([x << shift, y << shift, z << shift], turn)
+        let half = i64::from(1u32 << (length - 1));
+        Steps {
+            location: each!(|n in 3| shift_down(point[n] + half, length)),
+            turn: [a, b, c, largest],
+        }
     }
 }

@@ -6,6 +6,7 @@
 //! ```
 
 use super::grid::{Grid, Steps};
+use crate::arith::{bit_len, each, normalise, shift_up};
 use crate::link::bits::{Reader, Writer};
 
 /// The beacon's clock counts `2^TICK_BITS` µs.
@@ -22,12 +23,9 @@ const LOCATION_WIDTH_LEN: u32 = 6;
 const TURN_WIDTH_LENS: [u32; 4] = [5, 5, 5, 2];
 const WIDTHS_LEN: u32 = 3 * LOCATION_WIDTH_LEN + 17;
 
-const fn gamma_len(mut n: u32) -> u32 {
-    let mut len = 1;
-    while n > 1 {
-        (n, len) = (n >> 1, len + 2);
-    }
-    len
+#[inline]
+const fn gamma_len(n: u32) -> u32 {
+    if n < 2 { 1 } else { 2 * bit_len(n) - 1 }
 }
 
 /// All that comes before the least values.
@@ -121,8 +119,8 @@ impl Basis {
         let mut basis = Self::NONE;
         if head.entries > 0 {
             let len = 2 * reader.short(PAIRS_LEN);
+            let offset = offset(len);
             for least in &mut basis.least.location {
-                let offset = 1i64.wrapping_shl(len) >> 1;
                 *least = (reader.bits(len) as i64).wrapping_sub(offset);
             }
             for (least, len) in basis.least.turn.iter_mut().zip(turn_lens(head.grid)) {
@@ -143,28 +141,38 @@ impl Basis {
         self.turn_widths.iter().all(|&width| width <= 21)
     }
 
-    #[inline]
-    pub(super) fn read_pose(&self, reader: &mut Reader<'_>) -> Steps {
-        let mut steps = self.least;
-        for (steps, &width) in steps.location.iter_mut().zip(&self.location_widths) {
-            let above = match width.into() {
-                width @ 0..=24 => reader.short(width).into(),
-                width => reader.bits(width),
+    #[inline(always)]
+    pub(super) fn read_pose(&self, mut reader: Reader<'_>) -> Steps {
+        let location = each!(|n in 3| {
+            let above = match self.location_widths[n].into() {
+                width @ 0..=24 => reader.short_inline(width).into(),
+                width => reader.aside(|reader| reader.bits(width)),
             };
-            *steps = steps.wrapping_add_unsigned(above);
-        }
-        for (steps, &width) in steps.turn.iter_mut().zip(&self.turn_widths) {
-            *steps += reader.short(width.into());
-        }
-        steps
+            self.least.location[n].wrapping_add_unsigned(above)
+        });
+        let [first, second, third, last] = each!(|n in 4| u32::from(self.turn_widths[n]));
+        let (a, b, rest) = (
+            reader.short_inline(first),
+            reader.short_inline(second),
+            reader.short_inline(third + last),
+        );
+        let above = [a, b, rest & !u32::MAX.wrapping_shl(third), rest.wrapping_shr(third)];
+        let turn = each!(|n in 4| self.least.turn[n] + above[n]);
+        Steps { location, turn }
     }
+}
+
+/// What is added to a least coordinate of `len` bits, an even number.
+#[inline]
+const fn offset(len: u32) -> i64 {
+    if len == 0 { 0 } else { shift_up((1u32 << (len / 2 - 1)) as i64, len / 2) }
 }
 
 const fn turn_lens(grid: Grid) -> [u32; 4] {
     [grid.ratio_len(), grid.ratio_len(), grid.ratio_len(), 2]
 }
 
-/// A frame that is being planned: what its entries span, and so how many bits they need.
+/// What the entries of a frame that is being planned need.
 #[derive(Clone, Copy)]
 pub(crate) struct Extent {
     pub(crate) entries: u32,
@@ -174,53 +182,64 @@ pub(crate) struct Extent {
     /// Of a least coordinate.
     least_len: u32,
     pose_len: u32,
+}
+
+/// What its poses span.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
     basis: Basis,
     most: Steps,
 }
 
+impl Bounds {
+    pub(crate) const NONE: Self = Self { basis: Basis::NONE, most: Steps::ZERO };
+}
+
+/// Makes room for the least coordinate `least` in `len` bits.
+#[inline]
+fn widen_least(least: i64, len: &mut u32) {
+    let (_, needs) = normalise(((least ^ least >> 63) << 1 | i64::from(least != 0)) as u64);
+    *len = needs.next_multiple_of(2).max(*len);
+}
+
 impl Extent {
-    pub(crate) const EMPTY: Self = Self {
-        entries: 0,
-        poses: 0,
-        gaps_len: 0,
-        least_len: 0,
-        pose_len: 0,
-        basis: Basis::NONE,
-        most: Steps::ZERO,
-    };
+    pub(crate) const EMPTY: Self =
+        Self { entries: 0, poses: 0, gaps_len: 0, least_len: 0, pose_len: 0 };
 
     /// Adds an entry behind `gap` actors at rest. It is a mark unless it has a pose.
-    #[inline]
-    pub(crate) fn add(&mut self, gap: u32, pose: Option<&Steps>) {
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "with iterators a bounds check stays")]
+    pub(crate) fn add(&mut self, bounds: &mut Bounds, gap: u32, pose: Option<&Steps>) {
         self.entries += 1;
         self.gaps_len += gamma_len(gap + 1);
         let Some(pose) = pose else { return };
-        let Basis { least, location_widths, turn_widths } = &mut self.basis;
+        let Bounds { basis: Basis { least, location_widths, turn_widths }, most } = bounds;
         if self.poses == 0 {
-            (*least, self.most) = (*pose, *pose);
+            (*least, *most) = (*pose, *pose);
+            pose.location.iter().for_each(|&least| widen_least(least, &mut self.least_len));
         }
         self.poses += 1;
-        let bounds = least.location.iter_mut().zip(&mut self.most.location);
-        for ((&value, (least, most)), width) in
-            pose.location.iter().zip(bounds).zip(location_widths)
-        {
-            if self.poses > 1 && (*least..=*most).contains(&value) {
+        let mut widen = |width: &mut u8, len: u32| {
+            self.pose_len += len - u32::from(core::mem::replace(width, len as u8));
+        };
+        for n in 0..3 {
+            let (value, least, most) =
+                (pose.location[n], &mut least.location[n], &mut most.location[n]);
+            if value < *least {
+                *least = value;
+                widen_least(value, &mut self.least_len);
+            } else if value > *most {
+                *most = value;
+            } else {
                 continue;
             }
-            (*least, *most) = (value.min(*least), value.max(*most));
-            while ((*most - *least) as u64).wrapping_shr((*width).into()) != 0 {
-                (*width, self.pose_len) = (*width + 1, self.pose_len + 1);
-            }
-            let size = if *least < 0 { !*least } else { *least } as u64;
-            while *least != 0 && (size << 1 | 1).wrapping_shr(self.least_len) != 0 {
-                self.least_len += 2;
-            }
+            widen(&mut location_widths[n], normalise((*most - *least) as u64).1);
         }
-        let bounds = least.turn.iter_mut().zip(&mut self.most.turn);
-        for ((&value, (least, most)), width) in pose.turn.iter().zip(bounds).zip(turn_widths) {
-            (*least, *most) = (value.min(*least), value.max(*most));
-            while (*most - *least).wrapping_shr((*width).into()) != 0 {
-                (*width, self.pose_len) = (*width + 1, self.pose_len + 1);
+        for n in 0..4 {
+            let (value, least, most) = (pose.turn[n], &mut least.turn[n], &mut most.turn[n]);
+            if value < *least || value > *most {
+                (*least, *most) = (value.min(*least), value.max(*most));
+                widen(&mut turn_widths[n], bit_len(*most - *least));
             }
         }
     }
@@ -245,12 +264,12 @@ impl Extent {
         len + tail.map_or(0, |tail| REST_LEN + self.gaps_len + gamma_len(tail + 1))
     }
 
-    pub(crate) fn write_basis(&self, grid: Grid, writer: &mut Writer<'_>) {
-        let Basis { least, location_widths, turn_widths } = &self.basis;
+    pub(crate) fn write_basis(&self, bounds: &Bounds, grid: Grid, writer: &mut Writer<'_>) {
+        let Basis { least, location_widths, turn_widths } = &bounds.basis;
         if self.entries > 0 {
             writer.bits((self.least_len / 2).into(), PAIRS_LEN);
+            let offset = offset(self.least_len);
             for least in least.location {
-                let offset = 1i64.wrapping_shl(self.least_len) >> 1;
                 writer.bits((least + offset) as u64, self.least_len);
             }
             for (least, len) in least.turn.into_iter().zip(turn_lens(grid)) {
@@ -269,10 +288,10 @@ impl Extent {
 }
 
 /// Writes a pose, or else a mark that says whether the actor is withdrawn.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_entry(
     head: &Head,
-    extent: &Extent,
+    bounds: &Bounds,
     gap: u32,
     entry: Result<&Steps, bool>,
     writer: &mut Writer<'_>,
@@ -287,14 +306,15 @@ pub(crate) fn write_entry(
     if head.has_marks {
         writer.short(1, 1);
     }
-    let Basis { least, location_widths, turn_widths } = &extent.basis;
-    for ((steps, least), &width) in pose.location.iter().zip(least.location).zip(location_widths) {
-        match width.into() {
-            width @ 0..=24 => writer.short((steps - least) as u32, width),
-            width => writer.bits((steps - least) as u64, width),
-        }
-    }
-    for ((steps, least), &width) in pose.turn.iter().zip(least.turn).zip(turn_widths) {
-        writer.short(steps - least, width.into());
-    }
+    let Basis { least, location_widths, turn_widths } = &bounds.basis;
+    writer.aside(|writer| {
+        each!(|n in 3| {
+            let above = pose.location[n] - least.location[n];
+            match location_widths[n].into() {
+                width @ 0..=24 => writer.short(above as u32, width),
+                width => writer.aside(|writer| writer.bits(above as u64, width)),
+            }
+        });
+        each!(|n in 4| writer.short(pose.turn[n] - least.turn[n], turn_widths[n].into()));
+    });
 }

@@ -4,11 +4,11 @@ use core::fmt;
 use core::ops::Range;
 use core::time::Duration;
 
+use super::grid::Steps;
 use super::layout::{Basis, Head, TICK_BITS};
 use crate::link::Cause;
 use crate::link::bits::Reader;
-use crate::space::fixed::{LENGTH_BITS, Point, to_f64};
-use crate::space::turn::Turn;
+use crate::space::fixed::{LENGTH_BITS, to_f64};
 use crate::stream::{ActorIndex, MAX_ACTORS, Pose};
 
 /// What a frame says of an actor that it lists.
@@ -24,8 +24,10 @@ pub enum Entry {
 }
 
 /// An [`Entry`] whose pose has not been read.
-pub(crate) enum Listed<'a> {
-    Pose(Reader<'a>),
+#[derive(Clone, Copy)]
+pub(crate) enum Listed {
+    /// At which bit it begins.
+    Pose(usize),
     Withdrawn,
     Skipped,
 }
@@ -107,8 +109,8 @@ impl<'a> Poses<'a> {
     pub fn entries(&self) -> impl Iterator<Item = (ActorIndex, Entry)> {
         self.listed().map(|(index, listed)| {
             let entry = match listed {
-                Listed::Pose(bits) => {
-                    let (point, turn) = self.read_pose(bits);
+                Listed::Pose(at) => {
+                    let (point, turn) = self.read_pose(at).pose();
                     let location = point.map(|length| to_f64(length, LENGTH_BITS));
                     Entry::Pose(Pose { location, rotation: turn.rotator() })
                 }
@@ -120,7 +122,7 @@ impl<'a> Poses<'a> {
     }
 
     #[inline]
-    pub(crate) fn listed(&self) -> impl Iterator<Item = (u16, Listed<'a>)> {
+    pub(crate) fn listed(&self) -> impl Iterator<Item = (u16, Listed)> {
         let (mut reader, mut next) = (self.entries.clone(), u32::from(self.head.first));
         (0..self.head.entries).map(move |_| {
             let (index, listed) = self.next_entry(&mut reader, next);
@@ -129,9 +131,9 @@ impl<'a> Poses<'a> {
         })
     }
 
-    #[inline]
-    pub(crate) fn read_pose(&self, mut bits: Reader<'_>) -> (Point, Turn) {
-        self.head.grid.pose(&self.basis.read_pose(&mut bits))
+    #[inline(always)]
+    pub(crate) fn read_pose(&self, at: usize) -> Steps {
+        self.basis.read_pose(self.entries.at(at)).on(self.head.grid)
     }
 
     #[inline]
@@ -140,14 +142,14 @@ impl<'a> Poses<'a> {
     }
 
     #[inline]
-    fn next_entry(&self, reader: &mut Reader<'a>, next: u32) -> (u32, Listed<'a>) {
+    fn next_entry(&self, reader: &mut Reader<'a>, next: u32) -> (u32, Listed) {
         let index = next.saturating_add(self.gap(reader));
         if self.head.has_marks && !reader.flag() {
             return (index, if reader.flag() { Listed::Withdrawn } else { Listed::Skipped });
         }
-        let bits = reader.clone();
+        let at = reader.position();
         reader.skip(self.pose_len);
-        (index, Listed::Pose(bits))
+        (index, Listed::Pose(at))
     }
 }
 

@@ -6,6 +6,8 @@ use core::hint::black_box;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use crate::arith::IS_SMALL_CORE;
+
 /// Copies `from` to `to`, which must be as long. If it is not, its content is unspecified.
 #[inline(always)]
 pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
@@ -14,6 +16,39 @@ pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
     } else if to.len() == from.len() {
         to.copy_from_slice(from);
     }
+}
+
+/// Copies as many bytes as `to` has, in one piece if they lie on a word.
+#[inline(always)]
+pub(crate) fn copy_words<const N: usize>(to: &mut [u32; N], from: &[u8]) {
+    match <[u32; N]>::ref_from_bytes(from) {
+        Ok(words) => *to = *words,
+        Err(_) => copy_apart(to.as_mut_bytes(), from),
+    }
+}
+
+/// [`copy`], out of line. `to` may be longer.
+#[inline(never)]
+pub(crate) fn copy_apart(to: &mut [u8], from: &[u8]) {
+    let by_blocks = cfg!(target_os = "none") && !IS_SMALL_CORE;
+    let done = if by_blocks { copy_units::<[u32; 4]>(to, from) } else { 0 };
+    if let (Some(to), Some(from)) = (to.get_mut(done..from.len()), from.get(done..)) {
+        copy(to, from);
+    }
+}
+
+#[repr(align(4))]
+pub(crate) struct Aligned<T>(pub(crate) T);
+
+/// A copy that lies on a word. A small core takes ten instructions to read one that may not.
+#[inline(always)]
+pub(crate) fn aligned<T: FromBytes + IntoBytes + Immutable + Copy>(value: &T) -> Aligned<T> {
+    if !IS_SMALL_CORE {
+        return Aligned(*value);
+    }
+    let mut aligned = Aligned(T::new_zeroed());
+    copy_apart(aligned.0.as_mut_bytes(), value.as_bytes());
+    aligned
 }
 
 /// Moves all but the first `by` bytes to the front.

@@ -28,9 +28,11 @@
 //! ```
 
 mod copy;
+mod search;
 mod window;
 
-pub(crate) use copy::copy;
+pub(crate) use copy::{aligned, copy, copy_apart, copy_words};
+pub(crate) use search::len_to;
 pub(crate) use window::Window;
 
 /// Whether `bytes` and `prefix` agree as far as both go.

@@ -17,6 +17,10 @@ impl<B> Window<B> {
         self.end - self.start
     }
 
+    pub(crate) const fn start(&self) -> usize {
+        self.start
+    }
+
     pub(crate) const fn is_empty(&self) -> bool {
         self.start == self.end
     }
@@ -53,6 +57,18 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Window<B> {
                 shift_down(self.bytes.as_mut().get_mut(..end).unwrap_or_default(), start);
             }
         }
+    }
+
+    /// The first bytes of the buffer, whatever is held.
+    #[inline(always)]
+    pub(crate) fn front<const LEN: usize>(&mut self) -> Option<&mut [u8; LEN]> {
+        self.bytes.as_mut().first_chunk_mut()
+    }
+
+    /// Holds `len` of those, and nothing else.
+    #[inline(always)]
+    pub(crate) fn hold_front(&mut self, len: usize) {
+        (self.start, self.end) = (0, len);
     }
 
     pub(crate) fn filled(&mut self, len: usize) {

@@ -10,7 +10,8 @@ use core::hint::select_unpredictable;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::bits::{Level, Reader, Writer, unzigzag, zigzag};
-use super::grid::{CHANNELS, Dequantiser, Grid, each_channel};
+use super::grid::{CHANNELS, Dequantiser, Grid};
+use crate::arith::{each, join};
 use crate::storage::slot;
 use crate::stream::{ActorIndex, Pose, Record};
 
@@ -125,7 +126,7 @@ impl Actor {
         neighbours: &mut [i32; CHANNELS],
     ) -> Move {
         let mut woken = 0;
-        let codes = each_channel!(|n| {
+        let codes = each!(|n in 6| {
             let channel = &mut self.channels[n];
             let velocity = grid.wrap(n, steps[n].wrapping_sub(channel.steps));
             let residual = velocity.wrapping_sub(channel.velocity());
@@ -154,7 +155,7 @@ impl Actor {
 
     #[inline(always)]
     fn write_codes(&mut self, step: &Move, writer: &mut Writer<'_>) {
-        each_channel!(|n| {
+        each!(|n in 6| {
             let (level, code) = (&mut self.levels[n], step.codes[n]);
             if *level != Level::QUIET {
                 writer.rice(code, level);
@@ -184,20 +185,31 @@ impl Actor {
         neighbours: &mut [i32; CHANNELS],
         reader: &mut Reader<'_>,
     ) {
-        each_channel!(|n| {
-            let (channel, level) = (&mut self.channels[n], &mut self.levels[n]);
-            let mut code = 0;
-            if *level != Level::QUIET {
-                code = reader.rice(level);
-            } else if woken >> n & 1 != 0 {
-                code = reader.aside(Reader::number);
-                *level = Level::of(code);
+        let mut read = inlined(
+            #[inline(always)]
+            |n: usize| {
+                let (channel, level) = (&mut self.channels[n], &mut self.levels[n]);
+                let mut code = 0;
+                if *level != Level::QUIET {
+                    code = reader.rice(level);
+                } else if woken >> n & 1 != 0 {
+                    code = reader.aside(Reader::number);
+                    *level = Level::of(code);
+                }
+                let residual = unzigzag(code).wrapping_add(channel.borrowed(neighbours[n]));
+                let velocity = channel.velocity().wrapping_add(residual);
+                let steps = grid.wrap(n, channel.steps.wrapping_add(velocity));
+                channel.advance(steps, velocity, residual, &mut neighbours[n]);
+            },
+        );
+        // Six copies of that take 2 KB of flash.
+        if cfg!(target_os = "none") {
+            for n in 0..CHANNELS {
+                read(n);
             }
-            let residual = unzigzag(code).wrapping_add(channel.borrowed(neighbours[n]));
-            let velocity = channel.velocity().wrapping_add(residual);
-            let steps = grid.wrap(n, channel.steps.wrapping_add(velocity));
-            channel.advance(steps, velocity, residual, &mut neighbours[n]);
-        });
+        } else {
+            each!(|n in 6| read(n));
+        }
     }
 
     /// Puts the actor at rest: at `steps`, or beyond the grid at `pose`.
@@ -221,6 +233,7 @@ impl Actor {
         self.marks |= VERBATIM;
     }
 
+    #[cold]
     fn words(&self) -> [u32; WORDS] {
         let mut words = [0; WORDS];
         for (n, channel) in self.channels.iter().enumerate() {
@@ -255,20 +268,54 @@ impl Actor {
         self.marks &= !VERBATIM;
     }
 
+    /// The pose, in a form that takes no arithmetic to make.
+    #[inline]
+    pub(super) fn unconverted(&self, dequantiser: &Dequantiser) -> Unconverted {
+        if self.is(VERBATIM) {
+            return Unconverted { words: self.words(), is_steps: 0 };
+        }
+        let [x, y, z, roll, pitch, yaw] = each!(|n in 6| self.channels[n].steps as u32);
+        let [a, b, c] = dequantiser.words();
+        Unconverted { words: [x, y, z, roll, pitch, yaw, a, b, c], is_steps: 1 }
+    }
+
     #[inline(always)]
     pub(super) fn record(&self, dequantiser: &Dequantiser) -> Record {
         let pose = match self.is(VERBATIM) {
-            true => self.verbatim_pose(),
-            false => dequantiser.pose(each_channel!(|n| self.channels[n].steps)),
+            true => verbatim_pose(self.words()),
+            false => dequantiser.pose(each!(|n in 6| self.channels[n].steps)),
         };
         Record::new(ActorIndex(self.index), pose)
     }
+}
 
-    #[cold]
-    fn verbatim_pose(&self) -> Pose {
-        let [x, x_top, y, y_top, z, z_top, angles @ ..] = self.words();
-        let wide = |low, top| f64::from_bits(u64::from(top) << 32 | u64::from(low));
-        let location = [wide(x, x_top), wide(y, y_top), wide(z, z_top)];
-        Pose { location, rotation: angles.map(f32::from_bits) }
+/// Stable Rust takes an attribute on a closure only where that is an argument.
+#[inline(always)]
+fn inlined<F: FnMut(usize)>(closure: F) -> F {
+    closure
+}
+
+/// Steps and their sizes, or the bits of a pose that lies beyond the grid.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+pub(crate) struct Unconverted {
+    words: [u32; WORDS],
+    is_steps: u32,
+}
+
+impl Unconverted {
+    pub(crate) fn pose(&self) -> Pose {
+        let [.., a, b, c] = self.words;
+        match self.is_steps {
+            0 => verbatim_pose(self.words),
+            _ => Dequantiser::from_words([a, b, c]).pose(each!(|n in 6| self.words[n] as i32)),
+        }
     }
+}
+
+#[inline]
+fn verbatim_pose([x, x_top, y, y_top, z, z_top, roll, pitch, yaw]: [u32; WORDS]) -> Pose {
+    let wide = |low, top| f64::from_bits(join(top, low));
+    let location = [wide(x, x_top), wide(y, y_top), wide(z, z_top)];
+    Pose { location, rotation: [f32::from_bits(roll), f32::from_bits(pitch), f32::from_bits(yaw)] }
 }

@@ -1,5 +1,7 @@
 //! The codes that packed motion and the beacon are made of. Bits fill each byte from its lowest.
 
+use crate::arith::{bit_len, bit_len_inline, normalise};
+
 /// More bytes than any header, record or refreshed pose takes.
 pub(super) const MAX_ITEM_LEN: usize = 128;
 
@@ -39,22 +41,22 @@ impl Level {
     /// Of a run that holds only `n`.
     #[inline(always)]
     pub(super) fn of(n: u32) -> Self {
-        /// By the number of leading zeros.
+        /// By the number of bits.
         static LEVELS: [u8; 33] = {
             let (mut levels, mut len) = ([Level::ZEROS - 4; 33], 1);
             while len <= 32 {
-                levels[32 - len] = Level::ZEROS + 8 * if len < 28 { len as u8 } else { 28 };
+                levels[len] = Level::ZEROS + 8 * if len < 28 { len as u8 } else { 28 };
                 len += 1;
             }
             levels
         };
-        Self(LEVELS[n.leading_zeros() as usize])
+        Self(LEVELS.get(bit_len_inline(n) as usize).copied().unwrap_or(0))
     }
 
     /// How many low bits a Rice code sends as they are.
     #[inline(always)]
     fn low_bits(self) -> u32 {
-        ((i32::from(self.0) - i32::from(Self::ZEROS)) >> 3).clamp(0, 31) as u32
+        u32::from(self.0.saturating_sub(Self::ZEROS) >> 3)
     }
 
     #[inline(always)]
@@ -108,7 +110,7 @@ impl<'a> Writer<'a> {
 
     /// Works on a copy, so that a call that is not inlined does not keep `self` out of registers.
     #[inline(always)]
-    pub(super) fn aside(&mut self, work: impl FnOnce(&mut Writer<'_>)) {
+    pub(crate) fn aside(&mut self, work: impl FnOnce(&mut Writer<'_>)) {
         let mut copy = Writer { bytes: self.bytes, len: self.len, carry: self.carry };
         work(&mut copy);
         (self.len, self.carry) = (copy.len, copy.carry);
@@ -144,7 +146,7 @@ impl<'a> Writer<'a> {
 
     /// Elias gamma, for 1 and up.
     pub(crate) fn gamma(&mut self, n: u32) {
-        let rest = (n | 1).ilog2();
+        let rest = bit_len(n >> 1);
         self.bits(1 << rest, rest + 1);
         self.bits(n.into(), rest);
     }
@@ -152,9 +154,9 @@ impl<'a> Writer<'a> {
     /// Elias delta, for 0 and up.
     #[inline(never)]
     pub(super) fn number(&mut self, n: u64) {
-        let len = u64::BITS - n.leading_zeros();
+        let (_, len) = normalise(n);
         // The gamma code of a length always fits one word.
-        let (zeros, rest) = ((len + 1).ilog2(), len.saturating_sub(1));
+        let (zeros, rest) = (bit_len((len + 1) >> 1), len.saturating_sub(1));
         self.short(((len + 1 - (1 << zeros)) << 1 | 1) << zeros, 2 * zeros + 1);
         if rest <= WORD_BITS {
             self.short(n as u32 & mask(rest), rest);
@@ -205,8 +207,14 @@ impl<'a> Reader<'a> {
         Self { bytes, position, is_refused: false }
     }
 
+    /// Another reader of the same bytes.
+    #[inline]
+    pub(crate) const fn at(&self, position: usize) -> Self {
+        Self::new(self.bytes, position)
+    }
+
     /// In bits.
-    pub(super) const fn position(&self) -> usize {
+    pub(crate) const fn position(&self) -> usize {
         self.position
     }
 
@@ -229,7 +237,7 @@ impl<'a> Reader<'a> {
 
     /// As [`Writer::aside`].
     #[inline(always)]
-    pub(super) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = Self { is_refused: false, ..*self };
         let result = work(&mut copy);
         self.position = copy.position;
@@ -240,29 +248,29 @@ impl<'a> Reader<'a> {
     /// At least the next [`WORD_BITS`] bits.
     #[inline(always)]
     fn peek(&self) -> u32 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = match rest.first_chunk() {
+        let at = self.position / 8;
+        let word = match self.bytes.get(at..at + 4).and_then(<[u8]>::first_chunk) {
             Some(word) => u32::from_le_bytes(*word),
-            None => short_word(rest),
+            None => short_word(self.bytes, at),
         };
         word >> (self.position % 8)
     }
 
     #[inline(never)]
     pub(crate) fn bits(&mut self, len: u32) -> u64 {
-        let (mut bits, mut done) = (0, 0);
-        while done < len {
-            let part = (len - done).min(16);
-            bits |= u64::from(self.peek() & mask(part)).wrapping_shl(done);
-            self.position += part as usize;
-            done += part;
-        }
-        bits
+        let mut part = |from: u32| u64::from(self.short(len.saturating_sub(from).min(WORD_BITS)));
+        part(0) | part(WORD_BITS) << WORD_BITS | part(2 * WORD_BITS) << (2 * WORD_BITS)
     }
 
     /// Up to [`WORD_BITS`] bits.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(crate) fn short(&mut self, len: u32) -> u32 {
+        self.short_inline(len)
+    }
+
+    #[inline(always)]
+    pub(crate) fn short_inline(&mut self, len: u32) -> u32 {
         let bits = self.peek() & !u32::MAX.wrapping_shl(len);
         self.skip(len as usize);
         bits
@@ -275,17 +283,15 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub(crate) fn flag(&mut self) -> bool {
-        let flag = self.peek() & 1 != 0;
-        self.position += 1;
-        flag
+        self.short(1) != 0
     }
 
     /// Takes the marker if it comes next.
     #[inline(always)]
     pub(super) fn marker(&mut self) -> bool {
-        let is_marker = self.peek() & mask(MARKER_LEN) == 0;
-        if is_marker {
-            self.position += MARKER_LEN as usize;
+        let is_marker = self.short(MARKER_LEN) == 0;
+        if !is_marker {
+            self.position -= MARKER_LEN as usize;
         }
         is_marker
     }
@@ -294,7 +300,8 @@ impl<'a> Reader<'a> {
     pub(crate) fn gamma(&mut self) -> u32 {
         for rest in 0..u32::BITS {
             if self.flag() {
-                return 1 << rest | self.bits(rest) as u32;
+                let low = self.short(rest.min(16));
+                return 1 << rest | low | self.short(rest.saturating_sub(16)) << 16;
             }
         }
         self.is_refused = true;
@@ -345,6 +352,12 @@ impl<'a> Reader<'a> {
 }
 
 #[cold]
-fn short_word(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+#[inline(never)]
+fn short_word(bytes: &[u8], at: usize) -> u32 {
+    bytes
+        .get(at..)
+        .unwrap_or_default()
+        .iter()
+        .rev()
+        .fold(0, |word, &byte| word << 8 | u32::from(byte))
 }

@@ -2,10 +2,8 @@
 
 use core::fmt;
 
-use cobs::{DecodeResult, DecoderState};
-
-use super::frame::{ENVELOPE, Frame, KINDS, MAX_FRAME_LEN, check};
-use super::{Cause, Fault};
+use super::frame::{Frame, KINDS, OVERHEAD};
+use super::{Cause, Fault, Gatherer};
 use crate::io::{Fill, Window};
 
 /// How much [`Fill`] reads at a time.
@@ -54,37 +52,27 @@ pub struct Deframer {
 }
 
 struct Scanner {
-    cobs: DecoderState,
-    /// A fault has been reported, and no sound frame has come since.
-    is_in_damage: bool,
-    /// The open frame is too long, so all is discarded up to the next zero.
-    is_skipping: bool,
-    /// Of the frame in `body`, once it is sound.
+    /// Of the frame in the gatherer, once it is sound.
     missed: u8,
     /// A bit for each kind that has come.
     seen: u16,
     /// The bytes of the open frame that have been read.
     open_len: usize,
-    body_len: usize,
     stats: DeframerStats,
     next_counters: [u8; KINDS],
-    body: [u8; MAX_FRAME_LEN - ENVELOPE],
+    gatherer: Gatherer,
 }
 
 impl Deframer {
     /// An empty deframer.
     pub const fn new() -> Self {
         let scanner = Scanner {
-            cobs: DecoderState::Idle,
-            is_in_damage: false,
-            is_skipping: false,
             missed: 0,
             seen: 0,
             open_len: 0,
-            body_len: 0,
             stats: DeframerStats { frames: 0, faults: 0, delivered_bytes: 0, discarded_bytes: 0 },
             next_counters: [0; KINDS],
-            body: [0; MAX_FRAME_LEN - ENVELOPE],
+            gatherer: Gatherer::new(),
         };
         Self { ended: false, unread: Window::new([0; READ_LEN]), scanner }
     }
@@ -134,16 +122,16 @@ impl Deframer {
         {
             return Some(fault);
         }
-        (self.ended, scanner.is_in_damage, scanner.is_skipping, scanner.seen) =
-            (false, false, false, 0);
+        (self.ended, scanner.seen) = (false, 0);
+        scanner.gatherer.end_input();
         Some(Found::End)
     }
 
     /// The one that has just been found.
     pub(super) fn frame(&self) -> Option<Frame<'_>> {
-        let Scanner { body, body_len, missed, .. } = &self.scanner;
-        let wire_len = (body_len + ENVELOPE - 1) as u64;
-        Frame::view(body.get(..*body_len)?, self.offset().wrapping_sub(wire_len), *missed)
+        let frame = self.scanner.gatherer.frame()?;
+        let offset = self.offset().wrapping_sub((frame.payload.len() + OVERHEAD - 1) as u64);
+        Some(Frame { offset, missed: self.scanner.missed, ..frame })
     }
 
     /// Of the open frame.
@@ -166,15 +154,17 @@ impl Scanner {
 
     fn scan(&mut self, input: &mut &[u8]) -> Option<Found> {
         while let Some(&first) = input.first() {
-            if self.open_len == 0 && (first == 0 || self.is_skipping) {
-                self.is_skipping &= first != 0;
+            if self.gatherer.skips(first) {
                 self.stats.delivered_bytes += u64::from(first == 0);
                 self.stats.discarded_bytes += u64::from(first != 0);
                 input.split_off_first();
                 continue;
             }
-            let fault = match self.unstuff(input)?.and_then(|()| self.accept()) {
-                Ok(()) => return Some(Found::Frame),
+            let before = input.len();
+            let outcome = self.gatherer.read(input);
+            self.open_len += before - input.len();
+            let fault = match outcome? {
+                Ok(()) => return self.accept(),
                 Err(cause) => self.discard(cause),
             };
             if fault.is_some() {
@@ -184,49 +174,21 @@ impl Scanner {
         None
     }
 
-    /// Reads on in the open frame, and tells how it ended if it did.
-    fn unstuff(&mut self, input: &mut &[u8]) -> Option<Result<(), Cause>> {
-        let mut len = if self.open_len == 0 { 0 } else { self.body_len };
-        let mut cobs = core::mem::replace(&mut self.cobs, DecoderState::Idle);
-        let mut rest = *input;
-        let outcome = loop {
-            let Some(&byte) = rest.split_off_first() else { break None };
-            match cobs.feed(byte) {
-                Ok(DecodeResult::NoData) => {}
-                Ok(DecodeResult::DataContinue(byte)) => {
-                    let Some(place) = self.body.get_mut(len) else {
-                        self.is_skipping = true;
-                        break Some(Err(Cause::NotAFrame));
-                    };
-                    *place = byte;
-                    len += 1;
-                }
-                Ok(DecodeResult::DataComplete) => break Some(Ok(())),
-                Err(_) => break Some(Err(Cause::NotAFrame)),
-            }
-        };
-        self.open_len += input.len() - rest.len();
-        (*input, self.body_len, self.cobs) = (rest, len, cobs);
-        outcome
-    }
-
-    fn accept(&mut self) -> Result<(), Cause> {
-        let (kind, counter) = check(self.body.get(..self.body_len).unwrap_or_default())?;
+    fn accept(&mut self) -> Option<Found> {
+        let Frame { kind, counter, .. } = self.gatherer.frame()?;
         let (next, bit) = (&mut self.next_counters[kind.number()], 1 << kind.number());
         self.missed = if self.seen & bit == 0 { 0 } else { counter.wrapping_sub(*next) };
         *next = counter.wrapping_add(1);
         self.seen |= bit;
-        self.is_in_damage = false;
         self.stats.frames += 1;
         self.stats.delivered_bytes += core::mem::take(&mut self.open_len) as u64;
-        Ok(())
+        Some(Found::Frame)
     }
 
     /// Gives the fault to report, unless this goes on a run that has been reported.
     fn discard(&mut self, cause: Cause) -> Option<Found> {
         let fault = Fault { offset: self.offset(), cause };
-        let is_new = !core::mem::replace(&mut self.is_in_damage, true);
-        self.cobs = DecoderState::Idle;
+        let is_new = self.gatherer.abandon();
         self.stats.faults += u64::from(is_new);
         self.stats.discarded_bytes += core::mem::take(&mut self.open_len) as u64;
         is_new.then_some(Found::Fault(fault))

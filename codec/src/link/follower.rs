@@ -1,11 +1,11 @@
 //! Frames of motion in, and single poses out on demand.
 
-use super::actor::{Actor, FORGOTTEN, VOUCHED};
+use super::actor::{Actor, FORGOTTEN, Unconverted, VOUCHED};
 use super::frame::Prefix;
 use super::model::Model;
 use super::reassembly::Reassembly;
 use super::{Cause, Frame};
-use crate::stream::{Header, Pose};
+use crate::stream::Header;
 
 /// How many frames behind its place a frame is still known for a double or a straggler.
 const STRAGGLERS: u8 = 32;
@@ -54,7 +54,7 @@ impl Following {
         (outcome.loss, outcome.has_packet)
     }
 
-    pub(crate) const fn header(&self) -> &Header {
+    pub(crate) const fn header(&self) -> (&Header, i64) {
         self.reassembly.header()
     }
 
@@ -72,7 +72,7 @@ impl Following {
         }
     }
 
-    pub(crate) fn pose(&self, actor: &Actor) -> Pose {
+    pub(crate) fn pose(&self, actor: &Actor) -> Unconverted {
         self.reassembly.pose_of(actor)
     }
 }

@@ -7,8 +7,10 @@
 //! Each frame has both of its zeros, so no damaged byte belongs to two frames.
 
 use crc::{CRC_32_ISCSI, Crc, Table};
+use zerocopy::FromBytes;
 
 use super::Cause;
+use super::stuffing::stuff;
 use crate::io::copy;
 
 /// The most bytes that a frame takes on the wire.
@@ -73,25 +75,39 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     /// Looks at a body that has been through COBS, and believes nothing yet.
-    pub(super) fn view(body: &'a [u8], offset: u64, missed: u8) -> Option<Self> {
+    pub(super) fn view(body: &'a [u8]) -> Option<Self> {
         let ([head, counter, payload @ ..], checksum) = body.split_last_chunk()? else {
             return None;
         };
         let (kind, checksum) = (Kind(head & 0x0F), u32::from_le_bytes(*checksum));
-        Some(Self { kind, counter: *counter, missed, offset, payload, checksum })
+        Some(Self { kind, counter: *counter, missed: 0, offset: 0, payload, checksum })
     }
 }
 
-/// Gives the kind and the counter of a sound body.
-pub(super) fn check(body: &[u8]) -> Result<(Kind, u8), Cause> {
-    let Some((checked @ &[head, counter, ..], checksum)) = body.split_last_chunk() else {
+fn crc(bytes: &[u8]) -> u32 {
+    if cfg!(target_os = "none") { crc_by_words(bytes) } else { CRC.checksum(bytes) }
+}
+
+/// With the crate's table, in half the instructions of its loop if `bytes` begin on a word.
+#[inline(never)]
+fn crc_by_words(bytes: &[u8]) -> u32 {
+    let table = &CRC.table()[0];
+    let shift = |crc: u32| table[usize::from(crc as u8)] ^ crc >> 8;
+    let (words, rest) = <[u32]>::ref_from_prefix(bytes).unwrap_or((&[], bytes));
+    let crc = words.iter().fold(!0, |crc, word| shift(shift(shift(shift(crc ^ word.to_le())))));
+    !rest.iter().fold(crc, |crc, &byte| shift(crc ^ u32::from(byte)))
+}
+
+/// Whether a body is sound.
+pub(super) fn check(body: &[u8]) -> Result<(), Cause> {
+    let Some((checked @ &[head, _, ..], checksum)) = body.split_last_chunk() else {
         return Err(Cause::NotAFrame);
     };
-    if CRC.checksum(checked) != u32::from_le_bytes(*checksum) {
+    if crc(checked) != u32::from_le_bytes(*checksum) {
         return Err(Cause::Checksum);
     }
     match head >> 4 {
-        VERSION => Ok((Kind(head & 0x0F), counter)),
+        VERSION => Ok(()),
         other => Err(Cause::Version(other)),
     }
 }
@@ -111,24 +127,10 @@ pub(crate) fn emit(
     *head = [VERSION << 4 | kind.0, counter];
     copy(first, parts[0]);
     copy(second, parts[1]);
-    let checksum = CRC.checksum(checked);
+    let checksum = crc(checked);
     (*opening, *trailer, *closing) = (0, checksum.to_le_bytes(), 0);
     stuff(stuffed);
     Some((len, checksum))
-}
-
-/// COBS in place, for a body of at most 254 bytes behind one spare. The encoder of the `cobs` crate
-/// serves any length, and takes twice the instructions for it on a Cortex-M4F.
-fn stuff(bytes: &mut [u8]) {
-    let Some((spare, body)) = bytes.split_first_mut() else { return };
-    let mut distance = 1u8;
-    for byte in body.iter_mut().rev() {
-        if *byte == 0 {
-            *byte = core::mem::take(&mut distance);
-        }
-        distance = distance.wrapping_add(1);
-    }
-    *spare = distance;
 }
 
 /// What the payload of a frame of motion begins with.
@@ -162,5 +164,18 @@ impl Prefix {
         let word = self.chain << 2 | u32::from(self.is_anchor) << 1 | u32::from(self.is_last);
         let [bytes @ .., _] = word.to_le_bytes();
         bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_checksum_by_words_is_the_crates_at_any_alignment() {
+        let bytes: [u8; 40] = core::array::from_fn(|n| (n * n * 7) as u8);
+        for part in (0..4).flat_map(|start| (start..40).map(move |end| start..end)) {
+            assert_eq!(crc_by_words(&bytes[part.clone()]), CRC.checksum(&bytes[part]));
+        }
     }
 }

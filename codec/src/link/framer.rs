@@ -5,6 +5,9 @@ use core::fmt;
 use super::frame::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit};
 use crate::io::{Drain, Window};
 
+/// Puts a frame's body on a word, where it is checked and copied faster.
+const SKEW: usize = 2;
+
 /// Why a [`Framer`] did not take a payload. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -38,13 +41,13 @@ pub enum FrameError {
 /// ```
 pub struct Framer {
     counters: [u8; KINDS],
-    wire: Window<[u8; MAX_FRAME_LEN]>,
+    wire: Window<[u8; SKEW + MAX_FRAME_LEN]>,
 }
 
 impl Framer {
     /// A framer with nothing to send.
     pub const fn new() -> Self {
-        Self { counters: [0; KINDS], wire: Window::new([0; MAX_FRAME_LEN]) }
+        Self { counters: [0; KINDS], wire: Window::new([0; SKEW + MAX_FRAME_LEN]) }
     }
 
     /// Makes one frame of `payload`, which may be empty.
@@ -61,9 +64,10 @@ impl Framer {
             return None;
         }
         let counter = &mut self.counters[kind.number()];
-        let (len, checksum) = emit(kind, *counter, parts, self.wire.space())?;
+        let (len, checksum) = emit(kind, *counter, parts, self.wire.space().get_mut(SKEW..)?)?;
         *counter = counter.wrapping_add(1);
-        self.wire.filled(len);
+        self.wire.filled(SKEW + len);
+        self.wire.take(SKEW);
         Some(checksum)
     }
 

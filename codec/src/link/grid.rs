@@ -2,26 +2,12 @@
 //! and a packer links no floating-point routine.
 
 use super::bits::{Reader, Writer};
+use crate::arith::{each, join, normalise, rough_product};
 use crate::stream::Pose;
 
 /// X, Y, Z, roll, pitch and yaw.
 pub(super) const CHANNELS: usize = 6;
 const FIRST_ANGLE: usize = 3;
-
-/// The array of `$value` for each channel `$n`. Firmware is built for size, where a loop stays a
-/// loop and takes a third more instructions.
-macro_rules! each_channel {
-    (|$n:ident| $value:expr) => {
-        each_channel!(@ $n, $value, 0 1 2 3 4 5)
-    };
-    (@ $n:ident, $value:expr, $($channel:literal)+) => {
-        [$({
-            let $n: usize = $channel;
-            $value
-        }),+]
-    };
-}
-pub(super) use each_channel;
 
 const SIGN: u64 = 1 << 63;
 
@@ -70,18 +56,39 @@ impl Scale {
         scale
     }
 
-    /// The size in steps, as a word and how far to shift it right for half steps.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn times(&self, mantissa: u64) -> u64 {
+        ((u128::from(mantissa) * u128::from(self.factor)) >> 64) as u64
+    }
+
+    /// How far to shift that to the right for half steps.
     #[inline(always)]
-    fn half_steps(&self, parts: Parts) -> (u64, i32) {
-        let product = (u128::from(parts.mantissa) * u128::from(self.factor)) >> 64;
-        (product as u64, 61 - parts.exponent - self.exponent)
+    fn shift(&self, parts: Parts) -> i32 {
+        61 - parts.exponent - self.exponent
+    }
+
+    #[inline(always)]
+    fn halves(&self, mantissa: u64, shift: u32) -> u32 {
+        ((self.times(mantissa) >> 32) as u32).unbounded_shr(shift)
+    }
+
+    /// The same. The top words settle all but the values that are very near a half step.
+    #[inline(always)]
+    fn halves_in_words(&self, mantissa: u64, shift: u32) -> u32 {
+        let least = rough_product((mantissa >> 32) as u32, (self.factor >> 32) as u32);
+        let (halves, most) = (least.unbounded_shr(shift), least.saturating_add(4));
+        if halves == most.unbounded_shr(shift) { halves } else { self.halves(mantissa, shift) }
     }
 
     /// The nearest step, which is found for all below 2^30.
     #[inline(always)]
     fn nearest(&self, parts: Parts) -> Option<i32> {
-        let (word, shift) = self.half_steps(parts);
-        let halves = ((word >> 32) as u32).unbounded_shr(u32::try_from(shift - 32).ok()?);
+        let shift = u32::try_from(self.shift(parts) - 32).ok()?;
+        let halves = match cfg!(target_os = "none") {
+            true => self.halves_in_words(parts.mantissa, shift),
+            false => self.halves(parts.mantissa, shift),
+        };
         let steps = i32::try_from(halves.div_ceil(2)).ok()?;
         Some(if parts.is_negative { -steps } else { steps })
     }
@@ -89,7 +96,7 @@ impl Scale {
     /// The nearest step, if it is small enough that an `f64` tells it well from its neighbours.
     pub(super) fn nearest_wide(&self, value: f64) -> Option<i64> {
         let parts = Parts::of_f64(value.to_bits());
-        let (word, shift) = self.half_steps(parts);
+        let (word, shift) = (self.times(parts.mantissa), self.shift(parts));
         let steps = word.unbounded_shr(u32::try_from(shift).ok()?).div_ceil(2);
         let steps = (steps < 1 << 51).then_some(steps as i64)?;
         Some(if parts.is_negative { -steps } else { steps })
@@ -190,7 +197,7 @@ impl Quantiser {
         if turn <= 0 {
             return None;
         }
-        Some(each_channel!(|n| if n < FIRST_ANGLE {
+        Some(each!(|n in 6| if n < FIRST_ANGLE {
             self.length.nearest(Parts::of_f64(pose.location[n % 3].to_bits()))?
         } else {
             let angle = self.angle.nearest(Parts::of_f32(pose.rotation[n % 3].to_bits()))?;
@@ -222,6 +229,17 @@ impl Dequantiser {
         Self { grid, degrees: step.factor.unbounded_shr((63 - STEP_BITS - step.exponent) as u32) }
     }
 
+    /// All that [`pose`](Self::pose) needs.
+    pub(super) const fn words(&self) -> [u32; 3] {
+        let length = self.grid.mantissa as u32 | (self.grid.exponent as u32) << 16;
+        [length, (self.degrees >> 32) as u32, self.degrees as u32]
+    }
+
+    pub(super) const fn from_words([length, high, low]: [u32; 3]) -> Self {
+        let grid = Grid { mantissa: length as u16, exponent: (length >> 16) as i8, turn: 0 };
+        Self { grid, degrees: join(high, low) }
+    }
+
     #[inline(always)]
     pub(super) fn pose(&self, [x, y, z, roll, pitch, yaw]: [i32; CHANNELS]) -> Pose {
         Pose {
@@ -231,22 +249,37 @@ impl Dequantiser {
     }
 
     /// Exact, and built by hand since a Cortex-M4F has no `f64`.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn length(&self, steps: i32) -> f64 {
         let size = u64::from(steps.unsigned_abs()) * u64::from(self.grid.mantissa);
-        let Some(top) = size.checked_ilog2() else { return 0.0 };
+        let (mantissa, len @ 1..) = normalise(size) else { return 0.0 };
         // The mantissa's leading 1 adds one to the exponent.
-        let exponent = (1022 + top as i32 + i32::from(self.grid.exponent)) as u64;
-        let bits = (exponent << 52) + size.wrapping_shl(52 - top);
+        let exponent = (1021 + len as i32 + i32::from(self.grid.exponent)) as u64;
+        let bits = (exponent << 52) + (mantissa >> 11);
         f64::from_bits(u64::from(steps < 0) << 63 | bits)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn angle(&self, steps: i32) -> f32 {
         let size = u64::from(steps.unsigned_abs()).wrapping_mul(self.degrees);
-        let Some(top) = size.checked_ilog2() else { return 0.0 };
-        let halves = (size << (63 - top) >> 39) as u32;
-        let bits = ((126 + top - STEP_BITS as u32) << 23) + halves.div_ceil(2);
+        let (mantissa, len @ 1..) = normalise(size) else { return 0.0 };
+        let bits = ((125 + len - STEP_BITS as u32) << 23) + ((mantissa >> 39) as u32).div_ceil(2);
         f32::from_bits(u32::from(steps < 0) << 31 | bits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_finds_the_same_half_steps() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let mut top_heavy = || if rng.u8(..8) == 0 { !0 } else { rng.u64(SIGN..) };
+            let (scale, mantissa) = (Scale { factor: top_heavy(), exponent: 0 }, top_heavy());
+            let shift = rng.u32(..34).min(rng.u32(..34));
+            assert_eq!(scale.halves_in_words(mantissa, shift), scale.halves(mantissa, shift));
+        }
     }
 }

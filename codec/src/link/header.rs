@@ -35,6 +35,9 @@ const SCALES: [Scale; 2] = [Scale::new(MICROS[0], 1, 0), Scale::new(MICROS[1], 1
 struct Clock {
     micros: i64,
     interval: i64,
+    /// Those of the last reading, if that was too large to count in microseconds.
+    bits: u64,
+    is_bits: bool,
     level: Level,
 }
 
@@ -63,8 +66,9 @@ impl Clock {
                 self.micros = self.micros.wrapping_add(self.interval);
             }
             Reading::Micros(micros) => (self.micros, self.interval) = (micros, 0),
-            Reading::Bits(_) => {}
+            Reading::Bits(bits) => self.bits = bits,
         }
+        self.is_bits = matches!(reading, Reading::Bits(_));
     }
 
     fn write(&mut self, reading: Reading, is_usual: bool, writer: &mut Writer<'_>) {
@@ -79,16 +83,19 @@ impl Clock {
         self.advance(reading);
     }
 
-    fn read(&mut self, unit: u32, is_usual: bool, reader: &mut Reader<'_>) -> f64 {
+    fn read(&mut self, is_usual: bool, reader: &mut Reader<'_>) {
         let reading = if is_usual || !reader.flag() {
             Reading::Predicted(read_residual(&mut self.level, reader))
         } else if reader.flag() {
-            return f64::from_bits(reader.bits(64));
+            Reading::Bits(reader.bits(64))
         } else {
             Reading::Micros(reader.signed())
         };
         self.advance(reading);
-        self.micros as f64 / f64::from(unit)
+    }
+
+    fn value(&self, unit: u32) -> f64 {
+        if self.is_bits { f64::from_bits(self.bits) } else { self.micros as f64 / f64::from(unit) }
     }
 }
 
@@ -134,7 +141,8 @@ pub(super) struct Headers {
 impl Headers {
     pub(super) const NONE: Self = {
         let gauge = Gauge { value: 0, level: Level::QUIET };
-        let clocks = [Clock { micros: 0, interval: 0, level: Level::QUIET }; 2];
+        let clocks =
+            [Clock { micros: 0, interval: 0, bits: 0, is_bits: false, level: Level::QUIET }; 2];
         Self { sequence: 0, sampled: 0, replacements: 0, changed: gauge, sampling: gauge, clocks }
     };
 
@@ -164,6 +172,19 @@ impl Headers {
         self.sampling.write(header.sampling_micros, writer);
     }
 
+    /// Of the header that was read last. A device that has no use for them links no `f64`.
+    pub(super) fn clocks(&self) -> Clocks {
+        let [world, monotonic] = &self.clocks;
+        Clocks { world_seconds: world.value(MICROS[0]), monotonic_ms: monotonic.value(MICROS[1]) }
+    }
+
+    /// One that is beyond 71 years stands still at 0.
+    pub(super) const fn monotonic_micros(&self) -> i64 {
+        let Clock { micros, is_bits, .. } = self.clocks[1];
+        if is_bits || micros.unsigned_abs() >> 51 != 0 { 0 } else { micros }
+    }
+
+    /// Leaves out the [`clocks`](Self::clocks).
     pub(super) fn read(&mut self, epoch: Epoch, reader: &mut Reader<'_>) -> Header {
         let (is_usual, mut flags) = (reader.flag(), Flags(0));
         if !is_usual {
@@ -173,14 +194,12 @@ impl Headers {
             self.sampled = reader.number();
         }
         self.sequence = self.sequence.wrapping_add(1);
+        self.clocks.iter_mut().for_each(|clock| clock.read(is_usual, reader));
         Header {
             epoch,
             sequence: self.sequence,
             flags,
-            clocks: Clocks {
-                world_seconds: self.clocks[0].read(MICROS[0], is_usual, reader),
-                monotonic_ms: self.clocks[1].read(MICROS[1], is_usual, reader),
-            },
+            clocks: Header::ZERO.clocks,
             actors_sampled: self.sampled,
             actors_changed: self.changed.read(reader),
             replacements: self.replacements,

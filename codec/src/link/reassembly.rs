@@ -4,7 +4,7 @@ use core::mem::take;
 
 use zerocopy::IntoBytes;
 
-use super::actor::{Actor, FORGOTTEN, UNDELIVERED, VOUCHED};
+use super::actor::{Actor, FORGOTTEN, UNDELIVERED, Unconverted, VOUCHED};
 use super::bits::{MAX_ITEM_LEN, Reader};
 use super::frame::{OVERHEAD, Prefix};
 use super::grid::Dequantiser;
@@ -12,7 +12,7 @@ use super::header::{Anchor, Headers};
 use super::model::{Item, Model};
 use super::{Cause, Frame};
 use crate::io::Window;
-use crate::stream::{HEADER_LEN, Header, Pose, RECORD_LEN, seal};
+use crate::stream::{HEADER_LEN, Header, RECORD_LEN, seal};
 
 /// What an [`Unpacker`](super::Unpacker) has made of the frames of motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -143,9 +143,10 @@ impl Reassembly {
         (self.stage, self.vouched) = (Stage::Adrift, 0);
     }
 
-    /// Of the packet that has just been completed.
-    pub(super) const fn header(&self) -> &Header {
-        &self.header
+    /// Of the packet that has just been completed: the header but for its clocks, and the producer's
+    /// clock in microseconds.
+    pub(super) const fn header(&self) -> (&Header, i64) {
+        (&self.header, self.headers.monotonic_micros())
     }
 
     /// Whether that packet gave the actor's pose.
@@ -153,11 +154,12 @@ impl Reassembly {
         actor.given_in == self.packet_number
     }
 
-    pub(super) fn pose_of(&self, actor: &Actor) -> Pose {
-        actor.record(&self.dequantiser).pose()
+    pub(super) fn pose_of(&self, actor: &Actor) -> Unconverted {
+        actor.unconverted(&self.dequantiser)
     }
 
     /// Takes a frame of motion, and builds the packet in `buffer`. Without one it makes no floats.
+    #[inline(always)]
     pub(super) fn take(
         &mut self,
         frame: &Frame<'_>,
@@ -209,6 +211,7 @@ impl Reassembly {
     }
 
     /// Reads every item that is sure to have arrived whole.
+    #[inline(always)]
     fn read(
         &mut self,
         is_last: bool,
@@ -294,7 +297,8 @@ impl Reassembly {
         self.packed.take(position / 8);
         self.position = position % 8;
         if self.stage == Stage::Between {
-            let is_sealed = |buffer| seal(&self.header, self.records, buffer).is_some();
+            let header = || Header { clocks: self.headers.clocks(), ..self.header };
+            let is_sealed = |buffer| seal(&header(), self.records, buffer).is_some();
             if !is_last || left >= 8 || !buffer.is_none_or(is_sealed) {
                 return Err(Cause::Malformed);
             }

@@ -103,6 +103,7 @@ impl Clock {
     }
 
     /// Notes a sound message, whatever becomes of it.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub const fn hear(&mut self, now: i64) {
         if now - self.heard > PAUSE {
             self.busy_since = now;

@@ -5,10 +5,9 @@ use core::time::Duration;
 use super::Doubt;
 use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
 use super::clock::Clock;
-use super::sequence::{Sequence, Verdict};
+use super::sequence::Verdict;
 use super::track::{Entry, Moment, Rules};
 use crate::beacon::{NameHash, Names};
-use crate::stream::Header;
 
 /// How long to wait for a refresh before asking again, at first and at most, in microseconds.
 const FIRST_WAIT: i32 = 50_000;
@@ -120,6 +119,7 @@ impl<const N: usize> Ledger<'_, N> {
     }
 
     /// Voids every pose, because a catalog begins.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn begin_catalog(&mut self, has_same_indices: bool) {
         self.choices.iter_mut().for_each(|choice| choice.track.forget());
         let state = &mut *self.state;
@@ -127,15 +127,10 @@ impl<const N: usize> Ledger<'_, N> {
         (state.is_pinned, state.has_catalog, state.is_reset, state.wait) = (true, true, false, 0);
     }
 
-    /// Takes a packet of USOT or of the link. If that is to be believed, it gives its moment, and the
+    /// Takes the clock of a packet of USOT or of the link. If that is to be believed, it gives its moment, and the
     /// order of the packet since which the actors that it does not list have been at rest.
-    pub(super) fn begin_packet(
-        &mut self,
-        header: &Header,
-        verdict: Verdict,
-    ) -> Option<(Moment, i64)> {
+    pub(super) fn begin_packet(&mut self, reading: i64, verdict: Verdict) -> Option<(Moment, i64)> {
         self.note_message(!matches!(verdict, Verdict::Stray { .. }));
-        let reading = Sequence::reading(header);
         let time = match verdict {
             Verdict::Stray { .. } => return None,
             Verdict::Reset => {
@@ -196,6 +191,7 @@ impl<const N: usize> Ledger<'_, N> {
     }
 
     /// Asks for a refresh: at once for a new loss, and ever more rarely for what none has mended.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn want_refresh(&mut self, is_new_loss: bool) {
         let state = &mut *self.state;
         if is_new_loss {

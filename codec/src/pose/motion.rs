@@ -4,6 +4,7 @@ use super::clock::Clock;
 use super::stored::{Form, Stored};
 use super::track::{Entry, Rules, Track};
 use super::{Basis, Doubt, Reading, Velocity};
+use crate::arith::each;
 use crate::space::fixed::{LENGTH_BITS, Point};
 use crate::space::turn::WAY_BITS;
 use crate::time::{Instant, signed};
@@ -114,10 +115,11 @@ impl Track {
         };
         let per_second = 1e6 / (later.from - earlier.until).max(1) as f32;
         let (from, to) = (point::<F>(earlier), point::<F>(later));
-        let centimetres = |n: usize| to[n].wrapping_sub(from[n]) as f32 / (1 << LENGTH_BITS) as f32;
+        let speed =
+            |n: usize| to[n].wrapping_sub(from[n]) as f32 / (1 << LENGTH_BITS) as f32 * per_second;
         let turned = earlier.pose.turn(F::IS_FLOATS).degrees_to(later.pose.turn(F::IS_FLOATS));
         Ok(Velocity {
-            linear: [0, 1, 2].map(|n| centimetres(n) * per_second),
+            linear: [speed(0), speed(1), speed(2)],
             angular: turned.map(|degrees| degrees * per_second),
         })
     }
@@ -134,11 +136,15 @@ fn between<F: Form>(earlier: &Entry, later: &Entry, time: i64) -> Stored {
     while (gone | span) >> (u32::BITS - WAY_BITS) != 0 {
         (gone, span) = (gone >> 1, span >> 1);
     }
-    let way = ((gone as u32) << WAY_BITS).checked_div(span as u32).unwrap_or(0) as i32;
-    let mut location = point::<F>(earlier);
-    for (from, to) in location.iter_mut().zip(point::<F>(later)) {
-        *from = from.wrapping_add(to.wrapping_sub(*from).wrapping_mul(way.into()) >> WAY_BITS);
-    }
-    let turn = earlier.pose.turn(F::IS_FLOATS).towards(later.pose.turn(F::IS_FLOATS), way);
+    let way = ((gone as u32) << WAY_BITS).checked_div(span as u32).unwrap_or(0);
+    let (from, to) = (point::<F>(earlier), point::<F>(later));
+    let location = each!(|n in 3| {
+        from[n].wrapping_add(to[n].wrapping_sub(from[n]).wrapping_mul(way.into()) >> WAY_BITS)
+    });
+    let turn = |entry: &Entry| match F::IS_FLOATS {
+        true => entry.pose.turn(true).roughly_unit(),
+        false => entry.pose.turn(false),
+    };
+    let turn = turn(earlier).towards(turn(later), way as i32);
     Stored::of_integers((location, turn))
 }

@@ -4,6 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use super::stored::Stored;
+use crate::arith::each;
 use crate::space::fixed::{LENGTH_BITS, to_f64};
 use crate::stream::Pose;
 use crate::time::Instant;
@@ -42,7 +43,8 @@ impl Reading {
         if self.is_floats {
             return self.pose.floats().location;
         }
-        self.pose.point(false).unwrap_or_default().map(|length| to_f64(length, LENGTH_BITS))
+        let point = self.pose.point(false).unwrap_or_default();
+        each!(|n in 3| to_f64(point[n], LENGTH_BITS))
     }
 
     /// X, Y and Z in micrometres, with no floating point. Beyond 2⁴⁰ cm all are [`i64::MAX`].

@@ -56,6 +56,7 @@ impl Runs {
     }
 
     /// Whether `run` takes over at its first frame.
+    #[cfg_attr(target_os = "none", inline(never))]
     const fn yields_to(&self, run: u32, now: i64) -> bool {
         !self.has_run || run != self.run && run != self.other && now - self.heard > SILENCE
     }

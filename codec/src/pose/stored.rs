@@ -1,10 +1,15 @@
 //! A pose as its wire gave it. It is converted only when someone asks.
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+use zerocopy::{
+    FromBytes, Immutable, IntoBytes, KnownLayout, transmute, transmute_mut, transmute_ref,
+};
 
+use crate::beacon::Steps;
+use crate::io::copy_words;
+use crate::link::Unconverted;
 use crate::space::fixed::{Point, point_from_centimetres};
 use crate::space::turn::Turn;
-use crate::stream::Pose;
+use crate::stream::{Pose, Record};
 
 /// The bits of a pose in one [`Form`].
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, KnownLayout, Immutable)]
@@ -26,6 +31,16 @@ impl Stored {
         }
     }
 
+    /// Makes it a record's pose, in the form [`Floats`].
+    #[inline(always)]
+    pub(super) fn set(&mut self, record: &Record) {
+        if cfg!(all(target_os = "none", target_endian = "little")) {
+            let [words @ .., _]: &mut [u32; 10] = transmute_mut!(self);
+            return copy_words(words, record.pose_bytes());
+        }
+        *self = Self::of_floats(&record.pose());
+    }
+
     #[inline]
     pub(super) fn floats(&self) -> Pose {
         let ([x, y, z], [roll, pitch, yaw, _]) = (self.location, self.turn);
@@ -36,6 +51,22 @@ impl Stored {
         }
     }
 
+    /// In the form [`Packed`], for a history of `N`.
+    #[inline]
+    pub(super) fn of_packed<const N: usize>(pose: Unconverted) -> Self {
+        if N == 1 { transmute!(pose) } else { Self::of_floats(&pose.pose()) }
+    }
+
+    /// In the form [`Integers`], for a history of `N`.
+    #[inline(always)]
+    pub(super) fn of_steps<const N: usize>(steps: Steps) -> Self {
+        if N == 1 {
+            return transmute!(steps);
+        }
+        let (point, turn) = steps.pose();
+        Self::of_integers((point, turn.roughly_unit()))
+    }
+
     #[inline]
     pub(super) const fn of_integers((location, turn): (Point, Turn)) -> Self {
         Self { location, turn: turn.0 }
@@ -44,14 +75,21 @@ impl Stored {
 
 /// What the bits of a [`Stored`] mean. It is a type, so that a device links one conversion.
 pub trait Form {
-    /// Whether this is [`Floats`].
+    /// Whether a reading holds [`Floats`].
     const IS_FLOATS: bool;
+
+    /// What a reading holds of the pose in a history of `N`.
+    #[inline(always)]
+    fn for_reading<const N: usize>(pose: &Stored) -> Stored {
+        *pose
+    }
 }
 
 /// A [`Pose`], bit for bit.
 #[derive(Debug)]
 pub struct Floats;
-/// A [`Point`] and a [`Turn`].
+/// Steps of the beacon, which become a [`Point`] and a [`Turn`] when they are asked for. In a history
+/// they are those from the start, and of one length, because each is compared with the one before.
 #[derive(Debug)]
 pub struct Integers;
 
@@ -59,8 +97,26 @@ impl Form for Floats {
     const IS_FLOATS: bool = true;
 }
 
+/// Steps of the link, which become [`Floats`] in the same way.
+#[derive(Debug)]
+pub struct Packed;
+
+impl Form for Packed {
+    const IS_FLOATS: bool = true;
+
+    #[inline(always)]
+    fn for_reading<const N: usize>(pose: &Stored) -> Stored {
+        if N == 1 { Stored::of_floats(&Unconverted::pose(&transmute!(*pose))) } else { *pose }
+    }
+}
+
 impl Form for Integers {
     const IS_FLOATS: bool = false;
+
+    #[inline(always)]
+    fn for_reading<const N: usize>(pose: &Stored) -> Stored {
+        if N == 1 { Stored::of_integers(Steps::pose(transmute_ref!(pose))) } else { *pose }
+    }
 }
 
 impl Stored {

@@ -88,11 +88,13 @@ impl Track {
         if last.is_some_and(|last| !is_journey::<F, N>(last, pose, at.time, rules)) {
             self.jump();
         }
-        if self.needs_room(history, rules) {
+        if N == 1 {
+            (self.newest, self.len) = (0, 1);
+        } else if self.needs_room(history, rules) {
             self.newest = if usize::from(self.newest) + 1 < N { self.newest + 1 } else { 0 };
             self.len += u16::from(usize::from(self.len) < N);
         }
-        if let Some(entry) = history.get_mut(usize::from(self.newest)) {
+        if let Some(entry) = history.get_mut(usize::from(self.newest) % N) {
             *entry = Entry { from: at.time, until: at.time, pose: *pose, jumps: self.jumps.into() };
         }
         (self.order, self.is_withdrawn) = (at.order, 0);
@@ -139,6 +141,7 @@ impl Track {
     }
 
     /// Nothing that was known holds any more.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn forget(&mut self) {
         self.jumps = self.jumps.wrapping_add((self.len > 0).into());
         (self.order, self.len, self.is_withdrawn) = (0, 0, 0);
@@ -209,7 +212,7 @@ impl Track {
             jumps: entry.jumps as u16,
             age_micros: age as u32,
             time: Instant::from_micros(now.as_micros().saturating_sub(age as u64)),
-            pose: entry.pose,
+            pose: F::for_reading::<N>(&entry.pose),
         })
     }
 }
@@ -237,7 +240,7 @@ fn is_journey<F: Form, const N: usize>(
     let (Some(from), Some(to)) = (last.pose.point(F::IS_FLOATS), pose.point(F::IS_FLOATS)) else {
         return false;
     };
-    let lengths = [0, 1, 2].map(|n| to[n].abs_diff(from[n]));
+    let lengths = [to[0].abs_diff(from[0]), to[1].abs_diff(from[1]), to[2].abs_diff(from[2])];
     if (lengths[0] | lengths[1] | lengths[2]) >> FARTHEST_BITS != 0 {
         return false;
     }

@@ -1,6 +1,7 @@
 use core::ops::Mul;
 
 use super::{SpaceError, Vec3, norm, unit};
+use crate::arith::HAS_FLOATS;
 
 /// A rotation, as a unit quaternion. As an array it is x, y, z, w.
 ///
@@ -111,8 +112,7 @@ impl TryFrom<[f32; 4]> for Quat {
     type Error = SpaceError;
 
     fn try_from(xyzw: [f32; 4]) -> Result<Self, SpaceError> {
-        let floats_are_slow = cfg!(all(target_os = "none", not(target_abi = "eabihf")));
-        let is_sound = (floats_are_slow && is_plainly_unit(&xyzw)) || is_unit(&xyzw);
+        let is_sound = (!HAS_FLOATS && is_plainly_unit(&xyzw)) || is_unit(&xyzw);
         if is_sound { Ok(Self(xyzw)) } else { Err(SpaceError::NotUnit) }
     }
 }

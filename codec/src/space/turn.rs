@@ -3,12 +3,12 @@
 use super::fixed::{from_f32, to_f32};
 use super::unreal::{POLE, rotator_of};
 use super::{Quat, UnrealFrame};
+use crate::arith::{HAS_FLOATS, bit_len, each, product};
 
 /// A fraction of the way between two poses counts `2^-WAY_BITS`.
 pub(crate) const WAY_BITS: u32 = 14;
 /// A ratio of two parts counts `2^-RATIO_BITS`.
 pub(crate) const RATIO_BITS: u32 = 29;
-const UNIT_BITS: u32 = 30;
 
 /// X, Y, Z and W of a quaternion in Unreal's axes, whose largest part is from `2^28` to `2^29`.
 ///
@@ -19,28 +19,26 @@ pub(crate) struct Turn(pub(crate) [i32; 4]);
 impl Turn {
     pub(crate) const IDENTITY: Self = Self([0, 0, 0, 1 << RATIO_BITS]);
 
-    fn scaled(mut parts: [i32; 4]) -> Self {
-        let mut size = parts.iter().fold(0, |size, part| size | part.unsigned_abs());
-        if size == 0 {
-            return Self::IDENTITY;
+    #[inline(always)]
+    fn scaled(parts: [i32; 4]) -> Self {
+        let [a, b, c, d] = each!(|n in 4| parts[n].unsigned_abs());
+        match a | b | c | d {
+            0 => Self::IDENTITY,
+            size if size >> (RATIO_BITS - 1) == 1 => Self(parts),
+            size => {
+                let len = bit_len(size);
+                let (up, down) = (RATIO_BITS.saturating_sub(len), len.saturating_sub(RATIO_BITS));
+                Self(each!(|n in 4| parts[n].wrapping_shl(up).wrapping_shr(down)))
+            }
         }
-        let mut up = 0;
-        while size >> (RATIO_BITS - 1) == 0 {
-            (size, up) = (size << 1, up + 1);
-        }
-        let down = u32::from(size >> RATIO_BITS != 0) + u32::from(size >> (RATIO_BITS + 1) != 0);
-        parts.iter_mut().for_each(|part| *part = part.wrapping_shl(up) >> down);
-        Self(parts)
     }
 
     /// `None` unless each part is below 2, and one is at least a quarter.
+    #[inline]
     pub(crate) fn from_quaternion(xyzw: [f32; 4]) -> Option<Self> {
-        let mut parts = [0; 4];
-        for (part, float) in parts.iter_mut().zip(xyzw) {
-            *part = from_f32(float, 1, RATIO_BITS)? as i32;
-        }
-        let has_length = parts.iter().any(|part| part.unsigned_abs() >> (RATIO_BITS - 2) != 0);
-        has_length.then(|| Self::scaled(parts))
+        let parts = each!(|n in 4| from_f32(xyzw[n], 1, RATIO_BITS)?);
+        let [a, b, c, d] = each!(|n in 4| parts[n].unsigned_abs());
+        ((a | b | c | d) >> (RATIO_BITS - 2) != 0).then(|| Self::scaled(parts))
     }
 
     pub(crate) fn from_rotator(rotator: [f32; 3]) -> Option<Self> {
@@ -53,34 +51,60 @@ impl Turn {
         rotator_of(Quat::from_stored([-y, -z, x, w]), POLE)
     }
 
+    #[inline]
     pub(crate) fn quaternion(self) -> [f32; 4] {
-        let wide = |a: i32, b: i32| i64::from(a) * i64::from(b);
-        let inverse = (1u32 << 31).checked_div(self.rough_length()).unwrap_or(0) as i32;
-        let rough = self.0.map(|part| (wide(part, inverse) >> 15) as i32);
+        if HAS_FLOATS { self.quaternion_by_floats() } else { self.quaternion_by_integers() }
+    }
+
+    #[inline(always)]
+    fn quaternion_by_floats(self) -> [f32; 4] {
+        let [x, y, z, w] = each!(|n in 4| self.0[n] as f32);
+        let half_square = (x * x + y * y + z * z + w * w) * 0.5;
+        // Halving the exponent is within 4% of the inverse root, and Newton's method does the rest.
+        let mut inverse = f32::from_bits(0x5EF7_59DF - (half_square.to_bits() >> 1));
+        each!(|_n in 3| inverse *= 1.5 - half_square * inverse * inverse);
+        [x * inverse, y * inverse, z * inverse, w * inverse]
+    }
+
+    fn quaternion_by_integers(self) -> [f32; 4] {
         // One step of Newton's method doubles the 13 bits that are right.
-        let square: i64 = rough.iter().map(|&part| wide(part, part)).sum();
-        let correction = (((3 << UNIT_BITS) - (square >> UNIT_BITS)) >> 1) as i32;
-        rough.map(|part| to_f32((wide(part, correction) >> UNIT_BITS) as i32, UNIT_BITS))
+        let Self(parts) = self.roughly_unit();
+        let square: i32 = parts.iter().map(|part| product(part << 1, part << 1)).sum();
+        let correction = ((1 << 28) - square) << 3;
+        parts.map(|part| to_f32(part + product(part, correction), RATIO_BITS))
     }
 
-    /// In units of `2^14`.
-    fn rough_length(self) -> u32 {
-        let square = |part: &i32| (part.unsigned_abs() >> 14).wrapping_pow(2);
-        self.0.iter().map(square).fold(0, u32::saturating_add).isqrt()
+    /// The same orientation, with a length within 0.02% of `2^29`.
+    pub(crate) fn roughly_unit(self) -> Self {
+        let inverse = self.rough_inverse() << 15;
+        Self(self.0.map(|part| product(part << 1, inverse) << 2))
     }
 
-    /// `way` of the way to `other`, by the shorter turn. It may go nine times as far.
+    /// `2^43` over the length, which is from `2^13` to `2^15`, by Newton's method in 16 bits.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn rough_inverse(&self) -> i32 {
+        let [a, b, c, d] = each!(|n in 4| ((self.0[n] + (1 << 14)) >> 15).wrapping_pow(2) as u32);
+        let square = a + b + c + d;
+        // From a quarter to 1, in units of 2^-16.
+        let (square, down) = if square >> 28 == 0 { (square >> 12, 0) } else { (square >> 14, 1) };
+        let mut inverse = 34_950 - ((square * 19_990) >> 16);
+        each!(|_n in 3| {
+            let near_one = (((inverse * inverse) >> 14) * (square >> 1)) >> 14;
+            inverse = (inverse * ((3 << 15) - near_one)) >> 16;
+        });
+        (inverse >> down) as i32
+    }
+
+    /// `way` of the way to `other`, by the shorter turn. It may go nine times as far. Both must be
+    /// [`roughly_unit`](Self::roughly_unit).
+    #[inline(always)]
     pub(crate) fn towards(self, other: Self, way: i32) -> Self {
-        let dot: i32 = self.0.iter().zip(other.0).map(|(a, b)| (a >> 15) * (b >> 15)).sum();
-        // Weighing each by the other's length makes the two equally long.
-        let weight = |way: i32, by: Self| (i64::from(way) * i64::from(by.rough_length())) >> 4;
-        let near = weight((1 << WAY_BITS) - way, other) as i32;
-        let far = weight(if dot < 0 { -way } else { way }, self) as i32;
-        let mut parts = self.0;
-        for (a, b) in parts.iter_mut().zip(other.0) {
-            *a = ((i64::from(*a) * i64::from(near) + i64::from(b) * i64::from(far)) >> 29) as i32;
-        }
-        Self::scaled(parts)
+        let [a, b, c, d] = each!(|n in 4| (self.0[n] >> 15) * (other.0[n] >> 15));
+        let sign = if a + b + c + d < 0 { -1 } else { 1 };
+        // These count 2^-24.
+        Self::scaled(each!(|n in 4| {
+            (self.0[n] >> 5) + product(other.0[n] * sign - self.0[n], way << (27 - WAY_BITS))
+        }))
     }
 
     /// The axis of the shorter turn to `other`, as long as its angle in degrees.
@@ -99,6 +123,7 @@ impl Turn {
     }
 
     /// Which part is the largest, and the other three divided by it.
+    #[inline]
     pub(crate) fn ratios(self) -> (u32, [i32; 3]) {
         let [x, y, z, w] = self.0;
         let [a, b, c, d] = self.0.map(i32::unsigned_abs);
@@ -111,13 +136,15 @@ impl Turn {
         } else {
             (0, x, [y, z, w])
         };
-        // 2^58 / largest, by one 32-bit division and one step of Newton's method.
+        // 2^58 / largest, by Newton's method: two steps in 16 bits, and one in 32.
         let size = largest.unsigned_abs();
-        let rough = i64::from(u32::MAX.checked_div(size >> 13).unwrap_or(0));
-        let shortfall = (1 << 45) - rough * i64::from(size);
-        let inverse = ((rough << 13) + ((rough * shortfall) >> 32)) as i32;
-        let inverse = i64::from(if largest < 0 { -inverse } else { inverse });
-        (which, others.map(|part| ((i64::from(part) * inverse) >> RATIO_BITS) as i32))
+        let mut rough = 46_261 - (((size >> 14) * 30_840) >> 15);
+        each!(|_n in 2| rough = (rough * ((1 << 16) - ((rough * (size >> 14)) >> 14))) >> 15);
+        let rough = (rough << 15) as i32;
+        let shortfall = (1 << 27) - product(rough, (size << 1) as i32);
+        let inverse = rough + product(rough, shortfall << 5);
+        let inverse = if largest < 0 { -inverse } else { inverse };
+        (which, each!(|n in 3| product(others[n] << 1, inverse) << 2))
     }
 
     /// The inverse of [`ratios`](Self::ratios).
@@ -130,5 +157,54 @@ impl Turn {
             2 => [a, b, ONE, c],
             _ => [a, b, c, ONE],
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_integers_keep_their_precision() {
+        let (mut rng, mut worst) = (fastrand::Rng::with_seed(1), [0f64; 3]);
+        let mut any = || {
+            let edges = [0, 1 << 28, 1 << 29, -(1 << 29)];
+            let mut parts = [(); 4].map(|()| match rng.bool() {
+                true => rng.i32(-(1 << 29)..1 << 29),
+                false => rng.choice(edges).unwrap(),
+            });
+            parts[rng.usize(..4)] = rng.i32(1 << 28..=1 << 29);
+            (Turn(parts), rng.i32(0..=1 << WAY_BITS))
+        };
+        let unit = |parts: [f64; 4]| {
+            let length = libm::sqrt(parts.iter().map(|part| part * part).sum());
+            parts.map(|part| part / length)
+        };
+        let mut note = |kind: usize, ours: f64, exact: f64| {
+            worst[kind] = worst[kind].max((ours - exact).abs());
+        };
+        for _ in 0..50_000 {
+            let ((turn, way), (other, _)) = (any(), any());
+            let (a, b) = (unit(turn.0.map(f64::from)), unit(other.0.map(f64::from)));
+            let (which, ratios) = turn.ratios();
+            let again = Turn::from_ratios(which, ratios).0;
+            let dot: f64 = (0..4).map(|n| a[n] * b[n]).sum();
+            let far = f64::from(way) / f64::from(1 << WAY_BITS);
+            let between = unit(each!(|n in 4| a[n] * (1.0 - far) + b[n] * far.copysign(dot)));
+            for n in 0..4 {
+                note(0, turn.quaternion_by_floats()[n].into(), a[n]);
+                note(0, turn.quaternion_by_integers()[n].into(), a[n]);
+                note(1, f64::from(again[n]) / f64::from(1 << RATIO_BITS), a[n] / a[which as usize]);
+                if dot.abs() > 0.01 {
+                    note(
+                        2,
+                        turn.roughly_unit().towards(other.roughly_unit(), way).quaternion()[n]
+                            .into(),
+                        between[n],
+                    );
+                }
+            }
+        }
+        assert!(worst[0] < 3e-7 && worst[1] < 5e-8 && worst[2] < 1e-4, "{worst:?}");
     }
 }

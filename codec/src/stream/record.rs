@@ -13,6 +13,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::wire::{MAX_ACTORS, RECORD_LEN, find_signature, records_in};
 use super::{ActorIndex, Pose, RecordError};
+use crate::arith::{IS_SMALL_CORE, each};
 use crate::storage::slot;
 
 /// The 15 bits below a float's sign: its exponent and the first bits of its fraction.
@@ -32,13 +33,28 @@ const F32_INFINITE: u16 = 0x7F80;
 /// lies it puts some top outside this range. So records inside it need no search.
 pub(super) const USUAL_TOPS: core::ops::Range<u16> = 0x0200..0x4F00;
 
-/// The range ends on whole bytes, so one byte settles every float but zero.
+/// [`Record::is_usual`], for a record whose n-th word `word` gives.
 #[inline(always)]
-fn is_usual<const N: usize>(float: &impl AsRef<[u8; N]>) -> bool {
-    const HIGH_BYTES: core::ops::Range<u8> =
-        (USUAL_TOPS.start >> 8) as u8..(USUAL_TOPS.end >> 8) as u8;
-    let (high, low) = (float.as_ref()[N - 1] & 0x7F, float.as_ref()[N - 2]);
-    HIGH_BYTES.contains(&high) || high | low == 0
+fn are_usual(word: impl Fn(usize) -> u32) -> bool {
+    const LEAST: u32 = (USUAL_TOPS.start as u32) << 17;
+    const SPAN: u32 = ((USUAL_TOPS.end - USUAL_TOPS.start) as u32) << 17;
+    if (word(0) / MAX_ACTORS as u32) | word(1) | word(11) != 0 {
+        return false;
+    }
+    each!(|n in 6| {
+        let size = word([3, 5, 7, 8, 9, 10][n]) << 1;
+        if size.wrapping_sub(LEAST) >= SPAN && !is_zero(size) {
+            return false;
+        }
+    });
+    true
+}
+
+/// Marked so that a float in the range is not asked this too.
+#[cold]
+#[inline(always)]
+const fn is_zero(size: u32) -> bool {
+    size >> 17 == 0
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -98,13 +114,20 @@ impl Record {
     /// Which actor.
     #[inline]
     pub fn index(&self) -> ActorIndex {
-        ActorIndex(self.index.get() as u16)
+        let [low, high, ..] = self.index.to_bytes();
+        ActorIndex(u16::from_le_bytes([low, high]))
     }
 
     /// Where it is.
     #[inline]
     pub fn pose(&self) -> Pose {
         self.pose.value()
+    }
+
+    /// The pose's bytes, as they were on the wire.
+    #[inline]
+    pub(crate) fn pose_bytes(&self) -> &[u8; size_of::<RawPose>()] {
+        zerocopy::transmute_ref!(&self.pose)
     }
 
     #[inline]
@@ -123,15 +146,23 @@ impl Record {
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn is_usual(&self) -> bool {
-        let RawPose { location: [x, y, z], rotation: [roll, pitch, yaw] } = &self.pose;
-        self.index < MAX_ACTORS as u32
-            && self.flags.get() | self.reserved.get() == 0
-            && is_usual(x)
-            && is_usual(y)
-            && is_usual(z)
-            && is_usual(roll)
-            && is_usual(pitch)
-            && is_usual(yaw)
+        match <[u32; RECORD_LEN / 4]>::ref_from_bytes(self.as_bytes()) {
+            Ok(words) if IS_SMALL_CORE => are_usual(
+                #[inline(always)]
+                |n| u32::from_le(words[n]),
+            ),
+            _ => self.is_usual_anywhere(),
+        }
+    }
+
+    #[cfg_attr(target_has_atomic = "32", inline(always))]
+    #[cfg_attr(not(target_has_atomic = "32"), inline(never))]
+    fn is_usual_anywhere(&self) -> bool {
+        let words: &[U32; RECORD_LEN / 4] = zerocopy::transmute_ref!(self);
+        are_usual(
+            #[inline(always)]
+            |n| words[n].get(),
+        )
     }
 
     /// Checks every field in wire order.

@@ -2,12 +2,12 @@
 
 use core::fmt;
 
-use zerocopy::{FromBytes, Immutable, KnownLayout};
+use zerocopy::{FromBytes, Immutable, KnownLayout, transmute_ref};
 
 use super::scan::{Scanner, Step, View};
 use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader};
 use super::{DecoderStats, Fault, Header, Record};
-use crate::io::{Fill, Window};
+use crate::io::{Fill, Window, copy_apart};
 use crate::storage::inline;
 
 /// One piece of a stream. A packet is a `Header`, its `Record`s and an `End`.
@@ -107,6 +107,44 @@ impl RecordDecoder {
             Step::Discard(_, fault) => fault.map(Part::Fault),
             Step::Wait => None,
         }
+    }
+
+    /// Gives `take` the usual records that come next, in fewer instructions than [`decode`](Self::decode)
+    /// would. Says whether that needs to go on from there.
+    #[inline(always)]
+    pub(crate) fn each_usual(&mut self, input: &mut &[u8], mut take: impl FnMut(&Record)) -> bool {
+        let (mut rest, held) = (*input, self.window.len());
+        if self.ended || !self.scanner.expects_record() || held > 0 && self.window.start() > 0 {
+            return true;
+        }
+        let Some(room) = self.window.front::<RECORD_LEN>() else { return true };
+        if held > 0 {
+            let Some(space) = room.get_mut(held..) else { return true };
+            let Some(part) = rest.split_off(..space.len()) else { return true };
+            copy_apart(space, part);
+            if !self.scanner.accept_usual(transmute_ref!(room)) {
+                return true;
+            }
+            take(transmute_ref!(room));
+        }
+        let mut held = 0;
+        while self.scanner.expects_record() {
+            let Some((record, after)) = rest.split_first_chunk::<RECORD_LEN>() else {
+                if !rest.is_empty() {
+                    copy_apart(room, rest);
+                }
+                (held, rest) = (rest.len(), &[]);
+                break;
+            };
+            if !self.scanner.accept_usual(transmute_ref!(record)) {
+                break;
+            }
+            take(transmute_ref!(record));
+            rest = after;
+        }
+        self.window.hold_front(held);
+        *input = rest;
+        !rest.is_empty() || !self.scanner.expects_record()
     }
 
     /// Goes on to a step that makes a part, or to the end of `input`. It is kept apart, so that

@@ -16,7 +16,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::record::{F64_INFINITE, top};
 use super::{Cause, Clocks, Epoch, Flags, Header, Record, Revision, SessionId, screen};
-use crate::io::may_begin_with;
+use crate::io::{aligned, len_to, may_begin_with};
 
 /// The most actors in a catalog, and the most records in a packet.
 pub const MAX_ACTORS: usize = 16_384;
@@ -99,13 +99,13 @@ fn find(bytes: &[u8], mut starts: Range<usize>, is_it: impl Fn(&[u8]) -> bool) -
         }
         starts.start += screen::BLOCK;
     }
-    let mut rest = bytes.get(starts.start..starts.end.min(bytes.len())).unwrap_or_default();
-    while let Some(skipped) = rest.iter().position(|&byte| byte == MAGIC[0]) {
-        starts.start += skipped + 1;
-        if is_at(&(starts.start - 1)) {
-            return Some(starts.start - 1);
+    while let Some(rest @ [_, ..]) = bytes.get(starts.start..starts.end.min(bytes.len())) {
+        let skipped = len_to(MAGIC[0], rest);
+        starts.start += skipped;
+        if skipped < rest.len() && is_at(&starts.start) {
+            return Some(starts.start);
         }
-        rest = rest.get(skipped + 1..).unwrap_or_default();
+        starts.start += usize::from(skipped < rest.len());
     }
     Some(bytes.len()).filter(|end| starts.contains(end))
 }
@@ -154,29 +154,31 @@ impl RawHeader {
 
     #[inline]
     pub(super) fn value(&self) -> Header {
+        let raw = &aligned(self).0;
         Header {
             epoch: Epoch {
-                session: SessionId(self.session),
-                revision: Revision(self.revision.get()),
+                session: SessionId(raw.session),
+                revision: Revision(raw.revision.get()),
             },
-            sequence: self.sequence.get(),
-            flags: Flags(self.flags.get()),
+            sequence: raw.sequence.get(),
+            flags: Flags(raw.flags.get()),
             clocks: Clocks {
-                world_seconds: f64::from_bits(self.world_seconds.get()),
-                monotonic_ms: f64::from_bits(self.monotonic_ms.get()),
+                world_seconds: f64::from_bits(raw.world_seconds.get()),
+                monotonic_ms: f64::from_bits(raw.monotonic_ms.get()),
             },
-            actors_sampled: self.actors_sampled.get(),
-            actors_changed: self.actors_changed.get(),
-            replacements: self.replacements.get(),
-            sampling_micros: self.sampling_micros.get(),
+            actors_sampled: raw.actors_sampled.get(),
+            actors_changed: raw.actors_changed.get(),
+            replacements: raw.replacements.get(),
+            sampling_micros: raw.sampling_micros.get(),
         }
     }
 
     /// Checks every field in wire order, and gives the record count.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn check(&self) -> Result<usize, Cause> {
-        let Signature { magic, version, header_len, record_len } = self.signature;
-        let count = self.record_count.get();
+        let raw = &aligned(self).0;
+        let Signature { magic, version, header_len, record_len } = raw.signature;
+        let count = raw.record_count.get();
         if magic != V1.magic {
             Err(Cause::Magic)
         } else if version != V1.version {
@@ -187,11 +189,11 @@ impl RawHeader {
             Err(Cause::RecordLength(record_len.get()))
         } else if count > MAX_ACTORS as u32 {
             Err(Cause::RecordCount(count))
-        } else if self.payload_len != count * RECORD_LEN as u32 {
-            Err(Cause::PayloadLength(self.payload_len.get()))
-        } else if self.reserved != 0 || self.reserved_end != 0 {
+        } else if raw.payload_len != count * RECORD_LEN as u32 {
+            Err(Cause::PayloadLength(raw.payload_len.get()))
+        } else if raw.reserved != 0 || raw.reserved_end != 0 {
             Err(Cause::Reserved)
-        } else if top(&self.world_seconds).max(top(&self.monotonic_ms)) >= F64_INFINITE {
+        } else if top(&raw.world_seconds).max(top(&raw.monotonic_ms)) >= F64_INFINITE {
             Err(Cause::Clock)
         } else {
             Ok(count as usize)

@@ -16,7 +16,8 @@ use self::actor::{Actor, MUTE, PLACED, WITHDRAWN};
 use self::plan::Plan;
 use super::SenderOptions;
 use crate::beacon::{
-    Announcer, Extent, Head, MAX_NAME_LEN, MIN_MTU, NameHash, Rotation, TICK_BITS, announcer_bytes,
+    Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, NameHash, Rotation, TICK_BITS,
+    announcer_bytes,
 };
 use crate::io::Drain;
 use crate::link::bits::{Carry, Writer};
@@ -184,7 +185,7 @@ impl<S: Storage> Sender<S> {
             grid.steps(point.ok_or(SenderError::Location)?, turn.ok_or(SenderError::Orientation)?);
         if mtu < ANY_POSE_MTU {
             let mut alone = Extent::EMPTY;
-            alone.add(0, Some(&actor.next_pose));
+            alone.add(&mut { Bounds::NONE }, 0, Some(&actor.next_pose));
             let needs = OVERHEAD + alone.len(grid, None).div_ceil(8) as usize;
             if needs > mtu {
                 return Err(SenderError::DoesNotFit { needs });
@@ -304,11 +305,11 @@ impl<S: Storage> Sender<S> {
             |index: &usize| actors.get(*index).is_some_and(|actor: &Actor| actor.is_owed != 0);
         let first = (next..actors.len()).chain(0..next).find(is_owed).unwrap_or(0);
         let actors = actors.get_mut(first..).unwrap_or_default();
-        let plan = Plan::new(actors, grid, 8 * room as u32);
+        let (plan, bounds) = Plan::new(actors, grid, 8 * room as u32);
         let is_last = plan.owed >= owed;
         let head = Head { run, jumps, grid, first: first as u16, is_last, ..Head::BLANK };
         let mut writer = Writer::new(payload, Carry::NONE);
-        plan.write(head, actors, &mut writer);
+        plan.write(&bounds, head, actors, &mut writer);
         (self.owed, self.next) =
             if is_last { (0, 0) } else { (owed - plan.owed, first + plan.len) };
         writer.len()

@@ -2,7 +2,7 @@
 
 use super::sealed::Report;
 use crate::beacon::{Listed, Names, Poses, TICK_BITS};
-use crate::link::{Deframer, Kind};
+use crate::link::{Gatherer, Kind};
 use crate::pose::ledger::Ledger;
 use crate::pose::runs::{Runs, Standing};
 use crate::pose::stored::{Integers, Stored};
@@ -18,7 +18,7 @@ const BEHIND: u8 = 2;
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Beacon {
     state: State,
-    deframer: Deframer,
+    gatherer: Gatherer,
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +36,7 @@ impl Beacon {
     pub const fn new() -> Self {
         Self {
             state: State { jumps: 0, run: 0, order: 0, runs: Runs::new() },
-            deframer: Deframer::new(),
+            gatherer: Gatherer::new(),
         }
     }
 }
@@ -88,6 +88,7 @@ impl State {
         Some(Moment { order, time })
     }
 
+    #[inline(never)]
     fn take_poses<const N: usize>(&mut self, poses: &Poses<'_>, ledger: &mut Ledger<'_, N>) {
         let Some(at) = self.judge(poses, ledger) else { return };
         let Ledger { state, choices, histories, .. } = ledger;
@@ -95,9 +96,9 @@ impl State {
         for (index, listed) in poses.listed() {
             state.buckets.each(choices, index, |place, choice| {
                 choice.marks = marks;
-                match (&listed, histories.get_mut(place)) {
-                    (Listed::Pose(bits), Some(history)) => {
-                        let pose = Stored::of_integers(poses.read_pose(bits.clone()));
+                match (listed, histories.get_mut(place)) {
+                    (Listed::Pose(bit), Some(history)) => {
+                        let pose = Stored::of_steps::<N>(poses.read_pose(bit));
                         choice.track.place::<Integers, N>(history, &pose, at, &state.rules);
                     }
                     (Listed::Withdrawn, _) => choice.track.withdraw(at),
@@ -128,8 +129,8 @@ impl Report for Beacon {
     const HAS_NAMES: bool = true;
 
     fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
-        while let Some(frame) = self.deframer.decode(&mut bytes) {
-            let taken = frame.map_err(|fault| fault.cause).and_then(|frame| match frame.kind {
+        while let Some(frame) = self.gatherer.decode(&mut bytes) {
+            let taken = frame.and_then(|frame| match frame.kind {
                 Kind::POSES => {
                     Poses::parse(frame.payload).map(|it| self.state.take_poses(&it, ledger))
                 }

@@ -1,13 +1,13 @@
-//! The link: every actor is unpacked in integers, and only the chosen become floats.
+//! The link: every actor is unpacked in integers, and only the poses that are asked for become floats.
 
 use core::fmt;
 
 use super::sealed::Report;
 use crate::beacon::{Names, run_of};
-use crate::link::{Actor, Cause, Deframer, Following, Heard, Kind};
+use crate::link::{Actor, Cause, Following, Gatherer, Heard, Kind};
 use crate::pose::ledger::Ledger;
 use crate::pose::sequence::{Sequence, Verdict};
-use crate::pose::stored::{Floats, Stored};
+use crate::pose::stored::{Packed, Stored};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::MAX_ACTORS;
 
@@ -31,7 +31,7 @@ pub struct Link<S: Storage> {
     run: u32,
     sequence: Sequence,
     following: Following,
-    deframer: Deframer,
+    gatherer: Gatherer,
     actors: S::Table<Actor>,
 }
 
@@ -59,14 +59,14 @@ impl<S: Reserve> Link<S> {
 
 impl<S: Storage> Link<S> {
     const fn with_table(actors: S::Table<Actor>) -> Self {
-        let (sequence, following, deframer) = (Sequence::new(), Following::new(), Deframer::new());
-        Self { has_lost: false, run: 0, sequence, following, deframer, actors }
+        let (sequence, following, gatherer) = (Sequence::new(), Following::new(), Gatherer::new());
+        Self { has_lost: false, run: 0, sequence, following, gatherer, actors }
     }
 
     fn take_packet<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
-        let header = self.following.header();
+        let (header, reading) = self.following.header();
         let verdict = self.sequence.judge(header, ledger.now);
-        let Some((at, since)) = ledger.begin_packet(header, verdict) else { return };
+        let Some((at, since)) = ledger.begin_packet(reading, verdict) else { return };
         ledger.state.is_too_small &= !self.following.is_whole();
         if matches!(verdict, Verdict::NewStart { .. }) {
             self.run = run_of(header.epoch.session);
@@ -84,8 +84,8 @@ impl<S: Storage> Link<S> {
                     is_whole &= track.hold(history, since, at)
                 }
                 Heard::Given(actor) | Heard::Unchanged(actor) => {
-                    let pose = Stored::of_floats(&self.following.pose(actor));
-                    track.place::<Floats, N>(history, &pose, at, &ledger.state.rules);
+                    let pose = Stored::of_packed::<N>(self.following.pose(actor));
+                    track.place::<Packed, N>(history, &pose, at, &ledger.state.rules);
                 }
             }
         }
@@ -96,11 +96,11 @@ impl<S: Storage> Link<S> {
 }
 
 impl<S: Storage> Report for Link<S> {
-    type Form = Floats;
+    type Form = Packed;
     const HAS_NAMES: bool = true;
 
     fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
-        while let Some(frame) = self.deframer.decode(&mut bytes) {
+        while let Some(frame) = self.gatherer.decode(&mut bytes) {
             match frame {
                 Ok(frame) if frame.kind == Kind::MOTION => {
                     let (loss, has_packet) = self.following.take(&frame, self.actors.as_mut());

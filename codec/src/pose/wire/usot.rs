@@ -1,10 +1,11 @@
 //! Raw USOT: records are staged, and believed only when their packet ends well.
 
 use super::sealed::Report;
+use crate::pose::choice::{Buckets, Choice};
 use crate::pose::ledger::Ledger;
 use crate::pose::sequence::{Sequence, Verdict};
-use crate::pose::stored::{Floats, Stored};
-use crate::stream::{Header, Part, RecordDecoder};
+use crate::pose::stored::Floats;
+use crate::stream::{Header, Part, Record, RecordDecoder};
 
 /// The choice is in the open packet.
 const STAGED: u8 = 1;
@@ -20,25 +21,75 @@ const KEPT: u8 = 2;
 pub struct Usot {
     /// A packet has begun, and is sound so far.
     is_open: bool,
-    /// One more than the index of its latest record.
-    next_index: u16,
+    packet: Staging,
     decoder: RecordDecoder,
     header: Header,
     sequence: Sequence,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Staging {
+    /// An actor that comes twice is damage that the decoder cannot see.
+    has_twice: bool,
+    /// One more than the index of the latest record.
+    next_index: u16,
+}
+
+impl Staging {
+    const NEW: Self = Self { has_twice: false, next_index: 0 };
+
+    #[inline(never)]
+    fn stage(&mut self, record: &Record, buckets: Buckets, choices: &mut [Choice]) {
+        let index = record.index().0;
+        if core::mem::replace(&mut self.next_index, index + 1) == index + 1 {
+            self.has_twice = true;
+        }
+        buckets.each(
+            choices,
+            index,
+            #[inline(always)]
+            |_, choice| {
+                self.has_twice |= choice.marks & STAGED != 0;
+                choice.marks |= STAGED;
+                choice.staged.set(record);
+            },
+        );
+    }
 }
 
 impl Usot {
     /// Has read nothing.
     pub const fn new() -> Self {
         let (decoder, sequence) = (RecordDecoder::new(), Sequence::new());
-        Self { is_open: false, next_index: 0, decoder, header: Header::ZERO, sequence }
+        Self { is_open: false, packet: Staging::NEW, decoder, header: Header::ZERO, sequence }
     }
 
+    #[inline(never)]
     fn void<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
         ledger.choices.iter_mut().for_each(|choice| choice.marks = 0);
         ledger.note_fault();
         self.is_open = false;
         self.sequence.disturb();
+    }
+
+    /// Says whether there was one.
+    #[inline(never)]
+    fn take_part<const N: usize>(&mut self, bytes: &mut &[u8], ledger: &mut Ledger<'_, N>) -> bool {
+        match self.decoder.decode(bytes) {
+            None => return false,
+            Some(Part::Record(record)) => {
+                self.packet.stage(record, ledger.state.buckets, ledger.choices)
+            }
+            Some(Part::Header(header)) => {
+                if self.is_open {
+                    self.void(ledger);
+                }
+                (self.is_open, self.packet, self.header) = (true, Staging::NEW, header);
+            }
+            Some(Part::End) if !self.packet.has_twice => self.end(ledger),
+            Some(Part::End | Part::Fault(_)) => self.void(ledger),
+        }
+        true
     }
 
     #[inline(never)]
@@ -51,7 +102,8 @@ impl Usot {
             }
             _ => STAGED,
         };
-        let Some((at, since)) = ledger.begin_packet(&self.header, verdict) else {
+        let Some((at, since)) = ledger.begin_packet(Sequence::reading(&self.header), verdict)
+        else {
             for choice in &mut *ledger.choices {
                 choice.marks = if choice.marks & counted == 0 { 0 } else { KEPT };
             }
@@ -76,31 +128,11 @@ impl Report for Usot {
     const HAS_NAMES: bool = false;
 
     fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
-        while let Some(part) = self.decoder.decode(&mut bytes) {
-            match part {
-                Part::Record(record) if self.is_open => {
-                    // An actor that comes twice is damage that the decoder cannot see.
-                    let index = record.index().0;
-                    let mut is_twice =
-                        core::mem::replace(&mut self.next_index, index + 1) == index + 1;
-                    ledger.state.buckets.each(ledger.choices, index, |_, choice| {
-                        is_twice |= choice.marks & STAGED != 0;
-                        choice.marks |= STAGED;
-                        choice.staged = Stored::of_floats(&record.pose());
-                    });
-                    if is_twice {
-                        self.void(ledger);
-                    }
-                }
-                Part::Header(header) => {
-                    if self.is_open {
-                        self.void(ledger);
-                    }
-                    (self.is_open, self.next_index, self.header) = (true, 0, header);
-                }
-                Part::End if self.is_open => self.end(ledger),
-                Part::Fault(_) => self.void(ledger),
-                Part::Record(_) | Part::End => {}
+        loop {
+            let stage =
+                |record: &Record| self.packet.stage(record, ledger.state.buckets, ledger.choices);
+            if !self.decoder.each_usual(&mut bytes, stage) || !self.take_part(&mut bytes, ledger) {
+                return;
             }
         }
     }

@@ -1,0 +1,69 @@
+//! Every public function of `pose` and `beacon`, with any arguments and state. It is linked and never run.
+
+#![no_std]
+#![no_main]
+
+use usot_codec::beacon::{Names, Poses, run_of};
+use usot_codec::io::Drain;
+use usot_codec::pose::*;
+use usot_codec::storage::{Borrowed, Fixed, Storage};
+use usot_codec::time::Ticker;
+use usot_probes::{AnyPort, any, exit, keep};
+
+fn receiver<W: Wire, S: Storage, const POSES: usize>() {
+    let receiver = any::<&mut Receiver<W, S, POSES>>;
+    keep(receiver().choose(any::<&[Target<'_>]>().iter().copied(), any()));
+    receiver().receive(any(), any());
+    keep((receiver().pose(any(), any()), receiver().stats(), receiver().capacity()));
+    keep(receiver().drain_to(&mut AnyPort));
+}
+
+fn wire<W: Wire>() {
+    receiver::<W, Fixed<3>, 1>();
+    receiver::<W, Borrowed<'_>, SMOOTH>();
+    keep(Receiver::<W, _, SMOOTH>::new_in(any(), Borrowed::new(any()), any()));
+    let smooth = any::<&mut Receiver<W, Borrowed<'_>, SMOOTH>>;
+    smooth().set_smoothing(any());
+    keep((smooth().smooth_pose(any(), any()), smooth().velocity(any(), any())));
+}
+
+fn sender<S: Storage>() {
+    let sender = any::<&mut Sender<S>>;
+    keep((sender().add(any()), sender().withdraw(any()), sender().set(any(), any())));
+    keep(sender().set_tracked(any(), any(), any(), any()));
+    sender().jump();
+    sender().sample(any());
+    sender().refresh();
+    keep((sender().is_sending(), sender().capacity(), sender().drain_to(&mut AnyPort)));
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    wire::<Usot>();
+    wire::<Beacon>();
+    wire::<Link<Borrowed<'_>>>();
+    keep(Link::new_in(Borrowed::new(any()), any()));
+    keep((receiver_bytes(any(), any()), link_bytes(any()), sender_bytes(any())));
+    keep(Smoothing::new().with_delay(any()).with_prediction(any()).with_top_speed(any()));
+    keep((any::<&mut Ticker>().micros(any()), any::<&mut Ticker>().millis(any())));
+
+    let reading = any::<&Reading>();
+    keep((reading.location(), reading.micrometres(), reading.quaternion(), reading.pose()));
+    keep((reading.time(), reading.age(), reading.basis(), reading.jumps()));
+
+    sender::<Fixed<3>>();
+    sender::<Borrowed<'_>>();
+    let options = SenderOptions::new().with_tolerance(any()).with_mtu(any());
+    keep(Sender::new_in(
+        Borrowed::new(any()),
+        any(),
+        options.with_refresh_samples(any()).with_run(any()),
+    ));
+
+    let (poses, names) = (any::<&Poses<'_>>(), any::<&Names<'_>>());
+    keep((Poses::parse(any()), Names::parse(any()), run_of(any())));
+    keep((poses.run(), poses.time(), poses.range(), poses.rest(), poses.is_last(), names.run()));
+    poses.entries().for_each(keep);
+    names.pieces().for_each(keep);
+    exit()
+}

@@ -1,0 +1,151 @@
+//! Arithmetic that the smallest processors have no instruction for, and for which the compiler's
+//! routines take three times as long. The results are the same on every target.
+
+/// A Cortex-M0 or a small RISC-V: it counts no leading zeros, and reads no word at an odd address.
+/// Stable Rust cannot ask for those, but such cores have no atomics either.
+pub(crate) const IS_SMALL_CORE: bool = cfg!(not(target_has_atomic = "32"));
+
+/// Whether `f32` is done by the processor.
+pub(crate) const HAS_FLOATS: bool = cfg!(any(not(target_os = "none"), target_abi = "eabihf"));
+
+/// How many bits `n` needs.
+#[cfg_attr(target_has_atomic = "32", inline(always))]
+#[cfg_attr(not(target_has_atomic = "32"), inline(never))]
+pub(crate) const fn bit_len(n: u32) -> u32 {
+    bit_len_inline(n)
+}
+
+#[inline(always)]
+pub(crate) const fn bit_len_inline(n: u32) -> u32 {
+    if IS_SMALL_CORE { bit_len_by_table(n) } else { u32::BITS - n.leading_zeros() }
+}
+
+#[inline(always)]
+const fn bit_len_by_table(mut n: u32) -> u32 {
+    static LENS: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
+    let mut len = 0;
+    if n >> 8 != 0 {
+        if n >> 16 != 0 {
+            (n, len) = (n >> 16, 16);
+        }
+        if n >> 8 != 0 {
+            (n, len) = (n >> 8, len + 8);
+        }
+    }
+    if n >> 4 != 0 {
+        (n, len) = (n >> 4, len + 4);
+    }
+    len + LENS[n as usize % 16] as u32
+}
+
+/// `n` shifted up until its top bit is set, and how many bits it had.
+#[cfg_attr(target_has_atomic = "32", inline(always))]
+pub(crate) const fn normalise(n: u64) -> (u64, u32) {
+    if size_of::<usize>() == size_of::<u64>() {
+        return (n.wrapping_shl(n.leading_zeros()), u64::BITS - n.leading_zeros());
+    }
+    normalise_by_halves(n)
+}
+
+#[inline(always)]
+const fn normalise_by_halves(n: u64) -> (u64, u32) {
+    let (high, low, below) = match (n >> 32) as u32 {
+        0 => (n as u32, 0, 0),
+        high => (high, n as u32, 32),
+    };
+    let len = bit_len(high);
+    let up = u32::BITS - len;
+    (join(high.wrapping_shl(up) | low.unbounded_shr(len), low.wrapping_shl(up)), below + len)
+}
+
+#[inline(always)]
+pub(crate) const fn join(high: u32, low: u32) -> u64 {
+    (high as u64) << 32 | low as u64
+}
+
+/// `n << by`, for `by` from 1 to 31.
+#[inline(always)]
+pub(crate) const fn shift_up(n: i64, by: u32) -> i64 {
+    if IS_SMALL_CORE { up_by_halves(n, by) } else { n << (by % 32) }
+}
+
+#[inline(always)]
+const fn up_by_halves(n: i64, by: u32) -> i64 {
+    let (high, low) = ((n >> 32) as u32, n as u32);
+    join(high.wrapping_shl(by) | low.wrapping_shr(32 - by), low.wrapping_shl(by)) as i64
+}
+
+/// `n >> by`, for `by` from 1 to 31.
+#[inline(always)]
+pub(crate) const fn shift_down(n: i64, by: u32) -> i64 {
+    if IS_SMALL_CORE { down_by_halves(n, by) } else { n >> (by % 32) }
+}
+
+#[inline(always)]
+const fn down_by_halves(n: i64, by: u32) -> i64 {
+    let (high, low) = ((n >> 32) as i32, n as u32);
+    join(high.wrapping_shr(by) as u32, low.wrapping_shr(by) | (high as u32).wrapping_shl(32 - by))
+        as i64
+}
+
+/// `a * b / 2^32`, up to 2 too low.
+#[inline(always)]
+pub(crate) const fn rough_product(a: u32, b: u32) -> u32 {
+    let (a1, a0, b1, b0) = (a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF);
+    a1 * b1 + ((a1 * b0) >> 16) + ((a0 * b1) >> 16)
+}
+
+/// `a * b / 2^32`, rounded down.
+#[inline(always)]
+pub(crate) const fn product(a: i32, b: i32) -> i32 {
+    if IS_SMALL_CORE { product_by_halves(a, b) } else { ((a as i64 * b as i64) >> 32) as i32 }
+}
+
+#[inline(never)]
+const fn product_by_halves(a: i32, b: i32) -> i32 {
+    let (a1, a0, b1, b0) = (a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF);
+    let first = a1 * b0 + ((a0 as u32 * b0 as u32) >> 16) as i32;
+    let second = a0 * b1 + (first & 0xFFFF);
+    a1 * b1 + (first >> 16) + (second >> 16)
+}
+
+/// `work` for each of an array's items. Firmware is built for size, where `map` stays a loop.
+macro_rules! each {
+    (|$n:ident in 2| $work:expr) => { each!(@ $n, $work, 0 1) };
+    (|$n:ident in 3| $work:expr) => { each!(@ $n, $work, 0 1 2) };
+    (|$n:ident in 4| $work:expr) => { each!(@ $n, $work, 0 1 2 3) };
+    (|$n:ident in 6| $work:expr) => { each!(@ $n, $work, 0 1 2 3 4 5) };
+    (@ $n:ident, $work:expr, $($item:literal)+) => {
+        [$({
+            let $n: usize = $item;
+            $work
+        }),+]
+    };
+}
+pub(crate) use each;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ways_of_a_small_core_give_what_the_instructions_do() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            let wide = rng.u64(..).unbounded_shr(rng.u32(..=64));
+            let edge = rng.choice([0, -1, i32::MIN, i32::MAX, wide as i32, rng.clone().i32(..)]);
+            let (a, b) = (edge.unwrap(), rng.i32(..) >> rng.u32(..32));
+            assert_eq!(bit_len_by_table(b as u32), 32 - b.leading_zeros());
+            assert_eq!(normalise_by_halves(wide), normalise(wide));
+            assert_eq!(product_by_halves(a, b), product(a, b));
+            assert_eq!(product_by_halves(a, a), product(a, a));
+            let (long, by) = (rng.i64(..), rng.u32(1..32));
+            assert_eq!(
+                (up_by_halves(long, by), down_by_halves(long, by)),
+                (long << by, long >> by)
+            );
+            let exact = ((u64::from(a as u32) * u64::from(b as u32)) >> 32) as u32;
+            assert!(exact - rough_product(a as u32, b as u32) <= 2);
+        }
+    }
+}

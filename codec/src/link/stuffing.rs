@@ -1,0 +1,81 @@
+//! COBS in place, for a body of at most 254 bytes behind one spare. The `cobs` crate serves any
+//! length a byte at a time, in three times the instructions; a test holds this to it.
+
+use crate::arith::{IS_SMALL_CORE, each};
+use crate::io::{copy, len_to};
+
+/// Copies up to the first zero or the end of either, and says how many bytes that was.
+#[inline(never)]
+pub(super) fn copy_to_zero(to: &mut [u8], from: &[u8]) -> usize {
+    let len = to.len().min(from.len());
+    let (to, from) = (&mut to[..len], &from[..len]);
+    if IS_SMALL_CORE {
+        return copy_bytes_to_zero(to, from);
+    }
+    let len = len_to(0, from).min(len);
+    copy(&mut to[..len], &from[..len]);
+    len
+}
+
+#[inline(always)]
+fn copy_bytes_to_zero(to: &mut [u8], from: &[u8]) -> usize {
+    let mut len = 0;
+    for (to, from) in to.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0) {
+        each!(|n in 4| match from[n] {
+            0 => return len + n,
+            byte => to[n] = byte,
+        });
+        len += 4;
+    }
+    while let (Some(to), Some(&byte @ 1..)) = (to.get_mut(len), from.get(len)) {
+        (*to, len) = (byte, len + 1);
+    }
+    len
+}
+
+/// Makes the spare, and each zero, the distance to the next zero or the end.
+pub(super) fn stuff(mut bytes: &mut [u8]) {
+    while let Some((distance, rest)) = bytes.split_first_mut() {
+        let len = len_to(0, rest);
+        *distance = (len + 1) as u8;
+        bytes = rest.get_mut(len..).unwrap_or_default();
+    }
+}
+
+/// The inverse, for bytes that have no zero. Says whether the distances end where they do.
+pub(super) fn unstuff(bytes: &mut [u8]) -> bool {
+    let mut at = 0;
+    while let Some(distance @ 1..) = bytes.get_mut(at) {
+        at += usize::from(core::mem::take(distance));
+    }
+    at == bytes.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_the_cobs_crate_on_sound_and_damaged_bytes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let (mut body, mut theirs, most) = ([0; 254], [0; 256], rng.u8(1..));
+            let ours = &mut body[..rng.usize(2..=254)];
+            ours.fill_with(|| rng.u8(..=most));
+            let len = ours.iter().position(|&byte| byte == 0).unwrap_or(ours.len());
+            for copy_with in [copy_to_zero, copy_bytes_to_zero] {
+                assert_eq!(copy_with(&mut theirs[..ours.len()], ours), len);
+                assert_eq!(theirs[..len], ours[..len]);
+                theirs.fill(0);
+            }
+
+            let len = cobs::encode(&ours[1..], &mut theirs);
+            stuff(ours);
+            assert_eq!(*ours, theirs[..len]);
+            ours[rng.usize(..len)] = rng.u8(1..);
+            theirs[..len].copy_from_slice(ours);
+            let decoded = cobs::decode_in_place(&mut theirs[..len]).ok().map(|len| &theirs[..len]);
+            assert_eq!(unstuff(ours).then_some(&ours[1..]), decoded);
+        }
+    }
+}
