@@ -11,7 +11,7 @@ use crate::space::fixed::{Point, point_from_centimetres};
 use crate::space::turn::Turn;
 use crate::stream::{Pose, Record};
 
-/// The bits of a pose in one [`Form`].
+/// The bits of a pose in one `Form`.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub struct Stored {

@@ -3,6 +3,7 @@
 mod beacon;
 mod build;
 mod golden;
+mod hostile;
 mod mishaps;
 mod motion;
 mod promise;

@@ -7,7 +7,9 @@ use usot_codec::stream::{ActorIndex, Epoch, Header, Pose, Revision, Tolerance};
 use usot_codec::time::Instant;
 
 use crate::build::*;
+use crate::hostile;
 use crate::promise::sources::messages;
+use crate::support::fuzz_briefly;
 
 fn sender() -> FixedSender<1> {
     let mut sender = FixedSender::new(SenderOptions::new());
@@ -152,4 +154,20 @@ fn a_pose_that_is_taken_is_sent_at_every_mtu() {
         sender.sample(Instant::ZERO);
         assert!(sender.pending().len() <= mtu && !sender.is_sending());
     }
+}
+
+#[test]
+fn any_messages_leave_a_receiver_within_its_patience() {
+    hostile::receiving::any_bytes(include_bytes!("../../../fixtures/beacon/narrow.beacon"));
+    fuzz_briefly(40, 4000, hostile::receiving::any_messages);
+}
+
+#[test]
+fn a_sender_says_what_it_was_told_after_any_calls() {
+    fuzz_briefly(100, 2000, hostile::sending::any_calls);
+}
+
+#[test]
+fn the_promise_holds_in_any_weather() {
+    fuzz_briefly(12, 32, hostile::promise_holds);
 }

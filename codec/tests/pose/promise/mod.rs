@@ -116,6 +116,8 @@ pub(crate) fn run(
     let mut fastest = (0, 0);
     let unseen = |(delay, at): (u64, u64), now: u64| delay + (now - at) * 22 / 1000;
     let mut is_new_clock = true;
+    // A new clock is also taken to be as late as a straggler of the old one, which overstates ages.
+    let (mut inherited, mut last_delay) = (0, 0);
 
     for tick in 0..trial.seconds * 30 {
         let now = tick * PERIOD;
@@ -144,6 +146,9 @@ pub(crate) fn run(
                     let was = unseen(fastest, at);
                     let is_first = message.sent >= booted && std::mem::take(&mut is_new_clock);
                     fastest = (if is_first { delay.max(was) } else { delay.min(was) }, at);
+                    inherited += if is_first { last_delay } else { 0 };
+                    inherited += if message.sent < booted { delay } else { 0 };
+                    last_delay = delay;
                 }
             }
             let slack = unseen(fastest, now) + AGE_DRIFT + source.hidden_micros();
@@ -155,9 +160,8 @@ pub(crate) fn run(
                 let stated = (in_truth(time).saturating_sub(slack), now);
                 let oldest = now.saturating_sub(PATIENCE.as_micros() as u64 * 102 / 100 + slack);
                 let mut times = world.times_of(actor, stated, |it| is_within(tolerance, it, &pose));
-                if !times
-                    .any(|truly| truly >= oldest && truly <= in_truth(time) + 2 * PERIOD + slack)
-                {
+                let latest = in_truth(time) + 2 * PERIOD + slack + inherited;
+                if !times.any(|truly| (oldest..=latest).contains(&truly)) {
                     let stated = in_truth(time);
                     return Err(format!(
                         "actor {actor} at {now} µs: {pose} was not its pose at {stated} µs, less {slack}"

@@ -1,0 +1,19 @@
+#![no_main]
+
+#[path = "../../codec/tests/pose/hostile/mod.rs"]
+mod hostile;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../codec/tests/pose/promise/mod.rs"]
+mod promise;
+
+use arbitrary::Unstructured;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    hostile::receiving::any_bytes(input);
+    let _ = hostile::receiving::any_messages(Unstructured::new(input));
+    let _ = hostile::sending::any_calls(Unstructured::new(input));
+    // A trial takes as long as many of the others, and its recipe is short.
+    if input.len() <= 32 {
+        let _ = hostile::promise_holds(Unstructured::new(input));
+    }
+});
