@@ -1,8 +1,8 @@
 //! A library's items, from `public-api`, worded so that a line changes when a program could break.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use public_api::Builder;
+use public_api::{Builder, PublicItem};
 use rustdoc_types::{
     Attribute, Crate, FORMAT_VERSION, Id, Impl, Item, ItemEnum, StructKind, VariantKind,
 };
@@ -26,6 +26,14 @@ pub(crate) fn list(path: &str) -> Result<Lines> {
 
     let texts: HashMap<_, _> =
         api.items().map(|listed| (listed.id(), listed.to_string())).collect();
+
+    // rustdoc strips a hidden or private type, but may keep its impls of public traits.
+    let own = format!("{name}::");
+    let is_in_module = |listed: &&PublicItem| {
+        listed.parent_id().is_none_or(|id| matches!(library.index[&id].inner, ItemEnum::Module(_)))
+    };
+    let nameable: HashSet<_> =
+        api.items().filter(is_in_module).map(|listed| subject(&listed.to_string(), &own)).collect();
 
     let mut lines = Lines::new();
     for listed in api.items() {
@@ -55,12 +63,10 @@ pub(crate) fn list(path: &str) -> Result<Lines> {
         if let Some(members) = closed_members(item, &library) {
             text = format!("{text} {{ {} }}", members.join(", "));
         }
-        let own = format!("{name}::");
-        lines.insert(format!(
-            "{} | {}",
-            subject(&text, &own),
-            shorten_paths(&text, name).replace(&own, "")
-        ));
+        let subject = subject(&text, &own);
+        if nameable.contains(&subject) {
+            lines.insert(format!("{subject} | {}", shorten_paths(&text, name).replace(&own, "")));
+        }
     }
     Ok(lines)
 }
