@@ -18,6 +18,7 @@ pub(crate) mod fixed;
 #[cfg(feature = "mint")]
 mod mint;
 mod quat;
+mod sine;
 mod transform;
 pub(crate) mod turn;
 mod unreal;

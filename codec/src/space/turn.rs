@@ -1,8 +1,9 @@
 //! Orientations in integers, for processors that have no floating point.
 
+use super::Quat;
 use super::fixed::{from_f32, to_f32};
+use super::sine::{half_sine_and_cosine, times};
 use super::unreal::{POLE, rotator_of};
-use super::{Quat, UnrealFrame};
 use crate::arith::{HAS_FLOATS, bit_len, each, product};
 
 /// A fraction of the way between two poses counts `2^-WAY_BITS`.
@@ -42,8 +43,14 @@ impl Turn {
     }
 
     pub(crate) fn from_rotator(rotator: [f32; 3]) -> Option<Self> {
-        let [x, y, z, w] = UnrealFrame::rotation(rotator).ok()?.into();
-        Self::from_quaternion([z, -x, -y, w])
+        let [(sr, cr), (sp, cp), (sy, cy)] = each!(|n in 3| half_sine_and_cosine(rotator[n])?);
+        let (cc, cs, sc, ss) = (times(cr, cp), times(cr, sp), times(sr, cp), times(sr, sp));
+        Some(Self::scaled([
+            product(cs, sy) - product(sc, cy),
+            -product(cs, cy) - product(sc, sy),
+            product(cc, sy) - product(ss, cy),
+            product(cc, cy) + product(ss, sy),
+        ]))
     }
 
     pub(crate) fn rotator(self) -> [f32; 3] {
@@ -163,6 +170,25 @@ impl Turn {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rotator_gives_the_orientation_that_floating_point_does() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let rotator = [(); 3].map(|()| match rng.u8(..4) {
+                0 => f32::from(rng.i8(..)) * 45.0,
+                1 => f32::from_bits(rng.u32(..)),
+                _ => rng.f32() * 720.0 - 360.0,
+            });
+            let (ours, exact) =
+                (Turn::from_rotator(rotator), super::super::UnrealFrame::rotation(rotator));
+            assert_eq!(ours.is_some(), exact.is_ok());
+            if let (Some([x, y, z, w]), Ok(exact)) = (ours.map(Turn::quaternion), exact) {
+                let angle = Quat::from_stored([-y, -z, x, w]).angle_to(exact);
+                assert!(angle < 3e-7, "{rotator:?} is {angle} off");
+            }
+        }
+    }
 
     #[test]
     fn the_integers_keep_their_precision() {

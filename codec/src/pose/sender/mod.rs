@@ -166,7 +166,7 @@ impl<S: Storage> Sender<S> {
         self.place(index, axes.point(metres), axes.turn(quaternion))
     }
 
-    /// Gives an actor's pose as Unreal has it. That takes trigonometry in `f64`.
+    /// Gives an actor's pose as Unreal has it. That takes trigonometry, in integers.
     pub fn set(&mut self, index: ActorIndex, pose: &Pose) -> Result<(), SenderError> {
         self.place(index, point_from_centimetres(pose.location), Turn::from_rotator(pose.rotation))
     }
