@@ -39,7 +39,7 @@ mod tracks;
 pub use gaps::Gaps;
 pub use level::Level;
 pub use player::Player;
-pub use relay::{Encoding, Relay, RelayNote, RelayOptions, RelayStats};
+pub use relay::{Encoding, Relay, RelayNote, RelayOptions, RelayStats, SceneRoom};
 pub use step::{Step, Timed};
 pub use timeline::Timeline;
 pub use usot_codec::pose::*;

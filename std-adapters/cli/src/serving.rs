@@ -4,7 +4,9 @@ use std::io::{ErrorKind, IsTerminal};
 use std::path::Path;
 
 use anyhow::{anyhow, bail};
-use usot_std::pose::{Encoding, HubError, Notice, Outcome, Output, RelayOptions, Running, Summary};
+use usot_std::pose::{
+    Encoding, HubError, Notice, Outcome, Output, RelayOptions, Running, SceneRoom, Summary,
+};
 use usot_std::stream::Tolerance;
 use usot_std::transport::Endpoint;
 
@@ -27,7 +29,7 @@ pub(crate) struct HubOutputArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct WireArgs {
-    /// The wire: usot, link or beacon [default: beacon for udp://, else usot]
+    /// The wire: usot, link, beacon or scene [default: beacon for udp://, else usot]
     #[arg(long = "as", value_name = "WIRE")]
     pub(crate) encoding: Option<Encoding>,
     /// On the link or the beacon, how far a coordinate and an angle may be off [default: 0.01,0.01]
@@ -40,6 +42,13 @@ pub(crate) struct WireArgs {
     /// The most bytes in a frame or a datagram of the beacon, all framing included [default: 250]
     #[arg(long, value_name = "BYTES")]
     pub(crate) mtu: Option<usize>,
+    /// The room of the device's replica, which a scene is made to fit: the five numbers of its type
+    /// [default: 64,8,8,2,512]
+    #[arg(long, value_name = "RECORDS,TILES,SURFACES,RESOURCES,MESSAGE")]
+    limits: Option<SceneRoom>,
+    /// Put a scene in checked frames, for a wire that may damage bytes
+    #[arg(long)]
+    framed: bool,
 }
 
 fn parse_tolerance(text: &str) -> Result<Tolerance, &'static str> {
@@ -54,6 +63,7 @@ impl WireArgs {
     pub(crate) fn options(&self, encoding: Encoding, actors: &[String]) -> RelayOptions {
         let mut options = RelayOptions::new(encoding).with_actors(actors);
         (options.refresh, options.mtu) = (self.refresh, self.mtu);
+        (options.scene_room, options.frames_scene) = (self.limits.unwrap_or_default(), self.framed);
         options.tolerance = self.tolerance.filter(|_| encoding != Encoding::Usot);
         options
     }
@@ -63,10 +73,16 @@ impl WireArgs {
         &self,
         wires: impl Iterator<Item = Encoding> + Clone,
     ) -> anyhow::Result<()> {
-        if self.tolerance.is_some() && wires.clone().all(|wire| wire == Encoding::Usot) {
+        if self.tolerance.is_some()
+            && wires.clone().all(|wire| matches!(wire, Encoding::Usot | Encoding::Scene))
+        {
             bail!("--tolerance needs --packed, --as link or --as beacon");
         } else if self.mtu.is_some() && wires.clone().all(|wire| wire != Encoding::Beacon) {
             bail!("--mtu needs --as beacon");
+        } else if (self.limits.is_some() || self.framed)
+            && wires.clone().all(|wire| wire != Encoding::Scene)
+        {
+            bail!("--limits and --framed need --as scene");
         }
         Ok(())
     }

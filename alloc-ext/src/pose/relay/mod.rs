@@ -1,8 +1,11 @@
 //! A fresh stream for one peer, from a level that changes under it.
 
 mod frames;
+mod map;
 mod options;
 mod packets;
+mod room;
+mod scenes;
 mod thinning;
 
 use alloc::boxed::Box;
@@ -13,9 +16,11 @@ use core::time::Duration;
 use usot_codec::pose::SenderError;
 
 pub use self::options::{Encoding, RelayNote, RelayOptions, RelayStats};
+pub use self::room::SceneRoom;
 
 use self::frames::{Frames, Word};
 use self::packets::Packets;
+use self::scenes::Scenes;
 use self::thinning::Thinning;
 use super::level::{Counts, Level};
 use super::session;
@@ -38,6 +43,7 @@ const REFRESH_PERIOD: Duration = Duration::from_millis(100);
 enum Encoder {
     Packets(Box<Packets>),
     Frames(Box<Frames>),
+    Scenes(Box<Scenes>),
 }
 
 /// Turns a [`Level`] into a stream on any wire, whose indices hold still.
@@ -103,6 +109,7 @@ impl Relay {
     pub fn new(options: RelayOptions, seed: u128) -> Result<Self, SenderError> {
         let encoder = match options.encoding {
             Encoding::Beacon => Encoder::Frames(Box::new(Frames::new(&options)?)),
+            Encoding::Scene => Encoder::Scenes(Box::new(Scenes::new(&options, seed))),
             Encoding::Usot | Encoding::Link => Encoder::Packets(Box::new(Packets::new(&options))),
         };
         Ok(Self {
@@ -179,6 +186,7 @@ impl Relay {
             match &mut self.encoder {
                 Encoder::Packets(packets) => packets.reset(),
                 Encoder::Frames(frames) => frames.sender.jump(),
+                Encoder::Scenes(scenes) => scenes.map.regenerate(),
             }
         }
         if self.is_refresh_wanted && self.refreshes.spend(1, now).is_ok() {
@@ -186,9 +194,10 @@ impl Relay {
             match &mut self.encoder {
                 Encoder::Packets(packets) => packets.refresh(),
                 Encoder::Frames(frames) => frames.sender.refresh(),
+                Encoder::Scenes(scenes) => scenes.refresh(),
             }
         }
-        self.sample(level, &mut notes);
+        self.sample(level, now, &mut notes);
         (self.seen, self.sent, self.unsettled) = (Some(level.counts), time, None);
         (self.is_primed, self.is_reset, self.has_news) = (true, false, true);
         notes
@@ -208,6 +217,7 @@ impl Relay {
             Encoder::Frames(frames) => {
                 frames.sample(&alloc::vec![Word::Withdrawn; len], time, |_, _| {})
             }
+            Encoder::Scenes(scenes) => _ = scenes.sample(&alloc::vec![Word::Withdrawn; len], now),
         }
     }
 
@@ -271,6 +281,8 @@ impl Relay {
                     ));
                 }
                 Encoder::Frames(frames) => frames.begin_run(run),
+                Encoder::Scenes(_) if !is_new_run => {}
+                Encoder::Scenes(scenes) => scenes.map.regenerate(),
             }
         }
         self.announce(level);
@@ -279,17 +291,19 @@ impl Relay {
 
     fn announce(&mut self, level: &Level) {
         let len = self.len(level);
+        let name = |index: usize| match self.options.actors.get(index) {
+            Some(name) if level.is_index(name) => "",
+            Some(name) => name.as_str(),
+            None => level.seat_name(index),
+        };
         let names = match &mut self.encoder {
             Encoder::Packets(packets) => packets.names(),
             Encoder::Frames(frames) => Some(frames.names(len)),
+            Encoder::Scenes(scenes) => return scenes.map.name((0..len).map(name)),
         };
         let Some(names) = names else { return };
         for index in 0..len {
-            let name = match self.options.actors.get(index) {
-                Some(name) if level.is_index(name) => "",
-                Some(name) => name,
-                None => level.seat_name(index),
-            };
+            let name = name(index);
             // A name that there is no room for is left unsaid.
             _ = names.set(index, name).or_else(|| names.set(index, ""));
             names.set_silent(index, self.chosen.is_empty() && level.is_left(index));
@@ -315,7 +329,7 @@ impl Relay {
         )
     }
 
-    fn sample(&mut self, level: &Level, notes: &mut Vec<RelayNote>) {
+    fn sample(&mut self, level: &Level, now: Instant, notes: &mut Vec<RelayNote>) {
         let (time, len) = (level.sampled(), self.len(level));
         let stamp = self.stamp(level, time);
         if let Encoder::Packets(_) = self.encoder {
@@ -336,14 +350,25 @@ impl Relay {
             None => Word::Withdrawn,
         };
         let words: Vec<_> = (0..len).map(&mut word).collect();
-        let (Encoder::Frames(frames), actors) = (&mut self.encoder, &self.options.actors) else {
-            return;
+        let name = |index: usize| {
+            let name = self
+                .options
+                .actors
+                .get(index)
+                .map_or_else(|| level.seat_name(index), String::as_str);
+            if name.is_empty() { index.to_string() } else { name.into() }
         };
-        frames.sample(&words, stamp, |index, error| {
-            let name = actors.get(index).map_or_else(|| level.seat_name(index), String::as_str);
-            let name = if name.is_empty() { index.to_string() } else { name.into() };
-            notes.push(RelayNote::Unsendable(name, error));
-        });
+        match &mut self.encoder {
+            Encoder::Frames(frames) => frames.sample(&words, stamp, |index, error| {
+                notes.push(RelayNote::Unsendable(name(index), error));
+            }),
+            Encoder::Scenes(scenes) => {
+                if let [(first, cause), others @ ..] = &scenes.sample(&words, now)[..] {
+                    notes.push(RelayNote::LeftOut(name(*first), others.len(), *cause));
+                }
+            }
+            Encoder::Packets(_) => {}
+        }
     }
 
     /// Answers a frame of [`Kind::REFRESH`](crate::link::Kind::REFRESH) with the next sample, or as
@@ -352,11 +377,20 @@ impl Relay {
         self.is_refresh_wanted = true;
     }
 
+    /// Takes what the peer of a scene sends back. A request for a snapshot is answered with the next
+    /// sample.
+    pub fn hear(&mut self, bytes: &[u8]) {
+        if let Encoder::Scenes(scenes) = &mut self.encoder {
+            scenes.hear(bytes);
+        }
+    }
+
     /// Starts again on a new connection, with every pose of the next sample that is not late.
     pub fn reconnect(&mut self) {
         match &mut self.encoder {
             Encoder::Packets(packets) => packets.reconnect(),
             Encoder::Frames(frames) => frames.reconnect(),
+            Encoder::Scenes(scenes) => scenes.reconnect(),
         }
         self.seen.iter_mut().for_each(|seen| seen.samples = 0);
         self.thinning.restart();
@@ -373,6 +407,7 @@ impl Relay {
     pub fn stats(&self) -> RelayStats {
         match &self.encoder {
             Encoder::Frames(frames) => frames.stats,
+            Encoder::Scenes(scenes) => scenes.stats,
             Encoder::Packets(packets) => {
                 let ProducerStats { packets, records, replacements, .. } =
                     *packets.producer.stats();
@@ -381,7 +416,7 @@ impl Relay {
         }
     }
 
-    /// The same as a [`Producer`](crate::stream::Producer) counts it, unless this is a beacon.
+    /// The same as a [`Producer`](crate::stream::Producer) counts it, on a wire of packets.
     #[doc(hidden)]
     pub fn producer_stats(&self) -> Option<&ProducerStats> {
         let Encoder::Packets(packets) = &self.encoder else { return None };
@@ -397,6 +432,7 @@ impl Drain for Relay {
             _ if !self.is_primed && !self.is_reset => &[],
             Encoder::Packets(packets) => packets.pending(),
             Encoder::Frames(frames) => frames.sender.pending(),
+            Encoder::Scenes(scenes) => scenes.pending(),
         }
     }
 
@@ -404,6 +440,7 @@ impl Drain for Relay {
         match &mut self.encoder {
             Encoder::Packets(packets) => packets.drained(len),
             Encoder::Frames(frames) => frames.sender.drained(len),
+            Encoder::Scenes(scenes) => scenes.drained(len),
         }
     }
 }

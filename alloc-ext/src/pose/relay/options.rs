@@ -8,7 +8,9 @@ use core::time::Duration;
 
 use usot_codec::pose::SenderError;
 
+use super::room::SceneRoom;
 use crate::editor::lookup::LookupError;
+use crate::scene::Cause;
 use crate::stream::Tolerance;
 
 /// The wire that a [`Relay`](super::Relay) writes.
@@ -22,11 +24,17 @@ pub enum Encoding {
     Link,
     /// The [beacon](crate::beacon).
     Beacon,
+    /// A [scene](crate::scene) with a record for each actor, whose id is its index plus 1.
+    Scene,
 }
 
 impl Encoding {
-    const NAMES: [(Self, &'static str); 3] =
-        [(Self::Usot, "usot"), (Self::Link, "link"), (Self::Beacon, "beacon")];
+    const NAMES: [(Self, &'static str); 4] = [
+        (Self::Usot, "usot"),
+        (Self::Link, "link"),
+        (Self::Beacon, "beacon"),
+        (Self::Scene, "scene"),
+    ];
 }
 
 impl FromStr for Encoding {
@@ -34,7 +42,7 @@ impl FromStr for Encoding {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let found = Self::NAMES.into_iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
-        found.map(|(encoding, _)| encoding).ok_or("expected usot, link or beacon")
+        found.map(|(encoding, _)| encoding).ok_or("expected usot, link, beacon or scene")
     }
 }
 
@@ -60,6 +68,10 @@ pub struct RelayOptions {
     pub refresh: Option<u16>,
     /// The most bytes in a frame of the beacon.
     pub mtu: Option<usize>,
+    /// What a scene must fit.
+    pub scene_room: SceneRoom,
+    /// Puts a scene in checked frames of [`Kind::SCENE`](crate::link::Kind::SCENE), both ways.
+    pub frames_scene: bool,
     /// Leaves out samples, so that they are this far apart on average.
     pub period: Duration,
     /// How long a catalog may take to be rebuilt before the peer is told that it has gone.
@@ -79,6 +91,8 @@ impl RelayOptions {
             tolerance: None,
             refresh: None,
             mtu: None,
+            scene_room: SceneRoom::default(),
+            frames_scene: false,
             period: Duration::ZERO,
             rebuild: Duration::from_millis(250),
             speed: 1.0,
@@ -113,6 +127,8 @@ pub enum RelayNote {
     Reindexed(String),
     /// The pose of this actor cannot be sent, so it ages at the peer.
     Unsendable(String, SenderError),
+    /// This actor and so many others do not fit the scene, which goes on without them.
+    LeftOut(String, usize, Cause),
 }
 
 impl fmt::Display for RelayNote {
@@ -124,6 +140,10 @@ impl fmt::Display for RelayNote {
                 "warning: the source has a new catalog and no names, so {name} may now be another actor"
             ),
             Self::Unsendable(name, error) => write!(f, "{name} is not sent: {error}"),
+            Self::LeftOut(name, 0, cause) => write!(f, "the scene leaves out {name}: {cause}"),
+            Self::LeftOut(name, others, cause) => {
+                write!(f, "the scene leaves out {name} and {others} more: {cause}")
+            }
         }
     }
 }

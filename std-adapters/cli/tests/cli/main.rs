@@ -17,6 +17,7 @@ mod proxy;
 mod recording;
 mod run;
 mod scene;
+mod scene_relay;
 #[cfg(target_os = "linux")]
 mod serial;
 #[path = "../../../tests/support/server.rs"]

@@ -13,7 +13,7 @@ const LIVE_REFRESH: u16 = 60;
 
 /// An [`Endpoint`] to write to, and what holds for it alone.
 ///
-/// A live one takes `?as=usot|link|beacon`, `?mtu=BYTES` and `?baud=N`, joined by `&`.
+/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES` and `?baud=N`, joined by `&`.
 ///
 /// ```
 /// use usot_std::pose::{Encoding, Output};

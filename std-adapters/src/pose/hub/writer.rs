@@ -170,10 +170,12 @@ impl Writer {
                 self.tell(Notice::Said(self.peer.name.clone(), text));
             }
         };
-        if way_back.read(&buffer[..len], said)
-            && let Supply::Latest(relay) = &mut lock(&self.peer.state).supply
-        {
-            relay.refresh();
+        let is_asked = way_back.read(&buffer[..len], said);
+        if let Supply::Latest(relay) = &mut lock(&self.peer.state).supply {
+            relay.hear(&buffer[..len]);
+            if is_asked {
+                relay.refresh();
+            }
         }
         line.has_spoken |= len > 0;
         line.way_back.take_if(|_| len == 0);

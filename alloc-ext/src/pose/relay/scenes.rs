@@ -1,0 +1,133 @@
+//! A relay's scene.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
+use super::frames::Word;
+use super::map::Map;
+use super::options::{RelayOptions, RelayStats};
+use crate::io::{Drain, Fill};
+use crate::link::{Deframer, Framer, Kind};
+use crate::scene::{Cause, InstanceId, Publisher, PublisherOptions, SeesAll, Session};
+use crate::storage::Heap;
+use crate::time::Instant;
+
+#[derive(Debug)]
+pub(super) struct Scenes {
+    pub(super) map: Map,
+    publisher: Publisher<Heap>,
+    session: Session,
+    frames: Option<(Framer, Deframer)>,
+    /// The time of a sample that the publisher has yet to see. A scene has no age, so nothing is
+    /// sent but for a new sample, not even an answer.
+    unseen: Option<Instant>,
+    refresh: u16,
+    since_snapshot: u16,
+    owes_snapshot: bool,
+    /// The actors that did not fit, and have been reported.
+    left_out: BTreeSet<usize>,
+    pub(super) stats: RelayStats,
+}
+
+impl Scenes {
+    pub(super) fn new(options: &RelayOptions, seed: u128) -> Self {
+        let room = options.scene_room;
+        let publishing = PublisherOptions::new().with_message_len(room.message_len);
+        Self {
+            map: Map::new(room, InstanceId((seed | 1).to_be_bytes())),
+            publisher: Publisher::new_in(Heap, room.limits, publishing)
+                .expect("a room is within the limits"),
+            session: Session(((seed >> 64) as u64 ^ seed as u64).max(1)),
+            frames: options.frames_scene.then(Default::default),
+            unseen: None,
+            refresh: options.refresh_samples(),
+            since_snapshot: 0,
+            owes_snapshot: true,
+            left_out: BTreeSet::new(),
+            stats: RelayStats::default(),
+        }
+    }
+
+    /// Gives the actors that have just begun not to fit.
+    pub(super) fn sample(&mut self, words: &[Word], now: Instant) -> Vec<(usize, Cause)> {
+        let mut refused = Vec::new();
+        let gone = words.iter().enumerate().filter(|(_, word)| !matches!(word, Word::Pose(..)));
+        gone.for_each(|(index, _)| self.map.withdraw(index));
+        for (index, word) in words.iter().enumerate() {
+            let Word::Pose(pose, _) = word else { continue };
+            match self.map.place(index, pose) {
+                Ok(has_moved) => {
+                    self.stats.records += u64::from(has_moved);
+                    self.left_out.remove(&index);
+                }
+                Err(cause) => {
+                    self.map.withdraw(index);
+                    if self.left_out.insert(index) {
+                        refused.push((index, cause));
+                    }
+                }
+            }
+        }
+        self.stats.folded += u64::from(self.unseen.replace(now).is_some());
+        refused
+    }
+
+    pub(super) const fn refresh(&mut self) {
+        self.owes_snapshot = true;
+    }
+
+    pub(super) fn reconnect(&mut self) {
+        self.publisher.drained(usize::MAX);
+        self.frames.iter_mut().for_each(|frames| *frames = Default::default());
+        (self.unseen, self.owes_snapshot) = (None, true);
+    }
+
+    pub(super) fn hear(&mut self, mut bytes: &[u8]) {
+        let mut give = |mut bytes: &[u8]| {
+            while !bytes.is_empty() {
+                let Ok(_) = self.publisher.fill_from(&mut bytes);
+            }
+        };
+        let Some((_, deframer)) = &mut self.frames else { return give(bytes) };
+        while let Some(frame) = deframer.decode(&mut bytes) {
+            frame.iter().filter(|it| it.kind == Kind::SCENE).for_each(|it| give(it.payload));
+        }
+    }
+
+    fn publish(&mut self, now: Instant) {
+        let snapshots = self.publisher.stats().snapshots;
+        self.since_snapshot = self.since_snapshot.saturating_add(1);
+        if core::mem::take(&mut self.owes_snapshot)
+            || (1..=self.since_snapshot).contains(&self.refresh)
+        {
+            self.publisher.connect(self.session).expect("the session is not 0");
+        }
+        self.publisher.tick(&self.map.scene, &SeesAll, now).expect("both have the same limits");
+        if self.publisher.stats().snapshots > snapshots {
+            self.since_snapshot = 0;
+        }
+        self.stats.packets += 1;
+    }
+}
+
+impl Drain for Scenes {
+    fn pending(&mut self) -> &[u8] {
+        let is_framing = self.frames.as_mut().is_some_and(|(it, _)| !it.pending().is_empty());
+        if !is_framing
+            && self.publisher.pending().is_empty()
+            && let Some(now) = self.unseen.take()
+        {
+            self.publish(now);
+        }
+        let Some((framer, _)) = &mut self.frames else { return self.publisher.pending() };
+        framer.carry(Kind::SCENE, &mut self.publisher).pending();
+        framer.pending()
+    }
+
+    fn drained(&mut self, len: usize) {
+        match &mut self.frames {
+            Some((framer, _)) => framer.drained(len),
+            None => self.publisher.drained(len),
+        }
+    }
+}
