@@ -12,7 +12,7 @@
 //!     let moved = [Record::new(ActorIndex(0), pose)];
 //!     let packet = PacketBuf::new(&Header { sequence: second, ..Header::default() }, &moved)?;
 //!     level.apply(&packet.as_packet())?;
-//!     summary.add(&level, &moved, Duration::from_secs(second));
+//!     summary.add(&level, Duration::from_secs(second));
 //! }
 //! let actor = summary.actors().next().unwrap();
 //! assert_eq!((summary.length().as_secs(), actor.samples, actor.top_speed), (2, 3, 150.0));
@@ -25,7 +25,7 @@ use std::time::Duration;
 
 use crate::editor::{Actor, Level};
 use crate::roster::{Change, Roster, Sample, entry};
-use crate::stream::{ActorIndex, Record, Status};
+use crate::stream::{ActorIndex, Status};
 
 /// A longer time with no packet is a gap. The editor sends at least one a second.
 const LONGEST_STEP: Duration = Duration::from_millis(1500);
@@ -124,7 +124,6 @@ pub struct Summary {
     roster: Roster,
     tallies: Vec<Tally>,
     length: Duration,
-    catalogs: u64,
     packets: u64,
     last_packet: Option<Duration>,
     stale_since: Option<Duration>,
@@ -139,11 +138,9 @@ impl Summary {
     }
 
     /// Adds the step that has left `level` as it is, `time` after the start of the source.
-    /// `moved` holds the records of its packet, if one was applied.
-    pub fn add(&mut self, level: &Level, moved: &[Record], time: Duration) {
+    pub fn add(&mut self, level: &Level, time: Duration) {
         let time = time.max(self.length);
         self.length = time;
-        self.catalogs += u64::from(self.roster.is_new_table(level) && level.catalog().is_some());
         if level.status() == Status::Stale {
             self.stale_since.get_or_insert(time);
         } else if let Some(since) = self.stale_since.take() {
@@ -159,7 +156,6 @@ impl Summary {
         let (seconds, clock) = (time.as_secs_f64(), level.clocks().monotonic_ms / 1e3);
         self.roster.update(
             level,
-            moved,
             time,
             |_| true,
             |change| {
@@ -186,7 +182,7 @@ impl Summary {
 
     /// How many catalogs have been installed.
     pub fn catalogs(&self) -> u64 {
-        self.catalogs
+        self.roster.catalogs
     }
 
     /// When the level was stale.

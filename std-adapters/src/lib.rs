@@ -28,6 +28,8 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(any(feature = "export", feature = "recording"))]
+mod choice;
+#[cfg(any(feature = "export", feature = "recording"))]
 #[cfg_attr(not(feature = "recording"), allow(dead_code, reason = "recordings use the rest"))]
 mod container;
 pub mod editor;

@@ -5,6 +5,10 @@ use std::time::Duration;
 
 use crate::editor::{Actor, Level};
 use crate::stream::{ActorIndex, Epoch, Pose, Record, Status};
+use crate::time::Instant;
+
+/// While any actor may be in doubt, all are looked at this often.
+const REVIEW_PERIOD: Duration = Duration::from_millis(50);
 
 pub(crate) struct Identity {
     /// The same for one actor throughout, as far as that can be known.
@@ -14,9 +18,24 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
+    fn of(level: &Level, index: ActorIndex) -> Self {
+        let actor = level.catalog().and_then(|catalog| catalog.actors.get(usize::from(index)));
+        let actor = actor.filter(|it| !it.display_name.is_empty() || !is_announced(level)).cloned();
+        let key = actor.as_ref().map_or_else(|| format!("actor {index}"), |it| it.id.to_string());
+        Self { key, actor }
+    }
+
     pub(crate) fn label(&self) -> &str {
         self.actor.as_ref().map_or(&self.key, |actor| &actor.display_name)
     }
+}
+
+/// Whether the level's catalog is only the names that a beacon or a link has said so far.
+pub(crate) fn is_announced(level: &Level) -> bool {
+    level.catalog().is_some_and(|catalog| {
+        catalog.map_path.is_empty()
+            && catalog.actors.first().is_some_and(|it| it.class_name.is_empty())
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +44,7 @@ pub(crate) struct Sample {
     pub(crate) member: usize,
     pub(crate) index: ActorIndex,
     pub(crate) pose: Pose,
-    /// It came with a table, and not in a packet.
+    /// It was not sent just now, but is known from a table.
     pub(crate) is_listed: bool,
     /// The actor was known all the time since its sample before.
     pub(crate) is_continuous: bool,
@@ -40,118 +59,196 @@ pub(crate) enum Change {
 #[derive(Clone, Copy, Default)]
 struct Member {
     is_known: bool,
+    /// Its latest sample was listed, and had this pose.
     is_listed: bool,
     pose: Pose,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Place {
-    #[default]
     Unseen,
     LeftOut,
     Of(u32),
 }
 
-/// A catalog can be installed again under the same epoch, and then only its address tells.
 #[derive(Clone, Copy, PartialEq)]
 struct Table {
     epoch: Option<Epoch>,
-    catalog: Option<usize>,
+    names_version: u64,
+    has_catalog: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Roster {
     pub(crate) identities: Vec<Identity>,
+    /// How many catalogs have been installed.
+    pub(crate) catalogs: u64,
     members: Vec<Member>,
     by_key: HashMap<String, u32>,
     /// By index in the live table.
     places: Vec<Place>,
     table: Option<Table>,
     table_time: Duration,
+    /// How many packets had been applied, and how many gaps lay between them.
+    counts: (u64, u64),
+    next_review: Option<Duration>,
 }
 
 fn live_table(level: &Level) -> Option<Table> {
-    let catalog = level.catalog().map(|catalog| std::ptr::from_ref(catalog).addr());
-    (level.status() == Status::Live).then(|| Table { epoch: level.tracker().epoch(), catalog })
+    (level.status() == Status::Live).then(|| Table {
+        epoch: level.tracker().epoch(),
+        names_version: level.names_version(),
+        has_catalog: level.catalog().is_some() && !is_announced(level),
+    })
+}
+
+fn is_trusted(level: &Level, index: ActorIndex, time: Duration) -> bool {
+    level.vouches_for(index) || level.pose_at(index, Instant::ZERO + time).is_ok()
 }
 
 impl Roster {
-    pub(crate) fn is_new_table(&self, level: &Level) -> bool {
-        live_table(level).is_some_and(|table| Some(table) != self.table)
-    }
-
-    /// Tells what has changed, now that `level` has been given `moved`.
+    /// Tells what the level's latest step has changed.
     pub(crate) fn update(
         &mut self,
         level: &Level,
-        moved: &[Record],
         time: Duration,
         is_chosen: impl Fn(ActorIndex) -> bool,
         mut tell: impl FnMut(Change),
     ) {
-        let (before, table) = (self.table, live_table(level));
-        if table != before {
-            self.table = table;
-            self.table_time = time;
-            // Only names carry an actor from one table into the next.
-            let is_seamless = before.zip(table).is_some_and(|(before, table)| {
-                let session = |table: Table| table.catalog.and(table.epoch).map(|it| it.session);
-                session(table).is_some() && session(table) == session(before)
-            });
-            return self.change_table(level, is_seamless, moved.is_empty(), is_chosen, tell);
+        let (stats, table) = (level.tracker().stats(), live_table(level));
+        let (packets, gaps) =
+            std::mem::replace(&mut self.counts, (stats.packets, stats.sequence_gaps));
+        let moved = if packets != stats.packets && table.is_some() { level.moved() } else { &[] };
+        if gaps != stats.sequence_gaps || level.is_beacon() {
+            self.next_review.get_or_insert(time);
         }
-        let is_time_of_table = time == self.table_time;
-        for record in moved.iter().filter(|_| table.is_some()) {
-            let Some(member) = self.member(level, record.index(), &is_chosen) else { continue };
-            let (known, pose) = (&mut self.members[member], record.pose());
-            let is_repeat = is_time_of_table && known.is_listed && known.pose == pose;
-            let is_continuous = known.is_known;
-            *known = Member { is_known: true, is_listed: false, pose };
-            if !is_repeat {
-                let index = record.index();
-                tell(Change::Sample(Sample {
-                    member,
-                    index,
-                    pose,
-                    is_listed: false,
-                    is_continuous,
-                }));
+        let before = std::mem::replace(&mut self.table, table);
+        match before.zip(table) {
+            _ if before == table => {}
+            Some((old, new)) if old.epoch == new.epoch && !old.has_catalog && !new.has_catalog => {
+                self.learn_names(level, time, &mut tell);
+            }
+            pair => {
+                // Only an editor's names carry an actor from one table into the next.
+                let session =
+                    |table: Table| table.epoch.filter(|_| table.has_catalog).map(|it| it.session);
+                let is_seamless = pair.is_some_and(|(old, new)| {
+                    session(new).is_some() && session(new) == session(old)
+                });
+                self.catalogs += u64::from(table.is_some_and(|table| table.has_catalog));
+                (self.table_time, self.next_review) = (time, table.and(Some(time)));
+                return self.change_table(level, time, is_seamless, is_chosen, tell);
             }
         }
+        let is_time_of_table = time == self.table_time;
+        for record in moved {
+            let Some(member) = self.member(level, record.index(), &is_chosen) else { continue };
+            let known = &mut self.members[member];
+            if is_time_of_table && known.is_known && known.is_listed && known.pose == record.pose()
+            {
+                known.is_listed = false;
+            } else {
+                tell(self.sample(member, record, false));
+            }
+        }
+        if table.is_some() && self.next_review.is_some_and(|due| due <= time) {
+            self.review(level, time, is_chosen, tell);
+        }
+    }
+
+    #[inline]
+    fn sample(&mut self, member: usize, record: &Record, is_listed: bool) -> Change {
+        let (index, pose) = (record.index(), record.pose());
+        let before = std::mem::replace(
+            &mut self.members[member],
+            Member { is_known: true, is_listed, pose },
+        );
+        Change::Sample(Sample { member, index, pose, is_listed, is_continuous: before.is_known })
+    }
+
+    fn lose(&mut self, member: usize) -> Option<Change> {
+        std::mem::take(&mut self.members[member].is_known).then_some(Change::Lost(member))
+    }
+
+    fn placed(&self) -> impl Iterator<Item = (ActorIndex, usize)> {
+        (0..).map(ActorIndex).zip(&self.places).filter_map(|(index, place)| match place {
+            Place::Of(member) => Some((index, *member as usize)),
+            Place::Unseen | Place::LeftOut => None,
+        })
     }
 
     fn change_table(
         &mut self,
         level: &Level,
+        time: Duration,
         is_seamless: bool,
-        is_listed: bool,
         is_chosen: impl Fn(ActorIndex) -> bool,
         mut tell: impl FnMut(Change),
     ) {
-        let before = std::mem::take(&mut self.places);
-        let before = before.into_iter().filter_map(|place| match place {
-            Place::Of(member) => Some(member as usize),
-            Place::Unseen | Place::LeftOut => None,
-        });
-        let mut listed = Vec::new();
-        for record in level.tracker().actors().filter(|_| level.status() == Status::Live) {
-            listed.extend(self.member(level, record.index(), &is_chosen).map(|it| (it, record)));
-        }
-        let mut staying: Vec<_> = listed.iter().map(|(member, _)| *member).collect();
+        let before: Vec<_> = self.placed().map(|(_, member)| member).collect();
+        self.places.clear();
+        let live = level.tracker().actors().filter(|_| level.status() == Status::Live);
+        let listed: Vec<_> = live
+            .filter(|record| is_trusted(level, record.index(), time))
+            .filter_map(|record| Some((self.member(level, record.index(), &is_chosen)?, record)))
+            .collect();
+        let mut staying: Vec<_> =
+            listed.iter().filter(|_| is_seamless).map(|(it, _)| *it).collect();
         staying.sort_unstable();
-        for member in before.filter(|it| !is_seamless || staying.binary_search(it).is_err()) {
-            if std::mem::take(&mut self.members[member].is_known) {
-                tell(Change::Lost(member));
-            }
-        }
+        let leaving = before.into_iter().filter(|member| staying.binary_search(member).is_err());
+        leaving.filter_map(|member| self.lose(member)).for_each(&mut tell);
         for (member, record) in listed {
-            let (known, index, pose) = (&mut self.members[member], record.index(), record.pose());
-            let is_continuous = known.is_known;
-            if !is_continuous || known.pose != pose {
-                *known = Member { is_known: true, is_listed, pose };
-                tell(Change::Sample(Sample { member, index, pose, is_listed, is_continuous }));
+            let known = self.members[member];
+            if !known.is_known || known.pose != record.pose() {
+                tell(self.sample(member, &record, level.moved().is_empty()));
             }
         }
+    }
+
+    /// A beacon's names can come after its poses.
+    fn learn_names(&mut self, level: &Level, time: Duration, tell: impl FnMut(Change)) {
+        let is_nameless = |(_, member): &(_, usize)| self.identities[*member].actor.is_none();
+        let mut superseded = Vec::new();
+        for (index, member) in Vec::from_iter(self.placed().filter(is_nameless)) {
+            let named = Identity::of(level, index);
+            if named.actor.is_some() && self.by_key.contains_key(&named.key) {
+                self.places[usize::from(index)] = Place::Unseen;
+                superseded.extend(self.lose(member));
+            } else if named.actor.is_some() {
+                self.by_key.remove(&self.identities[member].key);
+                self.by_key.insert(named.key.clone(), member as u32);
+                self.identities[member] = named;
+            }
+        }
+        superseded.into_iter().for_each(tell);
+        self.places
+            .iter_mut()
+            .filter(|it| **it == Place::LeftOut)
+            .for_each(|it| *it = Place::Unseen);
+        self.next_review = Some(time);
+    }
+
+    /// Finds the actors that have fallen into doubt, or come out of it without moving.
+    fn review(
+        &mut self,
+        level: &Level,
+        time: Duration,
+        is_chosen: impl Fn(ActorIndex) -> bool,
+        mut tell: impl FnMut(Change),
+    ) {
+        let mut is_whole = !level.is_beacon();
+        for record in level.tracker().actors() {
+            is_whole &= level.vouches_for(record.index());
+            if is_trusted(level, record.index(), time) {
+                let member = self.member(level, record.index(), &is_chosen);
+                if let Some(member) = member.filter(|&member| !self.members[member].is_known) {
+                    tell(self.sample(member, &record, true));
+                }
+            } else if let Some(&Place::Of(member)) = self.places.get(usize::from(record.index())) {
+                self.lose(member as usize).into_iter().for_each(&mut tell);
+            }
+        }
+        self.next_review = (!is_whole).then(|| time.saturating_add(REVIEW_PERIOD));
     }
 
     #[inline]
@@ -176,14 +273,15 @@ impl Roster {
         if !is_chosen {
             return None;
         }
-        let actor = level.catalog().and_then(|catalog| catalog.actors.get(at));
-        let key = actor.map_or_else(|| format!("actor {index}"), |actor| actor.id.to_string());
-        let member = *self.by_key.entry(key).or_insert_with_key(|key| {
-            self.identities.push(Identity { key: key.clone(), actor: None });
-            self.members.push(Member::default());
-            self.members.len() as u32 - 1
-        });
-        self.identities[member as usize].actor = actor.cloned();
+        let identity = Identity::of(level, index);
+        let member = *self.by_key.entry(identity.key.clone()).or_insert(self.members.len() as u32);
+        match self.identities.get_mut(member as usize) {
+            Some(known) => *known = identity,
+            None => {
+                self.identities.push(identity);
+                self.members.push(Member::default());
+            }
+        }
         self.places[at] = Place::Of(member);
         Some(member as usize)
     }

@@ -78,6 +78,10 @@ fn main() {
     write_recording(small.as_ref(), &simulator.catalog(), 100_000_000);
     write_recording(large.as_ref(), &simulator.catalog(), 1_000_000_000);
     drop(simulator);
+    for (file, size) in [(&small, "100 MB"), (&large, "1 GB")] {
+        let best = |job| (0..3).map(|_| run(&[job, file]).0).fold(f64::MAX, f64::min);
+        bench.report(&format!("info against state, {size}"), best("info") / best("state"), "×");
+    }
     for job in ["state", "export -o - --as svg", "export -o - --as csv", "export -o - --as mcap"] {
         let [(short, _), (long, memory)] = [&small, &large]
             .map(|file| run(&job.split(' ').chain([file.as_str()]).collect::<Vec<_>>()));

@@ -73,6 +73,8 @@ enum Command {
     Pack(pack::PackArgs),
     /// Turn a packed stream back into USOT
     Unpack(pack::UnpackArgs),
+    /// Say what a source holds: its length, its actors, and where it is not whole
+    Info(commands::info::Args),
     /// Print where every actor is at the end of a stream
     State(state::Args),
     /// Print the last committed scene of a transaction stream or a bundle
@@ -104,6 +106,7 @@ fn main() -> ExitCode {
         Command::Pack(args) => pack::pack(&args, &mut report),
         Command::Unpack(args) => pack::unpack(&args, &mut report),
         Command::Scene(args) => scene::run(&args, &mut report),
+        Command::Info(args) => commands::info::run(&args, &mut report),
         Command::State(args) => state::run(&args, &mut report),
         Command::World(args) => world::run(&args, &mut report),
         Command::Completions(args) => completions::run(&args, Cli::command()),

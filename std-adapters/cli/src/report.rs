@@ -35,6 +35,10 @@ impl Report {
         note(notice);
     }
 
+    pub(crate) const fn faults(&self) -> u64 {
+        self.faults
+    }
+
     pub(crate) fn finish(self, result: anyhow::Result<()>) -> ExitCode {
         match result {
             Err(error) if !is_closed_output(&error) => {

@@ -2,15 +2,15 @@ use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, SystemTime};
 
-use super::choice::Choice;
 use super::csv::Csv;
 use super::foxglove::Foxglove;
 use super::frame::Frame;
 use super::moment::{Moment, PERIOD};
 use super::svg::Svg;
+use crate::choice::Choice;
 use crate::editor::{Level, LookupError};
 use crate::roster::{Change, Roster, Sample};
-use crate::stream::{Record, Status};
+use crate::stream::Status;
 
 /// No pose is held through a longer silence, even if no packet was lost in it.
 const LONGEST_REST: Duration = Duration::from_secs(60);
@@ -58,7 +58,8 @@ impl<W: Write> Exporter<W> {
             }
             Kind::Svg => Target::Svg(Svg::new(output)),
         };
-        let (choice, roster, lost, samples) = Default::default();
+        let (choice, (roster, lost, samples)) =
+            (Choice::of(Vec::<String>::new()), Default::default());
         Ok(Self {
             target,
             start: SystemTime::UNIX_EPOCH,
@@ -72,9 +73,8 @@ impl<W: Write> Exporter<W> {
 
     /// Exports only these actors, by any name that [`Level::index_of`] takes.
     #[must_use]
-    pub fn with_actors(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        names.into_iter().for_each(|name| self.choice.add(name.into()));
-        self
+    pub fn with_actors(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { choice: Choice::of(names), ..self }
     }
 
     /// Says when the source began, for the times that a viewer shows. The default is 1970.
@@ -83,26 +83,22 @@ impl<W: Write> Exporter<W> {
     }
 
     /// Adds the step that has left `level` as it is, `time` after the start of the source.
-    /// `moved` holds the records of its packet, if one was applied.
     ///
     /// The first step gives every pose, so to export a range leave out the steps before it.
-    pub fn write(&mut self, level: &Level, moved: &[Record], time: Duration) -> io::Result<()> {
+    pub fn write(&mut self, level: &Level, time: Duration) -> io::Result<()> {
         let missed = level.tracker().stats().missed_packets;
         let (last_time, last_missed) = self.before.unwrap_or((time, missed));
         let (time, silence) = (time.max(last_time), time.saturating_sub(last_time));
         self.before = Some((time, missed));
-        let is_whole = level.status() == Status::Live && missed == last_missed;
+        let is_whole =
+            level.status() == Status::Live && missed == last_missed && !level.is_beacon();
 
         let Self { choice, roster, lost, samples, .. } = self;
-        if roster.is_new_table(level) {
-            choice.look_up(level);
-        }
-        choice.note_poses(level);
+        choice.update(level);
         lost.clear();
         samples.clear();
         roster.update(
             level,
-            moved,
             time,
             |index| choice.contains(index),
             |change| match change {

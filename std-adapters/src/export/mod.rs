@@ -12,14 +12,13 @@
 //! let pose = Pose { location: [1.0, 2.0, 3.0], rotation: [0.0, 0.0, 90.0] };
 //! let moved = [Record::new(ActorIndex(7), pose)];
 //! level.apply(&PacketBuf::new(&Header::default(), &moved)?.as_packet())?;
-//! exporter.write(&level, &moved, Duration::from_millis(500))?;
+//! exporter.write(&level, Duration::from_millis(500))?;
 //!
 //! exporter.finish()?;
 //! assert!(csv.ends_with(b"0.5,0.0,7,,,1.0,2.0,3.0,0.0,0.0,90.0\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod choice;
 mod csv;
 mod exporter;
 mod foxglove;

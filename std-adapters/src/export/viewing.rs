@@ -20,8 +20,8 @@ struct Shoot<'a> {
 }
 
 impl Shoot<'_> {
-    fn step(&mut self, millis: u64, moved: &[Record]) {
-        self.exporter.write(&self.level, moved, Duration::from_millis(millis)).unwrap();
+    fn step(&mut self, millis: u64) {
+        self.exporter.write(&self.level, Duration::from_millis(millis)).unwrap();
     }
 
     /// Of actors called by their indices, all at the origin.
@@ -30,7 +30,7 @@ impl Shoot<'_> {
         let catalog = Catalog::new("/M".into(), WorldKind::Play, (0..actors).map(actor).collect());
         self.header.epoch = Epoch { revision: Revision(millis), ..Epoch::default() };
         self.level.install(self.header.epoch, catalog).unwrap();
-        self.step(millis, &[]);
+        self.step(millis);
     }
 
     /// That moves the first actor, or nobody.
@@ -39,7 +39,7 @@ impl Shoot<'_> {
         self.header.sequence += 1;
         self.header.clocks.monotonic_ms = millis as f64;
         self.level.apply(&PacketBuf::new(&self.header, &moved).unwrap().as_packet()).unwrap();
-        self.step(millis, &moved);
+        self.step(millis);
     }
 }
 
@@ -131,7 +131,7 @@ fn an_actor_that_is_not_known_is_not_drawn() {
         shoot.catalog(0, 2);
         shoot.packet(100, None);
         shoot.level.invalidate();
-        shoot.step(200, &[]);
+        shoot.step(200);
         shoot.catalog(5000, 3);
         shoot.catalog(5100, 1);
         shoot.packet(5200, None);

@@ -23,6 +23,7 @@
 #[cfg(feature = "editor")]
 mod backlog;
 mod chunk;
+mod cut;
 mod decoder;
 mod fault;
 #[cfg(feature = "editor")]
@@ -30,6 +31,7 @@ mod observed;
 mod recorder;
 mod records;
 
+pub use cut::Cut;
 pub(crate) use decoder::Decoder;
 pub use fault::Cause;
 #[cfg(feature = "editor")]

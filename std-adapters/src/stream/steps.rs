@@ -1,5 +1,6 @@
 //! From what a reader finds to the steps of a timeline.
 
+use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 
 use usot_alloc::pose::{Step, Timeline};
@@ -8,13 +9,16 @@ use super::event::{ReadEvent, ReadFault};
 use crate::link::Kind;
 use crate::time::Instant;
 
+/// More than one read gives, even of a compressed recording.
+const KEPT_ARRIVALS: usize = 1 << 16;
+
 #[derive(Debug, Default)]
 pub(crate) struct Steps {
     pub(crate) timeline: Timeline,
     /// In a recording, the first arrival and the latest.
     pub(crate) recorded: Option<(SystemTime, SystemTime)>,
-    /// The time of that latest one.
-    pub(crate) time: Instant,
+    /// The times of the latest arrivals, which are finer than a step's.
+    arrivals: VecDeque<Duration>,
 }
 
 impl Steps {
@@ -39,7 +43,11 @@ impl Steps {
             Ok(ReadEvent::Arrival(arrival)) => {
                 let (_, latest) = self.recorded.get_or_insert((arrival, arrival));
                 let passed = arrival.duration_since(std::mem::replace(latest, arrival));
-                self.time = self.time + passed.unwrap_or(Duration::ZERO);
+                let before = self.arrivals.back().copied().unwrap_or_default();
+                if self.arrivals.len() == KEPT_ARRIVALS {
+                    self.arrivals.pop_front();
+                }
+                self.arrivals.push_back(before.saturating_add(passed.unwrap_or_default()));
                 return None;
             }
             Ok(_) => return None,
@@ -48,6 +56,15 @@ impl Steps {
 
     /// A recording's own arrivals go before `arrival`.
     pub(crate) fn push(&mut self, step: Step, offset: u64, arrival: Option<Instant>) {
-        self.timeline.push(step, offset, self.recorded.map(|_| self.time).or(arrival));
+        let recorded = self.arrivals.back().map(|&time| Instant::ZERO + time);
+        self.timeline.push(step, offset, recorded.or(arrival));
+    }
+
+    /// A recent step's time, with the nanoseconds that a recording gave it.
+    #[cfg(feature = "hub")]
+    pub(crate) fn exact(&self, time: Instant) -> Duration {
+        let rough = time.duration_since(Instant::ZERO);
+        let found = self.arrivals.get(self.arrivals.partition_point(|&exact| exact < rough));
+        found.copied().filter(|&exact| Instant::ZERO + exact == time).unwrap_or(rough)
     }
 }

@@ -89,9 +89,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         if matches!(timed.step, Step::Opening) {
             return Ok(());
         }
-        let (level, time) = (follower.level(), timed.time.duration_since(Instant::ZERO));
+        let time = follower.wall_time(timed.time).duration_since(follower.wall_time(Instant::ZERO));
         follower.recorded_start().into_iter().for_each(|start| exporter.set_start(start));
-        exporter.write(level, level.moved(), time).map_err(failure)?;
+        exporter.write(follower.level(), time.unwrap_or_default()).map_err(failure)?;
         if is_complete(&exporter) {
             hold.release();
         }

@@ -1,11 +1,15 @@
 use std::time::Duration;
 
-use usot_std::pose::{FollowOptions, Hub};
+use usot_std::pose::{Event, FollowOptions, Follower, Hub, Step};
+use usot_std::recording::{Cut, Recorder};
 use usot_std::transport::Endpoint;
 
-use crate::input::of_the_bytes;
+use crate::deferred::defer;
+use crate::input::{everything, follow, of_the_bytes};
 use crate::interrupt::{Stop, parse_seconds};
 use crate::live::LiveArgs;
+use crate::output::OutputArgs;
+use crate::range::TimeRange;
 use crate::report::{Report, note};
 use crate::serving::{HubOutputArgs, attach, serve};
 
@@ -15,22 +19,77 @@ pub(crate) struct Args {
     live: LiveArgs,
     #[command(flatten)]
     output: HubOutputArgs,
+    /// An actor's label or id, or its index if the source has no names [default: all]
+    #[arg(long, value_name = "NAME")]
+    actor: Vec<String>,
+    #[command(flatten)]
+    range: TimeRange,
     /// Stop after this long
     #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let (source, mut options) = (args.live.source.as_ref(), FollowOptions::default());
-    options.is_live = !matches!(source, Some(Endpoint::File(path)) if path.is_file());
+    let (source, mut options) = (args.live.source.as_ref(), args.range.options()?);
+    let is_whole = options == FollowOptions::default() && args.actor.is_empty();
+    anyhow::ensure!(
+        source.is_some() || options == FollowOptions::default(),
+        "--from and --to cut a SOURCE; for an editor, use --seconds"
+    );
+    // A part of standard input goes by its own clock, as that of a file does.
+    options.is_live = match source {
+        Some(Endpoint::File(path)) => !path.is_file(),
+        Some(Endpoint::Standard) => options == FollowOptions::default(),
+        _ => true,
+    };
     // With no time limit, a listener records one client, as `dump` does.
     options.takes_next_client = args.seconds.is_some();
-    let (mut hub, stop) = (Hub::new(args.live.open(options)?), Stop::after(args.seconds));
+    let (follower, stop) = (args.live.open(options)?, Stop::after(args.seconds));
+    if !is_whole {
+        return cut(args, follower, stop, report);
+    }
+    let mut hub = Hub::new(follower);
     attach(&args.output.output, args.output.force, source, true, |file| hub.record(file))?;
     let summary = serve(hub.start(), source, Some(stop), report, of_the_bytes)?;
     summary
         .outputs
         .iter()
         .for_each(|it| note(format_args!("recorded {} packets", it.stats.packets)));
+    Ok(())
+}
+
+fn cut(args: &Args, mut follower: Follower, stop: Stop, report: &mut Report) -> anyhow::Result<()> {
+    let source = args.live.source.as_ref();
+    let output =
+        OutputArgs { output: args.output.output.endpoint.clone(), force: args.output.force };
+    let mut sink = defer(&output, source, || output.open(source))?;
+    let (hold, failure) = (sink.hold(), |error| output.failure(error));
+    let mut cut = Cut::new(Recorder::new(sink).map_err(failure)?, &args.actor);
+    // What is live cannot be had again, so it is kept even if a name never turns up.
+    let can_retry =
+        source.is_some_and(|it| !it.is_live()) && matches!(output.output, Endpoint::File(_));
+    let is_wanted =
+        |cut: &Cut<_>| !cut.is_empty() && (!can_retry || cut.missing_actors().next().is_none());
+    follow(&mut follower, Some(stop), report, everything, |event, follower| {
+        let written = match event {
+            Event::Step(timed) if matches!(timed.step, Step::Opening) => Ok(()),
+            Event::Step(timed) => {
+                cut.write(timed, follower.level(), follower.wall_time(timed.time))
+            }
+            _ => cut.flush(),
+        };
+        if is_wanted(&cut) {
+            hold.release();
+        }
+        written.map_err(failure)
+    })?;
+    cut.missing_actors().for_each(|missing| report.fault(missing));
+    if !is_wanted(&cut) {
+        report.fault(format_args!("nothing was written to {}", output.output));
+        return Ok(());
+    }
+    let packets = cut.packets();
+    cut.finish(follower.level()).map_err(failure)?;
+    note(format_args!("recorded {packets} packets"));
     Ok(())
 }

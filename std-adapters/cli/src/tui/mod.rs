@@ -1,13 +1,13 @@
 //! The live view on a terminal. This file reads the keys; `view.rs` draws.
 
+mod health;
 mod view;
 
-use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use usot_std::pose::Running;
-use view::{Link, View};
+use view::View;
 
 use crate::interrupt::Stop;
 use crate::report::Report;
@@ -18,7 +18,6 @@ const FRAME: Duration = Duration::from_millis(50);
 pub(crate) fn run(hub: &Running, stop: Stop, report: &mut Report) -> anyhow::Result<()> {
     let (_screen, mut terminal) = (Screen::take(), ratatui::try_init()?);
     let mut view = View::default();
-    let mut counted = VecDeque::from([(Instant::now(), 0)]);
     while !stop.is_due() {
         let start = Instant::now();
         std::iter::from_fn(|| hub.notice(Duration::ZERO))
@@ -32,23 +31,8 @@ pub(crate) fn run(hub: &Running, stop: Stop, report: &mut Report) -> anyhow::Res
                 _ => {}
             }
         }
-        let shown = hub.view();
-        let packets = shown.level.tracker().stats().packets;
-        counted.push_back((Instant::now(), packets));
-        counted.drain(..counted.len().saturating_sub(30));
-        let link = Link {
-            rate: (packets - counted[0].1) as f64 / counted[0].0.elapsed().as_secs_f64(),
-            discarded_bytes: shown.discarded_bytes,
-            mode: if hub.has_ended() {
-                "ended"
-            } else if shown.is_polling {
-                "polling"
-            } else {
-                "streaming"
-            },
-            news: screen::latest_note(),
-        };
-        terminal.draw(|frame| view.draw(frame, &shown.level, &link))?;
+        let (shown, news) = (hub.view(), screen::latest_note());
+        terminal.draw(|frame| view.draw(frame, &shown, hub.has_ended(), &news))?;
     }
     Ok(())
 }

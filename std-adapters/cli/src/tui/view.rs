@@ -1,32 +1,33 @@
-//! The map, the list of actors and the link's health.
+//! The map, the list of actors and the peers.
+
+use std::time::Duration;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::canvas::{Canvas, Points};
-use ratatui::widgets::{Block, Row, Table};
-use usot_std::editor::{Actor, Level};
-use usot_std::stream::{Epoch, Record, Status};
+use ratatui::widgets::{Block, Paragraph, Row, Table};
+use usot_std::editor::Actor;
+use usot_std::pose::{self, Doubt};
+use usot_std::stream::{Epoch, Record};
 
+use super::health::{Health, peer_line};
 use crate::text::escaped;
 
 /// Up to this many actors are drawn as arrows, and more as dots.
 const ARROWS: usize = 200;
-const LIST_WIDTH: u16 = 50;
-
-pub(super) struct Link {
-    pub(super) rate: f64,
-    pub(super) discarded_bytes: u64,
-    pub(super) mode: &'static str,
-    pub(super) news: String,
-}
+const LIST_WIDTH: u16 = 76;
+/// On a narrower screen the list goes below the map.
+const WIDE: u16 = LIST_WIDTH + 44;
+const PEER_ROWS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct View {
     pub(super) search: String,
     pub(super) is_searching: bool,
     pub(super) selected: usize,
+    health: Health,
     /// The least and the most of Y and of X in this table. It only grows, so the map holds still.
     extent: Option<(Option<Epoch>, [[f64; 2]; 2])>,
 }
@@ -34,7 +35,8 @@ pub(super) struct View {
 type Listed<'a> = (Record, Option<&'a Actor>);
 
 fn name((record, actor): &Listed<'_>) -> String {
-    actor.map_or_else(|| format!("actor {}", record.index()), |actor| escaped(&actor.display_name))
+    let named = actor.filter(|actor| !actor.display_name.is_empty());
+    named.map_or_else(|| format!("actor {}", record.index()), |actor| escaped(&actor.display_name))
 }
 
 /// Y to the right and X up, in metres.
@@ -48,24 +50,45 @@ fn arrow(record: &Record) -> &'static str {
     ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"][eighths % 8]
 }
 
-impl View {
-    pub(super) fn draw(&mut self, frame: &mut Frame<'_>, level: &Level, link: &Link) {
-        let [top, middle, bottom] =
-            Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)])
-                .areas(frame.area());
-        let [map, list] = Layout::horizontal([
-            Constraint::Fill(1),
-            Constraint::Length(LIST_WIDTH.min(middle.width * 3 / 5)),
-        ])
-        .areas(middle);
-        let found: Vec<_> = level.actors().filter(|listed| self.matches(listed)).collect();
-        self.selected = self.selected.min(found.len().saturating_sub(1));
+fn age(hub: &pose::View, record: &Record) -> Result<Duration, Doubt> {
+    hub.level.pose_at(record.index(), hub.now).map(|reading| reading.age())
+}
 
-        frame.render_widget(health(level, link), top);
-        self.draw_map(frame, map, level, &found);
-        self.draw_list(frame, list, &found);
+impl View {
+    pub(super) fn draw(
+        &mut self,
+        frame: &mut Frame<'_>,
+        hub: &pose::View,
+        has_ended: bool,
+        news: &str,
+    ) {
+        let peer_rows = if hub.peers.is_empty() { 0 } else { hub.peers.len().min(PEER_ROWS) + 2 };
+        let [top, middle, peers, bottom] = Layout::vertical([
+            Constraint::Length(2),
+            Constraint::Fill(1),
+            Constraint::Length(peer_rows as u16),
+            Constraint::Length(1),
+        ])
+        .areas(frame.area());
+        let found: Vec<_> = hub.level.actors().filter(|listed| self.matches(listed)).collect();
+        self.selected = self.selected.min(found.len().saturating_sub(1));
+        let [map, list] = if middle.width >= WIDE {
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length(LIST_WIDTH)]).areas(middle)
+        } else {
+            let rows = (found.len() as u16 + 3).min((middle.height / 2).max(5));
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(rows)]).areas(middle)
+        };
+
+        frame.render_widget(Paragraph::new(Vec::from(self.health.lines(hub, has_ended))), top);
+        self.draw_map(frame, map, hub, &found);
+        self.draw_list(frame, list, hub, &found);
+        let mut worst_first: Vec<_> = hub.peers.iter().collect();
+        worst_first.sort_by_key(|peer| (peer.is_connected, !peer.is_behind));
+        let lines = Paragraph::new(Vec::from_iter(worst_first.into_iter().map(peer_line)));
+        let title = format!(" peers: {} ", hub.peers.len());
+        frame.render_widget(lines.block(Block::bordered().title(title)), peers);
         frame.render_widget(
-            Line::from(vec![" q quit  / search  ↑↓ select   ".dim(), Span::raw(&link.news)]),
+            Line::from(vec![" q quit  / search  ↑↓ select   ".dim(), Span::raw(news)]),
             bottom,
         );
     }
@@ -74,7 +97,14 @@ impl View {
         self.search.is_empty() || name(listed).to_lowercase().contains(&self.search.to_lowercase())
     }
 
-    fn draw_map(&mut self, frame: &mut Frame<'_>, area: Rect, level: &Level, found: &[Listed<'_>]) {
+    fn draw_map(
+        &mut self,
+        frame: &mut Frame<'_>,
+        area: Rect,
+        hub: &pose::View,
+        found: &[Listed<'_>],
+    ) {
+        let level = &hub.level;
         let all: Vec<_> = level.tracker().actors().map(|record| point(&record)).collect();
         let epoch = level.tracker().epoch();
         let before = self.extent.filter(|(of, _)| *of == epoch).map(|(_, extent)| extent);
@@ -93,7 +123,7 @@ impl View {
         let around = |middle: f64, cells: f64| {
             [-0.5, 0.5].map(|half| middle + half * cells * metres_a_column)
         };
-        let colour = if level.status() == Status::Live { Color::Cyan } else { Color::DarkGray };
+        let colour = |record| if age(hub, record).is_ok() { Color::Cyan } else { Color::DarkGray };
         let title = format!(" X up, Y right, {:.0} m across ", columns * metres_a_column);
         let canvas = Canvas::default().block(Block::bordered().title(title));
         let canvas = canvas
@@ -107,22 +137,26 @@ impl View {
                 map.draw(&Points { coords: &others, color: Color::DarkGray });
             }
             if found.len() > ARROWS {
-                map.draw(&Points { coords: &shown, color: colour });
+                for color in [Color::DarkGray, Color::Cyan] {
+                    let alike = found.iter().filter(|(record, _)| colour(record) == color);
+                    let coords: Vec<_> = alike.map(|(record, _)| point(record)).collect();
+                    map.draw(&Points { coords: &coords, color });
+                }
             } else {
-                found
-                    .iter()
-                    .zip(&shown)
-                    .for_each(|((record, _), &(x, y))| map.print(x, y, arrow(record).fg(colour)));
+                found.iter().zip(&shown).for_each(|((record, _), &(x, y))| {
+                    map.print(x, y, arrow(record).fg(colour(record)))
+                });
             }
             if let Some((listed, &(x, y))) = found.get(self.selected).zip(shown.get(self.selected))
             {
-                map.print(x, y, format!("{} {}", arrow(&listed.0), name(listed)).yellow().bold());
+                let mark = if age(hub, &listed.0).is_ok() { arrow(&listed.0) } else { "?" };
+                map.print(x, y, format!("{mark} {}", name(listed)).yellow().bold());
             }
         });
         frame.render_widget(canvas, area);
     }
 
-    fn draw_list(&self, frame: &mut Frame<'_>, area: Rect, found: &[Listed<'_>]) {
+    fn draw_list(&self, frame: &mut Frame<'_>, area: Rect, hub: &pose::View, found: &[Listed<'_>]) {
         let height = usize::from(area.height.saturating_sub(3));
         let right = |text: String| Line::from(text).right_aligned();
         let visible =
@@ -133,11 +167,16 @@ impl View {
                 right(if n.abs() < 1e4 { format!("{n:.digits$}") } else { format!("{n:.0e}") })
             };
             let [x, y, z] = pose.location.map(|cm| number(cm / 100.0, 2));
-            let style =
-                if place == self.selected { Style::new().yellow().bold() } else { Style::new() };
-            Row::new([name(listed).into(), x, y, z, number(pose.rotation[2].into(), 0)])
-                .style(style)
+            let [roll, pitch, yaw] = pose.rotation.map(|degrees| number(degrees.into(), 0));
+            let (trust, style) = match age(hub, &listed.0) {
+                Ok(age) => (format!("{} ms", age.as_millis()), Style::new()),
+                Err(doubt) => (format!("{doubt:?}").to_lowercase(), Style::new().dark_gray()),
+            };
+            let style = if place == self.selected { style.yellow().bold() } else { style };
+            Row::new([name(listed).into(), x, y, z, roll, pitch, yaw, right(trust)]).style(style)
         });
+        let doubt = found.get(self.selected).and_then(|(record, _)| age(hub, record).err());
+        let advice = doubt.map(|doubt| format!(" {doubt} ")).unwrap_or_default();
         let title = match (self.is_searching, self.search.as_str()) {
             (false, "") => format!(" {} actors ", found.len()),
             (is_searching, search) => format!(
@@ -147,86 +186,105 @@ impl View {
                 if is_searching { "▏" } else { "" }
             ),
         };
-        let headings = std::iter::once("name".into())
-            .chain(["x m", "y m", "z m", "yaw°"].map(|heading| right(heading.into())));
-        let widths = [
-            Constraint::Fill(1),
-            Constraint::Length(8),
-            Constraint::Length(8),
-            Constraint::Length(6),
-            Constraint::Length(4),
+        let columns = [
+            ("x m", 8),
+            ("y m", 8),
+            ("z m", 7),
+            ("roll°", 5),
+            ("pitch°", 6),
+            ("yaw°", 4),
+            ("age", 9),
         ];
+        let headings =
+            std::iter::once("name".into()).chain(columns.map(|(heading, _)| right(heading.into())));
+        let widths = std::iter::once(Constraint::Fill(1))
+            .chain(columns.map(|(_, width)| Constraint::Length(width)));
         frame.render_widget(
             Table::new(rows, widths)
                 .header(Row::new(headings).dim())
-                .block(Block::bordered().title(title)),
+                .block(Block::bordered().title(title).title_bottom(advice)),
             area,
         );
     }
-}
-
-fn health<'a>(level: &Level, link: &Link) -> Line<'a> {
-    let (status, stats) = (level.status(), level.tracker().stats());
-    let colour = if status == Status::Live { Color::Green } else { Color::Yellow };
-    let counters = format!(
-        " {}  {:.0} packets/s  {} gaps  {} rejected  {} bytes discarded",
-        link.mode,
-        link.rate,
-        stats.sequence_gaps,
-        stats.rejected(),
-        link.discarded_bytes
-    );
-    Line::from(vec![format!(" {status} ").black().bg(colour).bold(), counters.into()])
 }
 
 #[cfg(test)]
 mod tests {
     use ratatui::{Terminal, backend::TestBackend};
     use usot_std::editor::{Catalog, WorldKind};
-    use usot_std::stream::Pose;
+    use usot_std::stream::{Clocks, Header, PacketBuf, Pose};
+    use usot_std::time::Instant;
 
     use super::*;
 
-    fn screen(view: &mut View, width: u16, height: u16) -> String {
+    fn hub(kind: WorldKind) -> pose::View {
         let actor = |name: &str, y: f64| {
-            Actor::new(
-                name.into(),
-                name.into(),
-                "C".into(),
-                Pose { location: [0.0, y, 0.0], rotation: [0.0, 0.0, 90.0] },
-            )
+            let pose = Pose { location: [0.0, y, 0.0], rotation: [-12.0, 34.0, 90.0] };
+            Actor::new(name.into(), name.into(), "C".into(), pose)
         };
-        let (mut level, actors) =
-            (Level::new(), vec![actor("Cart", 250.0), actor("Evil\x1b[2J", f64::MAX)]);
-        level
-            .install(Epoch::default(), Catalog::new("/M".into(), WorldKind::Editor, actors))
-            .unwrap();
-        let link = Link { rate: 59.9, discarded_bytes: 7, mode: "streaming", news: String::new() };
+        let (mut hub, actors) =
+            (pose::View::default(), vec![actor("Cart", 250.0), actor("Evil\x1b[2J", f64::MAX)]);
+        hub.level.install(Epoch::default(), Catalog::new("/M".into(), kind, actors)).unwrap();
+        (hub.now, hub.discarded_bytes) = (Instant::from_millis(40), 7);
+        hub
+    }
+
+    fn screen(view: &mut View, hub: &pose::View, width: u16, height: u16) -> String {
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        let drawn = terminal.draw(|frame| view.draw(frame, &level, &link)).unwrap();
+        let drawn = terminal.draw(|frame| view.draw(frame, hub, false, "")).unwrap();
         drawn.buffer.content.iter().map(|cell| cell.symbol()).collect()
+    }
+
+    #[track_caller]
+    fn assert_shows(screen: &str, texts: &[&str]) {
+        texts.iter().for_each(|text| assert!(screen.contains(text), "{text} in {screen}"));
     }
 
     #[test]
     fn it_shows_health_and_the_actors_that_match_with_names_as_text() {
-        let all = screen(&mut View::default(), 100, 12);
-        for text in
-            [" live ", "60 packets/s", "7 bytes discarded", "→ Cart", "2.50", r"Evil\u{1b}[2J"]
-        {
-            assert!(all.contains(text), "{text} in {all}");
+        let hub = hub(WorldKind::Editor);
+        for (width, height) in [(80, 24), (140, 12)] {
+            let all = screen(&mut View::default(), &hub, width, height);
+            assert_shows(
+                &all,
+                &[" live ", "editing", "7 bytes discarded", "→ Cart", r"Evil\u{1b}[2J"],
+            );
+            assert_shows(
+                &all,
+                &["z m roll° pitch° yaw°", "2.50    0.00   -12     34   90     40 ms"],
+            );
         }
-        let found =
-            screen(&mut View { search: "EVIL".into(), selected: 9, ..View::default() }, 100, 12);
+        let mut view = View { search: "EVIL".into(), selected: 9, ..View::default() };
+        let found = screen(&mut view, &hub, 100, 12);
         assert!(found.contains("1 match /EVIL") && !found.contains("Cart"));
     }
 
     #[test]
+    fn it_shows_the_clock_a_pause_and_then_doubt() {
+        let (mut view, mut hub) = (View::default(), hub(WorldKind::Play));
+        let mut shown = Vec::new();
+        for tenths in 1..=40u32 {
+            let world_seconds = f64::from(tenths.min(20)) / 10.0 + 5.0;
+            let clocks = Clocks { world_seconds, monotonic_ms: f64::from(tenths) * 100.0 };
+            let header = Header { sequence: tenths.into(), clocks, ..Header::default() };
+            hub.level.apply(&PacketBuf::new(&header, &[]).unwrap().as_packet()).unwrap();
+            hub.now = Instant::from_millis(100 * u64::from(tenths));
+            shown.push(screen(&mut view, &hub, 80, 24));
+        }
+        assert_shows(&shown[19], &["playing  at 2.0 s  world time 7.0 s", " 10 packets/s"]);
+        assert_shows(&shown[39], &["paused  at 4.0 s  world time 7.0 s"]);
+        hub.now = Instant::from_millis(9000);
+        assert_shows(
+            &screen(&mut view, &hub, 80, 24),
+            &[" silent ", "? Cart", "90    silent", "nothing is coming"],
+        );
+    }
+
+    #[test]
     fn it_fits_any_size() {
-        for (width, height) in [(0, 0), (1, 1), (3, 9), (40, 3)] {
-            assert_eq!(
-                screen(&mut View::default(), width, height).chars().count(),
-                usize::from(width * height)
-            );
+        for (width, height) in [(0, 0), (1, 1), (3, 9), (40, 3), (200, 2)] {
+            let drawn = screen(&mut View::default(), &hub(WorldKind::Play), width, height);
+            assert_eq!(drawn.chars().count(), usize::from(width * height));
         }
     }
 }

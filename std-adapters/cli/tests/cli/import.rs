@@ -97,7 +97,10 @@ fn tum_and_euroc_give_back_their_own_numbers_however_they_are_saved() {
 
 #[test]
 fn nanoseconds_are_kept() {
-    for row in ["1413393212255760431,0,0,1,1,0,0,0", "1.413393212255760431e+09 0 0 1 0 0 0 1"] {
+    for row in [
+        "1413393212205760999,0,0,0,1,0,0,0\n1413393212255760431,0,0,1,1,0,0,0",
+        "1.413393212205760999e+09 0 0 0 0 0 0 1\n1.413393212255760431e+09 0 0 1 0 0 0 1",
+    ] {
         let recording = import(row, &[]).exits(0, "").stdout;
         let export = usot(&["export", "-", "-o", "-", "--as", "mcap"], &recording).stdout;
         let time = 1_413_393_212_255_760_431u64.to_le_bytes();

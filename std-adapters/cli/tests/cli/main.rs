@@ -5,8 +5,10 @@ mod conformance;
 mod editor;
 mod export;
 mod feed;
+mod flight;
 mod frozen;
 mod import;
+mod info;
 #[cfg(unix)]
 mod interrupt;
 mod limits;

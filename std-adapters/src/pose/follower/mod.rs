@@ -336,7 +336,7 @@ impl Follower {
     /// A step's time on the wall's clock. Setting that clock while following changes nothing.
     pub fn wall_time(&self, time: Instant) -> SystemTime {
         let start = self.recorded_start().unwrap_or(self.started);
-        start.checked_add(time.duration_since(Instant::ZERO)).unwrap_or(start)
+        start.checked_add(self.steps.exact(time)).unwrap_or(start)
     }
 
     fn stream(&self) -> Option<&StreamFeed> {
