@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use usot_codec::pose::parts::Steady;
+use usot_codec::pose::parts::{Steady, TICK_BITS};
 
 use super::step::{Step, Timed};
 use crate::stream::SessionId;
@@ -35,6 +35,10 @@ impl SourceClock {
         match self.reading.replace(reading) {
             None => self.step_to(reading),
             Some(last) if last == reading => {}
+            // Two samples of one instant, such as a catalog and its packet, go out a tick apart.
+            Some(last) if (0..=1 << TICK_BITS).contains(&(reading - last)) => {
+                self.steady.set(reading, before + reading - last);
+            }
             Some(_) => {
                 let interval = self.steady.advance(reading, self.interval) - before;
                 self.interval = if interval < LEAP { interval } else { self.interval };
