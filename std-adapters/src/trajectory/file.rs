@@ -92,7 +92,7 @@ impl<'a> Trajectory<'a> {
         let shape = Shape::of(lines.ahead.make_contiguous())?;
         let layout = Layout::of(&shape, options)?;
         let header = shape.header.as_ref().map(|(_, line)| line.number);
-        let is_title = |line: &Line| !line.is_comment() && Some(line.number) != header;
+        let is_title = |line: &Line| !line.is_comment() && header.is_none_or(|it| line.number < it);
         let titles = lines.ahead.drain(..shape.preamble).filter(is_title).count();
         Ok(Self { lines, shape, titles, layout, options: *options, times: None })
     }
@@ -193,8 +193,15 @@ impl fmt::Display for Trajectory<'_> {
             Rotation::Matrix => f.write_str("a rotation matrix"),
             Rotation::Quaternion([x, .., w]) if w < x => f.write_str("a quaternion with w first"),
             Rotation::Quaternion(_) => f.write_str("a quaternion with w last"),
-            Rotation::Angles(_, unit) => {
-                write!(f, "roll, pitch and yaw in {}", unit.map_or("degrees", |unit| unit.word()))
+            Rotation::Angles(columns, unit) => {
+                write!(f, "roll, pitch and yaw in {}", unit.map_or("degrees", |unit| unit.word()))?;
+                let angles = ["roll", "pitch", "yaw"].into_iter().zip(columns);
+                let missing = Vec::from_iter(angles.filter(|it| it.1.is_none()).map(|it| it.0));
+                if missing.is_empty() {
+                    Ok(())
+                } else {
+                    write!(f, ", with {} at 0", missing.join(" and "))
+                }
             }
         }?;
         f.write_str(if *mark == DecimalMark::Comma { "; decimal commas" } else { "" })?;

@@ -1,6 +1,7 @@
 //! What the words of a header stand for.
 
 use super::cells::Cells;
+use super::number::is_number;
 use super::options::{AngleUnit, LengthUnit, TimeUnit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,27 @@ impl Header {
         header.column(Role::Position(0)).and(header.column(Role::Position(1))).and(Some(header))
     }
 
+    /// Takes the line below the header for its units, and says whether it is that.
+    pub(super) fn take_units(&mut self, cells: &Cells) -> bool {
+        let unit = |cell| {
+            String::from_utf8_lossy(cell)
+                .trim_matches([' ', '[', ']', '(', ')', '-'])
+                .to_lowercase()
+        };
+        let units: Vec<_> = cells.iter().map(unit).collect();
+        let are_units = units.iter().any(|it| meaning(it).is_some()) || units.concat().is_empty();
+        if !are_units || cells.iter().any(is_number) {
+            return false;
+        }
+        for (heading, below) in self.0.iter_mut().zip(units).filter(|(_, it)| !it.is_empty()) {
+            heading.unit = Some(match heading.unit.take() {
+                Some(own) if meaning(&own) != meaning(&below) => format!("{own} or {below}"),
+                _ => below,
+            });
+        }
+        true
+    }
+
     pub(super) fn columns(&self, role: Role) -> impl Iterator<Item = usize> {
         (0..self.0.len()).filter(move |&column| self.0[column].role == Some(role))
     }
@@ -65,18 +87,21 @@ impl Heading {
     fn new(text: String) -> Self {
         let (name, bracketed) = text.split_once(['[', '(']).unwrap_or((&text, ""));
         let (mut words, bracketed) = (words(name), bracketed.trim_matches([' ', ']', ')']));
-        let is_unit = |word: &String| {
-            LengthUnit::from_word(word).is_some()
-                || AngleUnit::from_word(word).is_some()
-                || TimeUnit::from_word(word).is_some()
-        };
-        let suffix = (words.len() > 1).then(|| words.pop_if(|word| is_unit(word))).flatten();
+        let suffix =
+            (words.len() > 1).then(|| words.pop_if(|word| meaning(word).is_some())).flatten();
         let unit = (!bracketed.is_empty()).then(|| bracketed.to_lowercase()).or(suffix);
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         let role = role(&words);
         let implied = matches!(words[..], [word] if TimeUnit::from_word(word).is_some());
         Self { role, unit: unit.or(implied.then(|| words[0].into())), text }
     }
+}
+
+/// The full name of a unit of any kind.
+fn meaning(word: &str) -> Option<&'static str> {
+    let length = LengthUnit::from_word(word).map(LengthUnit::word);
+    let angle = AngleUnit::from_word(word).map(AngleUnit::word);
+    length.or(angle).or(TimeUnit::from_word(word).map(TimeUnit::word))
 }
 
 /// In lower case, split at punctuation and where a capital follows a small letter.

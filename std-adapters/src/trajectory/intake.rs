@@ -1,6 +1,6 @@
 //! One file's rows, checked against each other and sorted out by actor.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::f32::consts::TAU;
 use std::time::Duration;
 
@@ -29,6 +29,8 @@ pub struct Imported {
     pub rows: u64,
     /// How many actors they are of.
     pub actors: usize,
+    /// How many of those have another's name, but for its case or the punctuation at its end.
+    pub lookalikes: usize,
     /// How many rows were bad.
     pub bad_rows: u64,
     /// How many rows gave way to a later one of the same actor and time.
@@ -279,6 +281,12 @@ impl<'a> Intake<'a> {
         }
         let length =
             Duration::from_nanos(self.span.map_or(0, |(first, last)| last.abs_diff(first)));
-        Imported { actors: self.tracks.len(), length, longest_step, ..self.found }
+        let plain = |track: &Track| {
+            let id = &self.all.parts[track.actor as usize].id;
+            id.trim_end_matches(['.', ',', ';', ':']).to_lowercase()
+        };
+        let actors = self.tracks.len();
+        let lookalikes = actors - self.tracks.iter().map(plain).collect::<HashSet<_>>().len();
+        Imported { actors, lookalikes, length, longest_step, ..self.found }
     }
 }

@@ -8,8 +8,12 @@ use super::options::{DecimalMark, TimeUnit};
 /// The cell as Rust spells a number. Beside decimal commas, a point would group thousands.
 #[inline]
 fn respelled(cell: &[u8], mark: DecimalMark) -> Option<Cow<'_, [u8]>> {
+    let cell = match cell.strip_prefix("\u{2212}".as_bytes()) {
+        Some(unsigned) => Cow::Owned([b"-", unsigned].concat()),
+        None => Cow::Borrowed(cell),
+    };
     match mark {
-        DecimalMark::Point => Some(cell.into()),
+        DecimalMark::Point => Some(cell),
         DecimalMark::Comma if cell.contains(&b'.') || cell.ends_with(b",") => None,
         DecimalMark::Comma => {
             Some(cell.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect())

@@ -60,15 +60,19 @@ impl Shape {
         widths.sort_unstable();
         let usual = widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
         let width = usual.map_or(0, |run| run[0]);
-        let header = header.or_else(|| {
+        let mut header = header.or_else(|| {
             let comments = lines[..first?].iter().enumerate().filter(|(_, line)| line.is_comment());
             let mut ways = Separator::ALL.map(Cells::new);
             comments.rev().find_map(|(at, line)| Some((in_comment(line, width, &mut ways)?, at)))
         });
         let begins_like_a_row =
             |line: &Line| line.text.trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
-        let preamble = match &header {
-            Some((_, at)) => at + 1,
+        let preamble = match &mut header {
+            Some((header, at)) => {
+                let below = lines.get(*at + 1).filter(|line| !line.is_comment());
+                let has_units = below.is_some_and(|it| header.take_units(cells.split(&it.text)));
+                *at + 1 + usize::from(has_units)
+            }
             None => {
                 lines.iter().position(begins_like_a_row).into_iter().chain(first).min().unwrap_or(0)
             }

@@ -133,6 +133,12 @@ fn tell(file: &Endpoint, imported: &Imported) {
         line += &format!("; {} skipped", counted(imported.bad_rows, "bad row"));
     }
     note(line);
+    if imported.lookalikes > 0 {
+        note(format_args!(
+            "warning: {file} has names that differ only in case or punctuation, and they are \
+             separate actors; `usot info` lists them"
+        ));
+    }
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {

@@ -83,6 +83,8 @@ fn tum_and_euroc_give_back_their_own_numbers_however_they_are_saved() {
         named("\u{FEFF}sep=;\nFlight 7;;;\n;;;", &table.replace(',', ";").replace('.', ",")),
         named("#TYPE System.Object", &quoted),
         quoted.replace('.', ","),
+        table.replace('-', "\u{2212}"),
+        table.replacen('\n', "\n[s],[m],[m],[m],-,-,-,-\n", 1),
     ];
     let utf16 = format!("\u{FEFF}{table}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for file in texts.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -316,4 +318,25 @@ fn a_crowd_that_comes_one_by_one_shares_its_catalogs() {
     assert_eq!(recording.windows(15).filter(|bytes| bytes == b"catalogRevision").count(), 257);
     let state = usot(&["state", "-", "--json"], &recording).exits(0, "").json();
     assert_eq!(state["actors"][1999]["location"][0], 599_900);
+}
+
+#[test]
+fn a_row_of_units_below_the_header_counts() {
+    let run = import("t,x,y,yaw\nms,mm,mm,rad\n0,10,20,1\n500,30,20,0\n", &[])
+        .exits(0, "in radians, with roll and pitch at 0\n");
+    let rows: [&[f64]; 2] =
+        [&[0., 1., -2., 0., 0., 0., -57.29578], &[0.5, 3., -2., 0., 0., 0., 0.]];
+    assert_rows(run, "unreal", &rows);
+    for file in ["t,x,y\ns,yd,yd\n0,1,2\n", "t,x_m,y_m\ns,cm,cm\n0,1,2\n"] {
+        import(file, &[]).exits(2, "give --units");
+    }
+}
+
+#[test]
+fn names_that_differ_only_in_case_get_a_warning() {
+    let with = |name| import(format!("t,name,x,y\n0,Cart,0,0\n1,{name},1,0\n"), &[]).stderr;
+    assert_eq!(
+        ["CART", "Cart.", "Card"].map(|it| with(it).contains("warning")),
+        [true, true, false]
+    );
 }
