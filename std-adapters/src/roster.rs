@@ -54,6 +54,8 @@ pub(crate) enum Change {
     Sample(Sample),
     /// This member's pose is no longer known.
     Lost(usize),
+    /// This member has come by its name, and so by another key.
+    Named(usize),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -206,26 +208,43 @@ impl Roster {
     }
 
     /// A beacon's names can come after its poses.
-    fn learn_names(&mut self, level: &Level, time: Duration, tell: impl FnMut(Change)) {
+    fn learn_names(&mut self, level: &Level, time: Duration, mut tell: impl FnMut(Change)) {
         let is_nameless = |(_, member): &(_, usize)| self.identities[*member].actor.is_none();
-        let mut superseded = Vec::new();
         for (index, member) in Vec::from_iter(self.placed().filter(is_nameless)) {
             let named = Identity::of(level, index);
             if named.actor.is_some() && self.by_key.contains_key(&named.key) {
                 self.places[usize::from(index)] = Place::Unseen;
-                superseded.extend(self.lose(member));
+                self.lose(member).into_iter().for_each(&mut tell);
             } else if named.actor.is_some() {
                 self.by_key.remove(&self.identities[member].key);
                 self.by_key.insert(named.key.clone(), member as u32);
                 self.identities[member] = named;
+                tell(Change::Named(member));
             }
         }
-        superseded.into_iter().for_each(tell);
         self.places
             .iter_mut()
             .filter(|it| **it == Place::LeftOut)
             .for_each(|it| *it = Place::Unseen);
         self.next_review = Some(time);
+    }
+
+    /// Forgets all but the chosen members of the live table, and gives each member's new number.
+    pub(crate) fn retain(&mut self, is_chosen: impl Fn(ActorIndex) -> bool) -> Vec<Option<usize>> {
+        let mut numbers = vec![None; self.members.len()];
+        self.placed().for_each(|(index, member)| numbers[member] = is_chosen(index).then_some(0));
+        numbers.iter_mut().flatten().enumerate().for_each(|(new, number)| *number = new);
+        let is_kept = || numbers.iter().map(Option::is_some);
+        let (mut members, mut identities) = (is_kept(), is_kept());
+        self.members.retain(|_| members.next() == Some(true));
+        self.identities.retain(|_| identities.next() == Some(true));
+        self.by_key = self.identities.iter().map(|it| it.key.clone()).zip(0..).collect();
+        for place in &mut self.places {
+            if let Place::Of(member) = *place {
+                *place = numbers[member as usize].map_or(Place::LeftOut, |it| Place::Of(it as u32));
+            }
+        }
+        numbers
     }
 
     /// Finds the actors that have fallen into doubt, or come out of it without moving.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::frame::{Frame, Turning, ros, ros_rotation};
 use super::moment::Moment;
-use crate::roster::{Sample, entry};
+use crate::roster::{Identity, Sample, entry};
 use crate::space::UnrealFrame;
 use crate::text::to_cell;
 
@@ -28,9 +28,9 @@ impl<W: Write> Csv<W> {
         Ok(Self { rows, frame, turnings: Vec::new() })
     }
 
-    pub(super) fn write(&mut self, moment: &Moment<'_>) -> io::Result<()> {
-        for &Sample { member, index, pose, .. } in moment.samples {
-            let actor = moment.identities[member].actor.as_ref();
+    pub(super) fn write(&mut self, moment: &Moment, identities: &[Identity]) -> io::Result<()> {
+        for &Sample { member, index, pose, .. } in &moment.samples {
+            let actor = identities[member].actor.as_ref();
             let (id, name) =
                 actor.map_or(("", ""), |actor| (actor.id.as_str(), &actor.display_name));
             let seconds = moment.time.as_secs_f64();

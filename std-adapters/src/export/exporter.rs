@@ -6,10 +6,11 @@ use super::csv::Csv;
 use super::foxglove::Foxglove;
 use super::frame::Frame;
 use super::moment::{Moment, PERIOD};
+use super::prelude::Prelude;
 use super::svg::Svg;
 use crate::choice::Choice;
 use crate::editor::{Level, LookupError};
-use crate::roster::{Change, Roster, Sample};
+use crate::roster::{Identity, Roster};
 use crate::stream::Status;
 
 /// No pose is held through a longer silence, even if no packet was lost in it.
@@ -33,19 +34,31 @@ pub enum Kind {
 /// [`finish`](Self::finish).
 pub struct Exporter<W: Write> {
     target: Target<W>,
-    start: SystemTime,
     choice: Choice,
     roster: Roster,
     /// The time of the latest step, and how many packets had been missed by then.
     before: Option<(Duration, u64)>,
-    lost: Vec<usize>,
-    samples: Vec<Sample>,
+    moment: Moment,
+    prelude: Option<Prelude>,
 }
 
 enum Target<W: Write> {
     Mcap(Box<Foxglove<W>>),
     Csv(Box<Csv<BufWriter<W>>>),
     Svg(Svg<W>),
+}
+
+impl<W: Write> Target<W> {
+    fn write(&mut self, moment: &Moment, identities: &[Identity]) -> io::Result<()> {
+        match self {
+            Self::Mcap(target) => target.write(moment, identities),
+            Self::Csv(target) => target.write(moment, identities),
+            Self::Svg(target) => {
+                target.add(moment, identities);
+                Ok(())
+            }
+        }
+    }
 }
 
 impl<W: Write> Exporter<W> {
@@ -58,16 +71,13 @@ impl<W: Write> Exporter<W> {
             }
             Kind::Svg => Target::Svg(Svg::new(output)),
         };
-        let (choice, (roster, lost, samples)) =
-            (Choice::of(Vec::<String>::new()), Default::default());
         Ok(Self {
             target,
-            start: SystemTime::UNIX_EPOCH,
-            choice,
-            roster,
+            choice: Choice::of(Vec::<String>::new()),
+            roster: Roster::default(),
             before: None,
-            lost,
-            samples,
+            moment: Moment::new(),
+            prelude: Some(Prelude::default()),
         })
     }
 
@@ -79,12 +89,13 @@ impl<W: Write> Exporter<W> {
 
     /// Says when the source began, for the times that a viewer shows. The default is 1970.
     pub fn set_start(&mut self, start: SystemTime) {
-        self.start = start;
+        self.moment.start = start;
     }
 
     /// Adds the step that has left `level` as it is, `time` after the start of the source.
     ///
     /// The first step gives every pose, so to export a range leave out the steps before it.
+    /// A beacon's first poses wait up to 1.5 s of the source's time for their names.
     pub fn write(&mut self, level: &Level, time: Duration) -> io::Result<()> {
         let missed = level.tracker().stats().missed_packets;
         let (last_time, last_missed) = self.before.unwrap_or((time, missed));
@@ -92,37 +103,31 @@ impl<W: Write> Exporter<W> {
         self.before = Some((time, missed));
         let is_whole =
             level.status() == Status::Live && missed == last_missed && !level.is_beacon();
-
-        let Self { choice, roster, lost, samples, .. } = self;
-        choice.update(level);
-        lost.clear();
-        samples.clear();
-        roster.update(
-            level,
-            time,
-            |index| choice.contains(index),
-            |change| match change {
-                Change::Sample(sample) => samples.push(sample),
-                Change::Lost(member) => lost.push(member),
-            },
-        );
-        let moment = Moment {
-            time,
-            start: self.start,
-            world_seconds: level.clocks().world_seconds,
-            follows_blackout: silence > if is_whole { LONGEST_REST } else { PERIOD },
-            lost,
-            samples,
-            identities: &roster.identities,
-        };
-        match &mut self.target {
-            Target::Mcap(target) => target.write(&moment),
-            Target::Csv(target) => target.write(&moment),
-            Target::Svg(target) => {
-                target.add(&moment);
-                Ok(())
-            }
+        if self.prelude.as_ref().is_some_and(|prelude| !prelude.goes_on(level)) {
+            self.end_prelude()?;
         }
+
+        let Self { choice, roster, moment, prelude, .. } = self;
+        choice.update(level);
+        moment.clear();
+        (moment.time, moment.world_seconds) = (time, level.clocks().world_seconds);
+        moment.follows_blackout = silence > if is_whole { LONGEST_REST } else { PERIOD };
+        let is_chosen = |index| prelude.is_some() || choice.contains(index);
+        roster.update(level, time, is_chosen, |change| moment.note(change));
+        match prelude.as_mut().map(|prelude| prelude.hold(moment, level, &roster.identities)) {
+            None => self.target.write(moment, &roster.identities),
+            Some(true) => Ok(()),
+            Some(false) => self.end_prelude(),
+        }
+    }
+
+    fn end_prelude(&mut self) -> io::Result<()> {
+        let Some(prelude) = self.prelude.take() else { return Ok(()) };
+        let numbers = self.roster.retain(|index| self.choice.contains(index));
+        prelude.moments.into_iter().try_for_each(|mut moment| {
+            moment.renumber(&numbers);
+            self.target.write(&moment, &self.roster.identities)
+        })
     }
 
     /// Whether no actor has had a pose yet.
@@ -136,7 +141,8 @@ impl<W: Write> Exporter<W> {
     }
 
     /// Ends the file.
-    pub fn finish(self) -> io::Result<()> {
+    pub fn finish(mut self) -> io::Result<()> {
+        self.end_prelude()?;
         match self.target {
             Target::Mcap(target) => target.finish(&self.roster.identities),
             Target::Csv(target) => target.finish(),

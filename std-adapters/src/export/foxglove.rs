@@ -92,22 +92,22 @@ impl<W: Write> Foxglove<W> {
         })
     }
 
-    pub(super) fn write(&mut self, moment: &Moment<'_>) -> io::Result<()> {
+    pub(super) fn write(&mut self, moment: &Moment, identities: &[Identity]) -> io::Result<()> {
         self.start = moment.start;
         if moment.follows_blackout {
-            self.black_out(moment.identities)?;
+            self.black_out(identities)?;
         } else {
             let is_silence = moment.time - self.now > PERIOD;
-            self.repeat_until(moment.time, moment.identities)?;
-            self.end_rests(moment, is_silence)?;
+            self.repeat_until(moment.time, identities)?;
+            self.end_rests(moment, identities, is_silence)?;
         }
         self.now = moment.time;
         let mut due = self.apply(moment);
         if moment.follows_blackout {
             due = self.known().map(|(member, _)| member).collect();
         }
-        self.send_transforms(&due, moment.identities)?;
-        self.send_listings(moment)
+        self.send_transforms(&due, identities)?;
+        self.send_listings(moment, identities)
     }
 
     pub(super) fn finish(mut self, identities: &[Identity]) -> io::Result<()> {
@@ -122,12 +122,12 @@ impl<W: Write> Foxglove<W> {
     }
 
     /// Gives the members that have a new pose.
-    fn apply(&mut self, moment: &Moment<'_>) -> Vec<usize> {
-        for &member in moment.lost {
+    fn apply(&mut self, moment: &Moment) -> Vec<usize> {
+        for &member in &moment.lost {
             self.known -= usize::from(self.bodies[member].placement.take().is_some());
             (self.scene.is_outdated, self.points.is_outdated) = (true, true);
         }
-        for sample in moment.samples {
+        for sample in &moment.samples {
             let body = entry(&mut self.bodies, sample.member);
             let position = UnrealFrame::default().position(sample.pose.location);
             let placement =
@@ -138,7 +138,17 @@ impl<W: Write> Foxglove<W> {
             self.scene.is_outdated |= is_new;
             self.points.is_outdated = true;
         }
-        moment.samples.iter().map(|sample| sample.member).collect()
+        let mut due: Vec<_> = moment.samples.iter().map(|sample| sample.member).collect();
+        // A name gives an actor another frame, to which all that is drawn for it must move.
+        for &member in &moment.named {
+            let Some(body) = self.bodies.get(member) else { continue };
+            due.extend((body.sampled != moment.time).then_some(member));
+            if let Some((_, is_shown)) = self.outlines.get_mut(member) {
+                *is_shown &= body.placement.is_none();
+            }
+            self.scene.is_outdated = true;
+        }
+        due
     }
 
     /// Hides everyone, once the latest poses are too old.
@@ -174,7 +184,12 @@ impl<W: Write> Foxglove<W> {
     }
 
     /// Repeats the transform of each resting actor that now moves, at the last time that it held.
-    fn end_rests(&mut self, moment: &Moment<'_>, is_silence: bool) -> io::Result<()> {
+    fn end_rests(
+        &mut self,
+        moment: &Moment,
+        identities: &[Identity],
+        is_silence: bool,
+    ) -> io::Result<()> {
         if is_silence {
             self.now = self.now.max(moment.time - JUMP);
         }
@@ -187,7 +202,7 @@ impl<W: Write> Foxglove<W> {
         };
         let moving = moment.samples.iter().map(|sample| sample.member);
         let rested: Vec<_> = moving.filter(has_rested).collect();
-        self.send_transforms(&rested, moment.identities)
+        self.send_transforms(&rested, identities)
     }
 
     fn log_time(&self) -> SystemTime {
@@ -217,17 +232,17 @@ impl<W: Write> Foxglove<W> {
         self.send(self.transforms, &FrameTransforms { transforms })
     }
 
-    fn send_listings(&mut self, moment: &Moment<'_>) -> io::Result<()> {
+    fn send_listings(&mut self, moment: &Moment, identities: &[Identity]) -> io::Result<()> {
         let period = |crowded| if self.known > CROWD { crowded } else { Duration::ZERO };
         let (scene_period, points_period) = (period(PERIOD), period(CROWD_POINTS_PERIOD));
-        self.send_scene(moment.identities, scene_period)?;
+        self.send_scene(identities, scene_period)?;
         let gone = moment.lost.iter().filter(|&&member| self.bodies[member].placement.is_none());
         let deletions: Vec<_> = gone
-            .map(|&member| self.deletion(Deletion::MatchingId, &moment.identities[member].key))
+            .map(|&member| self.deletion(Deletion::MatchingId, &identities[member].key))
             .collect();
         let has_losses = !deletions.is_empty();
         if has_losses && self.scene.is_outdated {
-            self.send_outlines(moment.identities)?;
+            self.send_outlines(identities)?;
             self.send(self.scene.channel, &SceneUpdate { deletions, entities: Vec::new() })?;
         }
         self.send_points(if has_losses { Duration::ZERO } else { points_period })

@@ -25,6 +25,7 @@ mod foxglove;
 mod frame;
 mod moment;
 mod palette;
+mod prelude;
 mod protobuf;
 mod shapes;
 mod svg;

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::roster::{Identity, Sample};
+use crate::roster::{Change, Sample};
 
 /// A viewer is told of each actor at least this often, and a pose holds this long with no word
 /// from its source.
 pub(super) const PERIOD: Duration = Duration::from_secs(1);
 
 /// What one step of the source has changed.
-pub(super) struct Moment<'a> {
+#[derive(Clone)]
+pub(super) struct Moment {
     /// From the start of the source.
     pub(super) time: Duration,
     pub(super) start: SystemTime,
@@ -17,8 +18,45 @@ pub(super) struct Moment<'a> {
     /// The source was silent for longer than [`PERIOD`], and nothing is known of that time.
     pub(super) follows_blackout: bool,
     /// The members that are no longer known. They may be among the samples again.
-    pub(super) lost: &'a [usize],
-    pub(super) samples: &'a [Sample],
-    /// By member.
-    pub(super) identities: &'a [Identity],
+    pub(super) lost: Vec<usize>,
+    /// Those that had no name before.
+    pub(super) named: Vec<usize>,
+    pub(super) samples: Vec<Sample>,
+}
+
+impl Moment {
+    pub(super) const fn new() -> Self {
+        Self {
+            time: Duration::ZERO,
+            start: SystemTime::UNIX_EPOCH,
+            world_seconds: 0.0,
+            follows_blackout: false,
+            lost: Vec::new(),
+            named: Vec::new(),
+            samples: Vec::new(),
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.lost.clear();
+        self.named.clear();
+        self.samples.clear();
+    }
+
+    pub(super) fn note(&mut self, change: Change) {
+        match change {
+            Change::Sample(sample) => self.samples.push(sample),
+            Change::Lost(member) => self.lost.push(member),
+            Change::Named(member) => self.named.push(member),
+        }
+    }
+
+    /// Gives each member its new number, and leaves out those that have none. By now all have the
+    /// names that they were waiting for.
+    pub(super) fn renumber(&mut self, numbers: &[Option<usize>]) {
+        self.named.clear();
+        let renumber = |member: &mut usize| numbers[*member].map(|new| *member = new).is_some();
+        self.lost.retain_mut(renumber);
+        self.samples.retain_mut(|sample| renumber(&mut sample.member));
+    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::moment::Moment;
 use super::palette::COLOURS;
-use crate::roster::Sample;
+use crate::roster::{Identity, Sample};
 use crate::text::escaped;
 
 const MAX_TRAILS: usize = 1000;
@@ -50,6 +50,10 @@ impl Trail {
     }
 }
 
+fn label(who: &Identity) -> String {
+    who.label().chars().take(LABEL_LEN + 1).collect()
+}
+
 pub(super) struct Svg<W> {
     out: W,
     trails: Vec<Trail>,
@@ -63,23 +67,28 @@ impl<W: Write> Svg<W> {
         Self { out, trails: Vec::new(), points: 0, is_crowded: false, seconds: None }
     }
 
-    pub(super) fn add(&mut self, moment: &Moment<'_>) {
+    pub(super) fn add(&mut self, moment: &Moment, identities: &[Identity]) {
         if moment.follows_blackout {
             self.trails.iter_mut().for_each(|trail| trail.is_interrupted = true);
         }
         let seconds = moment.time.as_secs_f64();
         self.seconds = Some((self.seconds.map_or(seconds, |(from, _)| from), seconds));
-        for sample in moment.samples {
-            self.add_sample(sample, moment.identities[sample.member].label());
+        for sample in &moment.samples {
+            self.add_sample(sample, &identities[sample.member]);
+        }
+        for &member in &moment.named {
+            if let Some(trail) = self.trails.get_mut(member) {
+                trail.label = label(&identities[member]);
+            }
         }
     }
 
-    fn add_sample(&mut self, sample: &Sample, label: &str) {
+    fn add_sample(&mut self, sample: &Sample, who: &Identity) {
         let [x, y, _] = sample.pose.location;
         let point = [y / 100.0, x / 100.0];
         if sample.member == self.trails.len() && sample.member < MAX_TRAILS {
             self.trails.push(Trail {
-                label: label.chars().take(LABEL_LEN + 1).collect(),
+                label: label(who),
                 points: Vec::new(),
                 stride: 1,
                 samples: 0,

@@ -7,7 +7,11 @@ use prost::Message;
 use super::protobuf::{FrameTransform, FrameTransforms, PointCloud, SceneUpdate};
 use super::{Exporter, Kind};
 use crate::editor::{Actor, Catalog, Level, WorldKind};
+use crate::io::Drain;
+use crate::link::{self, Deframer};
+use crate::pose::{FixedSender, SenderOptions, Step, Timeline};
 use crate::stream::{ActorIndex, Epoch, Header, PacketBuf, Pose, Record, Revision};
+use crate::time::Instant;
 
 fn at(metres: f64, yaw: f32) -> Pose {
     Pose { location: [100.0 * metres, 0.0, 0.0], rotation: [0.0, 0.0, yaw] }
@@ -40,6 +44,35 @@ impl Shoot<'_> {
         self.header.clocks.monotonic_ms = millis as f64;
         self.level.apply(&PacketBuf::new(&self.header, &moved).unwrap().as_packet()).unwrap();
         self.step(millis);
+    }
+
+    /// Four seconds of a head, and of a hand at rest, less the frames that `is_lost` picks by their
+    /// kind and time.
+    fn beacon(&mut self, is_lost: impl Fn(link::Kind, u64) -> bool) {
+        let mut sender = FixedSender::<2>::new(SenderOptions::default());
+        let [head, hand] = ["head", "hand"].map(|name| sender.add(name).unwrap());
+        let (mut frames, mut timeline) = (Deframer::new(), Timeline::new());
+        sender.set(hand, &at(-1.0, 0.0)).unwrap();
+        for millis in (0..4000).step_by(50) {
+            let now = Instant::from_millis(millis);
+            sender.set(head, &at(millis as f64, 0.0)).unwrap();
+            if (3000..3500).contains(&millis) {
+                sender.withdraw(head).unwrap();
+            }
+            sender.sample(now);
+            while let mut bytes @ [_, ..] = sender.pending() {
+                let (len, frame) = (bytes.len(), frames.decode(&mut bytes).unwrap().unwrap());
+                let step = if frame.kind == link::Kind::POSES { Step::Poses } else { Step::Names };
+                if !is_lost(frame.kind, millis) {
+                    timeline.push(step(frame.payload.into()), 0, Some(now));
+                }
+                sender.drained(len);
+            }
+            while let Some(timed) = timeline.pop() {
+                self.level.take(&timed).unwrap();
+                self.step(millis);
+            }
+        }
     }
 }
 
@@ -79,14 +112,15 @@ impl Export {
             .collect()
     }
 
+    fn latest<M: Message + Default>(&self, topic: &str, millis: u64) -> M {
+        self.messages(topic).into_iter().rfind(|(time, _)| *time <= millis).unwrap().1
+    }
+
     /// The boxes, the points, and whether the first actor has its outline, after a seek.
     fn seen_at(&self, millis: u64) -> (usize, usize, bool) {
-        fn latest<M>(messages: Vec<(u64, M)>, millis: u64) -> M {
-            messages.into_iter().rfind(|(time, _)| *time <= millis).unwrap().1
-        }
-        let scene: SceneUpdate = latest(self.messages("/scene"), millis);
+        let scene: SceneUpdate = self.latest("/scene", millis);
         let [points, outline]: [PointCloud; 2] =
-            ["/actors", "/outlines/0_0"].map(|topic| latest(self.messages(topic), millis));
+            ["/actors", "/outlines/0_0"].map(|topic| self.latest(topic, millis));
         let points = points.data.len() / points.point_stride as usize;
         (scene.entities.len(), points, !outline.data.is_empty())
     }
@@ -169,4 +203,23 @@ fn quaternions_keep_their_sign_through_whole_turns() {
         export.transforms("0").into_iter().flat_map(|(_, it)| it.rotation).collect();
     assert_eq!(rotations.len(), 100);
     assert!(rotations.windows(2).all(|pair| pair[0].z * pair[1].z + pair[0].w * pair[1].w > 0.98));
+}
+
+#[test]
+fn what_is_drawn_follows_an_actor_that_is_named_late() {
+    let export =
+        Export::of(|shoot| shoot.beacon(|kind, millis| kind == link::Kind::NAMES && millis < 2000));
+    let outline = |millis| export.latest::<PointCloud>("/outlines/1_actor_1", millis).frame_id;
+    assert_eq!([outline(1900), outline(2900)], ["actor 1", "hand"]);
+    let scene: SceneUpdate = export.latest("/scene", 2900);
+    assert_eq!(Vec::from_iter(scene.entities.iter().map(|it| &it.frame_id)), ["head", "hand"]);
+    assert!(matches!(export.track("hand")[0], (2000..2900, -1.0)));
+}
+
+#[test]
+fn an_actor_that_a_beacon_withdraws_is_not_drawn() {
+    let export = Export::of(|shoot| shoot.beacon(|_, _| false));
+    let boxes = |millis| export.latest::<SceneUpdate>("/scene", millis).entities.len();
+    assert_eq!([2950, 3050, 3450, 3500].map(boxes), [2, 1, 1, 2]);
+    assert!(export.track("head").iter().all(|(time, _)| !(3050..3500).contains(time)));
 }

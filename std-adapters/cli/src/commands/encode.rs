@@ -4,6 +4,7 @@ use anyhow::Context;
 use usot_std::stream::PacketBuf;
 use usot_std::transport::Endpoint;
 
+use crate::deferred::defer;
 use crate::json_lines::JsonLines;
 use crate::output::OutputArgs;
 use crate::report::{Report, note};
@@ -22,7 +23,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut lines = JsonLines::new(text::as_utf8(progress::Shown::from(input::open(&args.file)?)));
-    let mut sink = args.output.open(Some(&args.file))?;
+    let mut sink = defer(&args.output, [&args.file], || args.output.open(Some(&args.file)))?;
     let (mut bad_lines, mut any_good) = (0, false);
     while lines
         .advance()
@@ -46,6 +47,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     if !any_good && bad_lines == 0 {
         note(format_args!("{} is empty", args.file));
+        sink.finish().map_err(|error| args.output.failure(error))?;
     }
     Ok(())
 }

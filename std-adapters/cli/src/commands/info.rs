@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use usot_std::info::{ActorSummary, Periods, Summary};
 use usot_std::pose::{Event, FollowOptions, Follower};
-use usot_std::stream::Format;
+use usot_std::stream::{Format, Status};
 use usot_std::time::Instant;
 use usot_std::transport::Endpoint;
 
@@ -207,6 +207,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     match followed {
         Err(advice) if follower.format() == Some(Format::Scene) => note(advice),
         other => other?,
+    }
+    if follower.discarded_bytes() > 0 && follower.level().status() == Status::Waiting {
+        note("if this is a trajectory or a CSV file, `usot import` makes a recording of it");
     }
     let info = Info::new(&summary, &follower, report.faults());
     Ok(if args.json { print_json(&info) } else { info.print(&summary) }?)

@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use crate::import::{Folder, import};
+use usot_std::io::Drain;
+use usot_std::link::{Deframer, Framer, Kind};
+
+use crate::import::{Folder, assert_near, import, samples};
 use crate::run::usot;
 
 fn recording() -> Vec<u8> {
@@ -63,4 +66,66 @@ fn the_plot_has_its_origin_and_axes_or_says_where_it_is() {
         far.contains("the middle is at X 501.0 m, Y 70.0 m") && !far.contains("\"axis\""),
         "{far}"
     );
+}
+
+/// Four seconds at 10 Hz, as a receiver has them that hears no name in so many first samples.
+fn beacon_with_late_names(mut nameless: usize) -> Vec<u8> {
+    let rows = (0..40).map(|n| format!("{n}e-1,hand,0,{n}\n{n}e-1,head,{n},0\n"));
+    let recording = import(format!("t,name,x,y\n{}", String::from_iter(rows)), &[]).stdout;
+    let replay = ["replay", "-", "-o", "-", "--speed", "0", "--as", "beacon", "--refresh", "5"];
+    let sent = usot(&replay, &recording);
+    let (mut rest, mut frames, mut heard) = (&sent.stdout[..], Deframer::new(), Vec::new());
+    while let Some(frame) = frames.decode(&mut rest).transpose().unwrap() {
+        nameless = nameless.saturating_sub((frame.kind == Kind::POSES).into());
+        if frame.kind == Kind::POSES || nameless == 0 {
+            let mut framer = Framer::new();
+            framer.push(frame.kind, frame.payload).unwrap();
+            heard.extend(framer.pending());
+        }
+    }
+    heard
+}
+
+#[test]
+fn a_beacons_first_poses_wait_for_their_names() {
+    let (late, prompt) = (beacon_with_late_names(4), beacon_with_late_names(0));
+    assert_eq!(samples(&late, "ros"), samples(&prompt, "ros"));
+    let export = |kind, beacon| {
+        let run = usot(&["export", "-", "-o", "-", "--as", kind, "--actor", "head"], beacon);
+        run.exits(0, "").stdout
+    };
+    for kind in ["csv", "svg", "mcap"] {
+        let file = export(kind, &late);
+        assert!(file == export(kind, &prompt), "{kind}");
+        let has = |name: &[u8]| file.windows(4).any(|bytes| bytes == name);
+        assert!(has(b"head") && !has(b"hand"), "{kind}");
+    }
+}
+
+#[test]
+fn an_actor_whose_name_comes_much_later_is_chosen_and_labelled_then() {
+    let beacon = beacon_with_late_names(25);
+    let export = |flags: &[&str]| {
+        usot(&[&["export", "-", "-o", "-"], flags].concat(), &beacon).exits(0, "").text().to_owned()
+    };
+    let csv = export(&["--as", "csv", "--actor", "head"]);
+    let rows: Vec<Vec<_>> = csv.lines().skip(1).map(|row| row.split(',').collect()).collect();
+    assert!((8..18).contains(&rows.len()) && rows.iter().all(|row| row[4] == "head"), "{csv}");
+    let last = [0, 5].map(|column| rows[rows.len() - 1][column].parse().unwrap());
+    assert_near(&last, &[3.9, 3900.0], 0.011);
+    let plot = export(&["--as", "svg"]);
+    assert!(plot.contains(">head<") && !plot.contains("actor 1"), "{plot}");
+}
+
+#[test]
+fn a_command_that_finds_nothing_sound_touches_no_file() {
+    let folder = Folder::new();
+    let (old, new) = (folder.save("old", "good"), folder.path("new"));
+    for command in [&["encode"][..], &["import"], &["export", "--as", "csv"]] {
+        for out in [&old, &new] {
+            let run = usot(&[command, &["-", "-o", out, "--force"]].concat(), b"nonsense");
+            assert_ne!(run.status, 0);
+        }
+        assert!(fs::read(&old).unwrap() == b"good" && !fs::exists(&new).unwrap(), "{command:?}");
+    }
 }

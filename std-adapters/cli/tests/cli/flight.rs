@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use usot_std::link::{Deframer, Kind};
 use usot_std::pose::{Beacon, FixedReceiver};
 use usot_std::time::Instant;
 
@@ -49,20 +50,19 @@ fn arrives_as_it_was(tum: &str) {
     let replay = ["replay", &recording, "-o", "-", "--speed", "0", "--as", "beacon"];
     let mut receiver = FixedReceiver::<_, 1>::new(Beacon::new());
     receiver.choose(["drone"], Duration::from_millis(100)).unwrap();
-    let (mut rest, mut now) = (rows.iter().peekable(), Instant::ZERO);
+    // The catalog has the first pose, and then its packet has it too.
+    let (mut rest, mut frames) = (rows[..1].iter().chain(&rows).peekable(), Deframer::new());
     for byte in usot(&replay, b"").exits(0, "").stdout {
+        let Some(&row) = rest.peek() else { break };
+        let now = Instant::from_micros(((row[0] - rows[0][0]) * 1e6) as u64);
         receiver.receive(&[byte], now);
-        let Some((seen, row)) = receiver.pose(0, now).ok().zip(rest.peek()) else { continue };
-        let time = |row: &[f64]| Instant::from_micros(((row[0] - rows[0][0]) * 1e6) as u64);
-        if seen.age() < Duration::from_millis(20) {
-            assert_near(
-                &seen.pose().location,
-                &[100.0 * row[1], -100.0 * row[2], 100.0 * row[3]],
-                0.011,
-            );
-            assert_near(&body_of_rotator(seen.pose().rotation), &body_of_quaternion(row), 2e-4);
+        if frames.decode(&mut &[byte][..]).is_some_and(|it| it.unwrap().kind == Kind::POSES) {
+            let seen = receiver.pose(0, now).unwrap();
+            let location = [100.0 * row[1], -100.0 * row[2], 100.0 * row[3]];
+            assert!(seen.age() < Duration::from_millis(1), "{seen:?}");
+            assert_near(&seen.pose().location, &location, 0.011);
+            assert_near(&body_of_rotator(seen.pose().rotation), &body_of_quaternion(row), 4e-4);
             rest.next();
-            now = rest.peek().map_or(now, |next| time(next));
         }
     }
     assert_eq!(rest.count(), 0);

@@ -74,7 +74,7 @@ fn it_reads_every_format() {
     for wire in ["usot", "link", "beacon"] {
         let found = info(&replayed(&folder, wire));
         assert!(
-            found["format"] == wire && (found["seconds"].as_f64().unwrap() - 6.0).abs() < 0.11,
+            found["format"] == wire && (found["seconds"].as_f64().unwrap() - 6.0).abs() < 0.001,
             "{found}"
         );
         assert!(
@@ -88,6 +88,7 @@ fn it_reads_every_format() {
         "scene"
     );
     assert_eq!(info(b"")["format"], "unknown");
+    usot(&["info", "-"], b"0 1 2 3 0 0 0 1\n").exits(1, "`usot import`");
 }
 
 #[test]
