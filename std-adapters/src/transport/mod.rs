@@ -37,6 +37,7 @@ mod unix_socket;
 
 pub use endpoint::{Endpoint, ParseEndpointError};
 pub use error::OpenError;
+#[cfg(feature = "editor")]
 pub(crate) use machine::READ_LEN;
 pub use machine::{drain, fill};
 pub use silence::Silence;
