@@ -199,6 +199,9 @@ impl Taper {
 
 impl Maker for Taper {
     fn take(&mut self, timed: &Timed, follower: &Follower, made: &mut Made) -> io::Result<()> {
+        if matches!(timed.step, Step::Damage) {
+            return Ok(());
+        }
         let (recorder, time) = (self.recorder()?, follower.wall_time(timed.time));
         let recorder = self.recorder.insert(recorder);
         match &timed.step {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use usot_alloc::pose::{RelayNote, Timed};
+use usot_alloc::pose::{RelayNote, Step, Timed};
 
 use super::lock::lock;
 use super::outlet::Outlet;
@@ -57,6 +57,7 @@ impl Running {
             told,
             viewed,
             has_begun: false,
+            has_failed: false,
         };
         Self { shared, notices: receiver, thread: Some(std::thread::spawn(move || turning.run())) }
     }
@@ -120,12 +121,14 @@ struct Turning {
     told: HashSet<String>,
     viewed: Instant,
     has_begun: bool,
+    has_failed: bool,
 }
 
 impl Turning {
     fn run(mut self) -> Summary {
         let error = self.follow().err();
-        if error.is_none() {
+        // A source that has failed before its first step leaves no file, and harms none.
+        if error.is_none() && (self.has_begun || !self.has_failed) {
             self.outlets.iter_mut().for_each(|outlet| outlet.finish(&self.follower));
             self.tell_notes();
             self.drain();
@@ -161,7 +164,10 @@ impl Turning {
             self.wait_for_outputs();
             match self.follower.advance()? {
                 Some(Event::Step(timed)) => self.give(Some(&timed)),
-                Some(Event::Notice(notice)) => self.tell(notice),
+                Some(Event::Notice(notice)) => {
+                    self.has_failed |= notice.is_fault();
+                    self.tell(notice);
+                }
                 Some(Event::Idle) => {
                     self.tend();
                     self.give(None);
@@ -179,7 +185,7 @@ impl Turning {
     }
 
     fn give(&mut self, timed: Option<&Timed>) {
-        self.has_begun |= timed.is_some();
+        self.has_begun |= timed.is_some_and(|timed| !matches!(timed.step, Step::Damage));
         self.outlets.iter_mut().for_each(|outlet| outlet.take(timed, &self.follower));
         self.tell_notes();
     }
