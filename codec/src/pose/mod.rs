@@ -38,7 +38,7 @@
 //! - Loss never makes a pose wrong. The pose grows old until a later message vouches for it.
 //! - A message vouches for an actor at rest only if no move of that actor can have been missed.
 //! - Age counts from sampling, so time spent in a buffer counts. A wire that goes one way cannot
-//!   show a delay that every message has had, or one that grows by less than 12 ms a second: clocks
+//!   show a delay that all of a sender's messages have had, or one that grows by less than 12 ms a second: clocks
 //!   drift by that much. A sudden delay of 3 s or more that then keeps level for 30 s is taken for a
 //!   sender whose clock stopped while it slept.
 //! - An interpolated or predicted pose [says so](Reading::basis).

@@ -222,7 +222,8 @@ impl Level {
         }
         let first = *self.source.first.get_or_insert(last.unwrap_or(epoch));
         self.source.is_reindexed = !session::have_same_indices(first, epoch);
-        let is_kept = last.is_none_or(|last| session::have_same_indices(last, epoch));
+        let is_kept = self.source.has_stable_indices
+            || last.is_none_or(|last| session::have_same_indices(last, epoch));
         self.counts.seatings += u64::from(!is_kept || !self.roster.is_empty());
         (self.catalog, self.roster, self.source.is_announced) = (None, Shared::default(), false);
         (self.counts.names, self.header.actors_sampled) = (self.counts.names + 1, 0);

@@ -1,15 +1,16 @@
 //! A fresh stream for one peer, from a level that changes under it.
 
+mod cast;
+mod encoder;
 mod frames;
 mod map;
 mod options;
 mod packets;
+mod priming;
 mod room;
 mod scenes;
 mod thinning;
 
-use alloc::boxed::Box;
-use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::time::Duration;
 
@@ -18,33 +19,24 @@ use usot_codec::pose::SenderError;
 pub use self::options::{Encoding, RelayNote, RelayOptions, RelayStats};
 pub use self::room::SceneRoom;
 
-use self::frames::{Frames, Word};
-use self::packets::Packets;
-use self::scenes::Scenes;
+use self::cast::Cast;
+use self::encoder::Encoder;
+use self::frames::Word;
+use self::priming::Priming;
 use self::thinning::Thinning;
 use super::level::{Counts, Level};
 use super::session;
-use crate::editor::lookup::LookupError;
 use crate::error::Rate;
 use crate::flow::RateBudget;
 use crate::io::Drain;
-use crate::stream::{Clocks, MAX_ACTORS, ProducerStats, Status};
+use crate::stream::{Clocks, ProducerStats, Status};
 use crate::time::Instant;
 
-/// A peer cannot see how late its first sample is, so that one is no older than this, in microseconds.
-const PROMPT: i64 = 30_000;
 /// For so long an actor may lag the rest of a beacon's samples, as it does when a frame is lost.
 const LAG: i64 = 100_000;
 /// A peer gets this many refreshes at once, and then one in each [`REFRESH_PERIOD`].
 const REFRESHES: u32 = 4;
 const REFRESH_PERIOD: Duration = Duration::from_millis(100);
-
-#[derive(Debug)]
-enum Encoder {
-    Packets(Box<Packets>),
-    Frames(Box<Frames>),
-    Scenes(Box<Scenes>),
-}
 
 /// Turns a [`Level`] into a stream on any wire, whose indices hold still.
 ///
@@ -80,8 +72,7 @@ pub struct Relay {
     options: RelayOptions,
     seed: u128,
     encoder: Encoder,
-    /// The level's seat for each chosen name, and whether its absence has been reported.
-    chosen: Vec<(Option<usize>, bool)>,
+    cast: Cast,
     /// The level's counts when it was last sampled, unless it never was.
     seen: Option<Counts>,
     /// The run, and whether it keeps each actor at its index.
@@ -93,8 +84,7 @@ pub struct Relay {
     unsettled: Option<i64>,
     stale_since: Option<Instant>,
     is_reset: bool,
-    /// The peer has had a sample that was not late.
-    is_primed: bool,
+    priming: Priming,
     thinning: Thinning,
     refreshes: RateBudget,
     is_refresh_wanted: bool,
@@ -107,15 +97,10 @@ impl Relay {
     /// Its run and session are made of `seed`, which should be random. Two relays may share its low
     /// 32 bits only if they give each actor the same index.
     pub fn new(options: RelayOptions, seed: u128) -> Result<Self, SenderError> {
-        let encoder = match options.encoding {
-            Encoding::Beacon => Encoder::Frames(Box::new(Frames::new(&options)?)),
-            Encoding::Scene => Encoder::Scenes(Box::new(Scenes::new(&options, seed))),
-            Encoding::Usot | Encoding::Link => Encoder::Packets(Box::new(Packets::new(&options))),
-        };
         Ok(Self {
             seed,
-            encoder,
-            chosen: alloc::vec![(None, false); options.actors.len()],
+            encoder: Encoder::new(&options, seed)?,
+            cast: Cast::new(&options.actors),
             seen: None,
             run: None,
             sent: 0,
@@ -123,7 +108,7 @@ impl Relay {
             unsettled: None,
             stale_since: None,
             is_reset: false,
-            is_primed: false,
+            priming: Priming::default(),
             thinning: Thinning::new((options.period.as_micros() as f64 * options.speed) as i64),
             refreshes: RateBudget::new(Rate::Emit, REFRESHES, REFRESH_PERIOD),
             is_refresh_wanted: false,
@@ -141,7 +126,7 @@ impl Relay {
     pub fn finish(&mut self, level: &Level, now: Instant) -> Vec<RelayNote> {
         let mut notes = self.advance(level, now, true);
         if level.status() != Status::Waiting {
-            self.report_missing(level, &mut notes);
+            self.cast.report_missing(level, &mut notes);
         }
         notes
     }
@@ -150,9 +135,10 @@ impl Relay {
     #[doc(hidden)]
     pub fn update_untimed(&mut self, level: &Level) -> Vec<RelayNote> {
         if self.seen.is_none_or(|seen| seen.names != level.counts.names) {
-            self.chosen.iter_mut().for_each(|(_, is_reported)| *is_reported = false);
+            self.cast.report_again();
         }
-        self.is_primed = true;
+        self.priming = Priming::default();
+        self.priming.sent(Instant::ZERO);
         self.finish(level, Instant::ZERO)
     }
 
@@ -166,7 +152,15 @@ impl Relay {
         let (time, seen) = (level.sampled(), self.seen.unwrap_or_default());
         let is_break = self.seen.is_some() && seen.breaks != level.counts.breaks;
         let is_news = self.seen.is_none() || seen.samples != level.counts.samples;
-        if !is_news || !self.is_primed && level.steady(now) - time > PROMPT {
+        if !is_news {
+            return notes;
+        }
+        let is_reseated = self.seen.is_some() && seen.seatings != level.counts.seatings;
+        if is_reseated {
+            self.priming.begin_run(now);
+        }
+        if !self.priming.admits(level.age(now), now) {
+            notes.extend(self.priming.has_waited_long(now).then_some(RelayNote::TooOld));
             return notes;
         }
         if is_break || self.is_reset {
@@ -178,28 +172,21 @@ impl Relay {
         }
 
         let has_other_actors = self.seen.is_none_or(|seen| seen.names != level.counts.names)
-            && self.choose(level, &mut notes);
+            && self.choose(level, is_reseated, &mut notes);
         if level.has_had_time_for_names() {
-            self.report_missing(level, &mut notes);
+            self.cast.report_missing(level, &mut notes);
         }
         if is_break || has_other_actors {
-            match &mut self.encoder {
-                Encoder::Packets(packets) => packets.reset(),
-                Encoder::Frames(frames) => frames.sender.jump(),
-                Encoder::Scenes(scenes) => scenes.map.regenerate(),
-            }
+            self.encoder.break_off();
         }
         if self.is_refresh_wanted && self.refreshes.spend(1, now).is_ok() {
             self.is_refresh_wanted = false;
-            match &mut self.encoder {
-                Encoder::Packets(packets) => packets.refresh(),
-                Encoder::Frames(frames) => frames.sender.refresh(),
-                Encoder::Scenes(scenes) => scenes.refresh(),
-            }
+            self.encoder.refresh();
         }
         self.sample(level, now, &mut notes);
         (self.seen, self.sent, self.unsettled) = (Some(level.counts), time, None);
-        (self.is_primed, self.is_reset, self.has_news) = (true, false, true);
+        (self.is_reset, self.has_news) = (false, true);
+        self.priming.sent(now);
         notes
     }
 
@@ -211,14 +198,8 @@ impl Relay {
             return;
         }
         self.has_news = true;
-        let (time, len) = (self.stamp(level, self.sent + 200), self.len(level));
-        match &mut self.encoder {
-            Encoder::Packets(packets) => packets.reset(),
-            Encoder::Frames(frames) => {
-                frames.sample(&alloc::vec![Word::Withdrawn; len], time, |_, _| {})
-            }
-            Encoder::Scenes(scenes) => _ = scenes.sample(&alloc::vec![Word::Withdrawn; len], now),
-        }
+        let stamp = self.stamp(level, self.sent + 200);
+        self.encoder.withdraw_all(self.cast.len(level), stamp, now);
     }
 
     /// A beacon's sample comes in frames. It goes on when the last has come, or a later sample shows
@@ -231,45 +212,24 @@ impl Relay {
             return true;
         }
         let Encoder::Packets(packets) = &self.encoder else { return false };
-        let lags = |index| self.vouched(level, index).is_some_and(|(vouched, _)| vouched < time);
+        let lags =
+            |index| self.cast.vouched(level, index).is_some_and(|(vouched, _)| vouched < time);
         time == self.sent
             || time - self.sent < LAG
                 && (is_unsettled || packets.would_mislead(|index| !lags(index)))
     }
 
-    fn len(&self, level: &Level) -> usize {
-        if self.chosen.is_empty() { level.seats() } else { self.chosen.len().min(MAX_ACTORS) }
-    }
-
-    fn vouched(&self, level: &Level, index: usize) -> Option<(i64, crate::stream::Pose)> {
-        let seat = if self.chosen.is_empty() { index } else { self.chosen.get(index)?.0? };
-        level.vouched(seat).ok()
-    }
-
     /// Finds the actors anew, and names them. Says whether an index has gone to another.
-    fn choose(&mut self, level: &Level, notes: &mut Vec<RelayNote>) -> bool {
-        let is_reseated = self.seen.is_some_and(|seen| seen.seatings != level.counts.seatings);
-        let (mut has_other_actors, mut keeps_indices) = (false, level.keeps_indices());
-        if !self.chosen.is_empty() {
-            keeps_indices |= !self.options.actors.iter().any(|name| level.is_index(name));
-        }
-        for (name, (seat, is_reported)) in
-            self.options.actors.iter().zip(&mut self.chosen).take(MAX_ACTORS)
-        {
-            let found = level.seat_named(name).ok();
-            has_other_actors |=
-                core::mem::replace(seat, found).zip(found).is_some_and(|(a, b)| a != b);
-            *is_reported &= found.is_none();
-            if is_reseated && level.is_index(name) {
-                notes.push(RelayNote::Reindexed(name.clone()));
-            }
+    fn choose(&mut self, level: &Level, is_reseated: bool, notes: &mut Vec<RelayNote>) -> bool {
+        let (has_other_actors, is_by_name) = (self.cast.find(level), self.cast.is_by_name(level));
+        if is_reseated {
+            notes.extend(self.cast.by_index(level).cloned().map(RelayNote::Reindexed));
         }
 
         // USOT has revisions for indices that change. Names hold for a whole run.
-        let may_have_names = self.options.encoding != Encoding::Usot || keeps_indices;
-        let is_by_name =
-            !self.chosen.is_empty() && !self.options.actors.iter().any(|it| level.is_index(it));
-        let is_new_run = is_reseated && may_have_names && !is_by_name;
+        let keeps_indices =
+            is_by_name || level.keeps_indices() || self.options.encoding != Encoding::Usot;
+        let is_new_run = is_reseated && keeps_indices && !is_by_name;
         let run = self.run.map_or(self.seed as u32, |(run, _)| run.wrapping_add(is_new_run.into()));
         if self.run.replace((run, keeps_indices)).is_none_or(|(last, _)| last != run) {
             match &mut self.encoder {
@@ -285,39 +245,8 @@ impl Relay {
                 Encoder::Scenes(scenes) => scenes.map.regenerate(),
             }
         }
-        self.announce(level);
+        self.encoder.announce(&self.cast, level);
         has_other_actors
-    }
-
-    fn announce(&mut self, level: &Level) {
-        let len = self.len(level);
-        let name = |index: usize| match self.options.actors.get(index) {
-            Some(name) if level.is_index(name) => "",
-            Some(name) => name.as_str(),
-            None => level.seat_name(index),
-        };
-        let names = match &mut self.encoder {
-            Encoder::Packets(packets) => packets.names(),
-            Encoder::Frames(frames) => Some(frames.names(len)),
-            Encoder::Scenes(scenes) => return scenes.map.name((0..len).map(name)),
-        };
-        let Some(names) = names else { return };
-        for index in 0..len {
-            let name = name(index);
-            // A name that there is no room for is left unsaid.
-            _ = names.set(index, name).or_else(|| names.set(index, ""));
-            names.set_silent(index, self.chosen.is_empty() && level.is_left(index));
-        }
-    }
-
-    fn report_missing(&mut self, level: &Level, notes: &mut Vec<RelayNote>) {
-        for (name, (seat, is_reported)) in self.options.actors.iter().zip(&mut self.chosen) {
-            if seat.is_none() && !core::mem::replace(is_reported, true) {
-                let error = level.seat_named(name).err();
-                notes
-                    .push(RelayNote::Missing(error.unwrap_or(LookupError::NotFound(name.clone()))));
-            }
-        }
     }
 
     /// A steady time of the level, on the stream's clock.
@@ -330,18 +259,18 @@ impl Relay {
     }
 
     fn sample(&mut self, level: &Level, now: Instant, notes: &mut Vec<RelayNote>) {
-        let (time, len) = (level.sampled(), self.len(level));
+        let (time, len) = (level.sampled(), self.cast.len(level));
         let stamp = self.stamp(level, time);
         if let Encoder::Packets(_) = self.encoder {
-            let current = |index| self.vouched(level, index).filter(|&(it, _)| it == time);
+            let current = |index| self.cast.vouched(level, index).filter(|&(it, _)| it == time);
             let poses: Vec<_> =
                 (0..len).map(|index| current(index).map(|(_, pose)| pose)).collect();
             let clocks = Clocks { monotonic_ms: stamp.as_micros() as f64 / 1e3, ..level.clocks() };
             let Encoder::Packets(packets) = &mut self.encoder else { return };
             return packets.sample(&poses, clocks, stamp);
         }
-        let oldest = if self.is_primed { time - LAG } else { time };
-        let mut word = |index| match self.vouched(level, index) {
+        let oldest = if self.priming.has_sent() { time - LAG } else { time };
+        let mut word = |index| match self.cast.vouched(level, index) {
             Some((vouched, pose)) if vouched == time => Word::Pose(pose, stamp),
             Some((vouched, pose)) if vouched >= oldest => {
                 Word::Pose(pose, self.stamp(level, vouched))
@@ -350,14 +279,7 @@ impl Relay {
             None => Word::Withdrawn,
         };
         let words: Vec<_> = (0..len).map(&mut word).collect();
-        let name = |index: usize| {
-            let name = self
-                .options
-                .actors
-                .get(index)
-                .map_or_else(|| level.seat_name(index), String::as_str);
-            if name.is_empty() { index.to_string() } else { name.into() }
-        };
+        let name = |index| self.cast.label(level, index);
         match &mut self.encoder {
             Encoder::Frames(frames) => frames.sample(&words, stamp, |index, error| {
                 notes.push(RelayNote::Unsendable(name(index), error));
@@ -387,14 +309,10 @@ impl Relay {
 
     /// Starts again on a new connection, with every pose of the next sample that is not late.
     pub fn reconnect(&mut self) {
-        match &mut self.encoder {
-            Encoder::Packets(packets) => packets.reconnect(),
-            Encoder::Frames(frames) => frames.reconnect(),
-            Encoder::Scenes(scenes) => scenes.reconnect(),
-        }
+        self.encoder.reconnect();
         self.seen.iter_mut().for_each(|seen| seen.samples = 0);
         self.thinning.restart();
-        (self.is_primed, self.sent) = (false, self.sent - 1);
+        (self.priming, self.sent) = (Priming::default(), self.sent - 1);
     }
 
     /// Whether an update has made something to send since this was last asked. Asking
@@ -405,15 +323,7 @@ impl Relay {
 
     /// What has been sent.
     pub fn stats(&self) -> RelayStats {
-        match &self.encoder {
-            Encoder::Frames(frames) => frames.stats,
-            Encoder::Scenes(scenes) => scenes.stats,
-            Encoder::Packets(packets) => {
-                let ProducerStats { packets, records, replacements, .. } =
-                    *packets.producer.stats();
-                RelayStats { packets, records, folded: replacements }
-            }
-        }
+        self.encoder.stats()
     }
 
     /// The same as a [`Producer`](crate::stream::Producer) counts it, on a wire of packets.
@@ -427,20 +337,11 @@ impl Relay {
 /// What is pending is the rest of one packet or frame.
 impl Drain for Relay {
     fn pending(&mut self) -> &[u8] {
-        match &mut self.encoder {
-            // What was sampled for the last connection is old by now.
-            _ if !self.is_primed && !self.is_reset => &[],
-            Encoder::Packets(packets) => packets.pending(),
-            Encoder::Frames(frames) => frames.sender.pending(),
-            Encoder::Scenes(scenes) => scenes.pending(),
-        }
+        // What was sampled for the last connection is old by now.
+        if self.priming.has_sent() || self.is_reset { self.encoder.pending() } else { &[] }
     }
 
     fn drained(&mut self, len: usize) {
-        match &mut self.encoder {
-            Encoder::Packets(packets) => packets.drained(len),
-            Encoder::Frames(frames) => frames.sender.drained(len),
-            Encoder::Scenes(scenes) => scenes.drained(len),
-        }
+        self.encoder.drained(len);
     }
 }

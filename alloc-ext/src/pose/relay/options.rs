@@ -125,6 +125,8 @@ pub enum RelayNote {
     Missing(LookupError),
     /// An actor was chosen by an index, which a new catalog of the source may have given to another.
     Reindexed(String),
+    /// The source is late or silent. A new peer could not see that, so it is sent nothing for now.
+    TooOld,
     /// The pose of this actor cannot be sent, so it ages at the peer.
     Unsendable(String, SenderError),
     /// This actor and so many others do not fit the scene, which goes on without them.
@@ -138,6 +140,9 @@ impl fmt::Display for RelayNote {
             Self::Reindexed(name) => write!(
                 f,
                 "warning: the source has a new catalog and no names, so {name} may now be another actor"
+            ),
+            Self::TooOld => f.write_str(
+                "the source's poses are old, so a new peer gets none until they are fresh",
             ),
             Self::Unsendable(name, error) => write!(f, "{name} is not sent: {error}"),
             Self::LeftOut(name, 0, cause) => write!(f, "the scene leaves out {name}: {cause}"),

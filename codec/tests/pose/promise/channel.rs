@@ -15,6 +15,7 @@ pub(crate) struct Weather {
 }
 
 pub(crate) struct Message {
+    /// When what it says was so.
     pub(crate) sent: u64,
     pub(crate) due: u64,
     pub(crate) bytes: Vec<u8>,
@@ -53,7 +54,7 @@ impl Channel {
         (self.stalled_since, self.stalled_until) = (now, now + micros);
     }
 
-    pub(crate) fn send(&mut self, mut bytes: Vec<u8>, now: u64) {
+    pub(crate) fn send(&mut self, mut bytes: Vec<u8>, sent: u64, now: u64) {
         let (weather, rng) = (self.weather, &mut self.rng);
         if rng.f64() < weather.lost {
             self.losing = rng.u32(1..=weather.burst.max(1));
@@ -76,10 +77,10 @@ impl Channel {
             (now + 1000 + rng.u64(..=weather.jitter_micros)).max(self.last_due).max(queued);
         if !self.was_cut && rng.f64() < weather.doubled {
             let due = self.last_due + if rng.bool() { 0 } else { rng.u64(..100_000) };
-            self.flying.push(Message { sent: now, due, bytes: bytes.clone() });
+            self.flying.push(Message { sent, due, bytes: bytes.clone() });
         }
         let lag = if !self.was_cut && rng.f64() < weather.late { rng.u64(..100_000) } else { 0 };
-        self.flying.push(Message { sent: now, due: self.last_due + lag, bytes });
+        self.flying.push(Message { sent, due: self.last_due + lag, bytes });
     }
 
     /// Those that have come by `now`, in order.

@@ -133,8 +133,9 @@ pub(crate) fn run(
             }
         }
         world.tick();
-        for message in source.tick(world.latest(), Instant::from_micros(now - booted), now) {
-            channel.send(message, now);
+        let messages = source.tick(world.latest(), Instant::from_micros(now - booted), now);
+        for (at, message) in messages.into_iter().enumerate() {
+            channel.send(message, source.sampled(at, now), now);
         }
         is_new_clock |= booted == now;
 
@@ -163,8 +164,12 @@ pub(crate) fn run(
                 let latest = in_truth(time) + 2 * PERIOD + slack + inherited;
                 if !times.any(|truly| (oldest..=latest).contains(&truly)) {
                     let stated = in_truth(time);
+                    let truly =
+                        world.times_of(actor, (0, now), |it| is_within(tolerance, it, &pose));
                     return Err(format!(
-                        "actor {actor} at {now} µs: {pose} was not its pose at {stated} µs, less {slack}"
+                        "actor {actor} at {now} µs: {pose} was not its pose at {stated} µs, less {slack}, \
+                         but last at {:?}",
+                        truly.last()
                     ));
                 }
             }

@@ -30,6 +30,11 @@ pub(crate) trait Source {
         true
     }
 
+    /// The true time of the sample behind the last tick's `message`-th message.
+    fn sampled(&self, _message: usize, now: u64) -> u64 {
+        now
+    }
+
     /// How much delay on the way to the sender its messages cannot show.
     fn hidden_micros(&self) -> u64 {
         0

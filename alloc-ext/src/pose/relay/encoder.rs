@@ -1,0 +1,112 @@
+//! What a relay asks of every wire.
+
+use alloc::boxed::Box;
+
+use usot_codec::pose::SenderError;
+
+use super::cast::Cast;
+use super::frames::{Frames, Word};
+use super::options::{Encoding, RelayOptions, RelayStats};
+use super::packets::Packets;
+use super::scenes::Scenes;
+use crate::io::Drain;
+use crate::pose::level::Level;
+use crate::stream::ProducerStats;
+use crate::time::Instant;
+
+#[derive(Debug)]
+pub(super) enum Encoder {
+    Packets(Box<Packets>),
+    Frames(Box<Frames>),
+    Scenes(Box<Scenes>),
+}
+
+impl Encoder {
+    pub(super) fn new(options: &RelayOptions, seed: u128) -> Result<Self, SenderError> {
+        Ok(match options.encoding {
+            Encoding::Beacon => Self::Frames(Box::new(Frames::new(options)?)),
+            Encoding::Scene => Self::Scenes(Box::new(Scenes::new(options, seed))),
+            Encoding::Usot | Encoding::Link => Self::Packets(Box::new(Packets::new(options))),
+        })
+    }
+
+    pub(super) fn announce(&mut self, cast: &Cast, level: &Level) {
+        let (len, name) = (cast.len(level), |index| cast.name(level, index));
+        let names = match self {
+            Self::Packets(packets) => packets.names(),
+            Self::Frames(frames) => Some(frames.names(len)),
+            Self::Scenes(scenes) => return scenes.map.name((0..len).map(name)),
+        };
+        let Some(names) = names else { return };
+        for index in 0..len {
+            // A name that there is no room for is left unsaid.
+            _ = names.set(index, name(index)).or_else(|| names.set(index, ""));
+            names.set_silent(index, cast.has_left(level, index));
+        }
+    }
+
+    /// No actor has travelled to its next pose.
+    pub(super) fn break_off(&mut self) {
+        match self {
+            Self::Packets(packets) => packets.reset(),
+            Self::Frames(frames) => frames.sender.jump(),
+            Self::Scenes(scenes) => scenes.map.regenerate(),
+        }
+    }
+
+    /// `stamp` is on the stream's clock, and `now` on the level's.
+    pub(super) fn withdraw_all(&mut self, len: usize, stamp: Instant, now: Instant) {
+        let words = alloc::vec![Word::Withdrawn; len];
+        match self {
+            Self::Packets(packets) => packets.reset(),
+            Self::Frames(frames) => frames.sample(&words, stamp, |_, _| {}),
+            Self::Scenes(scenes) => _ = scenes.sample(&words, now),
+        }
+    }
+
+    pub(super) fn refresh(&mut self) {
+        match self {
+            Self::Packets(packets) => packets.refresh(),
+            Self::Frames(frames) => frames.sender.refresh(),
+            Self::Scenes(scenes) => scenes.refresh(),
+        }
+    }
+
+    pub(super) fn reconnect(&mut self) {
+        match self {
+            Self::Packets(packets) => packets.reconnect(),
+            Self::Frames(frames) => frames.reconnect(),
+            Self::Scenes(scenes) => scenes.reconnect(),
+        }
+    }
+
+    pub(super) fn stats(&self) -> RelayStats {
+        match self {
+            Self::Packets(packets) => {
+                let ProducerStats { packets, records, replacements, .. } =
+                    *packets.producer.stats();
+                RelayStats { packets, records, folded: replacements }
+            }
+            Self::Frames(frames) => frames.stats,
+            Self::Scenes(scenes) => scenes.stats,
+        }
+    }
+}
+
+impl Drain for Encoder {
+    fn pending(&mut self) -> &[u8] {
+        match self {
+            Self::Packets(packets) => packets.pending(),
+            Self::Frames(frames) => frames.sender.pending(),
+            Self::Scenes(scenes) => scenes.pending(),
+        }
+    }
+
+    fn drained(&mut self, len: usize) {
+        match self {
+            Self::Packets(packets) => packets.drained(len),
+            Self::Frames(frames) => frames.sender.drained(len),
+            Self::Scenes(scenes) => scenes.drained(len),
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! What a device behind a relay sees of each thing that happens to the level.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use usot_alloc::editor::WorldKind::{Editor, Play};
+use usot_alloc::pose::*;
+use usot_alloc::stream::{Packets, Revision};
+
+use crate::host::*;
+use crate::promise::sources::messages;
+
+const WIRES: [Encoding; 3] = [Encoding::Usot, Encoding::Link, Encoding::Beacon];
+
+/// A host, a relay, and a device on the relay's wire.
+struct Way {
+    host: Host,
+    relay: Relay,
+    encoding: Encoding,
+    raw: FixedReceiver<Usot, 8>,
+    link: Box<FixedReceiver<FixedLink<8>, 8>>,
+    beacon: FixedReceiver<Beacon, 8>,
+    sent: Vec<u8>,
+    notes: Vec<RelayNote>,
+    loses: Box<dyn FnMut() -> bool>,
+}
+
+impl Way {
+    /// The device follows `targets` where the wire has names, and else the first indices.
+    fn new(encoding: Encoding, relayed: &[&str], targets: &[Target<'_>]) -> Self {
+        let (mut raw, mut link, mut beacon) = (
+            FixedReceiver::new(Usot::new()),
+            Box::new(FixedReceiver::new(FixedLink::new())),
+            FixedReceiver::new(Beacon::new()),
+        );
+        raw.choose((0..targets.len() as u16).map(Target::StableIndex), Level::PATIENCE).unwrap();
+        link.choose(targets.iter().copied(), Level::PATIENCE).unwrap();
+        beacon.choose(targets.iter().copied(), Level::PATIENCE).unwrap();
+        let relay = Relay::new(RelayOptions::new(encoding).with_actors(relayed.iter().copied()), 7)
+            .unwrap();
+        let (sent, notes) = Default::default();
+        Self {
+            host: Host::new(),
+            relay,
+            encoding,
+            raw,
+            link,
+            beacon,
+            sent,
+            notes,
+            loses: Box::new(|| false),
+        }
+    }
+
+    fn take(&mut self, step: Step, millis: u64) {
+        self.host.take(step, ms(millis), |_| {});
+        self.tick(millis);
+    }
+
+    fn tick(&mut self, millis: u64) {
+        self.notes.extend(self.relay.update(&self.host.level, ms(millis)));
+        for message in messages(&mut self.relay).into_iter().filter(|_| !(self.loses)()) {
+            match self.encoding {
+                Encoding::Usot => self.raw.receive(&message, ms(millis)),
+                Encoding::Link => self.link.receive(&message, ms(millis)),
+                _ => self.beacon.receive(&message, ms(millis)),
+            }
+            self.sent.extend(message);
+        }
+    }
+
+    fn seen(&self, place: usize, millis: u64) -> Result<Reading, Doubt> {
+        match self.encoding {
+            Encoding::Usot => self.raw.pose(place, ms(millis)),
+            Encoding::Link => self.link.pose(place, ms(millis)),
+            _ => self.beacon.pose(place, ms(millis)),
+        }
+    }
+
+    fn x(&self, place: usize, millis: u64) -> Result<f64, Doubt> {
+        self.seen(place, millis).map(|seen| seen.location()[0].round())
+    }
+}
+
+const BOTH: [Target<'_>; 2] = [Target::Name("Cart"), Target::Name("Post")];
+
+#[test]
+fn a_rebuilt_catalog_costs_only_its_pause_with_or_without_a_choice() {
+    for (encoding, relayed) in
+        WIRES.into_iter().flat_map(|it| [(it, &["Cart", "Post"][..]), (it, &[])])
+    {
+        let mut way = Way::new(encoding, relayed, &BOTH);
+        way.take(catalog(1, Play, &[("Cart", 1.0), ("Post", 9.0)]), 0);
+        way.take(packet(1, 1, 5030, &[(0, 2.0)]), 30);
+        let jumps = way.seen(0, 30).unwrap().jumps();
+        way.take(Step::Stale, 60);
+        way.tick(200);
+        assert_eq!(
+            (way.x(0, 200), way.host.level.pose("Cart", ms(200)).map(|it| it.location()[0])),
+            (Ok(2.0), Ok(2.0))
+        );
+        way.take(catalog(2, Play, &[("Shell", 50.0), ("Post", 9.0), ("Cart", 3.0)]), 210);
+        way.take(packet(2, 2, 5240, &[(0, 60.0), (2, 4.0)]), 240);
+        assert_eq!((way.x(0, 240), way.x(1, 240)), (Ok(4.0), Ok(9.0)), "{encoding}");
+        assert_eq!(
+            (way.seen(0, 240).unwrap().jumps(), way.seen(0, 240).unwrap().age()),
+            (jumps, Duration::ZERO)
+        );
+        if encoding == Encoding::Usot {
+            let headers: Vec<_> = Packets::new(&way.sent).map(|it| it.unwrap().header()).collect();
+            assert!(
+                headers.iter().all(|it| !it.flags.is_reset() && it.epoch.revision == Revision(1))
+            );
+            assert!(
+                headers
+                    .iter()
+                    .map(|it| it.clocks.monotonic_ms.round())
+                    .eq([0.0, 30.0, 210.0, 240.0])
+            );
+        }
+    }
+}
+
+#[test]
+fn the_start_of_play_and_a_slow_catalog_are_breaks() {
+    for encoding in WIRES {
+        let mut way = Way::new(encoding, &["Cart", "Post"], &BOTH);
+        way.take(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)]), 0);
+        way.take(packet(1, 1, 30, &[]), 30);
+        let jumps = way.seen(0, 30).unwrap().jumps();
+        way.take(catalog(2, Play, &[("Post", 8.0), ("Cart", 500.0)]), 60);
+        assert_eq!((way.x(0, 60), way.x(1, 60)), (Ok(500.0), Ok(8.0)), "{encoding}");
+        assert_ne!(way.seen(0, 60).unwrap().jumps(), jumps);
+
+        way.take(Step::Stale, 61);
+        way.tick(312);
+        assert!(way.x(0, 312).is_err());
+        assert_eq!(encoding == Encoding::Beacon, way.x(0, 312) != Err(Doubt::Reset));
+        way.take(catalog(3, Play, &[("Cart", 7.0)]), 900);
+        assert_eq!((way.x(0, 900), way.x(1, 900).ok()), (Ok(7.0), None), "{encoding}");
+        assert!(matches!(way.notes[..], [RelayNote::Missing(_)]));
+    }
+}
+
+#[test]
+fn an_actor_that_the_level_doubts_is_not_vouched_for_on_any_wire() {
+    for encoding in WIRES {
+        let mut way = Way::new(encoding, &[], &[0, 1].map(Target::StableIndex));
+        way.take(packet(0, 1, 0, &[(0, 1.0), (1, 9.0)]), 0);
+        for sequence in 3..100 {
+            let millis = 33 * sequence;
+            way.take(packet(0, sequence, millis, &[(0, 2.0)]), millis);
+            assert_eq!(way.x(0, millis), Ok(2.0));
+            assert!(way.seen(1, millis).is_err() || way.seen(1, millis).unwrap().time() < ms(5));
+            assert_eq!(way.host.level.pose("1", ms(millis)).is_ok(), millis <= 250);
+        }
+        way.take(packet(0, 100, 3300, &[(1, 500.0)]), 3300);
+        assert_eq!(way.x(1, 3300), Ok(500.0));
+    }
+}
+
+#[test]
+fn a_new_peer_gets_nothing_older_than_it_looks_and_an_old_one_sees_lateness() {
+    for encoding in WIRES {
+        let mut way = Way::new(encoding, &[], &[Target::StableIndex(0)]);
+        way.host.take(packet(0, 1, 0, &[(0, 1.0)]), ms(0), |_| {});
+        way.tick(6000);
+        way.take(packet(0, 2, 33, &[(0, 2.0)]), 6000);
+        assert!(way.sent.is_empty());
+        way.take(packet(0, 3, 6001, &[(0, 3.0)]), 6001);
+        assert_eq!(way.x(0, 6001), Ok(3.0));
+        way.take(packet(0, 4, 6034, &[(0, 4.0)]), 7000);
+        assert_eq!(way.x(0, 7000), Err(Doubt::Late));
+    }
+}
+
+#[test]
+fn a_host_that_is_slow_over_every_sample_still_feeds_a_new_peer() {
+    let mut way = Way::new(Encoding::Usot, &[], &[Target::StableIndex(0)]);
+    for n in 0..10 {
+        way.host.take(packet(0, n, 100 * n, &[(0, n as f64)]), ms(100 * n), |_| {});
+        way.tick(100 * n + 80);
+        assert_eq!(way.x(0, 100 * n + 80).ok(), (n >= 4).then_some(n as f64));
+    }
+}
+
+#[test]
+fn an_index_with_no_name_is_doubted_or_warned_of_in_a_new_catalog_unless_a_relay_kept_it() {
+    let mut way = Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]);
+    way.take(packet(1, 1, 0, &[(1, 1.0)]), 0);
+    way.take(packet(2, 2, 33, &[(1, 2.0)]), 33);
+    assert_eq!(
+        (way.host.level.pose("1", ms(33)).err(), &way.notes[..]),
+        (Some(Doubt::Reindexed), &[RelayNote::Reindexed("1".into())][..])
+    );
+
+    let (mut first, mut second) = (
+        Way::new(Encoding::Usot, &[], &[]),
+        Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]),
+    );
+    first.take(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)]), 0);
+    first.take(catalog(2, Play, &[("Post", 8.0), ("Cart", 2.0)]), 33);
+    second.host.read(&first.sent, false).into_iter().for_each(|step| second.take(step, 33));
+    assert_eq!(
+        (second.x(0, 33), second.host.level.pose("1", ms(33)).is_ok(), second.notes),
+        (Ok(8.0), true, vec![])
+    );
+}
+
+#[test]
+fn with_a_way_back_the_link_has_a_pose_through_one_percent_of_loss() {
+    let mut way = Way::new(Encoding::Link, &[], &[0, 1, 2, 3, 4, 5, 6, 7].map(Target::StableIndex));
+    way.link.choose((0..8).map(Target::StableIndex), Duration::from_millis(100)).unwrap();
+    let mut rng = Rng::with_seed(1);
+    way.loses = Box::new(move || rng.f64() < 0.01);
+    let mut poses = 0;
+    for n in 0..9000 {
+        let moved: Vec<_> = (0..if n == 0 { 8 } else { 6 }).map(|it| (it, n as f64)).collect();
+        way.take(packet(0, n, 33 * n, &moved), 33 * n);
+        if !messages(&mut *way.link).is_empty() {
+            way.relay.refresh();
+        }
+        poses += (0..8).filter(|&place| way.seen(place, 33 * n + 16).is_ok()).count();
+    }
+    let share = poses as f64 / 72_000.0;
+    println!("time with a pose: {share:.4}");
+    assert!(share >= 0.97);
+}
+
+#[test]
+fn refreshes_keep_to_a_budget() {
+    let mut way = Way::new(Encoding::Usot, &[], &[]);
+    way.take(packet(0, 0, 0, &[(0, 1.0)]), 0);
+    for n in 1..=1000 {
+        way.relay.refresh();
+        way.take(packet(0, n, n, &[]), n);
+    }
+    assert!((10..=15).contains(&way.relay.stats().records));
+}
+
+#[test]
+fn a_level_interpolates_as_a_device_does() {
+    let mut host = Host::new();
+    host.level.set_smoothing(Smoothing::new().with_delay(Duration::from_millis(60)));
+    host.take(catalog(1, Play, &[("Cart", 0.0)]), ms(0), |_| {});
+    for n in 1..4 {
+        host.take(packet(1, n, 900 + 40 * n, &[(0, 4.0 * n as f64)]), ms(40 * n), |_| {});
+    }
+    let seen = host.level.smooth_pose("Cart", ms(130)).unwrap();
+    assert_eq!((seen.location()[0], seen.basis()), (7.0, Basis::Interpolated));
+    assert_eq!(host.level.velocity("Cart", ms(130)).unwrap().linear[0], 100.0);
+    assert_eq!(host.level.pose("Dog", ms(130)).err(), Some(Doubt::Unnamed));
+}
