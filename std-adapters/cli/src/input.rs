@@ -1,11 +1,14 @@
 //! Opening a SOURCE, and following it to its end.
 
+use std::io::BufRead;
+
 use usot_std::pose::{Event, FollowOptions, Follower, Notice};
 use usot_std::stream::Format;
+use usot_std::text::as_utf8;
 use usot_std::transport::{Endpoint, Source};
 
 use crate::interrupt::Stop;
-use crate::progress::Progress;
+use crate::progress::{Progress, Shown};
 use crate::report::{Report, note};
 
 #[derive(clap::Args)]
@@ -58,6 +61,10 @@ pub(crate) fn open(endpoint: &Endpoint) -> anyhow::Result<Source> {
         note(format_args!("listening on {address}"));
     }
     Ok(source)
+}
+
+pub(crate) fn open_text(endpoint: &Endpoint) -> anyhow::Result<impl BufRead + use<>> {
+    Ok(as_utf8(Shown::from(open(endpoint)?)))
 }
 
 /// Ctrl-C ends a live source cleanly, and any other at once.

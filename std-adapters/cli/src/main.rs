@@ -3,6 +3,7 @@
 mod commands;
 mod deferred;
 mod editor_args;
+mod examples;
 mod input;
 mod interrupt;
 mod json_lines;
@@ -19,7 +20,7 @@ mod tui;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
     check, completions, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim,
     state, watch, world,
@@ -89,7 +90,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let mut report = report::Report::default();
-    let result = match Cli::parse().command {
+    let matches = examples::with_examples(Cli::command(), "usot").get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let result = match cli.command {
         Command::Demo(args) => demo::run(&args, &mut report),
         Command::Watch(args) => watch::run(&args, &mut report),
         Command::Editor(args) => editor::run(&args, &mut report),

@@ -61,7 +61,7 @@ impl Notice {
     pub const fn is_fault(&self) -> bool {
         match self {
             Self::Damaged(_) | Self::Refused(..) | Self::Lost(..) | Self::TooShort(_) => true,
-            Self::Relay(note) => !matches!(note, RelayNote::Reindexed(_)),
+            Self::Relay(note) => !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld),
             #[cfg(feature = "editor")]
             Self::Editor(event) => {
                 matches!(event, crate::editor::Event::Fault(_) | crate::editor::Event::GaveUp(_))

@@ -1,14 +1,13 @@
 use std::io::{self, Read, Write};
 
-use anyhow::Context;
 use usot_std::editor::{Cadence, CommandResponse, PlayState, Reply, Request};
 use usot_std::feed::Header;
 use usot_std::transport::Endpoint;
 use usot_std::world::World;
 
+use crate::input;
 use crate::json_lines::READ_LIMIT;
 use crate::report::{Report, note};
-use crate::{input, text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
@@ -34,8 +33,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut document = Vec::new();
-    let mut input = text::as_utf8(input::open(&args.file)?).take(READ_LIMIT);
-    input.read_to_end(&mut document).with_context(|| format!("cannot read {}", args.file))?;
+    let mut input = input::open_text(&args.file)?.take(READ_LIMIT);
+    input.read_to_end(&mut document)?;
     let checked = match args.kind {
         Kind::StateResponse => PlayState::from_json(&document).map(drop),
         Kind::CommandResponse => CommandResponse::from_json(&document).map(drop),

@@ -5,10 +5,10 @@ use usot_std::stream::PacketBuf;
 use usot_std::transport::Endpoint;
 
 use crate::deferred::defer;
+use crate::input;
 use crate::json_lines::JsonLines;
 use crate::output::OutputArgs;
 use crate::report::{Report, note};
-use crate::{input, progress, text};
 
 /// After this many bad lines at the very start, the file is something else altogether.
 const HOPELESS: u64 = 20;
@@ -22,7 +22,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let mut lines = JsonLines::new(text::as_utf8(progress::Shown::from(input::open(&args.file)?)));
+    let mut lines = JsonLines::new(input::open_text(&args.file)?);
     let mut sink = defer(&args.output, [&args.file], || args.output.open(Some(&args.file)))?;
     let (mut bad_lines, mut any_good) = (0, false);
     while lines

@@ -45,9 +45,6 @@ fn parse_spawns(text: &str) -> Result<Duration, &'static str> {
 }
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: usot sim --actors 200 --spawns 2 --call-ms 33 --quirk world-partition"
-)]
 pub(crate) struct Args {
     /// HOST:PORT, or only PORT for loopback. Port 0 picks a free one [default: 127.0.0.1:30001, or a
     /// free port if that is taken]

@@ -7,6 +7,8 @@ mod export;
 mod feed;
 mod flight;
 mod frozen;
+mod help;
+mod hub;
 mod import;
 mod info;
 #[cfg(unix)]

@@ -14,9 +14,6 @@ use crate::report::Report;
 use crate::text::escaped;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: usot editor doctor && usot editor play --wait && usot editor actors crane"
-)]
 pub(crate) struct Args {
     #[command(subcommand)]
     action: Action,

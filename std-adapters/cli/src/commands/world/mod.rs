@@ -21,7 +21,6 @@ use crate::interrupt::{PATIENCE, Stop, parse_seconds};
 use crate::json_lines::{JsonLines, READ_LIMIT};
 use crate::output::OutputArgs;
 use crate::report::{Report, note};
-use crate::text::as_utf8;
 use print::Printer;
 use stream::SceneStream;
 
@@ -128,8 +127,8 @@ fn read_file<T, E: std::error::Error + Send + Sync + 'static>(
     path: &Path,
     parse: impl FnOnce(Vec<u8>) -> Result<T, E>,
 ) -> anyhow::Result<T> {
-    let (file, mut text) = (input::open(&Endpoint::File(path.into()))?, Vec::new());
-    as_utf8(file).take(READ_LIMIT).read_to_end(&mut text)?;
+    let (file, mut text) = (input::open_text(&Endpoint::File(path.into()))?, Vec::new());
+    file.take(READ_LIMIT).read_to_end(&mut text)?;
     parse(text).with_context(|| path.display().to_string())
 }
 
@@ -197,7 +196,7 @@ impl<'a> Session<'a> {
     /// A file is one document, unless its first line is whole JSON or another is a world by itself.
     /// In the first case it is read as it comes.
     fn read_snapshots(&mut self, file: &Endpoint, report: &mut Report) -> anyhow::Result<()> {
-        let (mut input, mut start) = (as_utf8(input::open(file)?), Vec::new());
+        let (mut input, mut start) = (input::open_text(file)?, Vec::new());
         input.by_ref().take(READ_LIMIT).read_until(b'\n', &mut start)?;
         if World::from_json(&start).is_err_and(|error| error.kind() == ErrorKind::Syntax) {
             input.by_ref().take(READ_LIMIT - start.len() as u64).read_to_end(&mut start)?;

@@ -1,0 +1,124 @@
+//! What is measured.
+
+use std::io::{Read, Write};
+use std::time::Duration;
+
+use usot_std::editor::{Simulator, SimulatorOptions};
+use usot_std::io::Drain;
+use usot_std::pose::{FixedLink, FixedReceiver, Target};
+use usot_std::stream::{HEADER_LEN, RECORD_LEN};
+use usot_std::time::Clock;
+
+use crate::rig::*;
+
+pub(crate) const ALL: [(&str, fn()); 6] = [
+    ("simulator", simulator),
+    ("line", line),
+    ("latency", latency),
+    ("slow", slow),
+    ("clients", clients),
+    ("loss", loss),
+];
+
+fn report(name: &str, value: f64, unit: &str) {
+    println!("{name:<64}{value:>9.2} {unit}");
+}
+
+fn simulator() {
+    let (simulator, port) =
+        (Simulator::start(SimulatorOptions::default()).unwrap(), Port::new(921_600));
+    let _relay = Relay::start(&["--editor", simulator.url(), "-o", &port.name]);
+    let packets = read(port.device, 10.0, None).ages.len();
+    report("the simulator's 24 actors at 921,600 baud", packets as f64 / 10.0, "Hz");
+}
+
+fn line() {
+    for baud in [9600, 115_200, 921_600, 3_000_000] {
+        let port = Port::new(baud);
+        let _relay = Relay::of_movers(200, 60.0, &["-o", &port.name]);
+        let (reads, rate) = (read(port.device, 5.0, None).reads, f64::from(baud) / 10.0);
+        let from = |start: f64, span: f64| {
+            let within = reads.iter().filter(|(time, _)| (start..start + span).contains(time));
+            within.map(|&(_, len)| len as f64).sum::<f64>() / span / rate * 100.0
+        };
+        report(&format!("a line of {baud} baud in use"), from(reads[0].0, 5.0), "%");
+        let seconds = reads.iter().step_by(20).map(|&(start, _)| from(start, 1.0));
+        report("  in its fullest second", seconds.fold(0.0, f64::max), "%");
+    }
+}
+
+fn latency() {
+    let median = |mut seen: Seen| {
+        seen.ages.sort_by(f64::total_cmp);
+        seen.ages[seen.ages.len() / 2] * 1e3
+    };
+    let relay = Relay::of_movers(2, 30.0, &["-o", "tcp-listen://:0"]);
+    let ages = read(connect(&relay.address(), None), 5.0, None);
+    report("from write to read, median: TCP", median(ages), "ms");
+    for baud in [115_200, 921_600] {
+        let port = Port::new(baud);
+        let _relay = Relay::of_movers(2, 30.0, &["-o", &port.name]);
+        report(&format!("  {baud} baud"), median(read(port.device, 5.0, None)), "ms");
+        let bits = 10 * (HEADER_LEN + 2 * RECORD_LEN);
+        report("    the time that a wire would take", bits as f64 / f64::from(baud) * 1e3, "ms");
+    }
+}
+
+fn slow() {
+    let third = (HEADER_LEN + 22 * RECORD_LEN) as f64 * 30.0 / 3.0;
+    for output in ["tcp-listen://:0", "tcp-listen://:0?baud=115200"] {
+        let relay = Relay::of_movers(22, 30.0, &["-o", output]);
+        let ages = read(connect(&relay.address(), Some(4096)), 30.0, Some(third)).ages;
+        let oldest = ages[ages.len() - 50..].iter().copied().fold(0.0, f64::max);
+        report(&format!("a peer that takes a third, {output}: worst age"), oldest, "s");
+    }
+}
+
+fn clients() {
+    let relay = Relay::of_movers(200, 60.0, &["-o", "tcp-listen://:0"]);
+    let address = relay.address();
+    let _stalled = [(); 8].map(|()| connect(&address, None));
+    let start = |()| {
+        let wire = connect(&address, None);
+        std::thread::spawn(move || read(wire, 20.0, None).ages.len())
+    };
+    let (readers, began) = ([(); 56].map(start), seconds());
+    let usage = |time| (sleep_until(began + time), relay.usage()).1;
+    let (early, late) = (usage(5.0), usage(20.0));
+    let slowest = readers.map(|reader| reader.join().unwrap()).into_iter().min().unwrap();
+    report("64 clients, 8 stalled, 200 actors: the slowest other", slowest as f64 / 20.0, "Hz");
+    report("  the relay's share of a core", (late.0 - early.0) / 15.0 * 100.0, "%");
+    report("  its memory after 5 s", early.1, "MiB");
+    report("  and after 20 s", late.1, "MiB");
+}
+
+fn loss() {
+    let relay = Relay::of_movers(8, 30.0, &["--as", "link", "-o", "tcp-listen://:0"]);
+    let (mut wire, clock) = (connect(&relay.address(), None), Clock::start());
+    wire.set_read_timeout(Some(Duration::from_millis(4))).unwrap();
+    let mut device = FixedReceiver::<_, 8>::new(FixedLink::<8>::new());
+    device.choose((0..8).map(Target::Index), Duration::from_millis(100)).unwrap();
+    let (mut rng, mut bytes, mut frame) = (fastrand::Rng::with_seed(1), [0; 4096], Vec::new());
+    let (start, mut asked, mut given) = (seconds() + 1.0, 0, 0);
+    while seconds() < start + 60.0 {
+        let len = wire.read(&mut bytes).unwrap_or(0);
+        for piece in bytes[..len].split_inclusive(|&byte| byte == 0) {
+            frame.extend(piece);
+            if frame.len() > 1 && frame.ends_with(&[0]) {
+                if rng.f64() >= 0.01 {
+                    device.receive(&frame, clock.now());
+                }
+                frame.clear();
+            }
+        }
+        wire.write_all(device.pending()).unwrap();
+        device.drained(usize::MAX);
+        // A read that has timed out is as likely at any instant, and one that has not is not.
+        if len == 0 && seconds() > start {
+            asked += 8;
+            given += (0..8).filter(|&place| device.pose(place, clock.now()).is_ok()).count();
+        }
+    }
+    let share = given as f64 / f64::from(asked) * 100.0;
+    report("the link at 1% loss, with a way back: time with a pose", share, "%");
+}

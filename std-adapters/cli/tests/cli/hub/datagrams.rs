@@ -1,0 +1,57 @@
+//! The beacon over UDP, on loopback.
+
+use std::net::UdpSocket;
+
+use usot_std::io::Drain;
+use usot_std::pose::{Axes, Beacon, FixedSender, SenderOptions};
+use usot_std::time::Clock;
+
+use super::ends::*;
+use crate::editor::{simulator, status_line};
+use crate::run::Background;
+
+#[test]
+fn each_datagram_fits_the_mtu_and_a_device_finds_its_name() {
+    let (simulator, radio) = (simulator(&[]), UdpSocket::bind("127.0.0.1:0").unwrap());
+    radio.set_read_timeout(Some(LONG)).unwrap();
+    let output = format!("udp://{}?mtu=40", radio.local_addr().unwrap());
+    let _relay = Background::start(&["relay", "--editor", simulator.url(), "-o", &output]);
+    let (mut device, mut datagram) = (Device::new(Beacon::new(), "Drone3"), [0; 1500]);
+    let mut next = || {
+        let len = radio.recv(&mut datagram).unwrap();
+        assert!(len <= 40);
+        device.take(&datagram[..len])
+    };
+    let truth = simulator.catalog().find("Drone3").unwrap().1.pose.location[0].round();
+    assert_eq!((0..10_000).find_map(|_| next()), Some(truth));
+}
+
+#[test]
+fn a_host_stays_with_the_first_of_two_senders_and_says_so() {
+    let mut watch = Background::start(&["watch", "udp-listen://:0", "--actor=head", "--json"]);
+    let radio = UdpSocket::bind("127.0.0.1:0").unwrap();
+    radio.connect(watch.says("listening on udp://")).unwrap();
+    let trackers = std::thread::spawn(move || {
+        let mut senders =
+            [1, 2].map(|run| FixedSender::<1>::new(SenderOptions::new().with_run(run)));
+        let heads = senders.each_mut().map(|sender| sender.add("head").unwrap());
+        let clock = Clock::start();
+        loop {
+            for ((sender, head), x) in senders.iter_mut().zip(heads).zip([1.0, 2.0]) {
+                sender
+                    .set_tracked(head, Axes::RightHandedZUp, [x, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0])
+                    .unwrap();
+                sender.sample(clock.now());
+                while let frame @ [_, ..] = sender.pending() {
+                    let Ok(len) = radio.send(frame) else { return };
+                    sender.drained(len);
+                }
+            }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    });
+    watch.says("a second sender");
+    status_line(&mut watch, |line| line["actors"][0]["location"][0] == 100);
+    drop(watch);
+    trackers.join().unwrap();
+}

@@ -1,0 +1,9 @@
+//! One source and many consumers, through real sockets, pipes and pseudo-terminals.
+
+mod datagrams;
+mod ends;
+mod faults;
+mod peers;
+#[cfg(target_os = "linux")]
+mod ports;
+mod time;
