@@ -11,3 +11,7 @@ mod link {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scenes.md")]
 mod scenes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/unreal.md")]
+mod unreal {}

@@ -16,6 +16,9 @@ pub(super) struct Rest {
 }
 
 impl Rest {
+    /// A call that took longer than the usual time-out was held up by something else.
+    const GREATEST_COST: Duration = Duration::from_secs(10);
+
     pub(super) const fn new() -> Self {
         Self {
             asked_at: Instant::ZERO,
@@ -28,7 +31,7 @@ impl Rest {
     pub(super) fn begin(&mut self, now: Instant) {
         let cost = now.duration_since(self.asked_at);
         self.until = now + 2 * cost.min(self.credible_cost);
-        self.credible_cost = 2 * cost;
+        self.credible_cost = Self::GREATEST_COST.min(2 * cost);
     }
 }
 
