@@ -1,7 +1,13 @@
 //! The first hour with an editor: the doctor, and the same advice from the other commands.
 
+use std::io::Read;
+use std::net::TcpStream;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 use usot_std::editor::*;
+use usot_std::pose::{FixedLink, FixedReceiver, Target};
+use usot_std::time::Clock;
 
 use crate::editor::{simulator, status_line};
 use crate::run::{Background, Run, eventually, usot};
@@ -162,4 +168,32 @@ fn churn_makes_one_line_however_many_catalogs_come() {
     let said = watch.rest_of_stderr();
     assert_eq!(said.matches("catalog").count(), 1, "{said}");
     assert!(said.contains("actors come and go"), "{said}");
+}
+
+#[test]
+fn the_guides_servo_follows_a_yaw_into_play_and_lets_go_when_the_relay_ends() {
+    let simulator = simulator(&[Quirk::WorldPartition]);
+    let words = ["relay", "--actor", "Walker1", "--packed", "-o", "tcp-listen://:0", "--editor"];
+    let mut relay = Background::start(&[&words[..], &[simulator.url()]].concat());
+    let mut uart = TcpStream::connect(relay.says("serving on tcp://")).unwrap();
+    let (mut receiver, clock) = (FixedReceiver::<_, 1>::new(FixedLink::<1>::new()), Clock::start());
+    receiver.choose([Target::StableIndex(0)], Duration::from_millis(250)).unwrap();
+    let mut yaw = || {
+        let mut bytes = [0; 4096];
+        let len = uart.read(&mut bytes).unwrap_or(0);
+        receiver.receive(&bytes[..len], clock.now());
+        receiver.pose(0, clock.now()).ok().map(|walker| walker.rotator()[2])
+    };
+    let truth = || simulator.catalog().find("Walker1").unwrap().1.pose.rotation[2];
+    let is_true = |yaw: f32| (yaw - truth()).abs() < 0.05;
+    eventually(|| yaw().is_some_and(is_true));
+
+    let before = truth();
+    at(simulator.url(), &["editor", "play", "--wait"]).exits(0, "");
+    simulator.set_moving(true);
+    eventually(|| (truth() - before).abs() > 1.0);
+    simulator.set_moving(false);
+    eventually(|| yaw().is_some_and(is_true));
+    drop(relay);
+    eventually(|| yaw().is_none());
 }
