@@ -52,7 +52,7 @@ pub(crate) fn is_ready(handle: &impl rustix::fd::AsFd, is_to_write: bool) -> io:
 
     let (flags, wait) =
         if is_to_write { (PollFlags::OUT, TICK) } else { (PollFlags::IN, Duration::ZERO) };
-    let wait = Timespec { tv_sec: 0, tv_nsec: wait.subsec_nanos().into() };
+    let wait = Timespec { tv_sec: 0, tv_nsec: wait.subsec_nanos() as _ };
     match poll(&mut [PollFd::new(handle, flags)], Some(&wait)) {
         Err(rustix::io::Errno::INTR) => Ok(false),
         ready => Ok(ready? > 0),
