@@ -82,6 +82,66 @@ fn a_link_capture_gives_every_pose_within_its_tolerance() {
 }
 
 #[test]
+fn a_link_capture_gives_its_names() {
+    let state = open("state", "link/version-1-named.link", &["--json"]).json();
+    let actors = json!([{ "displayName": "Cart" }, { "displayName": "=1+1;@x <b>&\u{1b}" }]);
+    assert_holds(&state, &json!({ "status": "live", "packets": 6, "actors": actors }));
+    for (index, x) in [500.0, -50.0].into_iter().enumerate() {
+        assert!((state["actors"][index]["location"][0].as_f64().unwrap() - x).abs() <= 0.01);
+    }
+}
+
+/// Whether a record has a script's pose: metres, and a quaternion of any length.
+fn has_pose(record: &Value, [x, y, z, turn @ ..]: [f64; 7]) -> bool {
+    let part = |key| serde_json::from_value::<[f64; 3]>(record[key].clone()).unwrap();
+    let [(sr, cr), (sp, cp), (sy, cy)] =
+        part("rotation").map(|it| (it / 2.0).to_radians().sin_cos());
+    let ours = [
+        cr * sp * sy - sr * cp * cy,
+        -cr * sp * cy - sr * cp * sy,
+        cr * cp * sy - sr * sp * cy,
+        cr * cp * cy + sr * sp * sy,
+    ];
+    let dot = |other: [f64; 4]| turn.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
+    dot(ours).abs() / dot(turn).sqrt() >= (0.011_f64 / 2.0).to_radians().cos()
+        && part("location").iter().zip([x, y, z]).all(|(cm, m)| (cm - m * 100.0).abs() <= 0.01)
+}
+
+#[test]
+fn a_beacon_and_its_recording_give_the_poses_times_and_names_of_its_script() {
+    let script = lines("beacon/version-1.ndjson");
+    let (options, samples) = script.as_array().unwrap().split_first().unwrap();
+    for file in ["beacon/version-1.beacon", "recording/version-1-frames.mcap"] {
+        let frames = open("dump", file, &["--json"]).lines();
+        let millis = |frame: &Value| frame["producerMonotonicMs"].as_f64().unwrap();
+        let by_sample: Vec<_> = frames.chunk_by(|a, b| millis(a) == millis(b)).collect();
+        assert_eq!(by_sample.len(), samples.len());
+
+        let mut truth = BTreeMap::<u64, Option<[f64; 7]>>::new();
+        let is_true = |truth: &BTreeMap<_, Option<_>>, record: &Value| {
+            has_pose(record, truth[&record["index"].as_u64().unwrap()].unwrap())
+        };
+        for (frames_of_sample, sample) in by_sample.into_iter().zip(samples) {
+            let set: Vec<(u64, _)> = serde_json::from_value(sample["poses"].clone()).unwrap();
+            truth.extend(set);
+            let passed = millis(&frames_of_sample[0]) - millis(&frames[0]);
+            assert!((passed - sample["micros"].as_f64().unwrap() / 1e3).abs() < 0.13);
+            for record in frames_of_sample.iter().flat_map(|it| it["records"].as_array().unwrap()) {
+                assert!(is_true(&truth, record), "{record} in {file}");
+            }
+        }
+
+        let state = open("state", file, &["--json"]).json();
+        let actors = state["actors"].as_array().unwrap();
+        assert_eq!((&state["records"], actors.len()), (&json!(569), truth.len()));
+        for actor in actors {
+            let name = &options["names"][actor["index"].as_u64().unwrap() as usize];
+            assert!(is_true(&truth, actor) && actor["displayName"] == *name, "{actor} in {file}");
+        }
+    }
+}
+
+#[test]
 fn a_link_capture_gives_the_scene_after_its_delta() {
     let scene = open("scene", "link/version-1-scene.link", &["--json"]).json();
     assert_holds(&scene, &read_json(fixture("link/version-1-scene.json")));
