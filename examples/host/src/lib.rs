@@ -15,3 +15,11 @@ mod scenes {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/unreal.md")]
 mod unreal {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/poses.md")]
+mod poses {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guides.md")]
+mod guides {}
