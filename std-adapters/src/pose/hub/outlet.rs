@@ -15,7 +15,7 @@ use super::maker::{Made, Maker};
 use super::output::Output;
 use super::peer::{Peer, State, Supply};
 use super::view::PeerView;
-use super::writer::Writer;
+use super::writer::{Presence, Writer};
 use crate::pose::follower::Follower;
 use crate::pose::notice::Notice;
 use crate::transport::Endpoint;
@@ -138,6 +138,11 @@ impl Outlet {
             datagram_len: self.output.datagram_len(options),
             damage: self.settings.damage.clone(),
             reopens: reopens.then(|| endpoint.clone()),
+            presence: if self.output.is_datagrams() {
+                Presence::Unproven
+            } else {
+                Presence::Present
+            },
             shows_log: self.settings.shows_log,
             notices: self.settings.notices.clone(),
         };

@@ -22,6 +22,16 @@ const QUIET_LOOK: Duration = Duration::from_millis(100);
 /// A wire that has taken nothing for this long holds only old poses.
 const STALL: Duration = Duration::from_millis(250);
 const RECONNECT: Duration = Duration::from_millis(250);
+/// An output that fails sooner than this after it is opened again has not come back.
+const RETURN: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    /// Opening a socket for datagrams shows nothing, and the first write does.
+    Unproven,
+    Present,
+    Gone,
+}
 
 pub(super) struct Writer {
     pub(super) peer: Arc<Peer>,
@@ -30,6 +40,7 @@ pub(super) struct Writer {
     pub(super) damage: Option<Damage>,
     /// What to open again when the connection fails.
     pub(super) reopens: Option<Endpoint>,
+    pub(super) presence: Presence,
     pub(super) shows_log: bool,
     pub(super) notices: SyncSender<Notice>,
 }
@@ -45,12 +56,17 @@ impl Writer {
     pub(super) fn run(mut self, mut connection: Box<dyn Connection>) {
         let end = loop {
             let Err(error) = self.serve(connection) else { break Ok(()) };
-            let Some(endpoint) = self.reopens.clone() else { break Err(error) };
+            let Some(endpoint) =
+                self.reopens.clone().filter(|_| self.presence != Presence::Unproven)
+            else {
+                break Err(error);
+            };
             lock(&self.peer.state).is_connected = false;
-            self.tell(Notice::Left(self.peer.name.clone(), format!("{error}; waiting for it")));
+            if std::mem::replace(&mut self.presence, Presence::Gone) == Presence::Present {
+                self.tell(Notice::Left(self.peer.name.clone(), format!("{error}; waiting for it")));
+            }
             let Some(next) = self.reopen(&endpoint) else { break Ok(()) };
             connection = next;
-            self.tell(Notice::Came(self.peer.name.clone()));
             self.start_again();
         };
         lock(&self.peer.state).end = Some(end);
@@ -89,8 +105,13 @@ impl Writer {
         let mut line = Line { connection, way_back: Some(WayBack::default()), has_spoken: false };
         let most = self.datagram_len.unwrap_or(if self.baud.is_some() { 1 } else { BATCH_LEN });
         let (mut wire, mut written, mut moved) = (Vec::new(), 0, Instant::now());
+        let opened = Instant::now();
         loop {
             self.listen(&mut line)?;
+            if self.presence == Presence::Gone && opened.elapsed() > RETURN {
+                self.presence = Presence::Present;
+                self.tell(Notice::Came(self.peer.name.clone()));
+            }
             let look = if line.has_spoken { TICK } else { QUIET_LOOK };
             let rests = |state: &mut State| !state.has_work && !state.is_closing;
             let state = wait_while(&self.peer.changed, lock(&self.peer.state), look, rests);
@@ -151,6 +172,9 @@ impl Writer {
             },
         };
         self.baud.iter_mut().for_each(|baud| baud.spend(len));
+        if len > 0 && self.presence == Presence::Unproven {
+            self.presence = Presence::Present;
+        }
         Ok(len)
     }
 

@@ -55,3 +55,10 @@ fn a_host_stays_with_the_first_of_two_senders_and_says_so() {
     drop(watch);
     trackers.join().unwrap();
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_address_that_never_takes_a_datagram_is_an_error() {
+    crate::run::usot(&["replay", "-", "-o", "udp://127.0.0.1:0"], &walk(20))
+        .exits(2, "cannot write to udp://");
+}

@@ -128,6 +128,18 @@ fn an_output_that_has_gone_is_waited_for_and_gets_the_current_pose() {
 
 #[cfg(unix)]
 #[test]
+fn an_output_that_fails_again_and_again_makes_one_line() {
+    let bridge = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (relay, _mover) = relay(1, &["-o", &format!("tcp://{}", bridge.local_addr().unwrap())]);
+    bridge.incoming().take(9).for_each(drop);
+    relay.interrupt();
+    let said = relay.wait().exits(0, "waiting for it").stderr;
+    // A machine that stalls can let one of those connections seem to last.
+    assert!(said.matches("waiting for it").count() <= 3, "{said}");
+}
+
+#[cfg(unix)]
+#[test]
 fn an_output_that_takes_nothing_does_not_keep_a_command_from_ending() {
     let start = |command| {
         let (mut full, unread) = std::os::unix::net::UnixStream::pair().unwrap();
