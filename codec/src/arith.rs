@@ -49,13 +49,14 @@ pub(crate) const fn normalise(n: u64) -> (u64, u32) {
 
 #[inline(always)]
 const fn normalise_by_halves(n: u64) -> (u64, u32) {
-    let (high, low, below) = match (n >> 32) as u32 {
-        0 => (n as u32, 0, 0),
-        high => (high, n as u32, 32),
-    };
+    let (high, low) = ((n >> 32) as u32, n as u32);
+    if high == 0 {
+        let len = bit_len(low);
+        return (join(low.wrapping_shl(u32::BITS - len), 0), len);
+    }
     let len = bit_len(high);
     let up = u32::BITS - len;
-    (join(high.wrapping_shl(up) | low.unbounded_shr(len), low.wrapping_shl(up)), below + len)
+    (join(high.wrapping_shl(up) | low.unbounded_shr(len), low.wrapping_shl(up)), 32 + len)
 }
 
 #[inline(always)]

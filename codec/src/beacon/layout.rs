@@ -6,7 +6,7 @@
 //! ```
 
 use super::grid::{Grid, Steps};
-use crate::arith::{bit_len, each, normalise, shift_up};
+use crate::arith::{bit_len, each, join, normalise};
 use crate::link::bits::{Reader, Writer};
 
 /// The beacon's clock counts `2^TICK_BITS` µs.
@@ -21,7 +21,8 @@ const REST_LEN: u32 = 8;
 const PAIRS_LEN: u32 = 5;
 const LOCATION_WIDTH_LEN: u32 = 6;
 const TURN_WIDTH_LENS: [u32; 4] = [5, 5, 5, 2];
-const WIDTHS_LEN: u32 = 3 * LOCATION_WIDTH_LEN + 17;
+const TURN_WIDTHS_LEN: u32 = 17;
+const WIDTHS_LEN: u32 = 3 * LOCATION_WIDTH_LEN + TURN_WIDTHS_LEN;
 
 #[inline]
 const fn gamma_len(n: u32) -> u32 {
@@ -112,33 +113,30 @@ impl Basis {
 
     /// The bits of one pose.
     pub(super) fn pose_len(&self) -> u32 {
-        self.location_widths.iter().chain(&self.turn_widths).map(|&width| u32::from(width)).sum()
+        let ([a, b, c], [d, e, f, g]) = (self.location_widths, self.turn_widths);
+        u32::from(a + b + c) + u32::from(d + e + f + g)
     }
 
     pub(super) fn read(head: &Head, reader: &mut Reader<'_>) -> Self {
-        let mut basis = Self::NONE;
-        if head.entries > 0 {
-            let len = 2 * reader.short(PAIRS_LEN);
-            let offset = offset(len);
-            for least in &mut basis.least.location {
-                *least = (reader.bits(len) as i64).wrapping_sub(offset);
-            }
-            for (least, len) in basis.least.turn.iter_mut().zip(turn_lens(head.grid)) {
-                *least = reader.short(len);
-            }
-        }
-        if head.entries > 1 {
-            basis.location_widths.fill_with(|| reader.short(LOCATION_WIDTH_LEN) as u8);
-            for (width, len) in basis.turn_widths.iter_mut().zip(TURN_WIDTH_LENS) {
-                *width = reader.short(len) as u8;
-            }
-        }
-        basis
+        // A field that the frame lacks is read as one of no bits.
+        let (once, twice) = (u32::from(head.entries > 0), u32::from(head.entries > 1));
+        let len = 2 * reader.short(once * PAIRS_LEN);
+        let (offset, ratio_len) = (offset(len), once * head.grid.ratio_len());
+        let location = [(); 3].map(|()| (reader.bits(len) as i64).wrapping_sub(offset));
+        let [a, b, rest] = each!(|n in 3| reader.short(ratio_len + once * [0, 0, 2][n]));
+        let turn = [a, b, rest & !u32::MAX.wrapping_shl(ratio_len), rest.wrapping_shr(ratio_len)];
+        let widths = reader.short(twice * 3 * LOCATION_WIDTH_LEN);
+        let location_widths =
+            each!(|n in 3| (widths >> (n as u32 * LOCATION_WIDTH_LEN)) as u8 & 63);
+        let widths = reader.short(twice * TURN_WIDTHS_LEN);
+        let turn_widths = each!(|n in 4| (widths >> (n as u32 * TURN_WIDTH_LENS[0])) as u8 & 31);
+        Self { least: Steps { location, turn }, location_widths, turn_widths }
     }
 
     /// No ratio is wider than the widest that a grid has.
     pub(super) fn is_sound(&self) -> bool {
-        self.turn_widths.iter().all(|&width| width <= 21)
+        let [a, b, c, _] = self.turn_widths;
+        a <= 21 && b <= 21 && c <= 21
     }
 
     #[inline(always)]
@@ -162,10 +160,10 @@ impl Basis {
     }
 }
 
-/// What is added to a least coordinate of `len` bits, an even number.
+/// What is added to a least coordinate of `len` bits: half their range.
 #[inline]
 const fn offset(len: u32) -> i64 {
-    if len == 0 { 0 } else { shift_up((1u32 << (len / 2 - 1)) as i64, len / 2) }
+    join(1u32.unbounded_shl(len.wrapping_sub(33)), 1u32.unbounded_shl(len.wrapping_sub(1))) as i64
 }
 
 const fn turn_lens(grid: Grid) -> [u32; 4] {

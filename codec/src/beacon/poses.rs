@@ -107,7 +107,9 @@ impl<'a> Poses<'a> {
 
     /// The actors that are listed, by rising index.
     pub fn entries(&self) -> impl Iterator<Item = (ActorIndex, Entry)> {
-        self.listed().map(|(index, listed)| {
+        let mut next_listed = self.listed();
+        (0..self.head.entries).map(move |_| {
+            let (index, listed) = next_listed();
             let entry = match listed {
                 Listed::Pose(at) => {
                     let (point, turn) = self.read_pose(at).pose();
@@ -121,14 +123,15 @@ impl<'a> Poses<'a> {
         })
     }
 
+    /// Gives one entry at each call. An iterator would cost a small core 20 instructions more.
     #[inline]
-    pub(crate) fn listed(&self) -> impl Iterator<Item = (u16, Listed)> {
+    pub(crate) fn listed(&self) -> impl FnMut() -> (u16, Listed) {
         let (mut reader, mut next) = (self.entries.clone(), u32::from(self.head.first));
-        (0..self.head.entries).map(move |_| {
+        move || {
             let (index, listed) = self.next_entry(&mut reader, next);
             next = index + 1;
             (index as u16, listed)
-        })
+        }
     }
 
     #[inline(always)]

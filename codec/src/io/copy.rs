@@ -18,23 +18,35 @@ pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
     }
 }
 
-/// Copies as many bytes as `to` has, in one piece if they lie on a word.
-#[inline(always)]
-pub(crate) fn copy_words<const N: usize>(to: &mut [u32; N], from: &[u8]) {
-    match <[u32; N]>::ref_from_bytes(from) {
-        Ok(words) => *to = *words,
-        Err(_) => copy_apart(to.as_mut_bytes(), from),
+/// [`copy`], out of line on bare metal. `to` may be longer.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+pub(crate) fn copy_apart(to: &mut [u8], from: &[u8]) {
+    if let Some(to) = to.get_mut(..from.len()) {
+        copy(to, from);
     }
 }
 
-/// [`copy`], out of line. `to` may be longer.
-#[inline(never)]
-pub(crate) fn copy_apart(to: &mut [u8], from: &[u8]) {
-    let by_blocks = cfg!(target_os = "none") && !IS_SMALL_CORE;
-    let done = if by_blocks { copy_units::<[u32; 4]>(to, from) } else { 0 };
-    if let (Some(to), Some(from)) = (to.get_mut(done..from.len()), from.get(done..)) {
-        copy(to, from);
+/// [`copy_apart`], and faster for four or eight words. That is what buffers of 16, 32 or
+/// 64 bytes cut a record into.
+#[inline(always)]
+pub(crate) fn copy_blocks(to: &mut [u8], from: &[u8]) {
+    if !(cfg!(target_os = "none") && (copy_as::<4>(to, from) || copy_as::<8>(to, from))) {
+        copy_apart(to, from);
     }
+}
+
+/// Says whether `from` was `WORDS` aligned words, and `to` took them.
+#[inline(always)]
+fn copy_as<const WORDS: usize>(to: &mut [u8], from: &[u8]) -> bool {
+    let Ok(from) = <[u32; WORDS]>::ref_from_bytes(from) else { return false };
+    <[u32; WORDS]>::mut_from_prefix(to).map(|(to, _)| assign(to, from)).is_ok()
+}
+
+/// As arguments the two cannot overlap, so this is no `memmove`.
+#[inline]
+fn assign<T: Copy>(to: &mut T, from: &T) {
+    *to = *from;
 }
 
 #[repr(align(4))]

@@ -31,7 +31,7 @@ mod copy;
 mod search;
 mod window;
 
-pub(crate) use copy::{aligned, copy, copy_apart, copy_words};
+pub(crate) use copy::{aligned, copy, copy_blocks};
 pub(crate) use search::len_to;
 pub(crate) use window::Window;
 

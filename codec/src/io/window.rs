@@ -1,4 +1,6 @@
-use super::copy::{copy, shift_down};
+use zerocopy::{FromBytes, IntoBytes, KnownLayout};
+
+use super::copy::{copy_apart, shift_down};
 
 /// A queue of bytes that stays contiguous, over any buffer.
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
@@ -49,7 +51,7 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Window<B> {
     }
 
     #[inline(always)]
-    fn move_to_front(&mut self) {
+    pub(crate) fn move_to_front(&mut self) {
         let (start, end) = (self.start, self.end);
         if start != 0 {
             (self.start, self.end) = (0, end - start);
@@ -61,8 +63,8 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Window<B> {
 
     /// The first bytes of the buffer, whatever is held.
     #[inline(always)]
-    pub(crate) fn front<const LEN: usize>(&mut self) -> Option<&mut [u8; LEN]> {
-        self.bytes.as_mut().first_chunk_mut()
+    pub(crate) fn front<T: FromBytes + IntoBytes + KnownLayout>(&mut self) -> Option<&mut T> {
+        T::mut_from_prefix(self.bytes.as_mut()).ok().map(|(front, _)| front)
     }
 
     /// Holds `len` of those, and nothing else.
@@ -83,6 +85,6 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Window<B> {
         let len = most.min(space.len()).min(input.len());
         let (from, rest) = input.split_at(len);
         (*input, self.end) = (rest, end + len);
-        copy(&mut space[..len], from);
+        copy_apart(space, from);
     }
 }

@@ -259,7 +259,11 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     pub(crate) fn bits(&mut self, len: u32) -> u64 {
         let mut part = |from: u32| u64::from(self.short(len.saturating_sub(from).min(WORD_BITS)));
-        part(0) | part(WORD_BITS) << WORD_BITS | part(2 * WORD_BITS) << (2 * WORD_BITS)
+        let low = part(0);
+        if len <= WORD_BITS {
+            return low;
+        }
+        low | part(WORD_BITS) << WORD_BITS | part(2 * WORD_BITS) << (2 * WORD_BITS)
     }
 
     /// Up to [`WORD_BITS`] bits.
@@ -298,14 +302,18 @@ impl<'a> Reader<'a> {
 
     #[inline(never)]
     pub(crate) fn gamma(&mut self) -> u32 {
-        for rest in 0..u32::BITS {
-            if self.flag() {
-                let low = self.short(rest.min(16));
-                return 1 << rest | low | self.short(rest.saturating_sub(16)) << 16;
-            }
+        let start = self.position;
+        let word = match self.short(WORD_BITS) {
+            0 => self.short(u32::BITS - WORD_BITS) << WORD_BITS,
+            word => word,
+        };
+        if word == 0 {
+            self.is_refused = true;
+            return 1;
         }
-        self.is_refused = true;
-        1
+        let rest = bit_len((word ^ (word - 1)) >> 1);
+        self.position = start + rest as usize + 1;
+        if rest == 0 { 1 } else { 1u32.wrapping_shl(rest) | self.bits(rest) as u32 }
     }
 
     #[inline(never)]

@@ -6,10 +6,8 @@
 //!
 //! Each frame has both of its zeros, so no damaged byte belongs to two frames.
 
-use crc::{CRC_32_ISCSI, Crc, Table};
-use zerocopy::FromBytes;
-
 use super::Cause;
+use super::checksum::crc;
 use super::stuffing::stuff;
 use crate::io::copy;
 
@@ -23,10 +21,6 @@ pub(super) const ENVELOPE: usize = 3;
 pub(crate) const OVERHEAD: usize = ENVELOPE + 2 + size_of::<u32>();
 pub(super) const KINDS: usize = 16;
 const VERSION: u8 = 1;
-
-/// Sixteen tables are several times faster, and take 16 KiB.
-const TABLES: usize = if cfg!(target_os = "none") { 1 } else { 16 };
-static CRC: Crc<u32, Table<TABLES>> = Crc::<u32, Table<TABLES>>::new(&CRC_32_ISCSI);
 
 /// What a frame carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,20 +76,6 @@ impl<'a> Frame<'a> {
         let (kind, checksum) = (Kind(head & 0x0F), u32::from_le_bytes(*checksum));
         Some(Self { kind, counter: *counter, missed: 0, offset: 0, payload, checksum })
     }
-}
-
-fn crc(bytes: &[u8]) -> u32 {
-    if cfg!(target_os = "none") { crc_by_words(bytes) } else { CRC.checksum(bytes) }
-}
-
-/// With the crate's table, in half the instructions of its loop if `bytes` begin on a word.
-#[inline(never)]
-fn crc_by_words(bytes: &[u8]) -> u32 {
-    let table = &CRC.table()[0];
-    let shift = |crc: u32| table[usize::from(crc as u8)] ^ crc >> 8;
-    let (words, rest) = <[u32]>::ref_from_prefix(bytes).unwrap_or((&[], bytes));
-    let crc = words.iter().fold(!0, |crc, word| shift(shift(shift(shift(crc ^ word.to_le())))));
-    !rest.iter().fold(crc, |crc, &byte| shift(crc ^ u32::from(byte)))
 }
 
 /// Whether a body is sound.
@@ -164,18 +144,5 @@ impl Prefix {
         let word = self.chain << 2 | u32::from(self.is_anchor) << 1 | u32::from(self.is_last);
         let [bytes @ .., _] = word.to_le_bytes();
         bytes
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_checksum_by_words_is_the_crates_at_any_alignment() {
-        let bytes: [u8; 40] = core::array::from_fn(|n| (n * n * 7) as u8);
-        for part in (0..4).flat_map(|start| (start..40).map(move |end| start..end)) {
-            assert_eq!(crc_by_words(&bytes[part.clone()]), CRC.checksum(&bytes[part]));
-        }
     }
 }

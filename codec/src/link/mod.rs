@@ -37,6 +37,7 @@
 
 mod actor;
 pub(crate) mod bits;
+mod checksum;
 mod deframer;
 mod fault;
 mod follower;

@@ -32,6 +32,7 @@ impl Steady {
     }
 
     /// Says that `reading` is `time`, whatever came before.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub const fn set(&mut self, reading: i64, time: i64) {
         *self = Self { time, shift: time - reading, sound_shift: time - reading };
     }

@@ -107,6 +107,12 @@ impl<const N: usize> core::fmt::Debug for Ledger<'_, N> {
 }
 
 impl<const N: usize> Ledger<'_, N> {
+    #[inline(always)]
+    pub(super) fn reborrow(&mut self) -> Ledger<'_, N> {
+        let Self { state, choices, histories, now } = self;
+        Ledger { state, choices, histories, now: *now }
+    }
+
     pub(super) fn note_fault(&mut self) {
         self.state.stats.faults = self.state.stats.faults.wrapping_add(1);
     }

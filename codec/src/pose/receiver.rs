@@ -138,7 +138,8 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
     }
 
     fn parts(&mut self, now: i64) -> (&mut W, Ledger<'_, POSES>) {
-        let choices = self.choices.as_mut().get_mut(..self.state.len).unwrap_or_default();
+        let len = self.state.len.min(self.capacity());
+        let choices = self.choices.as_mut().get_mut(..len).unwrap_or_default();
         let histories = self.histories.as_mut();
         (&mut self.wire, Ledger { state: &mut self.state, choices, histories, now })
     }

@@ -5,11 +5,10 @@ use zerocopy::{
 };
 
 use crate::beacon::Steps;
-use crate::io::copy_words;
 use crate::link::Unconverted;
 use crate::space::fixed::{Point, point_from_centimetres};
 use crate::space::turn::Turn;
-use crate::stream::{Pose, Record};
+use crate::stream::{AlignedRecord, Pose};
 
 /// The bits of a pose in one `Form`.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, KnownLayout, Immutable)]
@@ -33,12 +32,13 @@ impl Stored {
 
     /// Makes it a record's pose, in the form [`Floats`].
     #[inline(always)]
-    pub(super) fn set(&mut self, record: &Record) {
-        if cfg!(all(target_os = "none", target_endian = "little")) {
+    pub(super) fn set(&mut self, record: &AlignedRecord) {
+        if cfg!(target_endian = "little") {
             let [words @ .., _]: &mut [u32; 10] = transmute_mut!(self);
-            return copy_words(words, record.pose_bytes());
+            *words = *record.pose_words();
+        } else {
+            *self = Self::of_floats(&record.record().pose());
         }
-        *self = Self::of_floats(&record.pose());
     }
 
     #[inline]

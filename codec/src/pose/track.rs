@@ -88,6 +88,7 @@ impl Track {
         if last.is_some_and(|last| !is_journey::<F, N>(last, pose, at.time, rules)) {
             self.jump();
         }
+        (self.order, self.is_withdrawn) = (at.order, 0);
         if N == 1 {
             (self.newest, self.len) = (0, 1);
         } else if self.needs_room(history, rules) {
@@ -95,9 +96,9 @@ impl Track {
             self.len += u16::from(usize::from(self.len) < N);
         }
         if let Some(entry) = history.get_mut(usize::from(self.newest) % N) {
-            *entry = Entry { from: at.time, until: at.time, pose: *pose, jumps: self.jumps.into() };
+            (entry.from, entry.until, entry.jumps) = (at.time, at.time, self.jumps.into());
+            entry.pose = *pose;
         }
-        (self.order, self.is_withdrawn) = (at.order, 0);
     }
 
     /// Samples that come fast overwrite the newest, so that the ring spans the smoothing at any rate.
@@ -141,7 +142,7 @@ impl Track {
     }
 
     /// Nothing that was known holds any more.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_has_atomic = "32"), inline(never))]
     pub fn forget(&mut self) {
         self.jumps = self.jumps.wrapping_add((self.len > 0).into());
         (self.order, self.len, self.is_withdrawn) = (0, 0, 0);
@@ -230,8 +231,7 @@ fn is_journey<F: Form, const N: usize>(
     /// Distances are compared in `2^-6` cm.
     const COARSER: u32 = LENGTH_BITS - 6;
 
-    let span = time - last.until;
-    if span > rules.patience.into() {
+    if last.until < time - i64::from(rules.patience) {
         return false;
     }
     if N == 1 {
@@ -247,6 +247,7 @@ fn is_journey<F: Form, const N: usize>(
     if rules.smoothing.top_speed == 0 {
         return true;
     }
+    let span = time - last.until;
     // 2^6 / 10^6 is 4,295 / 2^26.
     let travelled = u64::from(rules.smoothing.top_speed) * u64::from(span.max(0) as u32);
     let reach = (travelled.min(1 << 45) * 4295) >> 26;

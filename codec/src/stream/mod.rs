@@ -75,6 +75,7 @@ pub use options::{ProducerOptions, ProducerStats};
 pub use outcome::{Applied, Refusal, Status, TrackerStats};
 pub use packet::{Packet, Packets};
 pub use producer::{FixedProducer, Producer, ProducerError, producer_bytes};
+pub(crate) use record::AlignedRecord;
 pub use record::Record;
 pub use record_decoder::{Part, RecordDecoder};
 pub use scan::DecoderStats;

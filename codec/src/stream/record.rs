@@ -124,12 +124,6 @@ impl Record {
         self.pose.value()
     }
 
-    /// The pose's bytes, as they were on the wire.
-    #[inline]
-    pub(crate) fn pose_bytes(&self) -> &[u8; size_of::<RawPose>()] {
-        zerocopy::transmute_ref!(&self.pose)
-    }
-
     #[inline]
     pub(super) fn from_raw(index: ActorIndex, pose: RawPose) -> Self {
         Self { index: u32::from(index.0).into(), flags: U32::ZERO, pose, reserved: U32::ZERO }
@@ -146,11 +140,8 @@ impl Record {
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn is_usual(&self) -> bool {
-        match <[u32; RECORD_LEN / 4]>::ref_from_bytes(self.as_bytes()) {
-            Ok(words) if IS_SMALL_CORE => are_usual(
-                #[inline(always)]
-                |n| u32::from_le(words[n]),
-            ),
+        match AlignedRecord::ref_from_bytes(self.as_bytes()) {
+            Ok(record) if IS_SMALL_CORE => record.is_usual(),
             _ => self.is_usual_anywhere(),
         }
     }
@@ -190,6 +181,38 @@ impl Record {
         self.check()?;
         find_signature(self.as_bytes(), 0..RECORD_LEN)
             .map_or(Ok(()), |_| Err(RecordError::SpellsHeader))
+    }
+}
+
+/// A [`Record`] that lies on a word, so that a microcontroller reads it several words at a time.
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+pub(crate) struct AlignedRecord([u32; RECORD_LEN / 4]);
+
+impl AlignedRecord {
+    #[inline(always)]
+    pub(crate) const fn index(&self) -> u16 {
+        u32::from_le(self.0[0]) as u16
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&self) -> &Record {
+        zerocopy::transmute_ref!(self)
+    }
+
+    /// The pose, as it was on the wire.
+    #[inline(always)]
+    pub(crate) const fn pose_words(&self) -> &[u32; 9] {
+        let [_, _, pose @ .., _] = &self.0;
+        pose
+    }
+
+    #[inline(always)]
+    pub(super) fn is_usual(&self) -> bool {
+        are_usual(
+            #[inline(always)]
+            |n| u32::from_le(self.0[n]),
+        )
     }
 }
 

@@ -2,12 +2,13 @@
 
 use core::fmt;
 
-use zerocopy::{FromBytes, Immutable, KnownLayout, transmute_ref};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use super::record::AlignedRecord;
 use super::scan::{Scanner, Step, View};
 use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader};
 use super::{DecoderStats, Fault, Header, Record};
-use crate::io::{Fill, Window, copy_apart};
+use crate::io::{Fill, Window, copy_blocks};
 use crate::storage::inline;
 
 /// One piece of a stream. A packet is a `Header`, its `Record`s and an `End`.
@@ -86,7 +87,7 @@ impl RecordDecoder {
             if self.window.is_empty()
                 && let Ok((record, rest)) = Record::ref_from_prefix(input)
             {
-                if self.scanner.accept_usual(record) {
+                if self.scanner.accept_if(record.is_usual()) {
                     *input = rest;
                     return Some(Part::Record(record));
                 }
@@ -95,56 +96,85 @@ impl RecordDecoder {
                     self.window.extend(input, RECORD_LEN.saturating_sub(self.window.len()));
                 }
                 let (record, _) = Record::ref_from_prefix(self.window.held()).ok()?;
-                if self.scanner.accept_usual(record) {
+                if self.scanner.accept_if(record.is_usual()) {
                     return self.take().map(Part::Record);
                 }
             }
         }
-        match self.step(input) {
+        let step = self.step(input);
+        self.part(step)
+    }
+
+    /// Gives `take` the usual records that come next, in fewer instructions than [`decode`](Self::decode)
+    /// would. Says whether [`next_part`](Self::next_part) needs to go on from there. The input must
+    /// not have been finished.
+    #[inline(always)]
+    pub(crate) fn each_usual(
+        &mut self,
+        input: &mut &[u8],
+        mut take: impl FnMut(&AlignedRecord),
+    ) -> bool {
+        let (mut rest, mut held) = (*input, self.window.len());
+        if self.window.start() > 0 && held > 0 {
+            return true;
+        }
+        let Some(room) = self.window.front::<AlignedRecord>() else { return true };
+        let goes_on = loop {
+            if !self.scanner.expects_record() {
+                break true;
+            }
+            let (record, after) = if let Ok(in_place) = AlignedRecord::ref_from_prefix(rest)
+                && held == 0
+            {
+                in_place
+            } else {
+                let Some(space) = room.as_mut_bytes().get_mut(held..) else { break true };
+                let Some((part, after)) = rest.split_at_checked(space.len()) else {
+                    copy_blocks(space, rest);
+                    (held, rest) = (held + rest.len(), &[]);
+                    break false;
+                };
+                copy_blocks(space, part);
+                (&*room, after)
+            };
+            if !self.scanner.accept_if(record.is_usual()) {
+                break true;
+            }
+            take(record);
+            (held, rest) = (0, after);
+            if rest.is_empty() {
+                break !self.scanner.expects_record();
+            }
+        };
+        self.window.hold_front(held);
+        *input = rest;
+        goes_on
+    }
+
+    /// [`decode`](Self::decode) with no short cut. A record also goes to `take`.
+    #[inline(always)]
+    pub(crate) fn next_part(
+        &mut self,
+        input: &mut &[u8],
+        take: impl FnOnce(&AlignedRecord),
+    ) -> Option<Part<'_>> {
+        let step = self.step(input);
+        if let Step::Record = step {
+            self.window.move_to_front();
+            take(self.window.front()?);
+        }
+        self.part(step)
+    }
+
+    #[inline(always)]
+    fn part(&mut self, step: Step) -> Option<Part<'_>> {
+        match step {
             Step::Header => Some(Part::Header(self.take::<RawHeader>()?.value())),
             Step::Record => self.take().map(Part::Record),
             Step::End => Some(Part::End),
             Step::Discard(_, fault) => fault.map(Part::Fault),
             Step::Wait => None,
         }
-    }
-
-    /// Gives `take` the usual records that come next, in fewer instructions than [`decode`](Self::decode)
-    /// would. Says whether that needs to go on from there.
-    #[inline(always)]
-    pub(crate) fn each_usual(&mut self, input: &mut &[u8], mut take: impl FnMut(&Record)) -> bool {
-        let (mut rest, held) = (*input, self.window.len());
-        if self.ended || !self.scanner.expects_record() || held > 0 && self.window.start() > 0 {
-            return true;
-        }
-        let Some(room) = self.window.front::<RECORD_LEN>() else { return true };
-        if held > 0 {
-            let Some(space) = room.get_mut(held..) else { return true };
-            let Some(part) = rest.split_off(..space.len()) else { return true };
-            copy_apart(space, part);
-            if !self.scanner.accept_usual(transmute_ref!(room)) {
-                return true;
-            }
-            take(transmute_ref!(room));
-        }
-        let mut held = 0;
-        while self.scanner.expects_record() {
-            let Some((record, after)) = rest.split_first_chunk::<RECORD_LEN>() else {
-                if !rest.is_empty() {
-                    copy_apart(room, rest);
-                }
-                (held, rest) = (rest.len(), &[]);
-                break;
-            };
-            if !self.scanner.accept_usual(transmute_ref!(record)) {
-                break;
-            }
-            take(transmute_ref!(record));
-            rest = after;
-        }
-        self.window.hold_front(held);
-        *input = rest;
-        !rest.is_empty() || !self.scanner.expects_record()
     }
 
     /// Goes on to a step that makes a part, or to the end of `input`. It is kept apart, so that

@@ -128,8 +128,7 @@ impl Scanner {
     /// Accepts the expected record if it is sound and needs no search. If not, it takes a
     /// [`step`](Self::step).
     #[inline]
-    pub(super) fn accept_usual(&mut self, record: &Record) -> bool {
-        let is_usual = record.is_usual();
+    pub(super) fn accept_if(&mut self, is_usual: bool) -> bool {
         if is_usual {
             self.accepted += RECORD_LEN;
         }
@@ -219,7 +218,7 @@ impl Scanner {
         }
         while self.expects_record()
             && let Ok((record, rest)) = Record::ref_from_prefix(bytes)
-            && self.accept_usual(record)
+            && self.accept_if(record.is_usual())
         {
             self.note_order(record, record);
             bytes = rest;

@@ -93,13 +93,15 @@ impl State {
         let Some(at) = self.judge(poses, ledger) else { return };
         let Ledger { state, choices, histories, .. } = ledger;
         let marks = if poses.head.rest.is_some() { LISTED } else { 0 };
-        for (index, listed) in poses.listed() {
-            state.buckets.each(choices, index, |place, choice| {
+        let (mut next_listed, buckets, rules) = (poses.listed(), state.buckets, state.rules);
+        for _ in 0..poses.head.entries {
+            let (index, listed) = next_listed();
+            buckets.each(choices, index, |place, choice| {
                 choice.marks = marks;
                 match (listed, histories.get_mut(place)) {
                     (Listed::Pose(bit), Some(history)) => {
                         let pose = Stored::of_steps::<N>(poses.read_pose(bit));
-                        choice.track.place::<Integers, N>(history, &pose, at, &state.rules);
+                        choice.track.place::<Integers, N>(history, &pose, at, &rules);
                     }
                     (Listed::Withdrawn, _) => choice.track.withdraw(at),
                     _ => {}

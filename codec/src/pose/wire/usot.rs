@@ -5,7 +5,7 @@ use crate::pose::choice::{Buckets, Choice};
 use crate::pose::ledger::Ledger;
 use crate::pose::sequence::{Sequence, Verdict};
 use crate::pose::stored::Floats;
-use crate::stream::{Header, Part, Record, RecordDecoder};
+use crate::stream::{AlignedRecord, Header, Part, RecordDecoder};
 
 /// The choice is in the open packet.
 const STAGED: u8 = 1;
@@ -38,18 +38,27 @@ struct Staging {
 impl Staging {
     const NEW: Self = Self { has_twice: false, next_index: 0 };
 
-    #[inline(never)]
-    fn stage(&mut self, record: &Record, buckets: Buckets, choices: &mut [Choice]) {
-        let index = record.index().0;
+    #[cold]
+    #[inline(always)]
+    const fn note_twice(&mut self) {
+        self.has_twice = true;
+    }
+
+    #[cfg_attr(target_has_atomic = "32", inline(always))]
+    #[cfg_attr(not(target_has_atomic = "32"), inline(never))]
+    fn stage(&mut self, record: &AlignedRecord, buckets: Buckets, choices: &mut [Choice]) {
+        let index = record.index();
         if core::mem::replace(&mut self.next_index, index + 1) == index + 1 {
-            self.has_twice = true;
+            self.note_twice();
         }
         buckets.each(
             choices,
             index,
             #[inline(always)]
             |_, choice| {
-                self.has_twice |= choice.marks & STAGED != 0;
+                if choice.marks & STAGED != 0 {
+                    self.note_twice();
+                }
                 choice.marks |= STAGED;
                 choice.staged.set(record);
             },
@@ -75,11 +84,10 @@ impl Usot {
     /// Says whether there was one.
     #[inline(never)]
     fn take_part<const N: usize>(&mut self, bytes: &mut &[u8], ledger: &mut Ledger<'_, N>) -> bool {
-        match self.decoder.decode(bytes) {
+        let stage = |record: &_| self.packet.stage(record, ledger.state.buckets, ledger.choices);
+        match self.decoder.next_part(bytes, stage) {
             None => return false,
-            Some(Part::Record(record)) => {
-                self.packet.stage(record, ledger.state.buckets, ledger.choices)
-            }
+            Some(Part::Record(_)) => {}
             Some(Part::Header(header)) => {
                 if self.is_open {
                     self.void(ledger);
@@ -109,10 +117,10 @@ impl Usot {
             }
             return;
         };
-        let mut is_whole = true;
+        let (mut is_whole, rules) = (true, ledger.state.rules);
         for (choice, history) in ledger.choices.iter_mut().zip(&mut *ledger.histories) {
             if core::mem::take(&mut choice.marks) & counted != 0 {
-                choice.track.place::<Floats, N>(history, &choice.staged, at, &ledger.state.rules);
+                choice.track.place::<Floats, N>(history, &choice.staged, at, &rules);
             } else {
                 is_whole &= choice.track.hold(history, since, at);
             }
@@ -130,10 +138,16 @@ impl Report for Usot {
     fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
         loop {
             let stage =
-                |record: &Record| self.packet.stage(record, ledger.state.buckets, ledger.choices);
-            if !self.decoder.each_usual(&mut bytes, stage) || !self.take_part(&mut bytes, ledger) {
+                |record: &_| self.packet.stage(record, ledger.state.buckets, ledger.choices);
+            if !self.decoder.each_usual(&mut bytes, stage) {
                 return;
             }
+            // Copies, so that the loop above keeps its own in registers.
+            let mut rest = bytes;
+            if !self.take_part(&mut rest, &mut ledger.reborrow()) {
+                return;
+            }
+            bytes = rest;
         }
     }
 }
