@@ -102,14 +102,15 @@ impl Head {
 
 /// The least value of each channel in a frame, and the bits that its poses take above that.
 #[derive(Clone, Copy)]
-pub(super) struct Basis {
+pub(crate) struct Basis {
     least: Steps,
     location_widths: [u8; 3],
     turn_widths: [u8; 4],
 }
 
 impl Basis {
-    const NONE: Self = Self { least: Steps::ZERO, location_widths: [0; 3], turn_widths: [0; 4] };
+    pub(crate) const NONE: Self =
+        Self { least: Steps::ZERO, location_widths: [0; 3], turn_widths: [0; 4] };
 
     /// The bits of one pose.
     pub(super) fn pose_len(&self) -> u32 {
@@ -185,7 +186,7 @@ pub(crate) struct Extent {
 /// What its poses span.
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
-    basis: Basis,
+    pub(crate) basis: Basis,
     most: Steps,
 }
 
@@ -262,8 +263,8 @@ impl Extent {
         len + tail.map_or(0, |tail| REST_LEN + self.gaps_len + gamma_len(tail + 1))
     }
 
-    pub(crate) fn write_basis(&self, bounds: &Bounds, grid: Grid, writer: &mut Writer<'_>) {
-        let Basis { least, location_widths, turn_widths } = &bounds.basis;
+    pub(crate) fn write_basis(&self, basis: &Basis, grid: Grid, writer: &mut Writer<'_>) {
+        let Basis { least, location_widths, turn_widths } = basis;
         if self.entries > 0 {
             writer.bits((self.least_len / 2).into(), PAIRS_LEN);
             let offset = offset(self.least_len);
@@ -289,7 +290,7 @@ impl Extent {
 #[inline(always)]
 pub(crate) fn write_entry(
     head: &Head,
-    bounds: &Bounds,
+    basis: &Basis,
     gap: u32,
     entry: Result<&Steps, bool>,
     writer: &mut Writer<'_>,
@@ -304,7 +305,7 @@ pub(crate) fn write_entry(
     if head.has_marks {
         writer.short(1, 1);
     }
-    let Basis { least, location_widths, turn_widths } = &bounds.basis;
+    let Basis { least, location_widths, turn_widths } = basis;
     writer.aside(|writer| {
         each!(|n in 3| {
             let above = pose.location[n] - least.location[n];

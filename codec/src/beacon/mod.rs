@@ -37,7 +37,7 @@ mod rotation;
 pub use announcer::Announcer;
 pub(crate) use announcer::announcer_bytes;
 pub(crate) use grid::{Grid, Steps};
-pub(crate) use layout::{Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
+pub(crate) use layout::{Basis, Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
 pub(crate) use names::NameHash;
 pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
 pub(crate) use poses::Listed;

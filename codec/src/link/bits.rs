@@ -41,16 +41,23 @@ impl Level {
     /// Of a run that holds only `n`.
     #[inline(always)]
     pub(super) fn of(n: u32) -> Self {
-        /// By the number of bits.
         static LEVELS: [u8; 33] = {
-            let (mut levels, mut len) = ([Level::ZEROS - 4; 33], 1);
+            let (mut levels, mut len) = ([0; 33], 0);
             while len <= 32 {
-                levels[len] = Level::ZEROS + 8 * if len < 28 { len as u8 } else { 28 };
-                len += 1;
+                (levels[len], len) = (Level::of_len(len as u32).0, len + 1);
             }
             levels
         };
         Self(LEVELS.get(bit_len_inline(n) as usize).copied().unwrap_or(0))
+    }
+
+    /// The same for a number of `len` bits.
+    const fn of_len(len: u32) -> Self {
+        Self(match len {
+            0 => Self::ZEROS - 4,
+            1..28 => Self::ZEROS + 8 * len as u8,
+            _ => Self::ZEROS + 8 * 28,
+        })
     }
 
     /// How many low bits a Rice code sends as they are.
@@ -61,9 +68,27 @@ impl Level {
 
     #[inline(always)]
     fn learn(&mut self, n: u32) {
-        let nearer = (3 * u32::from(self.0) + u32::from(Self::of(n).0) + 2) >> 2;
-        let is_fading = (n == 0) & (self.0 <= Self::ZEROS);
-        self.0 = if is_fading { self.0.saturating_sub(1) } else { nearer as u8 };
+        /// By the number's bits and the level before. Only a host has the 8 KiB to spare.
+        static LEARNT: [[Level; 256]; 33] = {
+            let (mut learnt, mut at) = ([[Level::QUIET; 256]; 33], 0);
+            while at < 33 * 256 {
+                let (len, level) = (at / 256, Level(at as u8));
+                learnt[len][at % 256] = level.towards(Level::of_len(len as u32), len == 0);
+                at += 1;
+            }
+            learnt
+        };
+        *self = match cfg!(target_os = "none") {
+            true => self.towards(Self::of(n), n == 0),
+            false => LEARNT[(u64::from(n) << 1 | 1).ilog2() as usize][usize::from(self.0)],
+        };
+    }
+
+    #[inline(always)]
+    const fn towards(self, other: Self, is_zero: bool) -> Self {
+        let nearer = (3 * self.0 as u32 + other.0 as u32 + 2) >> 2;
+        let is_fading = is_zero & (self.0 <= Self::ZEROS);
+        Self(if is_fading { self.0.saturating_sub(1) } else { nearer as u8 })
     }
 
     /// Whether the code of `n` could be taken for the marker.
@@ -131,9 +156,9 @@ impl<'a> Writer<'a> {
     #[inline(never)]
     pub(crate) fn bits(&mut self, mut bits: u64, mut len: u32) {
         while len > 0 {
-            let part = len.min(16);
+            let part = len.min(WORD_BITS);
             self.short(bits as u32 & mask(part), part);
-            (bits, len) = (bits >> 16, len - part);
+            (bits, len) = (bits >> WORD_BITS, len - part);
         }
     }
 

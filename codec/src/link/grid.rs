@@ -248,9 +248,18 @@ impl Dequantiser {
         }
     }
 
-    /// Exact, and built by hand since a Cortex-M4F has no `f64`.
-    #[cfg_attr(not(target_os = "none"), inline)]
+    /// Exact.
+    #[inline(always)]
     fn length(&self, steps: i32) -> f64 {
+        if cfg!(target_os = "none") {
+            return self.length_by_bits(steps);
+        }
+        let unit = f64::from_bits(((1023 + i64::from(self.grid.exponent)) << 52) as u64);
+        (i64::from(steps) * i64::from(self.grid.mantissa)) as f64 * unit
+    }
+
+    /// The same for a Cortex-M4F, which has no `f64`.
+    fn length_by_bits(&self, steps: i32) -> f64 {
         let size = u64::from(steps.unsigned_abs()) * u64::from(self.grid.mantissa);
         let (mantissa, len @ 1..) = normalise(size) else { return 0.0 };
         // The mantissa's leading 1 adds one to the exponent.
@@ -271,6 +280,16 @@ impl Dequantiser {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_device_gives_the_same_lengths() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let grid = Dequantiser::from_words([rng.u32(..) & !0 << rng.u32(..20), 0, 0]);
+            let steps = rng.i32(..) >> rng.u32(..32);
+            assert_eq!(grid.length(steps).to_bits(), grid.length_by_bits(steps).to_bits());
+        }
+    }
 
     #[test]
     fn a_device_finds_the_same_half_steps() {

@@ -305,11 +305,11 @@ impl<S: Storage> Sender<S> {
             |index: &usize| actors.get(*index).is_some_and(|actor: &Actor| actor.is_owed != 0);
         let first = (next..actors.len()).chain(0..next).find(is_owed).unwrap_or(0);
         let actors = actors.get_mut(first..).unwrap_or_default();
-        let (plan, bounds) = Plan::new(actors, grid, 8 * room as u32);
+        let (plan, basis) = Plan::new(actors, grid, 8 * room as u32);
         let is_last = plan.owed >= owed;
         let head = Head { run, jumps, grid, first: first as u16, is_last, ..Head::BLANK };
         let mut writer = Writer::new(payload, Carry::NONE);
-        plan.write(&bounds, head, actors, &mut writer);
+        plan.write(&basis, head, actors, &mut writer);
         (self.owed, self.next) =
             if is_last { (0, 0) } else { (owed - plan.owed, first + plan.len) };
         writer.len()

@@ -1,7 +1,7 @@
 //! Choosing what the next frame of poses holds, and writing it.
 
 use super::actor::{Actor, MUTE, PLACED};
-use crate::beacon::{Bounds, Extent, Grid, Head, Steps, TIME_BITS, write_entry};
+use crate::beacon::{Basis, Bounds, Extent, Grid, Head, Steps, TIME_BITS, write_entry};
 use crate::link::bits::Writer;
 
 /// To skip more actors in a row than this costs more than to begin another frame.
@@ -42,10 +42,10 @@ impl Plan {
     const EMPTY: Self = Self { len: 0, owed: 0, rest_since: None, tail: 0, extent: Extent::EMPTY };
 
     /// As many of `actors` as `room` bits hold at the time of the first, which must be owed.
-    pub(super) fn new(actors: &[Actor], grid: Grid, room: u32) -> (Self, Bounds) {
+    pub(super) fn new(actors: &[Actor], grid: Grid, room: u32) -> (Self, Basis) {
         let ticks = actors.first().map_or(0, |actor| actor.sampled);
         let (mut plan, mut tried, mut skipped) = (Self::EMPTY, Self::EMPTY, 0);
-        let (mut bounds, mut kept) = (Bounds::NONE, Bounds::NONE);
+        let (mut bounds, mut kept) = (Bounds::NONE, Basis::NONE);
         for actor in actors {
             let is_its_time = actor.sampled == ticks;
             if is_its_time && actor.is_owed == 0 || skipped > MOST_SKIPPED {
@@ -67,7 +67,7 @@ impl Plan {
             (tried.len, tried.owed) = (tried.len + 1, tried.owed + usize::from(is_its_time));
             skipped = if is_its_time { 0 } else { skipped + 1 };
             if is_its_time {
-                (plan, kept) = (tried, bounds);
+                (plan, kept) = (tried, bounds.basis);
             }
         }
         (plan, kept)
@@ -76,7 +76,7 @@ impl Plan {
     /// Writes the frame, with the rest of its head from `head`, and notes that the actors were sent.
     pub(super) fn write(
         &self,
-        bounds: &Bounds,
+        basis: &Basis,
         head: Head,
         actors: &mut [Actor],
         writer: &mut Writer<'_>,
@@ -90,7 +90,7 @@ impl Plan {
             ..head
         };
         head.write(writer);
-        self.extent.write_basis(bounds, head.grid, writer);
+        self.extent.write_basis(basis, head.grid, writer);
         let mut gap = 0;
         for actor in actors.iter_mut().take(self.len) {
             let entry = match role(actor, ticks) {
@@ -100,7 +100,7 @@ impl Plan {
                 Role::Skipped => Some(Err(false)),
             };
             match entry {
-                Some(entry) => write_entry(&head, bounds, core::mem::take(&mut gap), entry, writer),
+                Some(entry) => write_entry(&head, basis, core::mem::take(&mut gap), entry, writer),
                 None => gap += 1,
             }
             if actor.sampled == ticks {
