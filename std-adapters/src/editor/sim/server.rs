@@ -30,7 +30,7 @@ pub(super) fn serve(listener: &TcpListener, shared: &Arc<Shared>) {
                 let message = format!("At most {MAX_CLIENTS} clients are served at once.");
                 drop(respond(stream, Err(("503 Service Unavailable", message))));
             }
-            Err(_) => std::thread::sleep(Duration::from_millis(4)),
+            Err(_) => std::thread::sleep(Duration::from_millis(1)),
         }
     }
 }
@@ -72,6 +72,9 @@ fn answer(body: &[u8], shared: &Shared) -> Result<String, Refusal> {
         .then(|| lock(&shared.writing));
     let reply = shared.update(|model| model.answer(&request));
     drop(writer);
-    std::thread::sleep(if is_start && has(Quirk::EarlyPackets) { LAG } else { way_back });
-    Ok(remote_control::body(&quirks, &reply))
+    // Making the reply is a part of the time that a call takes, and does not come on top of it.
+    let body = remote_control::body(&quirks, &reply);
+    let rest = (due + way_back).duration_since(shared.clock.now());
+    std::thread::sleep(if is_start && has(Quirk::EarlyPackets) { LAG } else { rest });
+    Ok(body)
 }

@@ -53,6 +53,26 @@ fn catalogs_and_snapshots_take_a_third_of_the_editors_time_at_the_most() {
 }
 
 #[test]
+fn spawns_leave_most_of_the_rate_and_no_gap_that_a_device_would_doubt() {
+    for (spawns, least_hz) in [(0.5, 28), (2.0, 22), (20.0, 9)] {
+        let (mut rig, times) = (spawning(spawns, 33), Arc::new(Mutex::new(Vec::new())));
+        rig.step = Duration::from_micros(500);
+        let written = Arc::clone(&times);
+        rig.host.set_journal(move |entry, time| match entry {
+            Entry::Packet(packet) if packet.header().flags.is_reset() => {}
+            Entry::Packet(_) | Entry::Catalog(_) => written.lock().unwrap().push(time),
+            _ => {}
+        });
+        rig.run(60_000);
+        let mut times = times.lock().unwrap();
+        times.dedup();
+        let gap = times.windows(2).map(|pair| pair[1].duration_since(pair[0])).max().unwrap();
+        println!("{spawns} spawns: {:.1} Hz, and up to {gap:?} apart", times.len() as f64 / 60.0);
+        assert!(times.len() >= 60 * least_hz && gap < Duration::from_millis(200));
+    }
+}
+
+#[test]
 fn folded_churn_is_one_event_and_a_new_world_is_still_announced() {
     for (spawns, quirk) in [(0.5, None), (20.0, None), (2.0, Some(Quirk::NotSupported))] {
         let mut rig = spawning(spawns, 34);
