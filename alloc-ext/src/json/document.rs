@@ -4,7 +4,8 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::value::MapDeserializer;
+use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use super::error::quoted;
 use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS, slip};
@@ -116,18 +117,12 @@ impl Document {
         self.strings.get(start as usize..end as usize)
     }
 
-    /// Any crate in a program can turn on `serde_json`'s `arbitrary_precision`, with which a number
-    /// comes as an object of this one key.
-    fn unwrap_number(&mut self, object: usize) {
-        let text = |at| self.string(at);
-        let digits =
-            text(object + 2).filter(|_| text(object + 1) == Some("$serde_json::private::Number"));
-        if let Some(number) =
-            digits.and_then(|digits| digits.parse().ok()).filter(|number: &f64| number.is_finite())
-        {
-            self.tokens.truncate(object);
-            self.tokens.push(Token::Float(number));
-        }
+    /// The object of one entry at this position, if it is how `serde_json` hands over a number. It
+    /// does so once any crate in the program, such as `defmt-decoder`, asks for `arbitrary_precision`.
+    fn as_number(&self, object: usize) -> Option<f64> {
+        let entry = (self.string(object + 1)?, self.string(object + 2)?);
+        let entries = MapDeserializer::<_, de::value::Error>::new([entry].into_iter());
+        serde_json::Number::deserialize(entries).ok()?.as_f64()
     }
 }
 
@@ -224,8 +219,11 @@ impl<'de> Visitor<'de> for Builder<'_> {
             }
             value.map(|()| true)
         })?;
-        if document.tokens.len() == at + 3 {
-            document.unwrap_number(at);
+        if document.tokens.len() == at + 3
+            && let Some(number) = document.as_number(at)
+        {
+            document.tokens.truncate(at);
+            document.tokens.push(Token::Float(number));
         }
         Ok(())
     }
