@@ -172,7 +172,8 @@ impl<'a> Reserve for Borrowed<'a> {
         let (table, rest) = <[T]>::mut_from_prefix_with_elems(aligned, capacity)
             .map_err(|_| StorageError::TooSmall)?;
         self.free = rest;
-        table.fill(T::EMPTY);
+        // Counted, since `fill` finds its length by a division, which a Cortex-M0 has to link.
+        table.iter_mut().zip(0..capacity).for_each(|(slot, _)| *slot = T::EMPTY);
         Ok(table)
     }
 
