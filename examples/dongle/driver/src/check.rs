@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use usot_std::io::Input;
+use usot_std::pose::{Doubt, Link, Receiver, Target, Usot, Wire};
 use usot_std::storage::Heap;
 use usot_std::stream::*;
 use usot_std::time::Instant;
@@ -34,9 +35,8 @@ pub struct Checked {
     pub packed_bytes: Option<usize>,
 }
 
-/// The host's table after one packet that it applied.
+/// What the host's receiver has after a message that brought news.
 pub(crate) struct Sample {
-    pub(crate) clocks: Clocks,
     pub(crate) is_new_table: bool,
     pub(crate) poses: Vec<Result<Pose, Doubt>>,
 }
@@ -46,11 +46,9 @@ pub(crate) struct Sample {
 pub fn check(dongle: &Dongle, stream: &[u8]) -> anyhow::Result<Checked> {
     let actors = dongle.choice().len();
     let (samples, expected) = if dongle.reads_packed() {
-        let (raw, frames) = packed::unpack(stream, actors)?;
-        let (samples, [_, _, a, b, c, d]) = read_on_host(dongle.choice(), &raw)?;
-        (samples, [("discarded", frames.discarded_bytes), ("damage", frames.faults), a, b, c, d])
+        read_on_host(Link::new_in(Heap, actors)?, dongle.choice(), stream)?
     } else {
-        read_on_host(dongle.choice(), stream)?
+        read_on_host(Usot::new(), dongle.choice(), stream)?
     };
     let (mut uart, input) = (dongle.uart()?, stream.to_vec());
     std::thread::spawn(move || uart.write_all(&input));
@@ -88,34 +86,37 @@ impl<R: Read> Read for Recorded<R> {
     }
 }
 
-type Counts = [(&'static str, u64); 6];
+type Counts = [(&'static str, u64); 3];
 
-fn read_on_host(choice: &[ActorIndex], mut stream: &[u8]) -> anyhow::Result<(Vec<Sample>, Counts)> {
-    let (mut decoder, mut table) = (RecordDecoder::new(), Chosen::new_in(Heap, choice.len())?);
-    table.choose(choice, Duration::MAX)?;
-    table.follow();
-    let (mut samples, mut clocks) = (Vec::new(), Clocks::default());
-    while let Some(part) = decoder.decode(&mut stream) {
-        if let Part::Header(header) = part {
-            clocks = header.clocks;
+/// The script's clock stands still, so whatever a message vouches for has no age, however long the
+/// emulator takes.
+fn read_on_host(
+    wire: impl Wire,
+    choice: &[ActorIndex],
+    stream: &[u8],
+) -> anyhow::Result<(Vec<Sample>, Counts)> {
+    let mut receiver = Receiver::<_, _>::new_in(wire, Heap, choice.len())?;
+    receiver.choose(choice.iter().map(|index| Target::StableIndex(index.0)), Duration::MAX)?;
+    let (mut samples, mut is_new_table, now) = (Vec::new(), true, Instant::from_millis(1000));
+    for &byte in stream {
+        let messages = receiver.stats().messages;
+        receiver.receive(&[byte], now);
+        if receiver.stats().messages == messages {
+            continue;
         }
-        if let Some(Ok(applied)) = table.apply(&part, Instant::ZERO)
-            && applied != Applied::Reset
-        {
-            let poses = (0..choice.len()).map(|place| table.pose(place, Instant::ZERO)).collect();
-            samples.push(Sample { clocks, is_new_table: applied == Applied::NewTable, poses });
+        let current = |place| {
+            let reading = receiver.pose(place, now)?;
+            reading.age().is_zero().then(|| reading.pose()).ok_or(Doubt::Lost)
+        };
+        let poses: Vec<_> = (0..choice.len()).map(current).collect();
+        is_new_table |= poses.contains(&Err(Doubt::Reset));
+        if poses.iter().any(Result::is_ok) {
+            samples.push(Sample { is_new_table: std::mem::take(&mut is_new_table), poses });
         }
     }
-    let (decoder, table) = (decoder.stats(), table.stats());
-    let counts = [
-        ("discarded", decoder.discarded_bytes),
-        ("damage", decoder.faults),
-        ("packets", table.packets),
-        ("records", table.records),
-        ("rejected", table.rejected()),
-        ("resets", table.resets),
-    ];
-    Ok((samples, counts))
+    let stats = receiver.stats();
+    let counts = [("messages", stats.messages), ("strays", stats.strays), ("faults", stats.faults)];
+    Ok((samples, counts.map(|(name, count)| (name, count.into()))))
 }
 
 /// Reads one packet for each sample, and then the reset that the silence must bring.
@@ -146,7 +147,7 @@ fn compare(
             agree(&packet, &peer, sample, tolerance).with_context(|| format!("{packet:?}"))?;
             checked.packets += 1;
             checked.withheld +=
-                sample.poses.iter().filter(|&pose| *pose == Err(Doubt::Loss)).count();
+                sample.poses.iter().filter(|&pose| *pose == Err(Doubt::Lost)).count();
         }
     }
     Ok(Checked { actors: peer.actors().collect(), ..checked })
@@ -158,7 +159,6 @@ fn agree(
     sample: &Sample,
     tolerance: Tolerance,
 ) -> anyhow::Result<()> {
-    ensure!(packet.header().clocks == sample.clocks, "expected one with {:?}", sample.clocks);
     for (pose, index) in sample.poses.iter().zip((0..).map(ActorIndex)) {
         let is_sent = packet.records().iter().any(|record| record.index() == index);
         match pose {
@@ -179,10 +179,12 @@ mod tests {
     #[test]
     fn the_script_has_every_kind_of_trouble() {
         let choice = [0, 1, 2, 3, 900, 16_383].map(ActorIndex);
-        let (samples, counts) = read_on_host(&choice, &crate::script(&choice, true)).unwrap();
+        let script = crate::script(&choice, true);
+        let (samples, counts) = read_on_host(Usot::new(), &choice, &script).unwrap();
         assert!(counts.iter().all(|&(_, count)| count > 0), "{counts:?}");
-        assert!(counts.iter().any(|&(name, count)| name == "records" && count > 16_384));
-        for doubt in [Doubt::Loss, Doubt::Unknown] {
+        assert!(script.len() > packet_len(MAX_ACTORS));
+        assert!(samples[1..].iter().any(|sample| sample.is_new_table));
+        for doubt in [Doubt::Lost, Doubt::Unknown] {
             assert!(samples.iter().any(|sample| sample.poses.contains(&Err(doubt))), "{doubt}");
         }
     }
@@ -198,13 +200,8 @@ mod tests {
                 let reset = Header { flags: Flags::RESET, ..Header::default() };
                 answers.extend(PacketBuf::new(&reset, &[])?.as_bytes());
             }
-            let poses = vec![Ok(at(1.0)), Err(Doubt::Loss)];
-            compare(
-                &answers[..],
-                &[Sample { clocks: Clocks::default(), is_new_table: true, poses }],
-                2,
-                Tolerance::EXACT,
-            )
+            let poses = vec![Ok(at(1.0)), Err(Doubt::Lost)];
+            compare(&answers[..], &[Sample { is_new_table: true, poses }], 2, Tolerance::EXACT)
         };
         assert_eq!(verdict(&[(0, 1.0)], true).unwrap().withheld, 1);
         for (sent, resets, complaint) in [

@@ -20,22 +20,19 @@ pub fn pack_badly(raw: &[u8]) -> anyhow::Result<Vec<u8>> {
     Ok(wire)
 }
 
-/// The packets on a link as raw USOT, and what became of its bytes.
-pub(crate) fn unpack(
-    mut wire: &[u8],
-    actors: usize,
-) -> anyhow::Result<(Vec<u8>, link::DeframerStats)> {
+/// The packets on a link as raw USOT.
+fn unpack(mut wire: &[u8], actors: usize) -> anyhow::Result<Vec<u8>> {
     let (mut unpacker, mut raw) = (Unpacker::new_in(Heap, actors)?, Vec::new());
     while let Some(event) = unpacker.decode(&mut wire) {
         if let Ok(link::Event::Packet(packet)) = event {
             raw.extend(packet.as_bytes());
         }
     }
-    Ok((raw, *unpacker.frame_stats()))
+    Ok(raw)
 }
 
 /// Fails unless `answers` are the very bytes that the host packs `samples` into. It takes from them
-/// only what depends on timing: where the resets are, and the epochs that follow.
+/// only what depends on timing: the clocks, where the resets are, and the epochs.
 pub(crate) fn compare_bytes(
     answers: &[u8],
     samples: &[Sample],
@@ -46,7 +43,7 @@ pub(crate) fn compare_bytes(
     let options = PackerOptions::new().with_refresh_packets(refresh);
     let (mut packer, mut expected) = (Packer::new_in(Heap, actors, options)?, Vec::new());
     let (mut samples, mut clocks) = (samples.iter(), None);
-    for packet in Packets::new(&unpack(answers, actors)?.0) {
+    for packet in Packets::new(&unpack(answers, actors)?) {
         let header = packet?.header();
         if header.flags.is_reset() {
             producer.invalidate();
@@ -69,8 +66,8 @@ pub(crate) fn compare_bytes(
                 }
             }
         }
-        producer.sample(sample.clocks)?;
-        clocks = Some(sample.clocks);
+        producer.sample(header.clocks)?;
+        clocks = Some(header.clocks);
         drain(&mut packer.carry(&mut producer), &mut expected)?;
     }
     let same = answers.iter().zip(&expected).take_while(|(a, b)| a == b).count();
@@ -95,7 +92,7 @@ mod tests {
 
         let verdict = |x| {
             let poses = vec![Ok(at(x))];
-            let sample = Sample { clocks: Clocks::default(), is_new_table: true, poses };
+            let sample = Sample { is_new_table: true, poses };
             compare_bytes(&wire, &[sample], 1, 0)
         };
         verdict(1.0).unwrap();

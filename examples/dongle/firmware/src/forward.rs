@@ -1,19 +1,28 @@
-//! From the parts of one stream to the packets of another, with only the poses that can be trusted.
+//! From a `Receiver` to packets that vouch for no more than it does.
+
+use core::time::Duration;
 
 use usot_codec::io::Drain;
 #[cfg(feature = "packed-output")]
 use usot_codec::link::{FixedPacker, PackerOptions};
-use usot_codec::stream::{
-    ActorIndex, Applied, ChooseError, Epoch, FixedChosen, FixedProducer, Header, Part,
-    ProducerOptions, ProducerStats, Status, TrackerStats,
-};
+use usot_codec::pose::{FixedReceiver, Reading};
+use usot_codec::stream::{ActorIndex, Clocks, Epoch, FixedProducer, ProducerOptions, SessionId};
 use usot_codec::time::Instant;
 
 use crate::board::ACTORS;
-use crate::choice::{PATIENCE, REFRESH_PACKETS};
+use crate::choice::{PATIENCE, REFRESH_PACKETS, Wire};
+
+type Receiver = FixedReceiver<Wire, ACTORS>;
+
+/// The time of one sample may shift by this much, as the receiver learns the sender's clock.
+const SAME_SAMPLE: Duration = Duration::from_millis(1);
 
 pub struct Forwarder {
-    table: FixedChosen<ACTORS>,
+    messages: u32,
+    sampled: Instant,
+    epoch: Option<Epoch>,
+    /// As of each actor's last pose in this catalog.
+    jumps: [Option<u16>; ACTORS],
     producer: FixedProducer<ACTORS>,
     #[cfg(feature = "packed-output")]
     packer: FixedPacker<ACTORS>,
@@ -22,60 +31,84 @@ pub struct Forwarder {
 impl Forwarder {
     pub const fn new() -> Self {
         Self {
-            table: FixedChosen::new(),
+            messages: 0,
+            sampled: Instant::ZERO,
+            epoch: None,
+            jumps: [None; ACTORS],
             producer: FixedProducer::new(ProducerOptions::new()),
             #[cfg(feature = "packed-output")]
             packer: FixedPacker::new(PackerOptions::new()),
         }
     }
 
-    pub fn follow(&mut self, indices: &[ActorIndex]) -> Result<(), ChooseError> {
+    /// Apart from `new`, so that the `static` is all zeros and takes no flash.
+    pub fn start(&mut self) {
         #[cfg(feature = "packed-output")]
         self.packer.set_options(PackerOptions::new().with_refresh_packets(REFRESH_PACKETS));
         #[cfg(not(feature = "packed-output"))]
         self.producer.set_options(ProducerOptions::new().with_refresh_packets(REFRESH_PACKETS));
-        self.table.follow();
-        self.table.choose(indices, PATIENCE)
     }
 
-    /// Takes a part of the packet that `header` began. Each packet that is applied makes one go out.
-    pub fn apply(&mut self, part: &Part<'_>, header: &Header, now: Instant) {
-        match self.table.apply(part, now) {
-            Some(Ok(Applied::NewTable)) => {
-                self.producer.invalidate();
-                self.sample(header, now);
+    /// Makes a packet due for a message that brought news, and a reset once there is no pose.
+    pub fn update(&mut self, receiver: &Receiver, now: Instant) {
+        if core::mem::replace(&mut self.messages, receiver.stats().messages) != self.messages {
+            let readings = (0..ACTORS).filter_map(|place| receiver.pose(place, now).ok());
+            match readings.max_by_key(Reading::time) {
+                Some(it) if it.time() == now || it.time() > self.sampled + SAME_SAMPLE => {
+                    self.sample(receiver, &it, now);
+                }
+                Some(_) => {}
+                None => self.producer.invalidate(),
             }
-            Some(Ok(Applied::Update { .. })) => self.sample(header, now),
-            Some(_) => self.watch(now),
-            None => {}
-        }
-    }
-
-    /// Sends a reset once the whole table is in doubt.
-    pub fn watch(&mut self, now: Instant) {
-        if self.table.status() != Status::Live || now > self.table.deadline() {
+        } else if now > self.sampled + PATIENCE {
             self.producer.invalidate();
         }
     }
 
-    fn sample(&mut self, header: &Header, now: Instant) {
-        if self.producer.epoch().is_none()
-            && let Err(error) = self.producer.install(own_epoch(header), (0..ACTORS).map(|_| None))
-        {
-            return defmt::warn!("{}", error);
+    /// A packet has one time, so it leaves out the actors that are older than the `latest`.
+    fn sample(&mut self, receiver: &Receiver, latest: &Reading, now: Instant) {
+        let current =
+            |place| receiver.pose(place, now).ok().filter(|it| it.time() == latest.time());
+        let has_jumped = |(place, jumps): (usize, &Option<u16>)| {
+            current(place).zip(*jumps).is_some_and(|(it, jumps)| it.jumps() != jumps)
+        };
+        if self.producer.epoch().is_none() || self.jumps.iter().enumerate().any(has_jumped) {
+            self.begin_catalog(latest);
         }
         for place in 0..ACTORS {
             let index = ActorIndex(place as u16);
-            let pose = self.table.pose(place, now);
-            if !pose.is_ok_and(|pose| self.producer.set(index, pose).is_ok()) {
-                let _ = self.producer.forget(index);
-                #[cfg(feature = "packed-output")]
-                self.packer.forget(index);
+            match current(place) {
+                Some(it) if self.producer.set(index, it.pose()).is_ok() => {
+                    self.jumps[place] = Some(it.jumps());
+                }
+                _ => self.withdraw(index),
             }
         }
-        if let Err(error) = self.producer.sample(header.clocks) {
-            defmt::warn!("{}", error);
-        }
+        self.sampled = latest.time();
+        let monotonic_ms = self.sampled.as_micros() as f64 / 1000.0;
+        defmt::unwrap!(self.producer.sample(Clocks { world_seconds: 0.0, monotonic_ms }));
+    }
+
+    /// The session comes from the first pose and its time, so that a reboot does not repeat it.
+    fn begin_catalog(&mut self, first: &Reading) {
+        let noise = u128::from(first.time().as_micros()) << 64;
+        let session = SessionId((noise | u128::from(first.location()[0].to_bits())).to_le_bytes());
+        let epoch = self.epoch.get_or_insert(Epoch { session, ..Epoch::default() });
+        epoch.revision.0 += 1;
+        self.jumps = [None; ACTORS];
+        self.producer.invalidate();
+        defmt::unwrap!(self.producer.install(*epoch, (0..ACTORS).map(|_| None)));
+    }
+
+    #[cfg(feature = "packed-output")]
+    fn withdraw(&mut self, index: ActorIndex) {
+        defmt::unwrap!(self.producer.forget(index));
+        self.packer.forget(index);
+    }
+
+    #[cfg(not(feature = "packed-output"))]
+    fn withdraw(&mut self, index: ActorIndex) {
+        defmt::unwrap!(self.producer.withdraw(index));
     }
 
     #[cfg(feature = "packed-output")]
@@ -87,17 +120,4 @@ impl Forwarder {
     pub fn output(&mut self) -> impl Drain {
         &mut self.producer
     }
-
-    pub fn stats(&self) -> (&TrackerStats, &ProducerStats) {
-        (self.table.stats(), self.producer.stats())
-    }
-}
-
-/// A new session for each start. It comes from the input, so that a reboot does not repeat it.
-fn own_epoch(header: &Header) -> Epoch {
-    let mut epoch = header.epoch;
-    for (byte, salt) in epoch.session.0.iter_mut().zip(header.sequence.to_be_bytes()) {
-        *byte ^= !salt;
-    }
-    epoch
 }

@@ -7,62 +7,37 @@
 mod board;
 mod choice;
 mod clock;
-mod dongle;
 mod forward;
-mod input;
+mod log;
 mod uart;
 
-use core::time::Duration;
-
 use defmt_semihosting as _;
+use usot_codec::pose::{FixedReceiver, Target};
 
-use dongle::Dongle;
+use board::ACTORS;
+use choice::{PATIENCE, Wire};
 use forward::Forwarder;
-use input::Input;
-
-const LOG_PERIOD: Duration = Duration::from_secs(1);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    static mut INPUT: Input = Input::new();
+    static mut RECEIVER: FixedReceiver<Wire, ACTORS> = FixedReceiver::new(Wire::new());
     static mut FORWARDER: Forwarder = Forwarder::new();
 
-    let indices: [_; board::ACTORS] = core::array::from_fn(choice::index);
-    defmt::unwrap!(FORWARDER.follow(&indices));
-    let mut dongle = Dongle::new(INPUT, FORWARDER);
+    let actors = (0..ACTORS).map(|n| Target::StableIndex(choice::index(n)));
+    defmt::unwrap!(RECEIVER.choose(actors, PATIENCE));
+    FORWARDER.start();
     board::start(defmt::unwrap!(cortex_m::Peripherals::take()).SYST);
-    let mut uart = uart::Uart::new();
-    defmt::info!(
-        "packed_input={} packed_output={} refresh={}",
-        u8::from(cfg!(feature = "packed-input")),
-        u8::from(cfg!(feature = "packed-output")),
-        choice::REFRESH_PACKETS,
-    );
-    defmt::info!("following {}", indices.map(|index| index.0));
-
-    let (mut logged_bytes, mut next_log) = (0, clock::now());
+    let (mut uart, mut log) = (uart::Uart::new(), log::Log::start());
     loop {
-        let now = clock::now();
-        let Ok(()) = dongle.poll(&mut uart, now);
-        if now >= next_log && dongle.bytes_read() != logged_bytes {
-            dongle.log_counters(unused_ram());
-            (logged_bytes, next_log) = (dongle.bytes_read(), now + LOG_PERIOD);
-        }
-        if !dongle.has_output() {
+        let (byte, now) = (uart.receive(), clock::now());
+        RECEIVER.receive(byte.as_slice(), now);
+        FORWARDER.update(RECEIVER, now);
+        let is_sending = uart.send(FORWARDER.output());
+        log.count(byte.is_some(), RECEIVER.stats(), now);
+        if !is_sending {
             uart.wait();
         }
     }
-}
-
-/// The bytes between the statics and the deepest that the stack has been.
-fn unused_ram() -> usize {
-    unsafe extern "C" {
-        static _stack_end: u32;
-    }
-    let bottom = &raw const _stack_end;
-    // SAFETY: the words are RAM, and the search ends at this function's own frame at the latest.
-    let is_painted = |&n: &usize| unsafe { bottom.wrapping_add(n).read_volatile() } == cortex_m_rt::STACK_PAINT_VALUE;
-    (0..).take_while(is_painted).count() * size_of::<u32>()
 }
 
 #[panic_handler]

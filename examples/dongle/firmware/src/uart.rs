@@ -1,12 +1,11 @@
-//! The board's UART as `embedded-io`, with a queue that an interrupt fills.
+//! The board's UART, with a queue that an interrupt fills.
 
 use core::cell::RefCell;
-use core::convert::Infallible;
 
 use cortex_m::interrupt::{Mutex, free};
 use cortex_m::peripheral::NVIC;
-use embedded_io::{ErrorType, Read, ReadReady, Write, WriteReady};
 use heapless::Deque;
+use usot_codec::io::Drain;
 
 use crate::board;
 
@@ -19,7 +18,7 @@ fn received<T>(act: impl FnOnce(&mut Deque<u8, QUEUE_LEN>) -> T) -> T {
     free(|cs| act(&mut RECEIVED.borrow(cs).borrow_mut()))
 }
 
-/// While the queue is full, bytes stay in the UART. What that then loses, the decoder sees as damage.
+/// While the queue is full, bytes stay in the UART. What that then loses, the receiver sees as damage.
 pub fn on_receive() {
     received(|queue| {
         while !queue.is_full() {
@@ -39,6 +38,23 @@ impl Uart {
         Self(())
     }
 
+    pub fn receive(&mut self) -> Option<u8> {
+        let byte = received(Deque::pop_front);
+        listen();
+        byte
+    }
+
+    /// Sends what it can without waiting, and says whether that may have left some. An output that
+    /// is slower than the input so gets fewer packets, with the latest poses.
+    pub fn send(&mut self, mut output: impl Drain) -> bool {
+        while board::can_send() {
+            let Some(&byte) = output.pending().first() else { return false };
+            board::send(byte);
+            output.drained(1);
+        }
+        true
+    }
+
     /// Sleeps until the next interrupt, unless a byte is waiting.
     pub fn wait(&self) {
         received(|queue| {
@@ -52,46 +68,4 @@ impl Uart {
 fn listen() {
     // SAFETY: no critical section relies on the mask.
     unsafe { NVIC::unmask(board::RECEIVE_IRQ) };
-}
-
-impl ErrorType for Uart {
-    type Error = Infallible;
-}
-
-impl ReadReady for Uart {
-    fn read_ready(&mut self) -> Result<bool, Infallible> {
-        Ok(received(|queue| !queue.is_empty()))
-    }
-}
-
-impl Read for Uart {
-    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Infallible> {
-        while !buffer.is_empty() && !self.read_ready()? {
-            self.wait();
-        }
-        let bytes = core::iter::from_fn(|| received(Deque::pop_front));
-        let len = buffer.iter_mut().zip(bytes).map(|(slot, byte)| *slot = byte).count();
-        listen();
-        Ok(len)
-    }
-}
-
-impl WriteReady for Uart {
-    fn write_ready(&mut self) -> Result<bool, Infallible> {
-        Ok(board::can_send())
-    }
-}
-
-impl Write for Uart {
-    fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
-        let Some(&byte) = bytes.first() else { return Ok(0) };
-        self.flush()?;
-        board::send(byte);
-        Ok(1)
-    }
-
-    fn flush(&mut self) -> Result<(), Infallible> {
-        while !board::can_send() {}
-        Ok(())
-    }
 }
