@@ -1,0 +1,141 @@
+//! Runs the end-to-end test of trust in Rust, and writes each call and answer to standard output,
+//! for `tests/replay.c`. A call is a letter, and then its arguments and answers as C has them.
+
+#[path = "../../tests/pose/promise/mod.rs"]
+#[expect(dead_code, reason = "it has its own devices")]
+mod promise;
+
+use std::cell::RefCell;
+use std::io::Write;
+use std::time::Duration;
+
+use promise::sources::{Produced, Sent, Source, Upset, messages};
+use promise::world::World;
+use promise::{Device, PATIENCE, Trial};
+use usot_c::result::Outcome;
+use usot_codec::pose::*;
+use usot_codec::stream::{ActorIndex, Pose};
+use usot_codec::time::Instant;
+
+const ACTORS: usize = 8;
+
+thread_local!(static SCRIPT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+
+macro_rules! put {
+    ($($numbers:expr),+) => {{
+        $(SCRIPT.with_borrow_mut(|it| it.extend($numbers.iter().flat_map(|n| n.to_ne_bytes())));)+
+    }};
+}
+
+fn put_bytes(bytes: &[u8]) {
+    put!([bytes.len() as u32], bytes);
+}
+
+fn put_result<T>(result: Result<T, Doubt>) -> Option<T> {
+    put!([result.as_ref().map_or_else(|&doubt| doubt.into(), |_| Outcome::Ok) as i32]);
+    result.ok()
+}
+
+fn put_reading(reading: Result<Reading, Doubt>) {
+    if let Some(it) = put_result(reading) {
+        put!(it.micrometres(), it.quaternion(), [it.time().as_micros()], [it.age_micros()]);
+        put!([it.jumps()], [it.basis() as u8], it.location(), it.rotator());
+    }
+}
+
+/// A receiver of each kind, on the same bytes.
+struct Pair<W> {
+    latest: FixedReceiver<W, ACTORS>,
+    smooth: SmoothReceiver<W, ACTORS>,
+}
+
+impl<W: Wire> Device for Pair<W> {
+    fn receive(&mut self, bytes: &[u8], now: Instant) -> bool {
+        let before = self.latest.stats().messages;
+        self.latest.receive(bytes, now);
+        self.smooth.receive(bytes, now);
+        let stats = self.latest.stats();
+        put!(b"R", [now.as_micros()]);
+        put_bytes(bytes);
+        put!([stats.messages, stats.strays, stats.faults]);
+        let is_believed = stats.messages > before;
+        put_bytes(&messages(&mut self.latest).concat());
+        is_believed && self.latest.pose(0, now).err() != Some(Doubt::Reset)
+    }
+
+    fn pose(&self, actor: usize, now: Instant) -> Option<(Pose, Instant)> {
+        put!(b"P", [now.as_micros()], [actor as u16]);
+        put_reading(self.latest.pose(actor, now));
+        put_reading(self.smooth.smooth_pose(actor, now));
+        if let Some(velocity) = put_result(self.smooth.velocity(actor, now)) {
+            put!(velocity.linear, velocity.angular);
+        }
+        self.latest.pose(actor, now).ok().map(|seen| (seen.pose(), seen.time()))
+    }
+}
+
+/// Gives the poses that `source` gets to a sender of its own too.
+struct Mirrored<S> {
+    source: S,
+    sender: FixedSender<ACTORS>,
+}
+
+impl<S: Source> Source for Mirrored<S> {
+    fn upset(&mut self, upset: Upset) {
+        put!(b"J");
+        self.sender.jump();
+        self.source.upset(upset);
+    }
+
+    fn tick(&mut self, poses: &[Option<Pose>], clock: Instant, now: u64) -> Vec<Vec<u8>> {
+        for (index, pose) in (0u16..).zip(poses) {
+            if let Some(pose) = pose {
+                put!(b"S", [index], pose.location, pose.rotation);
+                self.sender.set(ActorIndex(index), pose).unwrap();
+            } else {
+                put!(b"W", [index]);
+                self.sender.withdraw(ActorIndex(index)).unwrap();
+            }
+        }
+        put!(b"T", [clock.as_micros()]);
+        self.sender.sample(clock);
+        messages(&mut self.sender).iter().for_each(|frame| put_bytes(frame));
+        put_bytes(&[]);
+        self.source.tick(poses, clock, now)
+    }
+
+    fn has_checksum(&self) -> bool {
+        self.source.has_checksum()
+    }
+}
+
+/// `number` is the wire's place in `replay.c`. Only the beacon's senders give names here.
+fn transcribe<W: Wire>(number: u8, wire: fn() -> W, source: impl Source, seed: u64) {
+    let names: Vec<_> = (0..ACTORS).map(World::name).collect();
+    let targets = names.iter().zip(0..).map(|(name, index)| match number {
+        0 => Target::Name(name),
+        _ => Target::StableIndex(index),
+    });
+    let mut pair = Pair { latest: FixedReceiver::new(wire()), smooth: SmoothReceiver::new(wire()) };
+    pair.latest.choose(targets.clone(), PATIENCE).unwrap();
+    pair.smooth.choose(targets, PATIENCE).unwrap();
+    let (delay, prediction) = (Duration::from_millis(30), Duration::from_millis(20));
+    let smoothing = Smoothing::new().with_delay(delay).with_prediction(prediction);
+    pair.smooth.set_smoothing(smoothing.with_top_speed(58));
+
+    let options = SenderOptions::new().with_mtu(64).with_refresh_samples(15).with_run(9);
+    let mut sender = FixedSender::new(options);
+    names.iter().for_each(|name| _ = sender.add(name).unwrap());
+    put!(b"N", [number]);
+    let share = promise::run(&Trial::stormy(seed), &mut Mirrored { source, sender }, &mut pair);
+    assert!(share.unwrap() > 0.5);
+}
+
+fn main() -> std::io::Result<()> {
+    for seed in 0..3 {
+        transcribe(0, Beacon::new, Sent::new(SenderOptions::new().with_refresh_samples(15)), seed);
+        transcribe(1, FixedLink::<ACTORS>::new, Produced::new(true), seed);
+        transcribe(2, Usot::new, Produced::new(false), seed);
+    }
+    SCRIPT.with_borrow(|script| std::io::stdout().write_all(script))
+}

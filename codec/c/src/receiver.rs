@@ -1,0 +1,222 @@
+//! The calls on a `usot_receiver`.
+
+use core::ffi::c_char;
+use core::mem::MaybeUninit;
+
+use usot_codec::pose::{self, Smoothing, Target};
+use usot_codec::time::Instant;
+
+use crate::memory::{Instance, Sealed};
+use crate::pointer::{items, name, output, take_frame};
+use crate::result::{Outcome, outcome};
+use crate::time::duration;
+use crate::value::{Pose, Reading, Stats, Velocity};
+use crate::wire::{self, AnyReceiver, Wire};
+
+/// The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
+pub const USOT_RECEIVER_BYTES: usize = 832;
+/// For each actor that it can follow.
+pub const USOT_RECEIVER_ACTOR_BYTES: usize = 136;
+/// The same, if it smooths.
+pub const USOT_SMOOTH_ACTOR_BYTES: usize = 584;
+/// What the link adds.
+pub const USOT_LINK_BYTES: usize = 768;
+/// And for each actor that is sent on it.
+pub const USOT_LINK_ACTOR_BYTES: usize = 64;
+
+/// A receiver is an array of these, whose length `USOT_RECEIVER_LEN` gives.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Receiver {
+    /// The library's own.
+    pub hidden: u64,
+}
+
+type Erased = &'static mut dyn AnyReceiver;
+
+impl Instance for Erased {
+    const TAG: usize = 0x7573_6F71;
+}
+
+unsafe fn open<'a>(receiver: *const Receiver) -> Result<&'a dyn AnyReceiver, Outcome> {
+    unsafe { Sealed::<Erased>::open(receiver.cast()) }.map(|it| &**it)
+}
+
+unsafe fn open_mut<'a>(receiver: *mut Receiver) -> Result<&'a mut dyn AnyReceiver, Outcome> {
+    unsafe { Sealed::<Erased>::open_mut(receiver.cast()) }.map(|it| &mut **it)
+}
+
+/// Makes `size` bytes a receiver of `wire` for up to `actors` actors, with none chosen. It may be
+/// called again, to start afresh. After an error the receiver is not initialised.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_init(
+    receiver: *mut Receiver,
+    size: usize,
+    wire: Option<&Wire>,
+    actors: usize,
+) -> Outcome {
+    let make = |free| (wire.ok_or(Outcome::ErrorNull)?.make)(free, actors);
+    outcome(|| unsafe { Sealed::<Erased>::init(receiver.cast(), size, make) })
+}
+
+/// Follows the actors that the sender gives exactly these names, each at its place in the list. The
+/// names need not outlive the call. After an error the earlier choice stands.
+///
+/// No pose older than `patience_us` is given. Allow a few of the sender's periods: 100000 rides out
+/// two lost messages at 30 Hz.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_choose_names(
+    receiver: *mut Receiver,
+    names: *const *const c_char,
+    count: usize,
+    patience_us: u32,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, names) = unsafe { (open_mut(receiver)?, items(names, count)?) };
+        if names.iter().any(|text| text.is_null()) {
+            return Err(Outcome::ErrorNull);
+        }
+        // What is no name is refused as the empty one is.
+        let read = |place: usize| unsafe { name(*names.get(place)?) }.ok();
+        let target = |place| Target::Name(read(place).unwrap_or_default());
+        Ok(receiver.choose(count, &target, patience_us)?)
+    })
+}
+
+/// The same by index, which is the only way on raw USOT.
+///
+/// An editor gives its indices out anew with each catalog, as when play starts, and the answer is
+/// then `USOT_DOUBT_REINDEXED`. Pass `are_stable` only if the sender keeps each actor at its index,
+/// as `usot relay --actor` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_choose_indices(
+    receiver: *mut Receiver,
+    indices: *const u16,
+    count: usize,
+    are_stable: bool,
+    patience_us: u32,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, indices) = unsafe { (open_mut(receiver)?, items(indices, count)?) };
+        let kind = if are_stable { Target::StableIndex } else { Target::Index };
+        let target = |place: usize| kind(indices.get(place).copied().unwrap_or(u16::MAX));
+        Ok(receiver.choose(count, &target, patience_us)?)
+    })
+}
+
+/// Takes bytes in any pieces, or a datagram. `now_us` is when they came. Damage is no error: it is
+/// counted, and what it cost becomes a doubt.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_receive(
+    receiver: *mut Receiver,
+    bytes: *const u8,
+    len: usize,
+    now_us: u64,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, bytes) = unsafe { (open_mut(receiver)?, items(bytes, len)?) };
+        receiver.receive(bytes, Instant::from_micros(now_us));
+        Ok(())
+    })
+}
+
+/// The pose of the actor at `place` in the choice, or a `USOT_DOUBT_`: then stop, or hold still.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_pose(
+    receiver: *const Receiver,
+    place: usize,
+    now_us: u64,
+    reading: Option<&mut MaybeUninit<Reading>>,
+) -> Outcome {
+    outcome(|| {
+        unsafe { open(receiver) }?.read(place, Instant::from_micros(now_us), output(reading)?)?;
+        Ok(())
+    })
+}
+
+/// The same pose in centimetres and degrees. This links trigonometry in `double`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_unreal_pose(
+    receiver: *const Receiver,
+    place: usize,
+    now_us: u64,
+    pose: Option<&mut MaybeUninit<Pose>>,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, pose) = (unsafe { open(receiver) }?, output(pose)?);
+        let now = Instant::from_micros(now_us);
+        pose.write(receiver.read(place, now, &mut MaybeUninit::uninit())?.pose().into());
+        Ok(())
+    })
+}
+
+/// Says which instant a smooth receiver answers for. With all three at 0, as at first, it is the
+/// latest sample.
+///
+/// - `delay_us` plays the motion this far behind, between samples. Two sample periods ride out
+///   jitter and one lost message. It counts as age, so keep it below the patience.
+/// - `prediction_us` carries the motion on for at most this long where there is no sample yet.
+/// - A move faster than `top_speed`, in centimetres a second, is a jump. 0 is no limit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_set_smoothing(
+    receiver: *mut Receiver,
+    delay_us: u32,
+    prediction_us: u32,
+    top_speed: u32,
+) -> Outcome {
+    let smoothing = Smoothing::new()
+        .with_delay(duration(delay_us))
+        .with_prediction(duration(prediction_us))
+        .with_top_speed(top_speed);
+    outcome(|| unsafe { open_mut(receiver) }?.smooth(smoothing))
+}
+
+/// How fast an actor of a smooth receiver moved at that instant, or a `USOT_DOUBT_`. It is zero at
+/// rest, and right after a jump.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_velocity(
+    receiver: *const Receiver,
+    place: usize,
+    now_us: u64,
+    velocity: Option<&mut MaybeUninit<Velocity>>,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, velocity) = (unsafe { open(receiver) }?, output(velocity)?);
+        let pose::Velocity { linear, angular } =
+            wire::velocity(receiver, place, Instant::from_micros(now_us))?;
+        velocity.write(Velocity { linear, angular });
+        Ok(())
+    })
+}
+
+/// Where there is a way back: takes a request for a refresh, of `*len` bytes, to send to the sender.
+/// It is `USOT_EMPTY` unless one would help. `USOT_REQUEST_BYTES` always hold it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_next_request(
+    receiver: *mut Receiver,
+    buffer: *mut u8,
+    capacity: usize,
+    len: Option<&mut MaybeUninit<usize>>,
+) -> Outcome {
+    outcome(|| {
+        let requests = wire::requests(unsafe { open_mut(receiver) }?).ok_or(Outcome::Empty)?;
+        unsafe { take_frame(requests, buffer, capacity, len) }
+    })
+}
+
+/// The most bytes in a request.
+pub const USOT_REQUEST_BYTES: usize = 16;
+
+/// What has become of the input so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_stats(
+    receiver: *const Receiver,
+    stats: Option<&mut MaybeUninit<Stats>>,
+) -> Outcome {
+    outcome(|| {
+        let pose::ReceiverStats { messages, strays, faults, .. } =
+            *unsafe { open(receiver) }?.stats();
+        output(stats)?.write(Stats { messages, strays, faults });
+        Ok(())
+    })
+}

@@ -1,0 +1,163 @@
+// Makes the calls that examples/transcript.rs made in Rust, and expects its answers, bit for bit.
+
+#include <string.h>
+
+#include "check.h"
+#include "usot.h"
+
+#define ACTORS 8
+#define PATIENCE_US 100000
+#define GET(value) CHECK(fread(&(value), sizeof(value), 1, stdin) == 1)
+#define EXPECT(value) CHECK(comes_next(&(value), sizeof(value)))
+
+// On the heap and no longer than the macros say, so that the sanitizer sees any overrun.
+static usot_receiver *latest, *smooth;
+static usot_sender *sender;
+static unsigned long poses, doubts, frames;
+
+static bool comes_next(const void *bytes, size_t len) {
+    for (size_t n = 0; n < len; n++)
+        if (getchar() != ((const uint8_t *)bytes)[n]) return false;
+    return true;
+}
+
+// Says whether there was a frame.
+static bool expect_frame(usot_result result, const uint8_t *frame, const size_t *len) {
+    const uint32_t found = result == USOT_OK ? (uint32_t)*len : 0;
+    CHECK(result == USOT_OK || result == USOT_EMPTY);
+    EXPECT(found);
+    CHECK(comes_next(frame, found));
+    return found > 0;
+}
+
+static usot_receiver *new_receiver(const usot_wire *wire, size_t len, const char *const *names) {
+    const uint16_t indices[ACTORS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    usot_receiver *it = malloc(len * sizeof *it);
+    CHECK(usot_receiver_init(it, len * sizeof *it, wire, ACTORS) == USOT_OK);
+    CHECK((names
+               ? usot_receiver_choose_names(it, names, ACTORS, PATIENCE_US)
+               : usot_receiver_choose_indices(it, indices, ACTORS, true, PATIENCE_US)) == USOT_OK);
+    return it;
+}
+
+static void end(void) {
+    free(latest);
+    free(smooth);
+    free(sender);
+}
+
+static void begin(void) {
+    const usot_wire *wires[][2] = {{&usot_beacon, &usot_smooth_beacon},
+                                   {&usot_link, &usot_smooth_link},
+                                   {&usot_raw, &usot_smooth_raw}};
+    const char *const names[ACTORS] = {"Actor_0", "Actor_1", "Actor_2", "Actor_3",
+                                       "Actor_4", "Actor_5", "Actor_6", "Actor_7"};
+    const usot_sender_options options = {.run = 9, .mtu = 64, .refresh_samples = 15};
+    uint8_t number;
+    GET(number);
+    const size_t link = number == 1 ? USOT_LINK_LEN(ACTORS) : 0;
+    const char *const *chosen = number == 0 ? names : NULL;
+
+    end();
+    latest = new_receiver(wires[number][0], USOT_RECEIVER_LEN(ACTORS) + link, chosen);
+    smooth = new_receiver(wires[number][1], USOT_SMOOTH_RECEIVER_LEN(ACTORS) + link, chosen);
+    CHECK(usot_receiver_set_smoothing(smooth, 30000, 20000, 58) == USOT_OK);
+    const size_t size = USOT_SENDER_LEN(ACTORS) * sizeof *sender;
+    sender = malloc(size);
+    CHECK(usot_sender_init_with(sender, size, ACTORS, &options) == USOT_OK);
+    for (uint16_t n = 0, index; n < ACTORS; n++)
+        CHECK(usot_sender_add(sender, names[n], &index) == USOT_OK && index == n);
+}
+
+static void receive(void) {
+    uint64_t now_us;
+    uint32_t count;
+    GET(now_us);
+    GET(count);
+    uint8_t *bytes = malloc(count);
+    CHECK(fread(bytes, 1, count, stdin) == count);
+    CHECK(usot_receiver_receive(latest, bytes, count, now_us) == USOT_OK);
+    CHECK(usot_receiver_receive(smooth, bytes, count, now_us) == USOT_OK);
+    free(bytes);
+
+    usot_stats stats;
+    uint8_t request[USOT_REQUEST_BYTES];
+    size_t len;
+    CHECK(usot_receiver_stats(latest, &stats) == USOT_OK);
+    EXPECT(stats);
+    expect_frame(usot_receiver_next_request(latest, request, sizeof request, &len), request, &len);
+}
+
+static void expect_reading(const usot_receiver *receiver, size_t place, uint64_t now_us) {
+    usot_reading reading;
+    usot_pose pose;
+    const usot_result result = usot_receiver_pose(receiver, place, now_us, &reading);
+    CHECK(usot_receiver_unreal_pose(receiver, place, now_us, &pose) == result);
+    EXPECT(result);
+    ++*(result == USOT_OK ? &poses : &doubts);
+    if (result != USOT_OK) return;
+    EXPECT(reading.micrometres);
+    EXPECT(reading.quaternion);
+    EXPECT(reading.time_us);
+    EXPECT(reading.age_us);
+    EXPECT(reading.jumps);
+    EXPECT(reading.basis);
+    EXPECT(pose.location);
+    EXPECT(pose.rotation);
+}
+
+static void ask(void) {
+    uint64_t now_us;
+    uint16_t place;
+    usot_velocity velocity;
+    GET(now_us);
+    GET(place);
+    expect_reading(latest, place, now_us);
+    expect_reading(smooth, place, now_us);
+    const usot_result result = usot_receiver_velocity(smooth, place, now_us, &velocity);
+    EXPECT(result);
+    if (result == USOT_OK) EXPECT(velocity);
+}
+
+static void set(void) {
+    uint16_t index;
+    usot_pose pose;
+    GET(index);
+    GET(pose.location);
+    GET(pose.rotation);
+    CHECK(usot_sender_set(sender, index, &pose) == USOT_OK);
+}
+
+static void withdraw(void) {
+    uint16_t index;
+    GET(index);
+    CHECK(usot_sender_withdraw(sender, index) == USOT_OK);
+}
+
+static void sample(void) {
+    uint64_t now_us;
+    uint8_t frame[64];
+    size_t len;
+    GET(now_us);
+    CHECK(usot_sender_sample(sender, now_us) == USOT_OK);
+    while (expect_frame(usot_sender_next_frame(sender, frame, sizeof frame, &len), frame, &len))
+        frames++;
+}
+
+int main(void) {
+    for (int call; (call = getchar()) != EOF;) {
+        switch (call) {
+        case 'N': begin(); break;
+        case 'R': receive(); break;
+        case 'P': ask(); break;
+        case 'S': set(); break;
+        case 'W': withdraw(); break;
+        case 'T': sample(); break;
+        default: CHECK(call == 'J' && usot_sender_jump(sender) == USOT_OK);
+        }
+    }
+    end();
+    CHECK(poses > 0 && doubts > 0 && frames > 0);
+    printf("C and Rust agree on %lu poses, %lu doubts and %lu frames\n", poses, doubts, frames);
+    return 0;
+}

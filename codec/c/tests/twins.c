@@ -1,0 +1,61 @@
+// Small programs whose flash is compared with that of .ci/probes/examples/twin_*.rs, which ask for
+// the same in Rust. Each function is the entry of one image, and none is run.
+
+#include "usot.h"
+
+static const char *const names[] = {"Crane", "Dolly"};
+uint8_t bytes[USOT_FRAME_BYTES];
+float metres[3], quaternion[4];
+volatile uint64_t now_us;
+volatile size_t any;
+usot_reading reading;
+usot_velocity velocity;
+size_t len;
+
+void empty(void) {
+    for (;;) continue;
+}
+
+static inline void choose(usot_receiver *receiver, size_t size, const usot_wire *wire) {
+    usot_receiver_init(receiver, size, wire, 2);
+    usot_receiver_choose_names(receiver, names, 2, 250000);
+}
+
+static inline void follow(usot_receiver *receiver) {
+    usot_receiver_receive(receiver, bytes, any, now_us);
+    usot_receiver_pose(receiver, any, now_us, &reading);
+}
+
+void beacon(void) {
+    static usot_receiver receiver[USOT_RECEIVER_LEN(2)];
+    choose(receiver, sizeof receiver, &usot_beacon);
+    for (;;) follow(receiver);
+}
+
+void link(void) {
+    static usot_receiver receiver[USOT_RECEIVER_LEN(2) + USOT_LINK_LEN(2)];
+    choose(receiver, sizeof receiver, &usot_link);
+    for (;;) follow(receiver);
+}
+
+void smooth(void) {
+    static usot_receiver receiver[USOT_SMOOTH_RECEIVER_LEN(2)];
+    choose(receiver, sizeof receiver, &usot_smooth_beacon);
+    usot_receiver_set_smoothing(receiver, 70000, 20000, 1000);
+    for (;;) {
+        follow(receiver);
+        usot_receiver_velocity(receiver, any, now_us, &velocity);
+    }
+}
+
+void sender(void) {
+    static usot_sender trackers[USOT_SENDER_LEN(2)];
+    uint16_t index;
+    usot_sender_init(trackers, sizeof trackers, 2);
+    for (size_t n = 0; n < 2; n++) usot_sender_add(trackers, names[n], &index);
+    for (;;) {
+        usot_sender_set_tracked(trackers, (uint16_t)any, USOT_AXES_UNREAL, metres, quaternion);
+        usot_sender_sample(trackers, now_us);
+        usot_sender_next_frame(trackers, bytes, sizeof bytes, &len);
+    }
+}
