@@ -5,6 +5,10 @@
 mod readme {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/firmware.md")]
+mod firmware {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/link.md")]
 mod link {}
 
