@@ -126,9 +126,8 @@ impl View {
         let colour = |record| if age(hub, record).is_ok() { Color::Cyan } else { Color::DarkGray };
         let title = format!(" X up, Y right, {:.0} m across ", columns * metres_a_column);
         let canvas = Canvas::default().block(Block::bordered().title(title));
-        let canvas = canvas
-            .x_bounds(around(left.midpoint(right), columns))
-            .y_bounds(around(bottom.midpoint(top), rows));
+        let x_bounds = around(left.midpoint(right), columns);
+        let canvas = canvas.x_bounds(x_bounds).y_bounds(around(bottom.midpoint(top), rows));
         let canvas = canvas.paint(|map| {
             let shown: Vec<_> = found.iter().map(|(record, _)| point(record)).collect();
             if found.len() < all.len() {
@@ -150,7 +149,14 @@ impl View {
             if let Some((listed, &(x, y))) = found.get(self.selected).zip(shown.get(self.selected))
             {
                 let mark = if age(hub, &listed.0).is_ok() { arrow(&listed.0) } else { "?" };
-                map.print(x, y, format!("{mark} {}", name(listed)).yellow().bold());
+                let label = name(listed).yellow().bold();
+                let width = (label.width() + 2) as f64 * metres_a_column;
+                if x + width > x_bounds[1] {
+                    map.print((x - width).max(x_bounds[0]), y, label);
+                    map.print(x, y, mark.yellow().bold());
+                } else {
+                    map.print(x, y, format!("{mark} {label}").yellow().bold());
+                }
             }
         });
         frame.render_widget(canvas, area);
@@ -278,6 +284,13 @@ mod tests {
             &screen(&mut view, &hub, 80, 24),
             &[" silent ", "? Cart", "90    silent", "nothing is coming"],
         );
+    }
+
+    #[test]
+    fn a_name_at_the_edge_of_the_map_is_whole() {
+        let mut view = View { selected: 1, ..View::default() };
+        let drawn = screen(&mut view, &hub(WorldKind::Editor), 80, 24);
+        assert_eq!(drawn.matches(r"Evil\u{1b}[2J").count(), 2, "{drawn}");
     }
 
     #[test]
