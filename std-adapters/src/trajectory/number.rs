@@ -8,12 +8,8 @@ use super::options::{DecimalMark, TimeUnit};
 /// The cell as Rust spells a number. Beside decimal commas, a point would group thousands.
 #[inline]
 fn respelled(cell: &[u8], mark: DecimalMark) -> Option<Cow<'_, [u8]>> {
-    let cell = match cell.strip_prefix("\u{2212}".as_bytes()) {
-        Some(unsigned) => Cow::Owned([b"-", unsigned].concat()),
-        None => Cow::Borrowed(cell),
-    };
     match mark {
-        DecimalMark::Point => Some(cell),
+        DecimalMark::Point => Some(cell.into()),
         DecimalMark::Comma if cell.contains(&b'.') || cell.ends_with(b",") => None,
         DecimalMark::Comma => {
             Some(cell.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect())
@@ -24,7 +20,13 @@ fn respelled(cell: &[u8], mark: DecimalMark) -> Option<Cow<'_, [u8]>> {
 /// It may be infinite, or NaN.
 #[inline]
 pub(super) fn number(cell: &[u8], mark: DecimalMark) -> Option<f64> {
-    fast_float2::parse(respelled(cell, mark)?).ok()
+    fast_float2::parse(respelled(cell, mark)?).ok().or_else(|| typeset_negative(cell, mark))
+}
+
+#[cold]
+fn typeset_negative(cell: &[u8], mark: DecimalMark) -> Option<f64> {
+    let plain = [b"-", cell.strip_prefix("\u{2212}".as_bytes())?].concat();
+    fast_float2::parse(respelled(&plain, mark)?).ok()
 }
 
 pub(super) fn is_number(cell: &[u8]) -> bool {
