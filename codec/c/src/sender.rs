@@ -158,6 +158,7 @@ pub unsafe extern "C" fn usot_sender_add(
 /// If the numbers are refused, nothing is said of the actor until it has another pose, so it ages
 /// at the receivers.
 /// cbindgen:ptrs-as-arrays=[[metres;3], [quaternion;4]]
+#[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are for cbindgen")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_sender_set_tracked(
     sender: *mut Sender,
