@@ -54,6 +54,10 @@ impl Cast {
         self.0.is_empty() && level.is_left(index)
     }
 
+    pub(super) fn is_all_missing(&self) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|chosen| chosen.seat.is_none())
+    }
+
     pub(super) fn is_by_name(&self, level: &Level) -> bool {
         !self.0.is_empty() && self.by_index(level).next().is_none()
     }

@@ -321,6 +321,12 @@ impl Relay {
         core::mem::replace(&mut self.has_news, false)
     }
 
+    /// Whether actors were chosen, and the level has none of them.
+    #[doc(hidden)]
+    pub fn finds_no_actor(&self) -> bool {
+        self.cast.is_all_missing()
+    }
+
     /// What has been sent.
     pub fn stats(&self) -> RelayStats {
         self.encoder.stats()

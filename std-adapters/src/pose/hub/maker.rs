@@ -42,27 +42,55 @@ pub(super) trait Maker: Send {
     fn finish(&mut self, follower: &Follower, made: &mut Made) -> io::Result<()>;
 
     fn stats(&self) -> RelayStats;
+
+    /// Without one, no file is made or harmed.
+    fn has_result(&self) -> bool {
+        true
+    }
 }
 
-impl Maker for Relay {
+pub(super) struct Relayer {
+    relay: Relay,
+    has_begun: bool,
+}
+
+impl Relayer {
+    /// A file begins only once a chosen actor is found.
+    pub(super) const fn new(relay: Relay, is_to_file: bool) -> Self {
+        Self { relay, has_begun: !is_to_file }
+    }
+
+    fn keep(&mut self, notes: Vec<RelayNote>, made: &mut Made) -> io::Result<()> {
+        made.notes.extend(notes);
+        self.has_begun |= !self.relay.finds_no_actor();
+        if self.has_begun {
+            made.drain(&mut self.relay);
+        }
+        Ok(())
+    }
+}
+
+impl Maker for Relayer {
     fn take(&mut self, _: &Timed, follower: &Follower, made: &mut Made) -> io::Result<()> {
         self.pause(follower, made)
     }
 
     fn pause(&mut self, follower: &Follower, made: &mut Made) -> io::Result<()> {
-        made.notes.extend(self.update(follower.level(), follower.now()));
-        made.drain(self);
-        Ok(())
+        let notes = self.relay.update(follower.level(), follower.now());
+        self.keep(notes, made)
     }
 
     fn finish(&mut self, follower: &Follower, made: &mut Made) -> io::Result<()> {
-        made.notes.extend(Self::finish(self, follower.level(), follower.now()));
-        made.drain(self);
-        Ok(())
+        let notes = self.relay.finish(follower.level(), follower.now());
+        self.keep(notes, made)
     }
 
     fn stats(&self) -> RelayStats {
-        Self::stats(self)
+        self.relay.stats()
+    }
+
+    fn has_result(&self) -> bool {
+        self.has_begun
     }
 }
 
@@ -82,7 +110,7 @@ pub(super) struct Copier {
     /// Divides the clocks, for a device that would otherwise find the packets early or late.
     speed: f64,
     /// Takes over once the source has shown itself to be a beacon.
-    relay: Relay,
+    relay: Relayer,
     is_beacon: bool,
     stats: RelayStats,
 }
@@ -114,7 +142,7 @@ impl Copier {
             player: Player::new(),
             packer,
             speed,
-            relay,
+            relay: Relayer::new(relay, false),
             is_beacon: false,
             stats: RelayStats::default(),
         }
@@ -158,7 +186,7 @@ impl Maker for Copier {
 
     fn finish(&mut self, follower: &Follower, made: &mut Made) -> io::Result<()> {
         if self.is_beacon {
-            return Maker::finish(&mut self.relay, follower, made);
+            return self.relay.finish(follower, made);
         }
         let packet = self.player.finish().map_err(io::Error::other)?;
         packet.into_iter().try_for_each(|packet| self.write(packet, made))

@@ -27,7 +27,7 @@ pub use self::output::Output;
 pub use self::running::Running;
 pub use self::view::{HubError, Outcome, PeerView, Summary, View};
 
-use self::maker::{Copier, Taper};
+use self::maker::{Copier, Relayer, Taper};
 use self::outlet::{Content, Outlet, Settings};
 use super::follower::Follower;
 use super::notice::Notice;
@@ -93,8 +93,14 @@ impl Hub {
             !self.follower.options().is_live && self.follower.options().speed.is_none();
         let folds = output.endpoint.is_live()
             || local::is_piped(&output.endpoint) && !is_pipeline && !is_hurried;
-        let content =
-            if folds { Content::Latest { options, seed } } else { Content::Whole(Box::new(relay)) };
+        let content = if folds {
+            Content::Latest { options, seed }
+        } else {
+            Content::Whole(Box::new(Relayer::new(
+                relay,
+                matches!(output.endpoint, Endpoint::File(_)),
+            )))
+        };
         self.add(output, content, true)
     }
 

@@ -287,8 +287,10 @@ impl Outlet {
 
     /// Lets the peers' threads end when they have written all. Dropping the outlet ends them at once.
     pub(super) fn close(&self) {
+        let has_no_result = matches!(&self.content, Content::Whole(maker) if !maker.has_result());
         for Served { peer, .. } in &self.served {
-            lock(&peer.state).is_closing = true;
+            let mut state = lock(&peer.state);
+            (state.is_closing, state.is_abandoned) = (true, has_no_result);
             peer.changed.notify_all();
         }
     }

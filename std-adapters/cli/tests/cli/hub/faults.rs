@@ -76,3 +76,15 @@ fn a_command_or_a_name_that_does_not_fit_gets_a_warning() {
         assert!(command.says("warning: ").contains(advice), "{args:?}");
     }
 }
+
+#[test]
+fn a_mistyped_actor_harms_no_file_and_makes_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let (old, new) = (folder.path().join("old"), folder.path().join("new"));
+    std::fs::write(&old, b"a good run").unwrap();
+    for (command, out) in [("relay", &old), ("replay", &old), ("relay", &new)] {
+        usot(&[command, "-", "--actor=Crain", "--force", "-o", arg(out)], &walk(3))
+            .exits(1, "Crain");
+    }
+    assert_eq!((std::fs::read(old).unwrap(), new.exists()), (b"a good run".into(), false));
+}
