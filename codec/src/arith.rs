@@ -8,6 +8,10 @@ pub(crate) const IS_SMALL_CORE: bool = cfg!(not(target_has_atomic = "32"));
 /// Whether `f32` is done by the processor.
 pub(crate) const HAS_FLOATS: bool = cfg!(any(not(target_os = "none"), target_abi = "eabihf"));
 
+/// Without vector registers, a filter in lanes is slower than the rule, and only costs flash.
+pub(crate) const HAS_VECTORS: bool =
+    cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
+
 /// How many bits `n` needs.
 #[cfg_attr(target_has_atomic = "32", inline(always))]
 #[cfg_attr(not(target_has_atomic = "32"), inline(never))]

@@ -55,7 +55,8 @@ impl Turn {
 
     pub(crate) fn rotator(self) -> [f32; 3] {
         let [x, y, z, w] = self.quaternion();
-        rotator_of(Quat::from_stored([-y, -z, x, w]), POLE)
+        let unsigned_zero = |angle: f32| if angle.to_bits() << 1 == 0 { 0.0 } else { angle };
+        rotator_of(Quat::from_stored([-y, -z, x, w]), POLE).map(unsigned_zero)
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute};
 use super::catalog::check_catalog;
 use super::gate::{Gate, Stamp, is_loss};
 use super::record::RawPose;
-use super::wire::MAX_ACTORS;
+use super::sizes::MAX_ACTORS;
 use super::{
     ActorIndex, Applied, CatalogError, Epoch, Part, Pose, Record, Refusal, Status, TrackerStats,
 };

@@ -4,8 +4,9 @@ use core::fmt;
 
 use super::packet::Found;
 use super::scan::{Scanner, View};
-use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, records_in};
-use super::{DecoderStats, Fault, Packet, screen};
+use super::sizes::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, records_in};
+use super::{DecoderStats, Fault, Packet};
+use crate::arith::HAS_VECTORS;
 use crate::io::{Fill, Window};
 use crate::storage::{Fixed, Reserve, Storage, StorageError, check_capacity, inline};
 
@@ -128,7 +129,7 @@ impl<S: Storage> Decoder<S> {
                 None if self.window.is_empty() => {}
                 None if input.is_empty() => return None,
                 // All that is held came with this call, and is faster to read where it was.
-                None if screen::ENABLED && self.window.len() + input.len() <= given.len() => {
+                None if HAS_VECTORS && self.window.len() + input.len() <= given.len() => {
                     let held = self.window.take(usize::MAX).len();
                     *input = given.get(given.len() - input.len() - held..).unwrap_or_default();
                 }

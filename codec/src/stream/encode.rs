@@ -2,8 +2,11 @@
 
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::wire::{HEADER_LEN, RawHeader, find_signature, packet_len};
+use super::signature::find_signature;
+use super::sizes::{HEADER_LEN, packet_len};
+use super::wire::RawHeader;
 use super::{Cause, Header, Record, screen};
+use crate::arith::HAS_VECTORS;
 
 /// Why a packet was not encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -110,7 +113,7 @@ pub(super) fn checked_header(header: &Header, records: usize) -> Result<RawHeade
 
 fn checked(header: &Header, records: &[Record]) -> Result<RawHeader, Cause> {
     let header = checked_header(header, records.len())?;
-    if !(screen::ENABLED && screen::passes(records)) {
+    if !(HAS_VECTORS && screen::passes(records)) {
         for (record, position) in records.iter().zip(0..u16::MAX) {
             record.check_for_writing().map_err(|error| Cause::Record { position, error })?;
         }

@@ -5,7 +5,8 @@ use core::fmt;
 use zerocopy::FromBytes;
 
 use super::scan::{Scanner, Step, View};
-use super::wire::{MAX_ACTORS, RECORD_LEN, RawHeader};
+use super::sizes::{MAX_ACTORS, RECORD_LEN};
+use super::wire::RawHeader;
 use super::{Cause, DecoderStats, Fault, Header, Record};
 
 /// A packet that has passed every check, read in place at any alignment.

@@ -7,7 +7,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use super::catalog::check_catalog;
 use super::encode::checked_header;
 use super::record::RawPose;
-use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader, packet_len, records_in};
+use super::sizes::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, packet_len, records_in};
+use super::wire::RawHeader;
 use super::{
     ActorIndex, CatalogError, Cause, Clocks, Epoch, Flags, Header, Pose, ProducerOptions,
     ProducerStats, Record, RecordError,

@@ -11,7 +11,8 @@ use core::fmt;
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::wire::{MAX_ACTORS, RECORD_LEN, find_signature, records_in};
+use super::signature::find_signature;
+use super::sizes::{MAX_ACTORS, RECORD_LEN, records_in};
 use super::{ActorIndex, Pose, RecordError};
 use crate::arith::{IS_SMALL_CORE, each};
 use crate::storage::slot;
@@ -103,6 +104,7 @@ pub struct Record {
 }
 
 slot!(RawPose, Record);
+const _: () = assert!(size_of::<Record>() == RECORD_LEN);
 
 impl Record {
     /// Any values fit. They are checked when the record is encoded.
@@ -254,7 +256,7 @@ impl From<Fields> for Record {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stream::wire::SIGNATURE;
+    use crate::stream::signature::SIGNATURE;
 
     #[test]
     fn a_usual_record_keeps_every_rule() {

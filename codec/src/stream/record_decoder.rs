@@ -6,7 +6,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::record::AlignedRecord;
 use super::scan::{Scanner, Step, View};
-use super::wire::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, RawHeader};
+use super::sizes::{HEADER_LEN, MAX_ACTORS, RECORD_LEN};
+use super::wire::RawHeader;
 use super::{DecoderStats, Fault, Header, Record};
 use crate::io::{Fill, Window, copy_blocks};
 use crate::storage::inline;

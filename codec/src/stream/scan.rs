@@ -8,10 +8,11 @@ use core::ops::Range;
 
 use zerocopy::FromBytes;
 
-use super::wire::{
-    HEADER_LEN, MAGIC, RECORD_LEN, RawHeader, find_header, find_signature, packet_len, records_in,
-};
+use super::signature::{MAGIC, find_signature};
+use super::sizes::{HEADER_LEN, RECORD_LEN, packet_len, records_in};
+use super::wire::{RawHeader, find_header};
 use super::{Cause, Fault, Record, screen};
+use crate::arith::HAS_VECTORS;
 use crate::io::may_begin_with;
 
 /// What a decoder has done with its input, which is always delivered + discarded + held.
@@ -203,7 +204,7 @@ impl Scanner {
     /// what follows them.
     #[inline]
     pub(super) fn accept_all_usual<'a>(&mut self, mut bytes: &'a [u8]) -> &'a [u8] {
-        if screen::ENABLED {
+        if HAS_VECTORS {
             let payload = bytes.get(..self.len - self.accepted).unwrap_or(bytes);
             for batch in Record::all_in(payload).chunks(screen::BATCH) {
                 let (Some(first), Some(last)) = (batch.first(), batch.last()) else { break };

@@ -1,6 +1,6 @@
-//! Filters that pass ordinary records, and ordinary noise, in bulk.
+//! A filter that passes ordinary records in bulk.
 //!
-//! They never refuse anything. What they do not pass goes to the exact checks, which are the
+//! It never refuses anything. What it does not pass goes to the exact checks, which are the
 //! rule. The loops are written in lanes, so that the compiler turns them into the vector
 //! instructions that every x86-64 and AArch64 processor has.
 
@@ -8,35 +8,10 @@ use core::mem::offset_of;
 
 use super::Record;
 use super::record::{TOP_MASK, USUAL_TOPS};
-use super::wire::{MAGIC, MAX_ACTORS, RECORD_LEN};
-
-/// Without vector registers the filter is slower than the rule, and only costs flash.
-pub(super) const ENABLED: bool =
-    cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
+use super::sizes::{MAX_ACTORS, RECORD_LEN};
 
 /// How many records to offer at once. One odd record sends this many down the slow path.
 pub(super) const BATCH: usize = 256;
-
-/// How many positions [`magic_places`] covers.
-pub(super) const BLOCK: usize = 32;
-
-/// A bit for each of the first [`BLOCK`] positions at which the magic begins.
-#[inline(always)]
-pub(super) fn magic_places(bytes: &[u8; BLOCK + MAGIC.len()]) -> u32 {
-    /// Moves the lowest bit of each of eight bytes into the top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let is_pair =
-        |at: usize, n: usize| (bytes[at + n] == MAGIC[n]) & (bytes[at + n + 1] == MAGIC[n + 1]);
-    if !(0..BLOCK).fold(false, |any, at| any | is_pair(at, 0)) {
-        return 0;
-    }
-    let mut found = [0u8; BLOCK];
-    for (at, found) in found.iter_mut().enumerate() {
-        *found = u8::from(is_pair(at, 0) & is_pair(at, 2));
-    }
-    let gather = |flags: &[u8; 8]| (u64::from_le_bytes(*flags).wrapping_mul(GATHER) >> 56) as u32;
-    found.as_chunks().0.iter().rev().fold(0, |places, flags| places << 8 | gather(flags))
-}
 
 const LANES: usize = 8;
 type Lanes = [u16; LANES];

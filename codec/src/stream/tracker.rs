@@ -6,7 +6,7 @@ use zerocopy::IntoBytes;
 
 use super::catalog::check_catalog;
 use super::gate::{Gate, Stamp};
-use super::wire::MAX_ACTORS;
+use super::sizes::MAX_ACTORS;
 use super::{
     ActorIndex, Applied, CatalogError, Epoch, Packet, Pose, Record, Refusal, Status, TrackerStats,
 };

@@ -15,99 +15,21 @@ use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::record::{F64_INFINITE, top};
-use super::{Cause, Clocks, Epoch, Flags, Header, Record, Revision, SessionId, screen};
-use crate::io::{aligned, len_to, may_begin_with};
-
-/// The most actors in a catalog, and the most records in a packet.
-pub const MAX_ACTORS: usize = 16_384;
-/// The length of a header, in bytes.
-pub const HEADER_LEN: usize = size_of::<RawHeader>();
-/// The length of a record, in bytes.
-pub const RECORD_LEN: usize = size_of::<Record>();
-
-/// The length of a packet of `records` records, in bytes.
-pub const fn packet_len(records: usize) -> usize {
-    HEADER_LEN + records * RECORD_LEN
-}
-
-/// How many whole records `len` bytes hold, up to [`MAX_ACTORS`]. A Cortex-M0 cannot divide.
-#[inline]
-pub(super) fn records_in(len: usize) -> usize {
-    const THIRD: u32 = (1u32 << 17).div_ceil(3);
-    let sixteens = (len.min(MAX_ACTORS * RECORD_LEN) / 16) as u32;
-    ((sixteens * THIRD) >> 17) as usize
-}
-
-pub(super) const MAGIC: [u8; 4] = *b"USOT";
-
-/// The bytes that every header begins with.
-#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
-#[repr(C)]
-struct Signature {
-    magic: [u8; 4],
-    version: U16,
-    header_len: U16,
-    record_len: U16,
-}
-
-const V1: Signature = Signature {
-    magic: MAGIC,
-    version: U16::new(1),
-    header_len: U16::new(HEADER_LEN as u16),
-    record_len: U16::new(RECORD_LEN as u16),
-};
-
-/// The bytes that every header of version 1 begins with, by which a stream is recognised.
-pub const SIGNATURE: [u8; 10] = zerocopy::transmute!(V1);
-
-/// The first of `starts` at which `bytes` holds a signature, or ends in the beginning of one.
-pub(super) fn find_signature(bytes: &[u8], starts: Range<usize>) -> Option<usize> {
-    find(bytes, starts, begins_as_signature)
-}
+use super::signature::{Signature, V1, begins_as_signature, find, find_signature};
+use super::sizes::{HEADER_LEN, MAX_ACTORS, RECORD_LEN};
+use super::{Cause, Clocks, Epoch, Flags, Header, Revision, SessionId};
+use crate::arith::HAS_VECTORS;
+use crate::io::aligned;
 
 /// Like [`find_signature`]. Where that is faster, it passes over whole headers that break a rule.
 pub(super) fn find_header(bytes: &[u8], starts: Range<usize>) -> Option<usize> {
-    if !screen::ENABLED {
+    if !HAS_VECTORS {
         return find_signature(bytes, starts);
     }
     find(bytes, starts, |rest| match RawHeader::ref_from_prefix(rest) {
         Ok((header, _)) => header.check().is_ok(),
         Err(_) => begins_as_signature(rest),
     })
-}
-
-#[inline(always)]
-fn begins_as_signature(bytes: &[u8]) -> bool {
-    may_begin_with(bytes, &SIGNATURE)
-}
-
-/// Asks `is_it` only where the magic may begin. The end of `bytes` always counts.
-#[inline(always)]
-fn find(bytes: &[u8], mut starts: Range<usize>, is_it: impl Fn(&[u8]) -> bool) -> Option<usize> {
-    let is_at = |&at: &usize| bytes.get(at..).is_some_and(&is_it);
-    while screen::ENABLED
-        && !starts.is_empty()
-        && let Some(block) = bytes.get(starts.start..).and_then(<[u8]>::first_chunk)
-    {
-        let mut places = screen::magic_places(block);
-        while places != 0 {
-            let at = starts.start + places.trailing_zeros() as usize;
-            if at < starts.end && is_at(&at) {
-                return Some(at);
-            }
-            places &= places - 1;
-        }
-        starts.start += screen::BLOCK;
-    }
-    while let Some(rest @ [_, ..]) = bytes.get(starts.start..starts.end.min(bytes.len())) {
-        let skipped = len_to(MAGIC[0], rest);
-        starts.start += skipped;
-        if skipped < rest.len() && is_at(&starts.start) {
-            return Some(starts.start);
-        }
-        starts.start += usize::from(skipped < rest.len());
-    }
-    Some(bytes.len()).filter(|end| starts.contains(end))
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -129,6 +51,8 @@ pub(super) struct RawHeader {
     sampling_micros: U32,
     reserved_end: U64,
 }
+
+const _: () = assert!(size_of::<RawHeader>() == HEADER_LEN);
 
 impl RawHeader {
     pub(super) fn new(header: &Header, records: usize) -> Self {
@@ -197,18 +121,6 @@ impl RawHeader {
             Err(Cause::Clock)
         } else {
             Ok(count as usize)
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn records_are_counted_as_by_division() {
-        for len in (0..=packet_len(MAX_ACTORS)).chain([usize::MAX]) {
-            assert_eq!(records_in(len), MAX_ACTORS.min(len / RECORD_LEN));
         }
     }
 }
