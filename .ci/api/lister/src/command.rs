@@ -25,7 +25,9 @@ pub(crate) fn list(program: &str, words: &[&str]) -> Result<Lines> {
 /// Each command, argument or flag, with the lines that describe it.
 fn entries(help: &str) -> Vec<(&str, Vec<&str>)> {
     let mut entries: Vec<(&str, Vec<&str>)> = Vec::new();
-    for line in help.lines().filter(|line| line.starts_with("  ")) {
+    for line in
+        help.lines().take_while(|line| *line != "Examples:").filter(|line| line.starts_with("  "))
+    {
         let text = line.trim();
         match entries.last_mut() {
             Some((_, described)) if line.starts_with("       ") => described.push(text),
