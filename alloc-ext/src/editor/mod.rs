@@ -6,7 +6,7 @@
 //! | talk to the editor | [`Request`], [`Reply`] |
 //! | know whether it is playing, or be it | [`PlayView`], [`PlaySession`] |
 //! | keep a [`Level`] current through resets and failures | [`Observation`] |
-//! | find an actor | [`Catalog::find`], [`Level::pose_of`] |
+//! | find an actor, or get its pose with its age | [`Catalog::find`], [`Level::pose`] |
 //! | show a level as a scene | [`LevelScene`] |
 
 pub(crate) mod actor_id;

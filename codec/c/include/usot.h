@@ -89,7 +89,7 @@
 
 #define USOT_VERSION_MINOR 1
 
-#define USOT_VERSION_PATCH 0
+#define USOT_VERSION_PATCH 1
 
 // The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
 #define USOT_RECEIVER_BYTES 832

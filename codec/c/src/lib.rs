@@ -24,7 +24,7 @@ pub const USOT_VERSION_MAJOR: u32 = 0;
 #[expect(missing_docs)]
 pub const USOT_VERSION_MINOR: u32 = 1;
 #[expect(missing_docs)]
-pub const USOT_VERSION_PATCH: u32 = 0;
+pub const USOT_VERSION_PATCH: u32 = 1;
 
 /// Only the archives are built this way, and `.ci/c-library` checks that no firmware reaches this.
 #[cfg(panic = "abort")]

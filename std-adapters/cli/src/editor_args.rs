@@ -6,8 +6,8 @@ use crate::report::note;
 
 #[derive(clap::Args)]
 pub(crate) struct EditorArgs {
-    /// The editor's Remote Control [default: $UE_SHED_REMOTE_CONTROL_ENDPOINT, or else
-    /// http://127.0.0.1:30001, or else port 30010]
+    /// The editor's Remote Control. If none is named and nothing is on port 30001, 30010 is tried
+    /// [default: $UE_SHED_REMOTE_CONTROL_ENDPOINT, or else http://127.0.0.1:30001]
     #[arg(long, value_name = "URL", global = true)]
     editor: Option<String>,
 }

@@ -68,7 +68,7 @@ enum Command {
     Check(check::Args),
     /// Print every sound packet
     Dump(dump::Args),
-    /// Turn the lines of `dump --json` back into the same bytes
+    /// Turn the lines of `dump --json` into raw USOT
     Encode(encode::Args),
     /// Pack a stream as the link or the beacon
     Pack(pack::PackArgs),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{anyhow, bail};
 use usot_std::pose::{
-    Encoding, HubError, Notice, Outcome, Output, RelayOptions, Running, SceneRoom, Summary,
+    Encoding, HubError, HubSummary, Notice, Outcome, Output, RelayOptions, Running, SceneRoom,
 };
 use usot_std::stream::Tolerance;
 use usot_std::transport::Endpoint;
@@ -35,8 +35,9 @@ pub(crate) struct WireArgs {
     /// On the link or the beacon, how far a coordinate and an angle may be off [default: 0.01,0.01]
     #[arg(long, value_name = "CM,DEG", value_parser = parse_tolerance, allow_hyphen_values = true)]
     pub(crate) tolerance: Option<Tolerance>,
-    /// Send every pose again within this many samples, or never if 0 [default: 60 on a wire that may
-    /// lose bytes, else 0]
+    /// Send every pose again within this many samples, or never if 0. UDP and ?baud= count as serial
+    /// lines, and the beacon as packed [default: 60 on a serial line, and for a packed stream to any
+    /// peer; otherwise 0]
     #[arg(long, value_name = "PACKETS")]
     pub(crate) refresh: Option<u16>,
     /// The most bytes in a frame or a datagram of the beacon, all framing included [default: 250]
@@ -153,7 +154,7 @@ pub(crate) fn finish(
     hub: Running,
     report: &mut Report,
     matters: fn(&Notice) -> bool,
-) -> anyhow::Result<Summary> {
+) -> anyhow::Result<HubSummary> {
     hub.stop();
     let mut summary = hub
         .finish(|notice| Some(notice).filter(matters).into_iter().for_each(|it| report.notice(it)));
@@ -173,7 +174,7 @@ pub(crate) fn serve(
     stop: Option<Stop>,
     report: &mut Report,
     matters: fn(&Notice) -> bool,
-) -> anyhow::Result<Summary> {
+) -> anyhow::Result<HubSummary> {
     wait(&hub, source, stop, report, matters);
     finish(hub, report, matters)
 }

@@ -19,8 +19,8 @@ mod notice;
 pub use follower::{Event, FollowOptions, Follower};
 #[cfg(feature = "hub")]
 pub use hub::{
-    CopyOptions, Damage, Hub, HubError, MAX_CLIENTS, Outcome, Output, PeerView, Running, Summary,
-    View,
+    CopyOptions, Damage, Hub, HubError, HubSummary, MAX_CLIENTS, Outcome, Output, PeerView,
+    Running, View,
 };
 #[cfg(feature = "hub")]
 pub use notice::Notice;

@@ -71,6 +71,7 @@ impl Level {
     }
 
     /// Whether the source is a beacon.
+    #[doc(hidden)]
     pub const fn is_beacon(&self) -> bool {
         self.source.is_beacon
     }
@@ -81,6 +82,7 @@ impl Level {
     }
 
     /// A count that changes whenever [`index_of`](Self::index_of) may give another answer.
+    #[doc(hidden)]
     pub const fn names_version(&self) -> u64 {
         self.counts.names
     }

@@ -200,7 +200,8 @@ impl Level {
         })
     }
 
-    /// An actor's pose, while the level is live.
+    /// An actor's last pose, however old, while the level is live. To act on one, use
+    /// [`pose`](Self::pose).
     pub fn pose_of(&self, name: &str) -> Result<Pose, LookupError> {
         if self.status() != Status::Live {
             return Err(LookupError::NotLive(self.status()));

@@ -13,6 +13,8 @@ const LIVE_REFRESH: u16 = 60;
 
 #[derive(clap::Args)]
 #[command(mut_arg("encoding", |arg| arg.help("The wire: link or beacon [default: beacon for udp://, else link]")))]
+#[command(mut_arg("refresh", |arg| arg.help("Send every pose again within this many samples, or never if 0 [default: 0 if OUT is a file or -, else 60]")))]
+#[command(mut_arg("limits", |arg| arg.hide(true)), mut_arg("framed", |arg| arg.hide(true)))]
 pub(crate) struct PackArgs {
     #[command(flatten)]
     convert: UnpackArgs,

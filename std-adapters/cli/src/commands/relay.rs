@@ -12,6 +12,7 @@ use crate::serving::{OUTPUT_HELP, WireArgs, attach, finish, wait};
 use crate::showing::show;
 
 #[derive(clap::Args)]
+#[command(override_usage = "usot relay [OPTIONS] --output <OUT> [SOURCE]")]
 pub(crate) struct Args {
     #[command(flatten)]
     live: LiveArgs,
@@ -67,7 +68,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         (source.is_none_or(Endpoint::is_live) || !is_file && has_peers, true);
 
     let (mut hub, stop) = (Hub::new(args.live.open(options)?), Stop::after(args.seconds));
-    hub.set_shows_log(args.device_log);
+    hub.set_device_log(args.device_log);
     for output in &args.output {
         let mut options = args.wire.options(output.encoding_or(general), &args.actor);
         options.period = args.live.thinning();

@@ -79,7 +79,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let has_faults = args.drop + args.flip + args.cut > 0.0;
     let damage = has_faults.then(|| Damage::new(args.drop, args.flip, args.cut, args.seed));
     hub.set_damage(damage.clone());
-    hub.set_shows_log(args.device_log);
+    hub.set_device_log(args.device_log);
     let is_as_it_was = args.actor.is_empty()
         && wire.refresh.is_none()
         && wire.encoding.or(output.encoding).is_none()

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use usot_std::editor::*;
-use usot_std::pose::{FixedLink, FixedReceiver, Target};
+use usot_std::pose::{Beacon, FixedReceiver};
 use usot_std::time::Clock;
 
 use crate::editor::{simulator, status_line};
@@ -173,11 +173,11 @@ fn churn_makes_one_line_however_many_catalogs_come() {
 #[test]
 fn the_guides_servo_follows_a_yaw_into_play_and_lets_go_when_the_relay_ends() {
     let simulator = simulator(&[Quirk::WorldPartition]);
-    let words = ["relay", "--actor", "Walker1", "--packed", "-o", "tcp-listen://:0", "--editor"];
+    let words = ["relay", "--actor", "Walker1", "--as=beacon", "-o", "tcp-listen://:0", "--editor"];
     let mut relay = Background::start(&[&words[..], &[simulator.url()]].concat());
     let mut uart = TcpStream::connect(relay.says("serving on tcp://")).unwrap();
-    let (mut receiver, clock) = (FixedReceiver::<_, 1>::new(FixedLink::<1>::new()), Clock::start());
-    receiver.choose([Target::StableIndex(0)], Duration::from_millis(250)).unwrap();
+    let (mut receiver, clock) = (FixedReceiver::<_, 1>::new(Beacon::new()), Clock::start());
+    receiver.choose(["Walker1"], Duration::from_millis(250)).unwrap();
     let mut yaw = || {
         let mut bytes = [0; 4096];
         let len = uart.read(&mut bytes).unwrap_or(0);

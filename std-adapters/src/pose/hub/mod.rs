@@ -25,7 +25,7 @@ pub use self::maker::CopyOptions;
 pub use self::outlet::MAX_CLIENTS;
 pub use self::output::Output;
 pub use self::running::Running;
-pub use self::view::{HubError, Outcome, PeerView, Summary, View};
+pub use self::view::{HubError, HubSummary, Outcome, PeerView, View};
 
 use self::maker::{Copier, Relayer, Taper};
 use self::outlet::{Content, Outlet, Settings};
@@ -72,7 +72,7 @@ impl Hub {
     }
 
     /// Makes a [`Notice::Said`] of each line of text that those outputs send back.
-    pub const fn set_shows_log(&mut self, shows_log: bool) {
+    pub const fn set_device_log(&mut self, shows_log: bool) {
         self.settings.shows_log = shows_log;
     }
 

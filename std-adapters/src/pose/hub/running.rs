@@ -12,7 +12,7 @@ use usot_alloc::pose::{RelayNote, Step, Timed};
 
 use super::lock::lock;
 use super::outlet::Outlet;
-use super::view::{Outcome, Summary, View};
+use super::view::{HubSummary, Outcome, View};
 use crate::pose::follower::{Event, Follower};
 use crate::pose::notice::Notice;
 use crate::transport::Endpoint;
@@ -37,7 +37,7 @@ struct Shared {
 pub struct Running {
     shared: Arc<Shared>,
     notices: Receiver<Notice>,
-    thread: Option<JoinHandle<Summary>>,
+    thread: Option<JoinHandle<HubSummary>>,
 }
 
 impl Running {
@@ -93,7 +93,7 @@ impl Running {
     }
 
     /// Waits for the end, and gives `report` every notice that is left.
-    pub fn finish(mut self, mut report: impl FnMut(Notice)) -> Summary {
+    pub fn finish(mut self, mut report: impl FnMut(Notice)) -> HubSummary {
         while !self.has_ended() {
             self.notice(TICK).into_iter().for_each(&mut report);
         }
@@ -125,7 +125,7 @@ struct Turning {
 }
 
 impl Turning {
-    fn run(mut self) -> Summary {
+    fn run(mut self) -> HubSummary {
         let error = self.follow().err();
         // A source that has failed before its first step leaves no file, and harms none.
         if error.is_none() && (self.has_begun || !self.has_failed) {
@@ -139,7 +139,7 @@ impl Turning {
             endpoint: outlet.output.endpoint,
             error: outlet.error,
         };
-        Summary {
+        HubSummary {
             follower: self.follower,
             error,
             outputs: self.outlets.into_iter().map(outcome).collect(),

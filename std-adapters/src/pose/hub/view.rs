@@ -41,7 +41,7 @@ pub struct PeerView {
 /// What a hub has done.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Summary {
+pub struct HubSummary {
     /// Its source, with the level as it was left.
     pub follower: Follower,
     /// Why the source could not be followed, if it could not.
