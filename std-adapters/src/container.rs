@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use mcap::McapResult;
 use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
+use sync_wrapper::SyncWrapper;
 
 /// In the header of each file.
 pub(crate) const LIBRARY: &str = "usot";
@@ -45,7 +46,8 @@ impl<W: Write> Write for Latched<W> {
 
 /// An MCAP writer that never seeks. After its output has failed, every call gives that error.
 pub(crate) struct Container<W: Write> {
-    mcap: mcap::Writer<NoSeek<BufWriter<Latched<W>>>>,
+    /// The writer alone is not `Sync` once any crate in the build turns its compression on.
+    mcap: SyncWrapper<mcap::Writer<NoSeek<BufWriter<Latched<W>>>>>,
     error: Arc<OnceLock<io::Error>>,
     pub(crate) messages: u32,
 }
@@ -63,7 +65,7 @@ impl<W: Write> Container<W> {
             .chunk_size(chunk_len)
             .compression(None);
         let mcap = options.create(NoSeek::new(output)).map_err(io::Error::other)?;
-        Ok(Self { mcap, error, messages: 0 })
+        Ok(Self { mcap: SyncWrapper::new(mcap), error, messages: 0 })
     }
 
     /// `schema` is a name and its definition, in the same encoding as the messages.
@@ -74,9 +76,9 @@ impl<W: Write> Container<W> {
         schema: Option<(&str, &[u8])>,
         metadata: &BTreeMap<String, String>,
     ) -> io::Result<u16> {
-        let schema =
-            schema.map_or(Ok(0), |(name, data)| self.mcap.add_schema(name, encoding, data));
-        let channel = schema.and_then(|id| self.mcap.add_channel(id, topic, encoding, metadata));
+        let mcap = self.mcap.get_mut();
+        let schema = schema.map_or(Ok(0), |(name, data)| mcap.add_schema(name, encoding, data));
+        let channel = schema.and_then(|id| mcap.add_channel(id, topic, encoding, metadata));
         first_error(&self.error, channel)
     }
 
@@ -90,16 +92,17 @@ impl<W: Write> Container<W> {
         self.messages = self.messages.wrapping_add(1);
         let header =
             MessageHeader { channel_id, sequence: self.messages, log_time, publish_time: log_time };
-        first_error(&self.error, self.mcap.write_to_known_channel(&header, data))
+        first_error(&self.error, self.mcap.get_mut().write_to_known_channel(&header, data))
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {
-        first_error(&self.error, self.mcap.flush())
+        first_error(&self.error, self.mcap.get_mut().flush())
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<W> {
-        let result = self.mcap.finish().map(drop);
-        let mut latched = self.mcap.into_inner().into_inner().into_inner()?;
+    pub(crate) fn finish(self) -> io::Result<W> {
+        let mut mcap = self.mcap.into_inner();
+        let result = mcap.finish().map(drop);
+        let mut latched = mcap.into_inner().into_inner().into_inner()?;
         latched.flush()?;
         first_error(&self.error, result).map(|()| latched.output)
     }

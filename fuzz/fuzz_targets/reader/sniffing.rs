@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use usot_fuzz::Pieces;
 use usot_std::editor::Catalog;
 use usot_std::io::Input;
+use usot_std::link::Kind;
 use usot_std::recording::Recorder;
 use usot_std::stream::{Epoch, Format, PacketBuf, Packets, ReadEvent, Reader};
 
@@ -14,7 +15,7 @@ enum Item {
     Packet(PacketBuf),
     Catalog(Epoch, Catalog),
     Stale,
-    Frame(Vec<u8>),
+    Frame(Kind, Vec<u8>),
 }
 
 /// The faults themselves are left out: noise before a link is called raw USOT's or the link's, by
@@ -44,7 +45,7 @@ fn read(input: &[u8], piece_len: usize, format: Option<Format>) -> Reading {
                 ReadEvent::Packet(packet) => add(Item::Packet(packet.into())),
                 ReadEvent::Catalog(epoch, catalog) => add(Item::Catalog(epoch, catalog.clone())),
                 ReadEvent::Stale => add(Item::Stale),
-                ReadEvent::Frame(frame) => add(Item::Frame(frame.payload.into())),
+                ReadEvent::Frame(frame) => add(Item::Frame(frame.kind, frame.payload.into())),
                 ReadEvent::Arrival(time) => arrival = Some(time),
                 ReadEvent::Scene { bytes, .. } => reading.scene.extend(bytes),
                 _ => {}
@@ -63,7 +64,7 @@ fn record(items: &[(Option<SystemTime>, Item)]) -> io::Result<Vec<u8>> {
             Item::Packet(packet) => recorder.write_packet(&packet.as_packet(), arrival)?,
             Item::Catalog(epoch, catalog) => recorder.write_catalog(*epoch, catalog, arrival)?,
             Item::Stale => recorder.write_stale(arrival)?,
-            Item::Frame(_) => panic!("a recording has no frames"),
+            Item::Frame(kind, payload) => recorder.write_frame(*kind, payload, arrival)?,
         }
     }
     recorder.finish()?;
