@@ -72,7 +72,7 @@ pub struct ActorSummary<'a> {
     pub least: [f64; 3],
     /// The most of each.
     pub most: [f64; 3],
-    /// From one sample to the next, in a second.
+    /// From one sample to the next, in a second. A jump that the source tells of does not count.
     pub top_speed: f64,
 }
 
@@ -96,7 +96,7 @@ impl Tally {
     fn add(&mut self, sample: &Sample, time: f64, clock: f64) {
         let location = sample.pose.location;
         let clock = if sample.is_listed { f64::NAN } else { clock };
-        if sample.is_continuous {
+        if sample.has_travelled {
             // Packets can arrive in a burst, and a producer's clock can stand still.
             let step = (time - self.last).max(clock - self.clock);
             let squared: f64 =
@@ -106,7 +106,7 @@ impl Tally {
             }
         } else if self.samples == 0 {
             (self.first, self.least, self.most) = (time, location, location);
-        } else {
+        } else if !sample.is_continuous {
             self.absences = self.absences.saturating_add(1);
         }
         for ((least, most), cm) in self.least.iter_mut().zip(&mut self.most).zip(location) {

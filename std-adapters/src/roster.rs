@@ -48,6 +48,8 @@ pub(crate) struct Sample {
     pub(crate) is_listed: bool,
     /// The actor was known all the time since its sample before.
     pub(crate) is_continuous: bool,
+    /// It also travelled here from that sample: the source has told of no jump since.
+    pub(crate) has_travelled: bool,
 }
 
 pub(crate) enum Change {
@@ -64,6 +66,8 @@ struct Member {
     /// Its latest sample was listed, and had this pose.
     is_listed: bool,
     pose: Pose,
+    /// The level's count of them at that sample.
+    breaks: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -150,7 +154,7 @@ impl Roster {
             {
                 known.is_listed = false;
             } else {
-                tell(self.sample(member, record, false));
+                tell(self.sample(level, member, record, false));
             }
         }
         if table.is_some() && self.next_review.is_some_and(|due| due <= time) {
@@ -159,13 +163,15 @@ impl Roster {
     }
 
     #[inline]
-    fn sample(&mut self, member: usize, record: &Record, is_listed: bool) -> Change {
-        let (index, pose) = (record.index(), record.pose());
+    fn sample(&mut self, level: &Level, member: usize, record: &Record, is_listed: bool) -> Change {
+        let (index, pose, breaks) = (record.index(), record.pose(), level.breaks());
         let before = std::mem::replace(
             &mut self.members[member],
-            Member { is_known: true, is_listed, pose },
+            Member { is_known: true, is_listed, pose, breaks },
         );
-        Change::Sample(Sample { member, index, pose, is_listed, is_continuous: before.is_known })
+        let is_continuous = before.is_known;
+        let has_travelled = is_continuous && before.breaks == breaks;
+        Change::Sample(Sample { member, index, pose, is_listed, is_continuous, has_travelled })
     }
 
     fn lose(&mut self, member: usize) -> Option<Change> {
@@ -202,7 +208,7 @@ impl Roster {
         for (member, record) in listed {
             let known = self.members[member];
             if !known.is_known || known.pose != record.pose() {
-                tell(self.sample(member, &record, level.moved().is_empty()));
+                tell(self.sample(level, member, &record, level.moved().is_empty()));
             }
         }
     }
@@ -261,7 +267,7 @@ impl Roster {
             if is_trusted(level, record.index(), time) {
                 let member = self.member(level, record.index(), &is_chosen);
                 if let Some(member) = member.filter(|&member| !self.members[member].is_known) {
-                    tell(self.sample(member, &record, true));
+                    tell(self.sample(level, member, &record, true));
                 }
             } else if let Some(&Place::Of(member)) = self.places.get(usize::from(record.index())) {
                 self.lose(member as usize).into_iter().for_each(&mut tell);

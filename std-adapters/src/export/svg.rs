@@ -98,7 +98,7 @@ impl<W: Write> Svg<W> {
             });
         }
         let Some(trail) = self.trails.get_mut(sample.member) else { return self.is_crowded = true };
-        trail.is_broken |= std::mem::take(&mut trail.is_interrupted) || !sample.is_continuous;
+        trail.is_broken |= std::mem::take(&mut trail.is_interrupted) || !sample.has_travelled;
         if trail.samples.is_multiple_of(trail.stride) {
             trail.points.push((point, std::mem::take(&mut trail.is_broken)));
             self.points += 1;

@@ -87,6 +87,12 @@ impl Level {
         self.counts.names
     }
 
+    /// A count that changes whenever no actor has travelled from its last pose to its next.
+    #[doc(hidden)]
+    pub const fn breaks(&self) -> u64 {
+        self.counts.breaks
+    }
+
     fn trusted_seat(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
         self.check_table()?;
         let Ok(seat) = self.seat_named(name) else {

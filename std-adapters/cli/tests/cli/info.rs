@@ -3,6 +3,9 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use usot_std::io::Drain;
+use usot_std::pose::{Axes, FixedSender, SenderOptions};
+use usot_std::time::Instant;
 
 use crate::import::{Folder, import, samples};
 use crate::run::{arg, fixture, usot};
@@ -66,6 +69,41 @@ fn it_lists_stale_periods_gaps_and_faults() {
     let cut_short =
         usot(&["info", "-", "--json"], &gappy[..gappy.len() - 3]).exits(1, "cut short").json();
     assert_eq!((&cut_short["faults"], &cut_short["packets"]), (&json!(1), &json!(5)));
+}
+
+/// A beacon of a head that goes at 1 m/s, and is put 50 m further on the way.
+fn recalibrated(tells_of_it: bool) -> Vec<u8> {
+    let mut sender = FixedSender::<1>::new(SenderOptions::new());
+    let (head, mut beacon) = (sender.add("head").unwrap(), Vec::new());
+    for tenth in 0..10_u8 {
+        if tenth == 5 && tells_of_it {
+            sender.jump();
+        }
+        let x = f32::from(tenth) / 10.0 + if tenth < 5 { 0.0 } else { 50.0 };
+        sender
+            .set_tracked(head, Axes::RightHandedZUp, [x, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0])
+            .unwrap();
+        sender.sample(Instant::from_millis(100 * u64::from(tenth)));
+        while let frame @ [_, ..] = sender.pending() {
+            let len = frame.len();
+            beacon.extend_from_slice(frame);
+            sender.drained(len);
+        }
+    }
+    beacon
+}
+
+#[test]
+fn a_jump_is_no_speed_and_no_absence_and_is_not_drawn() {
+    for (tells_of_it, metres_a_second, strokes) in [(true, 1.0, 2), (false, 501.0, 1)] {
+        let beacon = recalibrated(tells_of_it);
+        let head = &info(&beacon)["actors"][0];
+        let speed = head["topSpeedCmPerSecond"].as_f64().unwrap() / 100.0;
+        assert!((speed / metres_a_second - 1.0).abs() < 0.01 && head["absences"] == 0, "{head}");
+        let picture = usot(&["export", "-", "-o", "-", "--as", "svg"], &beacon).exits(0, "");
+        let trail = picture.text().lines().find(|line| line.contains(r##"none" stroke="#"##));
+        assert_eq!(trail.unwrap().matches('M').count(), strokes, "{trail:?}");
+    }
 }
 
 #[test]
