@@ -17,11 +17,18 @@ enum Table {
     Smooth(Vec<(Track, [Entry; SMOOTH])>),
 }
 
+/// It can name the length of a history too, which Rust 1.88 does not infer from `_`.
 macro_rules! either {
-    ($table:expr, |$rows:ident| $body:expr) => {
+    ($table:expr, |$rows:ident $(, $poses:ident)?| $body:expr) => {
         match $table {
-            Table::Latest($rows) => $body,
-            Table::Smooth($rows) => $body,
+            Table::Latest($rows) => {
+                $(const $poses: usize = 1;)?
+                $body
+            }
+            Table::Smooth($rows) => {
+                $(const $poses: usize = SMOOTH;)?
+                $body
+            }
         }
     };
 }
@@ -64,10 +71,10 @@ impl Tracks {
     /// Says whether that was news.
     pub(super) fn place(&mut self, seat: usize, pose: &Pose, at: Moment) -> bool {
         self.reach(seat);
-        either!(&mut self.table, |rows| {
+        either!(&mut self.table, |rows, POSES| {
             let (track, history) = &mut rows[seat];
             let is_news = track.order() < at.order;
-            track.place::<Floats, _>(history, &Stored::of_floats(pose), at, &self.rules);
+            track.place::<Floats, POSES>(history, &Stored::of_floats(pose), at, &self.rules);
             is_news
         })
     }
@@ -97,23 +104,23 @@ impl Tracks {
     }
 
     pub(super) fn latest(&self, seat: usize, now: Instant) -> Result<Reading, Doubt> {
-        either!(&self.table, |rows| {
+        either!(&self.table, |rows, POSES| {
             let (track, history) = rows.get(seat).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
-            track.latest::<Floats, _>(history, &self.clock, &self.rules, now)
+            track.latest::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
 
     pub(super) fn smooth(&self, seat: usize, now: Instant) -> Result<Reading, Doubt> {
-        either!(&self.table, |rows| {
+        either!(&self.table, |rows, POSES| {
             let (track, history) = rows.get(seat).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
-            track.smooth::<Floats, _>(history, &self.clock, &self.rules, now)
+            track.smooth::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
 
     pub(super) fn velocity(&self, seat: usize, now: Instant) -> Result<Velocity, Doubt> {
-        either!(&self.table, |rows| {
+        either!(&self.table, |rows, POSES| {
             let (track, history) = rows.get(seat).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
-            track.velocity::<Floats, _>(history, &self.clock, &self.rules, now)
+            track.velocity::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
 }
