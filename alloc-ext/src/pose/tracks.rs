@@ -10,11 +10,13 @@ use crate::storage::Slot;
 use crate::stream::Pose;
 use crate::time::Instant;
 
+type Row<const POSES: usize> = (Track, [Entry; POSES]);
+
 /// A level that nobody smooths is copied eight times as fast.
 #[derive(Clone, Debug)]
 enum Table {
-    Latest(Vec<(Track, [Entry; 1])>),
-    Smooth(Vec<(Track, [Entry; SMOOTH])>),
+    Latest(Vec<Row<1>>),
+    Smooth(Vec<Row<SMOOTH>>),
 }
 
 /// It can name the length of a history too, which Rust 1.88 does not infer from `_`.
@@ -62,21 +64,19 @@ impl Tracks {
         either!(&self.table, |rows| rows.len())
     }
 
-    fn reach(&mut self, seat: usize) {
-        if seat >= self.len() {
-            either!(&mut self.table, |rows| rows.resize(seat + 1, (Slot::EMPTY, Slot::EMPTY)));
-        }
-    }
-
-    /// Says whether that was news.
-    pub(super) fn place(&mut self, seat: usize, pose: &Pose, at: Moment) -> bool {
-        self.reach(seat);
-        either!(&mut self.table, |rows, POSES| {
-            let (track, history) = &mut rows[seat];
-            let is_news = track.order() < at.order;
-            track.place::<Floats, POSES>(history, &Stored::of_floats(pose), at, &self.rules);
-            is_news
-        })
+    /// Says how many of them were news.
+    pub(super) fn place(
+        &mut self,
+        poses: impl Iterator<Item = (usize, Pose)>,
+        at: Moment,
+    ) -> usize {
+        let (rules, mut news) = (self.rules, 0);
+        either!(&mut self.table, |rows, POSES| for (seat, pose) in poses {
+            let (track, history) = row(rows, seat);
+            news += usize::from(track.order() < at.order);
+            track.place::<Floats, POSES>(history, &Stored::of_floats(&pose), at, &rules);
+        });
+        news
     }
 
     pub(super) fn hold(&mut self, seats: impl Iterator<Item = usize>, since: i64, at: Moment) {
@@ -88,8 +88,7 @@ impl Tracks {
     }
 
     pub(super) fn track(&mut self, seat: usize) -> &mut Track {
-        self.reach(seat);
-        either!(&mut self.table, |rows| &mut rows[seat].0)
+        either!(&mut self.table, |rows| &mut row(rows, seat).0)
     }
 
     pub(super) fn each(&mut self, change: fn(&mut Track)) {
@@ -123,4 +122,13 @@ impl Tracks {
             track.velocity::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
+}
+
+/// The table grows to have it.
+#[inline]
+fn row<const POSES: usize>(rows: &mut Vec<Row<POSES>>, seat: usize) -> &mut Row<POSES> {
+    if seat >= rows.len() {
+        rows.resize(seat + 1, (Slot::EMPTY, Slot::EMPTY));
+    }
+    &mut rows[seat]
 }

@@ -14,29 +14,60 @@ use super::{EncodeError, Header, MAX_ACTORS, Packet, Record, encode, packet_len}
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PacketBuf(Box<[u8]>);
+pub struct PacketBuf(Checked);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Checked {
+    bytes: Box<[u8]>,
+    is_ascending: bool,
+}
 
 impl PacketBuf {
     /// Encodes a packet.
     pub fn new(header: &Header, records: &[Record]) -> Result<Self, EncodeError> {
         let mut bytes = vec![0; packet_len(records.len().min(MAX_ACTORS))];
         encode(header, records, &mut bytes)?;
-        Ok(Self(bytes.into()))
+        debug_assert_eq!(Packet::parse(&bytes).err(), None);
+        let is_ascending = Packet::sealed(&bytes, 0).is_some_and(|packet| packet.is_ascending());
+        Ok(Self(Checked { bytes: bytes.into(), is_ascending }))
     }
 
-    /// The packet, at offset 0. Each call checks it again, which takes about as long as a copy.
+    /// The packet, at offset 0.
+    #[inline]
     pub fn as_packet(&self) -> Packet<'_> {
-        Packet::parse(&self.0).expect("the bytes were checked when they were stored")
+        Packet::kept(&self.0.bytes, self.0.is_ascending).expect("a packet has a header")
     }
 
     /// The packet as it is on the wire.
     pub fn as_bytes(&self) -> &[u8] {
-        &self.0
+        &self.0.bytes
     }
 }
 
 impl From<Packet<'_>> for PacketBuf {
     fn from(packet: Packet<'_>) -> Self {
-        Self(packet.as_bytes().into())
+        Self(Checked { bytes: packet.as_bytes().into(), is_ascending: packet.is_ascending() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+    use crate::stream::{ActorIndex, Pose};
+
+    #[test]
+    fn a_kept_packet_knows_its_order_however_it_was_made() {
+        let orders: [(&[u16], bool); 5] =
+            [(&[], true), (&[0], true), (&[1, 2, 9], true), (&[1, 9, 2], false), (&[3, 3], false)];
+        for (indices, is_ascending) in orders {
+            let record = |&index| Record::new(ActorIndex(index), Pose::default());
+            let records: Vec<_> = indices.iter().map(record).collect();
+            let encoded = PacketBuf::new(&Header::default(), &records).unwrap();
+            assert_eq!(encoded.as_packet().is_ascending(), is_ascending, "{indices:?}");
+            assert_eq!(encoded.as_packet().records(), records);
+            assert_eq!(PacketBuf::from(Packet::parse(encoded.as_bytes()).unwrap()), encoded);
+        }
     }
 }

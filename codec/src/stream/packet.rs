@@ -39,12 +39,21 @@ impl<'a> Packet<'a> {
         })
     }
 
-    /// The packet that [`seal`](super::seal) has made of `bytes`.
-    pub(crate) fn sealed(bytes: &'a [u8], offset: u64) -> Option<Self> {
+    /// The packet that an encoder has made of `bytes`.
+    #[doc(hidden)]
+    pub fn sealed(bytes: &'a [u8], offset: u64) -> Option<Self> {
         let (header, payload) = RawHeader::ref_from_prefix(bytes).ok()?;
         let records = Record::all_in(payload);
         let ascending = records.is_sorted_by(|a, b| a.index() < b.index());
         Some(Self { bytes, header, records, offset, ascending })
+    }
+
+    /// A packet again, from a copy of its bytes and what it said of its order.
+    #[doc(hidden)]
+    #[inline]
+    pub fn kept(bytes: &'a [u8], ascending: bool) -> Option<Self> {
+        let (header, payload) = RawHeader::ref_from_prefix(bytes).ok()?;
+        Some(Self { bytes, header, records: Record::all_in(payload), offset: 0, ascending })
     }
 
     /// The header's fields.
@@ -75,7 +84,8 @@ impl<'a> Packet<'a> {
     }
 
     /// Whether every index is higher than the one before, as Unreal sends them.
-    pub(super) const fn is_ascending(&self) -> bool {
+    #[doc(hidden)]
+    pub const fn is_ascending(&self) -> bool {
         self.ascending
     }
 }

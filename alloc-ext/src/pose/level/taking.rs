@@ -3,6 +3,7 @@
 use alloc::borrow::ToOwned;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::iter::once;
 use core::mem::take;
 
 use usot_codec::pose::parts::{Moment, Sequence, TICK_BITS, Track, is_loss};
@@ -125,8 +126,8 @@ impl Level {
         let at = self.begin_sample(time, self.source.order + 1);
         (self.header, self.source.is_beacon) = (header, false);
         packet.records().clone_into(&mut self.moved);
-        self.place_moved(at);
-        if follows_on {
+        let placed = self.place_moved(at);
+        if follows_on && placed < self.tracks.len() {
             self.tracks.hold(0..self.tracks.len(), at.order - 1, at);
         }
         self.settle_table(applied, time);
@@ -163,7 +164,7 @@ impl Level {
             let seat = usize::from(index);
             self.tracks.hold(core::mem::replace(&mut next, seat + 1)..seat, since, at);
             match entry {
-                Entry::Pose(pose) if self.tracks.place(seat, &pose, at) => {
+                Entry::Pose(pose) if self.tracks.place(once((seat, pose)), at) > 0 => {
                     self.moved.push(Record::new(index, pose));
                 }
                 Entry::Withdrawn => self.tracks.track(seat).withdraw(at),
@@ -265,11 +266,11 @@ impl Level {
         Moment { order, time }
     }
 
-    fn place_moved(&mut self, at: Moment) {
-        for record in &self.moved {
-            if let Some(seat) = self.roster.seat_of(record.index().into()) {
-                self.tracks.place(seat, &record.pose(), at);
-            }
-        }
+    /// Says how many seats got a pose.
+    fn place_moved(&mut self, at: Moment) -> usize {
+        let roster = &*self.roster;
+        let seated =
+            |record: &Record| Some((roster.seat_of(record.index().into())?, record.pose()));
+        self.tracks.place(self.moved.iter().filter_map(seated), at)
     }
 }
