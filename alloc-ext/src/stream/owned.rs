@@ -27,8 +27,7 @@ impl PacketBuf {
     pub fn new(header: &Header, records: &[Record]) -> Result<Self, EncodeError> {
         let mut bytes = vec![0; packet_len(records.len().min(MAX_ACTORS))];
         encode(header, records, &mut bytes)?;
-        debug_assert_eq!(Packet::parse(&bytes).err(), None);
-        let is_ascending = Packet::sealed(&bytes, 0).is_some_and(|packet| packet.is_ascending());
+        let is_ascending = Packet::parse(&bytes).expect("it has just been encoded").is_ascending();
         Ok(Self(Checked { bytes: bytes.into(), is_ascending }))
     }
 

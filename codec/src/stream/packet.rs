@@ -39,9 +39,8 @@ impl<'a> Packet<'a> {
         })
     }
 
-    /// The packet that an encoder has made of `bytes`.
-    #[doc(hidden)]
-    pub fn sealed(bytes: &'a [u8], offset: u64) -> Option<Self> {
+    /// The packet that [`seal`](super::seal) has made of `bytes`.
+    pub(crate) fn sealed(bytes: &'a [u8], offset: u64) -> Option<Self> {
         let (header, payload) = RawHeader::ref_from_prefix(bytes).ok()?;
         let records = Record::all_in(payload);
         let ascending = records.is_sorted_by(|a, b| a.index() < b.index());
