@@ -20,4 +20,4 @@ pub mod storage;
 pub mod stream;
 pub mod world;
 
-pub use usot_codec::{beacon, error, flow, id, io, link, space, time};
+pub use usot_codec::{beacon, error, flow, frame, id, io, link, space, time};

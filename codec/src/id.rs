@@ -10,6 +10,7 @@
 
 use core::{fmt, str::FromStr};
 
+use crate::error::Error;
 use crate::hex;
 
 /// The text is not an id of that kind.
@@ -17,6 +18,12 @@ use crate::hex;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[error("expected {0}")]
 pub struct ParseIdError(pub(crate) &'static str);
+
+impl From<ParseIdError> for Error {
+    fn from(_: ParseIdError) -> Self {
+        Self::InvalidArgument("the text is not an id of that kind")
+    }
+}
 
 macro_rules! word_id {
     ($(#[$doc:meta])* $name:ident, $bytes:literal, $words:literal, $form:literal) => {

@@ -9,6 +9,7 @@
 //! | [`stream`] | USOT, the actor-transform stream of the UE Shed plugin for Unreal |
 //! | [`link`] | The same in a tenth of the bytes, for files and clean cables |
 //! | [`beacon`] | Named poses in frames that stand alone, for radios and noise |
+//! | [`frame`] | The checked frames that carry those two, and any bytes of your own |
 //! | [`scene`] | Tiled scenes, kept in step by snapshots and deltas that commit whole or not at all |
 //! | [`feed`] | The messages of the flybrain feed, with views of their picture, sound and spikes |
 //! | [`space`], [`id`], [`flow`], [`error`] | The vocabulary of `wired:core`: math, identifiers, queues and budgets, one error |
@@ -34,6 +35,7 @@ pub mod beacon;
 pub mod error;
 pub mod feed;
 pub mod flow;
+pub mod frame;
 mod hex;
 pub mod id;
 pub mod io;

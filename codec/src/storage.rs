@@ -24,6 +24,8 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use crate::error::{Error, Limit};
+
 /// A family of tables. See the [module](self) for the three that exist.
 pub trait Storage {
     /// One `T` for each unit of capacity.
@@ -90,6 +92,17 @@ pub enum StorageError {
     /// the length needed.
     #[error("there is too little memory for this capacity")]
     TooSmall,
+}
+
+impl From<StorageError> for Error {
+    fn from(error: StorageError) -> Self {
+        match error {
+            StorageError::AboveLimit { .. } => {
+                Self::InvalidArgument("the capacity is above the limit")
+            }
+            StorageError::TooSmall => Self::LimitReached(Limit::Memory),
+        }
+    }
 }
 
 pub(crate) const fn check_capacity(capacity: usize, limit: usize) -> Result<(), StorageError> {

@@ -62,4 +62,4 @@ mod url;
 mod websocket;
 pub mod world;
 
-pub use usot_alloc::{beacon, error, flow, id, io, json, link, scene, space, storage};
+pub use usot_alloc::{beacon, error, flow, frame, id, io, json, link, scene, space, storage};

@@ -5,7 +5,7 @@ use core::fmt;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::names::{MAX_NAME_LEN, NamePiece, RUN_LEN};
-use super::rotation::Rotation;
+use super::round_robin::RoundRobin;
 use crate::io::copy;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, inline, slot, table_bytes};
 use crate::time::Instant;
@@ -49,7 +49,7 @@ pub struct Announcer<S: Storage> {
     owed: usize,
     len: usize,
     used: usize,
-    rotation: Rotation,
+    round_robin: RoundRobin,
     rotated: Instant,
     names: S::Table<Name>,
     text: S::Bytes<BYTES_EACH, 0>,
@@ -70,8 +70,8 @@ impl<S: Reserve> Announcer<S> {
 
 impl<S: Storage> Announcer<S> {
     const fn with_tables(names: S::Table<Name>, text: S::Bytes<BYTES_EACH, 0>) -> Self {
-        let (rotation, rotated) = (Rotation::START, Instant::ZERO);
-        Self { offset: 0, next: 0, owed: 0, len: 0, used: 0, rotation, rotated, names, text }
+        let (round_robin, rotated) = (RoundRobin::START, Instant::ZERO);
+        Self { offset: 0, next: 0, owed: 0, len: 0, used: 0, round_robin, rotated, names, text }
     }
 
     /// How many names it has, the empty ones included.
@@ -128,11 +128,12 @@ impl<S: Storage> Announcer<S> {
     pub fn rotate(&mut self, now: Instant) {
         let before = core::mem::replace(&mut self.rotated, now);
         let elapsed = now.as_micros().saturating_sub(before.as_micros()).min(ROUND.into()) as u32;
-        let mut rotation = self.rotation;
-        for index in rotation.turns(self.len, elapsed * self.len.min(ROUND_NAMES) as u32, ROUND) {
+        let mut round_robin = self.round_robin;
+        for index in round_robin.turns(self.len, elapsed * self.len.min(ROUND_NAMES) as u32, ROUND)
+        {
             self.owe(index, self.len <= FEW);
         }
-        self.rotation = rotation;
+        self.round_robin = round_robin;
     }
 
     /// Whether there is something to [`write`](Self::write).

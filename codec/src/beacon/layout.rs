@@ -7,7 +7,7 @@
 
 use super::grid::{Grid, Steps};
 use crate::arith::{bit_len, each, join, normalise};
-use crate::link::bits::{Reader, Writer};
+use crate::frame::bits::{Reader, Writer};
 
 /// The beacon's clock counts `2^TICK_BITS` µs.
 pub const TICK_BITS: u32 = 6;

@@ -1,6 +1,6 @@
 //! Named poses in frames that stand alone, for radios and noisy wires.
 //!
-//! The beacon is two kinds of [`link`](crate::link) frame: [`Poses`] and [`Names`]. Each can be read
+//! The beacon is two kinds of [frame](crate::frame): [`Poses`] and [`Names`]. Each can be read
 //! with no other, so a frame that is lost, damaged, doubled or late costs only itself.
 //!
 //! Send it with a [`Sender`](crate::pose::Sender), and act on it with a
@@ -8,8 +8,8 @@
 //!
 //! ```
 //! use usot_codec::beacon::{Entry, Poses};
+//! use usot_codec::frame::{Deframer, Kind};
 //! use usot_codec::io::Drain;
-//! use usot_codec::link::{Deframer, Kind};
 //! use usot_codec::pose::{FixedSender, SenderOptions};
 //! use usot_codec::{stream::Pose, time::Instant};
 //!
@@ -31,7 +31,7 @@ mod grid;
 pub(crate) mod layout;
 mod names;
 mod poses;
-mod rotation;
+mod round_robin;
 
 #[doc(hidden)]
 pub use announcer::Announcer;
@@ -42,7 +42,7 @@ pub(crate) use names::NameHash;
 pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
 pub(crate) use poses::Listed;
 pub use poses::{Entry, Poses};
-pub(crate) use rotation::Rotation;
+pub(crate) use round_robin::RoundRobin;
 
 /// The least `mtu` that a beacon works with.
 pub const MIN_MTU: usize = 32;

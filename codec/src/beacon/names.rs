@@ -8,8 +8,8 @@ use core::hash::Hasher;
 
 use fnv::FnvHasher;
 
+use crate::frame::Cause;
 use crate::io::copy;
-use crate::link::Cause;
 use crate::stream::{ActorIndex, SessionId};
 
 /// The most bytes in a name.
@@ -66,7 +66,7 @@ impl<'a> NamePiece<'a> {
     }
 }
 
-/// A frame of [`Kind::NAMES`](crate::link::Kind::NAMES) that keeps every rule.
+/// A frame of [`Kind::NAMES`](crate::frame::Kind::NAMES) that keeps every rule.
 #[derive(Clone, Copy, Debug)]
 pub struct Names<'a> {
     run: u32,

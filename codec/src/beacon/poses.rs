@@ -6,8 +6,8 @@ use core::time::Duration;
 
 use super::grid::Steps;
 use super::layout::{Basis, Head, TICK_BITS};
-use crate::link::Cause;
-use crate::link::bits::Reader;
+use crate::frame::Cause;
+use crate::frame::bits::Reader;
 use crate::space::fixed::{LENGTH_BITS, to_f64};
 use crate::stream::{ActorIndex, MAX_ACTORS, Pose};
 
@@ -32,7 +32,7 @@ pub(crate) enum Listed {
     Skipped,
 }
 
-/// A frame of [`Kind::POSES`](crate::link::Kind::POSES) that keeps every rule.
+/// A frame of [`Kind::POSES`](crate::frame::Kind::POSES) that keeps every rule.
 ///
 /// It speaks for a [`range`](Self::range) of actors at one [`time`](Self::time). It lists some, and
 /// the others are at [`rest`](Self::rest).

@@ -16,7 +16,6 @@
 //! ```
 
 mod fault;
-mod from;
 
 pub use fault::Fault;
 

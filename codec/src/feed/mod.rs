@@ -21,6 +21,8 @@
 //! # Ok::<(), usot_codec::feed::MessageError>(())
 //! ```
 
+use crate::error::{Error, Limit};
+
 mod message;
 mod view;
 
@@ -56,4 +58,13 @@ pub enum MessageError {
         /// The message's length.
         needed: usize,
     },
+}
+
+impl From<MessageError> for Error {
+    fn from(error: MessageError) -> Self {
+        match error {
+            MessageError::BufferTooSmall { .. } => Self::LimitReached(Limit::Memory),
+            _ => Self::InvalidArgument("the message breaks the feed's framing"),
+        }
+    }
 }

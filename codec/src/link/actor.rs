@@ -9,9 +9,9 @@ use core::hint::select_unpredictable;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::bits::{Level, Reader, Writer, unzigzag, zigzag};
 use super::grid::{CHANNELS, Dequantiser, Grid};
 use crate::arith::{each, join};
+use crate::frame::bits::{Level, Reader, Writer, unzigzag, zigzag};
 use crate::storage::slot;
 use crate::stream::{ActorIndex, Pose, Record};
 

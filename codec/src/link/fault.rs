@@ -1,5 +1,7 @@
 //! What can go wrong on a link.
 
+use crate::error::{Error, Limit};
+use crate::frame;
 use crate::stream::ActorIndex;
 
 /// One run of damage or loss, or of actors that did not fit. Its offset is where the frame began,
@@ -12,18 +14,9 @@ pub type Fault = crate::error::Fault<Cause>;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Cause {
-    /// The bytes between two zeros are too few, too many, or not COBS.
-    #[error("these bytes are no frame")]
-    NotAFrame,
-    /// The CRC does not hold.
-    #[error("the frame is damaged: its checksum does not hold")]
-    Checksum,
-    /// The frame is sound, and its version is not 1.
-    #[error("link version {0} is not supported, only version 1")]
-    Version(u8),
-    /// The input ends inside a frame or a packet.
-    #[error("the input ends inside a frame or a packet")]
-    Truncated,
+    /// The frame itself is damaged or cut short.
+    #[error(transparent)]
+    Frame(#[from] frame::Cause),
     /// A frame of motion does not follow on from the one before.
     #[error("frames of motion are missing before this one")]
     Lost,
@@ -47,4 +40,22 @@ pub enum Cause {
         /// The unpacker's capacity.
         capacity: u16,
     },
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::Frame(cause) => cause.into(),
+            Cause::Lost | Cause::Joined => Self::NotReady,
+            Cause::TooManyActors { .. } => Self::LimitReached(Limit::Prims),
+            Cause::TooManyRecords { .. } => Self::LimitReached(Limit::Memory),
+            _ => Self::InvalidArgument("the bytes break a rule of the link format"),
+        }
+    }
+}
+
+impl From<frame::Fault> for Fault {
+    fn from(fault: frame::Fault) -> Self {
+        Self { offset: fault.offset, cause: fault.cause.into() }
+    }
 }

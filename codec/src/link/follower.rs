@@ -1,10 +1,11 @@
 //! Frames of motion in, and single poses out on demand.
 
+use super::Cause;
 use super::actor::{Actor, FORGOTTEN, Unconverted, VOUCHED};
-use super::frame::Prefix;
 use super::model::Model;
+use super::prefix::Prefix;
 use super::reassembly::Reassembly;
-use super::{Cause, Frame};
+use crate::frame::Frame;
 use crate::stream::Header;
 
 /// How many frames behind its place a frame is still known for a double or a straggler.

@@ -1,8 +1,8 @@
 //! Between floats and whole steps. It uses integers only, so every target gives the same bytes,
 //! and a packer links no floating-point routine.
 
-use super::bits::{Reader, Writer};
 use crate::arith::{each, join, normalise, rough_product};
+use crate::frame::bits::{Reader, Writer};
 use crate::stream::Pose;
 
 /// X, Y, Z, roll, pitch and yaw.

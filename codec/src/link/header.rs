@@ -1,7 +1,7 @@
 //! A packet's header, as its difference from the one before.
 
-use super::bits::{Level, Reader, Writer, unzigzag, zigzag};
 use super::grid::{Grid, Scale};
+use crate::frame::bits::{Level, Reader, Writer, unzigzag, zigzag};
 use crate::stream::{Clocks, Epoch, Flags, Header, Revision, SessionId};
 
 /// What every packet up to the next anchor takes for granted.

@@ -1,7 +1,7 @@
 //! USOT over a thin wire: ten times smaller, and never a wrong pose.
 //!
-//! A link is a run of checked [`Frame`]s of at most [`MAX_FRAME_LEN`] bytes. Each has a [`Kind`],
-//! so packed motion, scene messages and your own data share one wire.
+//! A link is a run of checked [frames](crate::frame), so packed motion can share its wire with
+//! scene messages and your own data.
 //!
 //! | To | Use |
 //! | --- | --- |
@@ -29,38 +29,26 @@
 //! assert!(Tolerance::EDITOR.covers(&packet.records()[0].pose(), &pose));
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
-//!
-//! # Sharing a wire
-//!
-//! Whatever writes frames is between two of them when [`pending`](crate::io::Drain::pending) is
-//! empty, and also when the transport has just taken all of it. Turn to another writer only then.
 
 mod actor;
-pub(crate) mod bits;
-mod checksum;
-mod deframer;
 mod fault;
 mod follower;
-pub(crate) mod frame;
-mod framer;
-mod gatherer;
 mod grid;
 mod header;
 mod model;
 mod options;
 mod packer;
+mod prefix;
 mod reassembly;
-mod stuffing;
 mod unpacker;
 
 pub(crate) use actor::{Actor, Unconverted};
-pub use deframer::{Deframer, DeframerStats};
 pub use fault::{Cause, Fault};
 pub(crate) use follower::{Following, Heard};
-pub use frame::{Frame, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
-pub use framer::{FrameError, Framer};
-pub(crate) use gatherer::Gatherer;
 pub use options::PackerOptions;
 pub use packer::{FixedPacker, Packer, PackerStats, packer_bytes};
 pub use reassembly::UnpackerStats;
 pub use unpacker::{Event, FixedUnpacker, Unpacker, unpacker_bytes};
+
+#[doc(no_inline)]
+pub use crate::frame::{Deframer, Frame, Framer, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};

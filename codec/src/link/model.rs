@@ -6,8 +6,8 @@
 
 use super::Cause;
 use super::actor::{Actor, FORGOTTEN, Place, TRAINED, VERBATIM, VOUCHED};
-use super::bits::{Level, MARKER_LEN, Reader, Writer};
 use super::grid::{CHANNELS, Grid, Quantiser};
+use crate::frame::bits::{Level, MARKER_LEN, Reader, Writer};
 use crate::stream::{ActorIndex, MAX_ACTORS, Record};
 
 /// An announcement adds this to the surprise, and a plain record takes 1 off.

@@ -5,12 +5,13 @@ use core::fmt;
 use zerocopy::FromBytes;
 
 use super::actor::Actor;
-use super::bits::{Carry, MAX_ITEM_LEN, Writer};
-use super::frame::Prefix;
 use super::grid::Quantiser;
 use super::header::{Anchor, Headers};
 use super::model::Model;
-use super::{Fault, Framer, Kind, PackerOptions};
+use super::prefix::Prefix;
+use super::{Fault, PackerOptions};
+use crate::frame::bits::{Carry, MAX_ITEM_LEN, Writer};
+use crate::frame::{Framer, Kind};
 use crate::io::{Drain, Window};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::{
@@ -82,7 +83,7 @@ pub struct Packer<S: Storage> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum Writing {
     Idle,
     Records,
     Refresh,
@@ -93,7 +94,7 @@ enum Stage {
 /// The part that does not depend on the storage, so that its code exists once.
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 struct State {
-    stage: Stage,
+    stage: Writing,
     has_epoch: bool,
     /// The next frame begins an anchor.
     is_anchor: bool,
@@ -153,7 +154,7 @@ impl<S: Storage> Packer<S> {
     /// The frames of `packet`. Those that are dropped undrained count as lost on the wire.
     #[must_use = "the frames are lost unless they are drained"]
     pub fn pack<'a>(&'a mut self, packet: &Packet<'a>) -> impl Drain + use<'a, S> {
-        if self.state.stage != Stage::Idle {
+        if self.state.stage != Writing::Idle {
             self.reconnect();
         }
         self.state.begin(self.actors.as_mut(), packet);
@@ -209,7 +210,7 @@ impl<S: Storage> Packer<S> {
 impl State {
     const fn new(options: PackerOptions) -> Self {
         Self {
-            stage: Stage::Idle,
+            stage: Writing::Idle,
             has_epoch: false,
             is_anchor: false,
             owes_refresh: false,
@@ -225,7 +226,7 @@ impl State {
             quantiser: Quantiser::NONE,
             options,
             offset: 0,
-            fault: Fault { offset: 0, cause: super::Cause::NotAFrame },
+            fault: Fault { offset: 0, cause: super::Cause::Malformed },
             stats: PackerStats { packets: 0, records: 0, left_out: 0, refreshed: 0, bytes: 0 },
             epoch: Epoch::ZERO,
             headers: Headers::NONE,
@@ -238,8 +239,8 @@ impl State {
         self.framer.drained(usize::MAX);
         self.packed.take(usize::MAX);
         // A peer that is still there must see a break.
-        self.chain ^= u32::from(self.stage != Stage::Idle);
-        (self.stage, self.records_left, self.owes_refresh) = (Stage::Idle, 0, true);
+        self.chain ^= u32::from(self.stage != Writing::Idle);
+        (self.stage, self.records_left, self.owes_refresh) = (Writing::Idle, 0, true);
     }
 
     fn begin(&mut self, actors: &mut [Actor], packet: &Packet<'_>) {
@@ -270,7 +271,7 @@ impl State {
 
         self.model.begin_packet();
         self.since_anchor = self.since_anchor.saturating_add(1);
-        (self.stage, self.records_left) = (Stage::Records, packet.records().len());
+        (self.stage, self.records_left) = (Writing::Records, packet.records().len());
         self.offset = packet.offset();
         self.stats.packets += 1;
     }
@@ -291,11 +292,11 @@ impl State {
 
     /// Makes the next frame if there is none, from the front of `records`.
     fn advance(&mut self, actors: &mut [Actor], records: &mut &[Record]) {
-        if self.stage == Stage::Idle || !self.framer.is_idle() {
+        if self.stage == Writing::Idle || !self.framer.is_idle() {
             return;
         }
         self.fill_frame(actors, records);
-        let is_last = self.stage == Stage::Flush && self.packed.len() <= Prefix::ROOM;
+        let is_last = self.stage == Writing::Flush && self.packed.len() <= Prefix::ROOM;
         let is_anchor = core::mem::take(&mut self.is_anchor);
         let prefix = Prefix { is_last, is_anchor, chain: self.chain }.emit();
         let checksum =
@@ -303,14 +304,14 @@ impl State {
         self.chain = Prefix::chain_after(checksum.unwrap_or(0));
         self.stats.bytes += self.framer.pending().len() as u64;
         if is_last {
-            self.stage = Stage::Idle;
+            self.stage = Writing::Idle;
         }
     }
 
     fn fill_frame(&mut self, actors: &mut [Actor], records: &mut &[Record]) {
         let room = Prefix::ROOM.saturating_sub(self.packed.len());
         let mut writer = Writer::new(self.packed.space(), self.carry);
-        if self.stage == Stage::Records {
+        if self.stage == Writing::Records {
             let (given, mut left_out) = (records.len(), 0);
             while writer.len() < room
                 && let Some(record) = records.split_off_first()
@@ -328,17 +329,17 @@ impl State {
             self.stats.left_out += left_out as u64;
             if writer.len() < room {
                 self.model.write_end(actors, &mut writer);
-                self.stage = Stage::Refresh;
+                self.stage = Writing::Refresh;
             }
         }
-        while self.stage == Stage::Refresh && writer.len() < room {
+        while self.stage == Writing::Refresh && writer.len() < room {
             let actor = self.model.known(actors).get(self.refreshing.0);
             self.model.write_refresh(actor, &mut writer);
             self.refreshing.0 += self.refreshing.1;
             self.stats.refreshed += u64::from(actor.is_some());
             if actor.is_none() {
                 writer.pad();
-                self.stage = Stage::Flush;
+                self.stage = Writing::Flush;
             }
         }
         let len = writer.len();
@@ -389,7 +390,7 @@ impl<P: Storage> Drain for Carrying<'_, P> {
         if state.records_left > 0 && matches!(producer.pending(), [] | [b'U', b'S', ..]) {
             state.reconnect();
         }
-        if state.stage == Stage::Idle {
+        if state.stage == Writing::Idle {
             let packet = match Packet::parse(producer.pending()) {
                 Ok(packet) => packet,
                 Err(stream::Cause::Truncated { after: 0 }) => return &[],

@@ -4,13 +4,14 @@ use core::mem::take;
 
 use zerocopy::IntoBytes;
 
+use super::Cause;
 use super::actor::{Actor, FORGOTTEN, UNDELIVERED, Unconverted, VOUCHED};
-use super::bits::{MAX_ITEM_LEN, Reader};
-use super::frame::{OVERHEAD, Prefix};
 use super::grid::Dequantiser;
 use super::header::{Anchor, Headers};
 use super::model::{Item, Model};
-use super::{Cause, Frame};
+use super::prefix::Prefix;
+use crate::frame::bits::{MAX_ITEM_LEN, Reader};
+use crate::frame::{Frame, OVERHEAD};
 use crate::io::Window;
 use crate::stream::{HEADER_LEN, Header, RECORD_LEN, seal};
 
@@ -35,7 +36,7 @@ pub struct UnpackerStats {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum Expecting {
     /// Nothing can be read before an anchor.
     Adrift,
     Between,
@@ -47,7 +48,7 @@ enum Stage {
 
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub(super) struct Reassembly {
-    stage: Stage,
+    stage: Expecting,
     /// Some frame of motion has come in this input.
     has_begun: bool,
     /// Some actor is marked [`UNDELIVERED`].
@@ -86,7 +87,7 @@ pub(super) struct Outcome {
 impl Reassembly {
     pub(super) const fn new() -> Self {
         Self {
-            stage: Stage::Adrift,
+            stage: Expecting::Adrift,
             has_begun: false,
             has_undelivered: false,
             packet_number: 0,
@@ -115,7 +116,7 @@ impl Reassembly {
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        self.stage != Stage::Adrift && self.vouched >= self.expected
+        self.stage != Expecting::Adrift && self.vouched >= self.expected
     }
 
     /// Gives the length and the offset of the packet that has just been completed.
@@ -129,7 +130,7 @@ impl Reassembly {
     /// Says whether a packet was cut short.
     pub(super) fn end_input(&mut self, actors: &mut [Actor]) -> bool {
         self.has_begun = false;
-        let is_cut = !matches!(self.stage, Stage::Adrift | Stage::Between);
+        let is_cut = !matches!(self.stage, Expecting::Adrift | Expecting::Between);
         if is_cut {
             self.lose(actors);
         }
@@ -140,7 +141,7 @@ impl Reassembly {
         self.model.known(actors).iter_mut().for_each(|actor| actor.marks &= !VOUCHED);
         self.stats.losses += 1;
         self.stats.unused_bytes += take(&mut self.wire_len) as u64;
-        (self.stage, self.vouched) = (Stage::Adrift, 0);
+        (self.stage, self.vouched) = (Expecting::Adrift, 0);
     }
 
     /// Of the packet that has just been completed: the header but for its clocks, and the producer's
@@ -173,23 +174,23 @@ impl Reassembly {
         let is_anchor = prefix.is_some_and(|prefix| prefix.is_anchor);
         let follows = frame.missed == 0
             && prefix.is_some_and(|prefix| prefix.chain == chain)
-            && (!is_anchor || self.stage == Stage::Between);
-        if !follows && self.stage != Stage::Adrift {
+            && (!is_anchor || self.stage == Expecting::Between);
+        if !follows && self.stage != Expecting::Adrift {
             self.lose(actors);
             (outcome.loss, outcome.is_broken) = (Some(Cause::Lost), true);
         }
         if is_first {
-            outcome.loss = (self.stage == Stage::Adrift && !is_anchor).then_some(Cause::Joined);
+            outcome.loss = (self.stage == Expecting::Adrift && !is_anchor).then_some(Cause::Joined);
         }
         outcome.was_last = prefix.is_some_and(|prefix| prefix.is_last);
 
         let wire_len = frame.payload.len() + OVERHEAD;
-        if self.stage == Stage::Adrift && !is_anchor {
+        if self.stage == Expecting::Adrift && !is_anchor {
             self.stats.unused_bytes += wire_len as u64;
             return outcome;
         }
-        if matches!(self.stage, Stage::Adrift | Stage::Between) {
-            self.stage = if is_anchor { Stage::Anchor } else { Stage::Header };
+        if matches!(self.stage, Expecting::Adrift | Expecting::Between) {
+            self.stage = if is_anchor { Expecting::Anchor } else { Expecting::Header };
             (self.records, self.withheld, self.position, self.offset) = (0, 0, 0, frame.offset);
             self.packed.take(usize::MAX);
         }
@@ -220,8 +221,8 @@ impl Reassembly {
     ) -> Result<(), Cause> {
         let mut reader = Reader::new(self.packed.held(), self.position);
         let least = if is_last { 0 } else { MAX_ITEM_LEN * 8 };
-        if matches!(self.stage, Stage::Anchor | Stage::Header) && reader.left() >= least {
-            if self.stage == Stage::Anchor {
+        if matches!(self.stage, Expecting::Anchor | Expecting::Header) && reader.left() >= least {
+            if self.stage == Expecting::Anchor {
                 let anchor = Anchor::read(&mut reader);
                 if anchor.epoch != self.header.epoch {
                     self.model.clear(actors);
@@ -238,7 +239,7 @@ impl Reassembly {
                 self.model.known(actors).iter_mut().for_each(|actor| actor.given_in = 0);
                 self.packet_number = 0;
             }
-            (self.stage, self.packet_number) = (Stage::Records, self.packet_number + 1);
+            (self.stage, self.packet_number) = (Expecting::Records, self.packet_number + 1);
         }
 
         let payload = buffer.as_mut().map(|bytes| bytes.get_mut(HEADER_LEN..).unwrap_or_default());
@@ -249,8 +250,8 @@ impl Reassembly {
                 (self.vouched, self.has_undelivered) = (self.vouched + 1, true);
             }
         };
-        while self.stage != Stage::Between && reader.left() >= least {
-            let is_refresh = self.stage == Stage::Refresh;
+        while self.stage != Expecting::Between && reader.left() >= least {
+            let is_refresh = self.stage == Expecting::Refresh;
             let item = match is_refresh {
                 true => self.model.read_refresh(actors, &mut reader),
                 false => self.model.read_record(actors, &self.dequantiser.grid, &mut reader),
@@ -260,7 +261,7 @@ impl Reassembly {
             }
             let actor = match item? {
                 Item::End => {
-                    self.stage = if is_refresh { Stage::Between } else { Stage::Refresh };
+                    self.stage = if is_refresh { Expecting::Between } else { Expecting::Refresh };
                     continue;
                 }
                 Item::Moved(actor) if actor.is(VOUCHED) => actor,
@@ -296,7 +297,7 @@ impl Reassembly {
         let (position, left) = (reader.position(), reader.left());
         self.packed.take(position / 8);
         self.position = position % 8;
-        if self.stage == Stage::Between {
+        if self.stage == Expecting::Between {
             let header = || Header { clocks: self.headers.clocks(), ..self.header };
             let is_sealed = |buffer| seal(&header(), self.records, buffer).is_some();
             if !is_last || left >= 8 || !buffer.is_none_or(is_sealed) {

@@ -4,11 +4,10 @@ use core::fmt;
 use core::mem::take;
 
 use super::actor::{Actor, FORGOTTEN, UNDELIVERED, VOUCHED};
-use super::deframer::Found;
-use super::frame::{OVERHEAD, emit};
 use super::model::Model;
 use super::reassembly::Reassembly;
-use super::{Cause, Deframer, DeframerStats, Fault, Frame, Kind, UnpackerStats};
+use super::{Cause, Fault, UnpackerStats};
+use crate::frame::{self, Deframer, DeframerStats, Found, Frame, Kind, OVERHEAD, emit};
 use crate::io::{Drain, Fill, Window};
 use crate::storage::{
     Fixed, Reserve, Slot, Storage, StorageError, check_capacity, inline, table_bytes,
@@ -217,7 +216,7 @@ impl State {
                 Found::Frame => self.take_motion(actors, buffer),
                 Found::Fault(fault) => {
                     (self.is_disturbed, self.was_broken) = (true, true);
-                    Some(fault)
+                    Some(fault.into())
                 }
                 Found::End => self.end_input(actors),
             };
@@ -258,7 +257,7 @@ impl State {
             return None;
         }
         (self.is_whole, self.was_broken) = (false, true);
-        let fault = Fault { offset: self.deframer.offset(), cause: Cause::Truncated };
+        let fault = Fault { offset: self.deframer.offset(), cause: frame::Cause::Truncated.into() };
         (!self.is_disturbed).then_some(fault)
     }
 

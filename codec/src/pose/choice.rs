@@ -5,6 +5,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use super::stored::Stored;
 use super::track::Track;
 use crate::beacon::{MAX_NAME_LEN, NameHash};
+use crate::error::{Error, Limit};
 use crate::storage::slot;
 use crate::stream::{ActorIndex, MAX_ACTORS};
 
@@ -49,6 +50,15 @@ pub enum ChooseError {
     /// The wire is raw USOT.
     #[error("raw USOT carries no names: choose by index, or use the link or the beacon")]
     NoNames,
+}
+
+impl From<ChooseError> for Error {
+    fn from(error: ChooseError) -> Self {
+        match error {
+            ChooseError::TooMany { .. } => Self::LimitReached(Limit::Prims),
+            _ => Self::InvalidArgument("no actor on this wire could have that name or index"),
+        }
+    }
 }
 
 /// An actor chosen by name has this index until the name has been heard.

@@ -1,5 +1,7 @@
 //! Why there is no pose.
 
+use crate::error::{Error, Limit};
+
 /// Why there is no pose to act on. Stop, or hold still: all but the last three pass by themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -38,4 +40,13 @@ pub enum Doubt {
     /// No actor was chosen at this place.
     #[error("no actor is chosen at this place")]
     NotChosen,
+}
+
+impl From<Doubt> for Error {
+    fn from(doubt: Doubt) -> Self {
+        match doubt {
+            Doubt::Capacity => Self::LimitReached(Limit::Prims),
+            _ => Self::NotReady,
+        }
+    }
 }

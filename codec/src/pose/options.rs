@@ -4,7 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::beacon::Grid;
-use crate::link::MAX_FRAME_LEN;
+use crate::frame::MAX_FRAME_LEN;
 use crate::stream::Tolerance;
 use crate::time::micros;
 

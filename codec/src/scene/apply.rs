@@ -6,7 +6,7 @@
 use super::cursor::take;
 use super::fault::require;
 use super::stored::StoredResource;
-use super::wire::{Entry, Placed, Stance, WireRecord, WireSurface};
+use super::wire::{Placed, Stance, WireEntry, WireRecord, WireSurface};
 use super::{Cause, Instance, RecordId, Resource, Scene, SceneStorage, SurfaceId, Tile};
 
 /// Judges the generation that has a record's value now, if any, against the record's own.
@@ -21,10 +21,10 @@ const REPLACE: Admit =
 impl<S: SceneStorage> Scene<S> {
     /// A tile takes its contents off the front of `rest`. After an error the scene is sound, but
     /// may hold a part of the entry.
-    pub(super) fn apply(&mut self, entry: &Entry<'_>, rest: &mut &[u8]) -> Result<(), Cause> {
+    pub(super) fn apply(&mut self, entry: &WireEntry<'_>, rest: &mut &[u8]) -> Result<(), Cause> {
         match *entry {
-            Entry::Resource { namespace, value } => self.add_resource(namespace, value),
-            Entry::Tile { tile, surfaces, records } => {
+            WireEntry::Resource { namespace, value } => self.add_resource(namespace, value),
+            WireEntry::Tile { tile, surfaces, records } => {
                 self.add_tile(tile.value()?, surfaces, records, rest)
             }
             _ => self.apply_change(entry),
@@ -32,33 +32,35 @@ impl<S: SceneStorage> Scene<S> {
     }
 
     #[inline(never)]
-    fn apply_change(&mut self, entry: &Entry<'_>) -> Result<(), Cause> {
+    fn apply_change(&mut self, entry: &WireEntry<'_>) -> Result<(), Cause> {
         let instance = self.instance();
         match *entry {
-            Entry::PutSurface(tile, surface) => self.put_surface(tile.value()?, surface.value()),
-            Entry::RemoveSurface(tile, id) => self.remove_surface(tile.value()?, SurfaceId(id)),
-            Entry::Add(ref placed) => self.apply_placed(placed, ADD),
-            Entry::Update(ref placed) => self.apply_placed(placed, UPDATE),
-            Entry::Replace(ref placed) => self.apply_placed(placed, REPLACE),
-            Entry::Move { id, tile, place, ref stance } => {
+            WireEntry::PutSurface(tile, surface) => {
+                self.put_surface(tile.value()?, surface.value())
+            }
+            WireEntry::RemoveSurface(tile, id) => self.remove_surface(tile.value()?, SurfaceId(id)),
+            WireEntry::Add(ref placed) => self.apply_placed(placed, ADD),
+            WireEntry::Update(ref placed) => self.apply_placed(placed, UPDATE),
+            WireEntry::Replace(ref placed) => self.apply_placed(placed, REPLACE),
+            WireEntry::Move { id, tile, place, ref stance } => {
                 self.apply_move(id.value(), tile.value()?, place, stance)
             }
-            Entry::Remove(id) => self.remove(id.value()),
-            Entry::Tombstone(id) => self.tombstone(id.value()),
-            Entry::Reorder(id, place) => self.reorder(id.value(), place.into()),
-            Entry::VisibilityReset => {
+            WireEntry::Remove(id) => self.remove(id.value()),
+            WireEntry::Tombstone(id) => self.tombstone(id.value()),
+            WireEntry::Reorder(id, place) => self.reorder(id.value(), place.into()),
+            WireEntry::VisibilityReset => {
                 self.clear();
                 Ok(())
             }
-            Entry::Transition { instance: id, generation, tile_size } => {
+            WireEntry::Transition { instance: id, generation, tile_size } => {
                 require(id != instance.id.into(), Cause::WrongInstance)?;
                 self.restart(id.instance(generation, tile_size))
             }
-            Entry::Regenerate { generation, tile_size } => {
+            WireEntry::Regenerate { generation, tile_size } => {
                 self.restart(Instance { generation, tile_size, ..instance })
             }
-            Entry::Extension { required, .. } => require(!required, Cause::UnknownFeature),
-            Entry::Resource { .. } | Entry::Tile { .. } => Err(Cause::Malformed),
+            WireEntry::Extension { required, .. } => require(!required, Cause::UnknownFeature),
+            WireEntry::Resource { .. } | WireEntry::Tile { .. } => Err(Cause::Malformed),
         }
     }
 

@@ -142,7 +142,7 @@ mod tests {
     use serde::{Deserialize, Serialize};
 
     use super::super::message::{Message, emit};
-    use super::super::wire::Entry;
+    use super::super::wire::WireEntry;
     use super::*;
 
     /// Whether it is a `T`.
@@ -166,7 +166,7 @@ mod tests {
             });
             bytes[0] = if rng.bool() { rng.u8(..16) } else { bytes[0] };
             let bytes = &bytes[..rng.usize(1..=100)];
-            let answers = [agree_on::<Entry<'_>>(bytes), agree_on::<Message>(bytes)];
+            let answers = [agree_on::<WireEntry<'_>>(bytes), agree_on::<Message>(bytes)];
             for (counts, is_sound) in sound.iter_mut().zip(answers) {
                 counts[usize::from(bytes[0]) % 15] += u32::from(is_sound);
             }

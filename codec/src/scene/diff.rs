@@ -4,7 +4,7 @@
 
 use super::index::Link;
 use super::stored::StoredResource;
-use super::wire::{Entry, Placed, Stance};
+use super::wire::{Placed, Stance, WireEntry};
 use super::writer::Writer;
 use super::{
     Cause, MAX_IN_TILE, Record, ResourceIndex, Scene, SceneStorage, Support, Surface, Tile, Viewer,
@@ -91,12 +91,12 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
             !view.viewer.sees_tile(tile) || view.scene.surface(tile, surface.id).is_none()
         };
         while let Some(surface) = { self.mirror.surfaces(tile).find(is_gone) } {
-            self.send(&Entry::RemoveSurface(tile.into(), surface.id.0))?;
+            self.send(&WireEntry::RemoveSurface(tile.into(), surface.id.0))?;
         }
         Ok(())
     }
 
-    fn send(&mut self, entry: &Entry<'_>) -> Result<(), Cause> {
+    fn send(&mut self, entry: &WireEntry<'_>) -> Result<(), Cause> {
         self.mirror.apply(entry, &mut &[][..])?;
         self.writer.entry(entry)
     }
@@ -105,7 +105,7 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
         if self.mirror.surface(tile, surface.id) == Some(surface) {
             return Ok(());
         }
-        self.send(&Entry::PutSurface(tile.into(), surface.into()))
+        self.send(&WireEntry::PutSurface(tile.into(), surface.into()))
     }
 
     /// Takes out the records that have left the tile. One that is in view elsewhere is moved there
@@ -130,9 +130,9 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
                     self.record(to, last, &record)?;
                 }
                 None if self.view.scene.is_tombstone(id.value) => {
-                    self.send(&Entry::Tombstone(id.into()))?
+                    self.send(&WireEntry::Tombstone(id.into()))?
                 }
-                _ => self.send(&Entry::Remove(id.into()))?,
+                _ => self.send(&WireEntry::Remove(id.into()))?,
             }
         }
         Ok(())
@@ -144,21 +144,21 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
         let (id, place) = (record.id.into(), place as u8);
         let placed = Placed { tile: tile.into(), place, record: record.into() };
         let Some((old_tile, old)) = self.mirror.locate(record.id.value) else {
-            return self.send(&Entry::Add(placed));
+            return self.send(&WireEntry::Add(placed));
         };
         let (stance, mut moved) = (Stance::of(&record), old);
         stance.give_to(&mut moved)?;
         if old.id.generation > record.id.generation {
-            self.send(&Entry::Remove(old.id.into()))?;
-            self.send(&Entry::Add(placed))
+            self.send(&WireEntry::Remove(old.id.into()))?;
+            self.send(&WireEntry::Add(placed))
         } else if old.id != record.id {
-            self.send(&Entry::Replace(placed))
+            self.send(&WireEntry::Replace(placed))
         } else if (old_tile, old) == (tile, record) {
-            self.send(&Entry::Reorder(id, place))
+            self.send(&WireEntry::Reorder(id, place))
         } else if moved == record {
-            self.send(&Entry::Move { id, tile: placed.tile, place, stance })
+            self.send(&WireEntry::Move { id, tile: placed.tile, place, stance })
         } else {
-            self.send(&Entry::Update(placed))
+            self.send(&WireEntry::Update(placed))
         }
     }
 
@@ -169,6 +169,6 @@ impl<A: SceneStorage, S: SceneStorage> Diff<'_, '_, A, S> {
             return Ok(index);
         }
         let ((namespace, value), next) = (resource.parts(), self.mirror.resources.len());
-        self.send(&Entry::Resource { namespace, value }).map(|()| ResourceIndex(next as u16))
+        self.send(&WireEntry::Resource { namespace, value }).map(|()| ResourceIndex(next as u16))
     }
 }

@@ -1,5 +1,7 @@
 //! Why an edit or a transaction was refused.
 
+use crate::error::{Error, Limit};
+
 /// A transaction that was refused or missed. Its offset is where the frame at fault begins. The
 /// scene is withheld until a snapshot commits.
 pub type Fault = crate::error::Fault<Cause>;
@@ -17,6 +19,21 @@ macro_rules! causes {
             $(#[doc = concat!("Says that ", $text, ".")] #[error($text)] $cause,)+
         }
     };
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::NeedsSnapshot | Cause::FutureRevision => Self::NotReady,
+            Cause::UnknownRecord => Self::NotFound,
+            Cause::TileFull | Cause::TooManyRecords => Self::LimitReached(Limit::Prims),
+            Cause::TooManyTiles
+            | Cause::TooManySurfaces
+            | Cause::TooManyResources
+            | Cause::BufferTooSmall => Self::LimitReached(Limit::Memory),
+            _ => Self::InvalidArgument("the edit or transaction breaks a rule of the scene format"),
+        }
+    }
 }
 
 causes! {

@@ -7,7 +7,7 @@ use std::{fs, path::Path, vec, vec::Vec};
 
 use super::cursor::take;
 use super::message::{DIGEST_LEN, Head, Message};
-use super::wire::{Entry, Placed, WireRecord, WireSurface};
+use super::wire::{Placed, WireEntry, WireRecord, WireSurface};
 use super::writer::Writer;
 use super::{frame, is_scene};
 
@@ -16,11 +16,12 @@ fn rewrite_transaction(head: Head, mut entries: &[u8], message_len: usize) -> Ve
     let mut writer = Writer::new(&mut buffer, message_len);
     while !entries.is_empty() {
         let mut entry = take(&mut entries).unwrap();
-        if let Entry::Add(Placed { record, .. }) | Entry::Update(Placed { record, .. }) = &mut entry
+        if let WireEntry::Add(Placed { record, .. }) | WireEntry::Update(Placed { record, .. }) =
+            &mut entry
         {
             *record = record.value().unwrap().into();
         }
-        let (surfaces, records) = if let Entry::Tile { surfaces, records, .. } = entry {
+        let (surfaces, records) = if let WireEntry::Tile { surfaces, records, .. } = entry {
             (surfaces, records)
         } else {
             (0, 0)

@@ -10,7 +10,7 @@ use super::message::{Basis, Id16, MAX_CONTROL_FRAME, Message, STREAM, Stamp, emi
 use super::queue::{Queue, Waiting};
 use super::stored::TileKey;
 use super::table::{Table, pool_bytes};
-use super::wire::Entry;
+use super::wire::WireEntry;
 use super::{
     Cause, FixedLimits, Limits, PublisherOptions, PublisherStats, Revision, Scene, SceneStorage,
     Session, Viewer, frame, scene_bytes, transaction_bytes,
@@ -327,9 +327,11 @@ impl<S: SceneStorage, B: Storage> Publisher<S, B> {
         if self.owed == Owed::VisibilityReset {
             let (generation, tile_size) = (new.generation, new.tile_size);
             let restart = match (old.id == new.id, old == new) {
-                (_, true) => Entry::VisibilityReset,
-                (true, _) => Entry::Regenerate { generation, tile_size },
-                (false, _) => Entry::Transition { instance: new.id.into(), generation, tile_size },
+                (_, true) => WireEntry::VisibilityReset,
+                (true, _) => WireEntry::Regenerate { generation, tile_size },
+                (false, _) => {
+                    WireEntry::Transition { instance: new.id.into(), generation, tile_size }
+                }
             };
             self.mirror.apply(&restart, &mut &[][..])?;
             writer.entry(&restart)?;

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::cursor::take;
 use super::fault::require;
 use super::message::{Basis, Counts, DIGEST_LEN, Head, MAX_TRANSACTION, Message, Stamp};
-use super::wire::Entry;
+use super::wire::WireEntry;
 use super::{Cause, Changes, Scene, SceneStorage};
 
 /// How many commits back a duplicate is recognised.
@@ -190,10 +190,10 @@ impl<S: SceneStorage, const SCENES: usize> Staging<S, SCENES> {
         require(seen.bytes <= open.head.counts.bytes, Cause::WrongCount)?;
         let staged = &mut self.scenes[self.places().1];
         while !bytes.is_empty() && !is_old {
-            let entry = Entry::take(&mut bytes)?;
+            let entry = WireEntry::take(&mut bytes)?;
             let is_content = matches!(
                 entry,
-                Entry::Resource { .. } | Entry::Tile { .. } | Entry::Extension { .. }
+                WireEntry::Resource { .. } | WireEntry::Tile { .. } | WireEntry::Extension { .. }
             );
             require(is_delta || is_content, Cause::Malformed)?;
             // A microcontroller has no cache to miss, and little flash.

@@ -20,7 +20,7 @@ pub(super) const MAX_TRANSITION: usize = 1 + 16 + 5 + 4;
 
 #[derive(Clone, Copy, Serialize)]
 #[cfg_attr(test, derive(serde::Deserialize))]
-pub(super) enum Entry<'a> {
+pub(super) enum WireEntry<'a> {
     Resource {
         namespace: &'a [u8],
         value: &'a [u8],
@@ -62,7 +62,7 @@ pub(super) enum Entry<'a> {
     },
 }
 
-impl<'a> Entry<'a> {
+impl<'a> WireEntry<'a> {
     /// Out of line, so that its temporaries have left the stack when the entry is applied.
     #[inline(never)]
     pub(super) fn take(bytes: &mut &'a [u8]) -> Result<Self, Cause> {
@@ -79,7 +79,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl<'a> Read<'a> for Entry<'a> {
+impl<'a> Read<'a> for WireEntry<'a> {
     #[inline]
     fn read(c: &mut Cursor<'a>) -> Self {
         match c.read::<u32>() {

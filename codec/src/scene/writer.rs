@@ -11,7 +11,7 @@ use super::frame::{self, PREFIX_ROOM};
 use super::message::{
     BUNDLE, Basis, Counts, DIGEST_LEN, Head, MAX_MESSAGE_START, Message, STREAM, emit,
 };
-use super::wire::{self, Entry, WireRecord, WireSurface};
+use super::wire::{self, WireEntry, WireRecord, WireSurface};
 use super::{Cause, Instance, Limits, Scene, SceneStorage};
 
 pub(super) const DEFAULT_MESSAGE_LEN: usize = 16 << 10;
@@ -60,14 +60,14 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    pub(super) fn entry(&mut self, entry: &Entry<'_>) -> Result<(), Cause> {
+    pub(super) fn entry(&mut self, entry: &WireEntry<'_>) -> Result<(), Cause> {
         self.entry_with(entry, &mut |_| Ok(()))
     }
 
     /// Writes an entry, and whatever `contents` appends to it, in one chunk.
     pub(super) fn entry_with(
         &mut self,
-        entry: &Entry<'_>,
+        entry: &WireEntry<'_>,
         contents: &mut dyn FnMut(&mut Self) -> Result<(), Cause>,
     ) -> Result<(), Cause> {
         loop {
@@ -90,11 +90,11 @@ impl<'a> Writer<'a> {
     /// Writes all that `scene` holds, as a snapshot does.
     pub(super) fn contents<S: SceneStorage>(&mut self, scene: &Scene<S>) -> Result<(), Cause> {
         for (namespace, value) in scene.resources.all().map(|resource| resource.parts()) {
-            self.entry(&Entry::Resource { namespace, value })?;
+            self.entry(&WireEntry::Resource { namespace, value })?;
         }
         for tile in scene.tiles.all().filter(|tile| !tile.is_empty()) {
             let surfaces = scene.surfaces.walk(tile.surfaces);
-            let entry = Entry::Tile {
+            let entry = WireEntry::Tile {
                 tile: tile.position.tile().into(),
                 surfaces: surfaces.clone().count() as u16,
                 records: tile.record_count,

@@ -13,6 +13,8 @@
 //! # Ok::<(), usot_codec::space::SpaceError>(())
 //! ```
 
+use crate::error::Error;
+
 mod color;
 pub(crate) mod fixed;
 #[cfg(feature = "mint")]
@@ -44,6 +46,16 @@ pub enum SpaceError {
     /// A quaternion's length is not 1.
     #[error("the quaternion's length is not 1")]
     NotUnit,
+}
+
+impl From<SpaceError> for Error {
+    fn from(error: SpaceError) -> Self {
+        match error {
+            SpaceError::NotFinite => Self::InvalidArgument("a number is not finite"),
+            SpaceError::Zero => Self::InvalidArgument("the length is zero"),
+            SpaceError::NotUnit => Self::InvalidArgument("the quaternion's length is not 1"),
+        }
+    }
 }
 
 /// Exact at both ends.

@@ -1,6 +1,7 @@
 //! What a list of starting poses must satisfy before a table takes it.
 
 use super::{ActorIndex, Pose, Record, RecordError, Revision};
+use crate::error::{Error, Limit};
 
 /// Why a catalog was not installed. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,6 +28,16 @@ pub enum CatalogError {
         /// The one used last.
         last: Revision,
     },
+}
+
+impl From<CatalogError> for Error {
+    fn from(error: CatalogError) -> Self {
+        match error {
+            CatalogError::TooManyActors { .. } => Self::LimitReached(Limit::Prims),
+            CatalogError::Pose { .. } => Self::InvalidArgument("no packet could carry the pose"),
+            CatalogError::OldRevision { .. } => Self::InvalidArgument("the revision has been used"),
+        }
+    }
 }
 
 /// Gives the number of actors.

@@ -12,6 +12,7 @@ use super::sizes::MAX_ACTORS;
 use super::{
     ActorIndex, Applied, CatalogError, Epoch, Part, Pose, Record, Refusal, Status, TrackerStats,
 };
+use crate::error::{Error, Limit};
 use crate::io::copy;
 use crate::storage::{
     Fixed, Reserve, Slot, Storage, StorageError, check_capacity, slot, table_bytes,
@@ -45,6 +46,15 @@ pub enum ChooseError {
     IndexTwice(ActorIndex),
 }
 
+impl From<ChooseError> for Error {
+    fn from(error: ChooseError) -> Self {
+        match error {
+            ChooseError::TooMany { .. } => Self::LimitReached(Limit::Prims),
+            _ => Self::InvalidArgument("an index is out of range, or chosen twice"),
+        }
+    }
+}
+
 /// Why a pose must not be acted on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -64,6 +74,12 @@ pub enum Doubt {
     /// the actor's pose is sent again.
     #[error("an update may have been lost")]
     Loss,
+}
+
+impl From<Doubt> for Error {
+    fn from(_: Doubt) -> Self {
+        Self::NotReady
+    }
 }
 
 /// A [`RawPose`] that a small processor can read by words.

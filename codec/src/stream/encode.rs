@@ -7,6 +7,7 @@ use super::sizes::{HEADER_LEN, packet_len};
 use super::wire::RawHeader;
 use super::{Cause, Header, Record, screen};
 use crate::arith::HAS_VECTORS;
+use crate::error::{Error, Limit};
 
 /// Why a packet was not encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,6 +25,15 @@ pub enum EncodeError {
     },
 }
 
+impl From<EncodeError> for Error {
+    fn from(error: EncodeError) -> Self {
+        match error {
+            EncodeError::Invalid(_) => Self::InvalidArgument("the packet breaks a rule of USOT"),
+            EncodeError::BufferTooSmall { .. } => Self::LimitReached(Limit::Memory),
+        }
+    }
+}
+
 /// Why a packet was not written in full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -38,6 +48,15 @@ pub enum WriteError<E> {
     /// The writer took no more bytes, perhaps inside the packet.
     #[error("the writer takes no more bytes")]
     Closed,
+}
+
+impl<E> From<WriteError<E>> for Error {
+    fn from(error: WriteError<E>) -> Self {
+        match error {
+            WriteError::Invalid(cause) => cause.into(),
+            _ => Self::Internal("the writer failed"),
+        }
+    }
 }
 
 /// Encodes one packet at the front of `buffer`, and gives its length.

@@ -1,5 +1,7 @@
 //! Why bytes were not taken for a packet.
 
+use crate::error::{Error, Limit};
+
 /// One run of damage, or one packet too large to hold. Its offset is the first byte discarded.
 ///
 /// A run is reported as soon as it is noticed, with its first cause, and lasts until the next
@@ -67,6 +69,15 @@ pub enum Cause {
     },
 }
 
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::TooLarge { .. } => Self::LimitReached(Limit::Memory),
+            _ => Self::InvalidArgument("the packet breaks a rule of USOT"),
+        }
+    }
+}
+
 /// What is wrong with a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -92,4 +103,10 @@ pub enum RecordError {
     /// has. A decoder may take that for a cut, so it is never written.
     #[error("the numbers spell the beginning of a header")]
     SpellsHeader,
+}
+
+impl From<RecordError> for Error {
+    fn from(_: RecordError) -> Self {
+        Self::InvalidArgument("no packet could carry the pose")
+    }
 }

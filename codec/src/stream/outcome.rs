@@ -1,6 +1,7 @@
 //! What a table of poses says of itself, and of the packets offered to it.
 
 use super::{ActorIndex, Revision};
+use crate::error::Error;
 
 /// How far a table's poses can be believed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,6 +78,16 @@ pub enum Refusal {
     /// An index appears twice in the packet.
     #[error("actor index {0} appears twice")]
     IndexTwice(ActorIndex),
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::NoCatalog => Self::NotReady,
+            Refusal::IndexOutOfRange(_) => Self::NotFound,
+            _ => Self::InvalidArgument("the packet does not follow on from the table"),
+        }
+    }
 }
 
 /// What a table has done with the packets offered to it.

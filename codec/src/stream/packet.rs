@@ -4,7 +4,7 @@ use core::fmt;
 
 use zerocopy::FromBytes;
 
-use super::scan::{Scanner, Step, View};
+use super::scan::{Decision, Scanner, View};
 use super::sizes::{MAX_ACTORS, RECORD_LEN};
 use super::wire::RawHeader;
 use super::{Cause, DecoderStats, Fault, Header, Record};
@@ -125,10 +125,10 @@ impl Found {
             }
             let accepted = scanner.accepted();
             match scanner.step(View { bytes, ..view }, capacity) {
-                Step::Header | Step::Record => {}
-                Step::Wait => return Self { discarded, outcome: None },
-                Step::End => return Self { discarded, outcome: Some(Ok(accepted)) },
-                Step::Discard(len, fault) => {
+                Decision::Header | Decision::Record => {}
+                Decision::Wait => return Self { discarded, outcome: None },
+                Decision::End => return Self { discarded, outcome: Some(Ok(accepted)) },
+                Decision::Discard(len, fault) => {
                     discarded += accepted + len;
                     if let Some(Fault { offset, cause }) = fault {
                         return Self { discarded, outcome: Some(Err(Fault { offset, cause })) };

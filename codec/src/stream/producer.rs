@@ -13,6 +13,7 @@ use super::{
     ActorIndex, CatalogError, Cause, Clocks, Epoch, Flags, Header, Pose, ProducerOptions,
     ProducerStats, Record, RecordError,
 };
+use crate::error::Error;
 use crate::io::{Drain, copy};
 use crate::storage::{
     Fixed, Reserve, Slot, Storage, StorageError, check_capacity, inline, slot, table_bytes,
@@ -43,6 +44,17 @@ pub enum ProducerError {
     /// No packet could carry the header.
     #[error("the sample cannot be sent: {0}")]
     Header(Cause),
+}
+
+impl From<ProducerError> for Error {
+    fn from(error: ProducerError) -> Self {
+        match error {
+            ProducerError::NoCatalog => Self::NotReady,
+            ProducerError::IndexOutOfRange(_) => Self::NotFound,
+            ProducerError::Pose(_) => Self::InvalidArgument("no packet could carry the pose"),
+            ProducerError::Header(_) => Self::InvalidArgument("the packet breaks a rule of USOT"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]

@@ -5,7 +5,7 @@ use core::fmt;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::record::AlignedRecord;
-use super::scan::{Scanner, Step, View};
+use super::scan::{Decision, Scanner, View};
 use super::sizes::{HEADER_LEN, MAX_ACTORS, RECORD_LEN};
 use super::wire::RawHeader;
 use super::{DecoderStats, Fault, Header, Record};
@@ -160,7 +160,7 @@ impl RecordDecoder {
         take: impl FnOnce(&AlignedRecord),
     ) -> Option<Part<'_>> {
         let step = self.step(input);
-        if let Step::Record = step {
+        if let Decision::Record = step {
             self.window.move_to_front();
             take(self.window.front()?);
         }
@@ -168,35 +168,35 @@ impl RecordDecoder {
     }
 
     #[inline(always)]
-    fn part(&mut self, step: Step) -> Option<Part<'_>> {
+    fn part(&mut self, step: Decision) -> Option<Part<'_>> {
         match step {
-            Step::Header => Some(Part::Header(self.take::<RawHeader>()?.value())),
-            Step::Record => self.take().map(Part::Record),
-            Step::End => Some(Part::End),
-            Step::Discard(_, fault) => fault.map(Part::Fault),
-            Step::Wait => None,
+            Decision::Header => Some(Part::Header(self.take::<RawHeader>()?.value())),
+            Decision::Record => self.take().map(Part::Record),
+            Decision::End => Some(Part::End),
+            Decision::Discard(_, fault) => fault.map(Part::Fault),
+            Decision::Wait => None,
         }
     }
 
     /// Goes on to a step that makes a part, or to the end of `input`. It is kept apart, so that
     /// the path of a usual record has the registers to itself.
     #[inline(never)]
-    fn step(&mut self, input: &mut &[u8]) -> Step {
+    fn step(&mut self, input: &mut &[u8]) -> Decision {
         loop {
             let view = View { bytes: self.window.held(), ended: self.ended };
             let step = self.scanner.step(view, MAX_ACTORS);
             match step {
-                Step::Discard(len, fault) => {
+                Decision::Discard(len, fault) => {
                     self.window.take(len);
                     if fault.is_some() {
                         return step;
                     }
                 }
-                Step::Wait if self.ended => {
+                Decision::Wait if self.ended => {
                     self.ended = false;
                     self.scanner.begin_input();
                 }
-                Step::Wait if !input.is_empty() => self.window.extend(input, self.wanted()),
+                Decision::Wait if !input.is_empty() => self.window.extend(input, self.wanted()),
                 _ => return step,
             }
         }

@@ -34,7 +34,7 @@ pub struct DecoderStats {
 }
 
 /// One decision about the front of the window.
-pub(super) enum Step {
+pub(super) enum Decision {
     /// Nothing can be said without more input.
     Wait,
     /// A header opens a packet.
@@ -138,7 +138,7 @@ impl Scanner {
 
     /// Decides on the front of `view`.
     #[inline]
-    pub(super) fn step(&mut self, view: View<'_>, capacity: usize) -> Step {
+    pub(super) fn step(&mut self, view: View<'_>, capacity: usize) -> Decision {
         let step = if self.len == 0 {
             self.header(view, capacity)
         } else if self.expects_record() {
@@ -146,10 +146,10 @@ impl Scanner {
         } else {
             Ok(self.end())
         };
-        step.unwrap_or(Step::Wait)
+        step.unwrap_or(Decision::Wait)
     }
 
-    fn header(&mut self, view: View<'_>, capacity: usize) -> Result<Step, Unknown> {
+    fn header(&mut self, view: View<'_>, capacity: usize) -> Result<Decision, Unknown> {
         if view.bytes.is_empty() {
             return Err(Unknown);
         }
@@ -177,12 +177,12 @@ impl Scanner {
             Ok(_) => {
                 (self.len, self.accepted, self.excused) = (len, HEADER_LEN, 0);
                 (self.next_index, self.unordered) = (0, false);
-                Step::Header
+                Decision::Header
             }
         })
     }
 
-    fn record(&mut self, view: View<'_>) -> Result<Step, Unknown> {
+    fn record(&mut self, view: View<'_>) -> Result<Decision, Unknown> {
         let Ok((record, _)) = Record::ref_from_prefix(view.bytes) else {
             return self.run_out(view);
         };
@@ -197,7 +197,7 @@ impl Scanner {
         }
         self.note_order(record, record);
         self.accepted += RECORD_LEN;
-        Ok(Step::Record)
+        Ok(Decision::Record)
     }
 
     /// Accepts the records at the front of `bytes` that are sound and need no search, and gives
@@ -233,14 +233,14 @@ impl Scanner {
         self.next_index = u32::from(last.index().0) + 1;
     }
 
-    fn end(&mut self) -> Step {
+    fn end(&mut self) -> Decision {
         self.stats.packets += 1;
         self.stats.delivered_bytes += self.len as u64;
         (self.len, self.accepted, self.damaged) = (0, 0, false);
-        Step::End
+        Decision::End
     }
 
-    fn run_out(&mut self, view: View<'_>) -> Result<Step, Unknown> {
+    fn run_out(&mut self, view: View<'_>) -> Result<Decision, Unknown> {
         if !view.ended {
             return Err(Unknown);
         }
@@ -249,7 +249,7 @@ impl Scanner {
 
     /// Gives up the candidate. The search for a header goes on from the part that failed, and
     /// from its second byte if that part is the header itself.
-    fn refuse(&mut self, cause: Cause) -> Step {
+    fn refuse(&mut self, cause: Cause) -> Decision {
         let is_new = !self.damaged && self.excused == 0;
         if is_new {
             self.damaged = true;
@@ -259,7 +259,7 @@ impl Scanner {
     }
 
     /// Skips a packet by searching it, not by its length, because it may have been cut too.
-    fn pass_over(&mut self, records: usize, capacity: usize) -> Step {
+    fn pass_over(&mut self, records: usize, capacity: usize) -> Decision {
         self.damaged = false;
         self.excused = packet_len(records);
         self.stats.faults += 1;
@@ -270,12 +270,12 @@ impl Scanner {
         )
     }
 
-    fn discard(&mut self, len: usize, cause: Option<Cause>) -> Step {
+    fn discard(&mut self, len: usize, cause: Option<Cause>) -> Decision {
         let fault = cause.map(|cause| Fault { offset: self.offset(), cause });
         self.stats.discarded_bytes += (self.accepted + len) as u64;
         self.excused = self.excused.saturating_sub(len);
         (self.len, self.accepted) = (0, 0);
-        Step::Discard(len, fault)
+        Decision::Discard(len, fault)
     }
 }
 

@@ -1,5 +1,5 @@
+use usot_codec::frame::*;
 use usot_codec::io::{Drain, Fill, Input};
-use usot_codec::link::*;
 
 use crate::model::unstuffed;
 

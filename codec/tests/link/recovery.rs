@@ -1,3 +1,4 @@
+use usot_codec::frame;
 use usot_codec::io::{Drain, Fill};
 use usot_codec::link::{Cause, Deframer, Event, Kind, PackerOptions};
 use usot_codec::stream::*;
@@ -64,7 +65,7 @@ fn a_loss_is_one_fault_a_gap_and_a_shrinking_list_of_doubts() {
         link.receive(&wire);
         doubts.push(link.unpacker.doubted().count());
     }
-    assert_eq!((causes(&link), link.times_whole), (vec![Cause::Checksum], 1));
+    assert_eq!((causes(&link), link.times_whole), (vec![Cause::Frame(frame::Cause::Checksum)], 1));
     assert!(link.delivered.iter().copied().eq((1..=10).chain(17..=48)));
     assert!(doubts[..10] == [0; 10] && doubts[10..16] == [64; 6]);
     assert!(doubts[16..].iter().copied().eq((0..32).rev().map(|n| 2 * n)));
@@ -157,6 +158,6 @@ fn an_input_that_ends_inside_a_packet_or_begins_inside_a_stream_says_so() {
     assert!(!link.unpacker.vouches_for(ActorIndex(0)));
     link.unpacker.finish();
     link.receive(&frames[2]);
-    assert_eq!(causes(&link), [Cause::Truncated, Cause::Joined]);
+    assert_eq!(causes(&link), [Cause::Frame(frame::Cause::Truncated), Cause::Joined]);
     assert!(link.delivered.is_empty());
 }

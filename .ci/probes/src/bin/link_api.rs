@@ -4,6 +4,7 @@
 #![no_main]
 
 use usot_codec::error::Error;
+use usot_codec::frame::FrameError;
 use usot_codec::io::{Drain, Fill};
 use usot_codec::link::*;
 use usot_codec::storage::{Borrowed, Fixed, Storage};

@@ -1,5 +1,6 @@
 //! What a sender refuses.
 
+use crate::error::{Error, Limit};
 use crate::stream::ActorIndex;
 
 /// Why a [`Sender`](super::Sender) did not take a name or a pose.
@@ -40,4 +41,14 @@ pub enum SenderError {
         /// The least `mtu` that would do.
         needs: usize,
     },
+}
+
+impl From<SenderError> for Error {
+    fn from(error: SenderError) -> Self {
+        match error {
+            SenderError::Full => Self::LimitReached(Limit::Prims),
+            SenderError::NoSuchActor(_) => Self::NotFound,
+            _ => Self::InvalidArgument("no frame could carry that name or pose"),
+        }
+    }
 }

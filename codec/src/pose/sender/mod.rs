@@ -16,13 +16,13 @@ use self::actor::{Actor, MUTE, PLACED, WITHDRAWN};
 use self::plan::Plan;
 use super::SenderOptions;
 use crate::beacon::{
-    Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, NameHash, Rotation, TICK_BITS,
+    Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, NameHash, RoundRobin, TICK_BITS,
     announcer_bytes,
 };
+use crate::frame::OVERHEAD;
+use crate::frame::bits::{Carry, Writer};
+use crate::frame::{Framer, Kind, MAX_PAYLOAD_LEN};
 use crate::io::Drain;
-use crate::link::bits::{Carry, Writer};
-use crate::link::frame::OVERHEAD;
-use crate::link::{Framer, Kind, MAX_PAYLOAD_LEN};
 use crate::space::fixed::{Point, point_from_centimetres};
 use crate::space::turn::Turn;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
@@ -64,7 +64,7 @@ pub struct Sender<S: Storage> {
     /// How many actors wait for a frame, and whose turn it is.
     owed: usize,
     next: usize,
-    rotation: Rotation,
+    round_robin: RoundRobin,
     /// Of all that tells this run from another.
     hash: u64,
     ticks: i64,
@@ -111,7 +111,7 @@ impl<S: Storage> Sender<S> {
             options,
             owed: 0,
             next: 0,
-            rotation: Rotation::START,
+            round_robin: RoundRobin::START,
             hash: 0,
             ticks: 0,
             shift: 0,
@@ -244,9 +244,9 @@ impl<S: Storage> Sender<S> {
         let (len, period) = (self.names.count(), self.options.refresh_samples());
         if period > 0 {
             self.names.rotate(now);
-            let mut rotation = self.rotation;
-            rotation.turns(len, len as u32, period.into()).for_each(|index| self.repeat(index));
-            self.rotation = rotation;
+            let mut round_robin = self.round_robin;
+            round_robin.turns(len, len as u32, period.into()).for_each(|index| self.repeat(index));
+            self.round_robin = round_robin;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::actor::{Actor, MUTE, PLACED};
 use crate::beacon::{Basis, Bounds, Extent, Grid, Head, Steps, TIME_BITS, write_entry};
-use crate::link::bits::Writer;
+use crate::frame::bits::Writer;
 
 /// To skip more actors in a row than this costs more than to begin another frame.
 const MOST_SKIPPED: u32 = 64;

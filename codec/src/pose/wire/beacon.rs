@@ -2,7 +2,7 @@
 
 use super::sealed::Report;
 use crate::beacon::{Listed, Names, Poses, TICK_BITS};
-use crate::link::{Gatherer, Kind};
+use crate::frame::{Gatherer, Kind};
 use crate::pose::ledger::Ledger;
 use crate::pose::runs::{Runs, Standing};
 use crate::pose::stored::{Integers, Stored};

@@ -4,7 +4,8 @@ use core::fmt;
 
 use super::sealed::Report;
 use crate::beacon::{Names, run_of};
-use crate::link::{Actor, Cause, Following, Gatherer, Heard, Kind};
+use crate::frame::{Gatherer, Kind};
+use crate::link::{Actor, Cause, Following, Heard};
 use crate::pose::ledger::Ledger;
 use crate::pose::sequence::{Sequence, Verdict};
 use crate::pose::stored::{Packed, Stored};

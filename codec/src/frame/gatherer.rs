@@ -3,7 +3,7 @@
 use core::mem::{replace, take};
 
 use super::Cause;
-use super::frame::{ENVELOPE, Frame, MAX_FRAME_LEN, check};
+use super::layout::{ENVELOPE, Frame, MAX_FRAME_LEN, check};
 use super::stuffing::{copy_to_zero, unstuff};
 
 /// A [`Deframer`](super::Deframer) that keeps no accounts.

@@ -2,12 +2,12 @@
 
 /// Goes round all actors once in a period, an equal share at a time, and never divides.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rotation {
+pub(crate) struct RoundRobin {
     next: usize,
     credit: u32,
 }
 
-impl Rotation {
+impl RoundRobin {
     pub(crate) const START: Self = Self { next: 0, credit: 0 };
 
     /// The actors, out of `len`, whose turns `credit` buys at `price` each.

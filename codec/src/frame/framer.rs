@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use super::frame::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit};
+use super::layout::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit};
+use crate::error::Error;
 use crate::io::{Drain, Window};
 
 /// Puts a frame's body on a word, where it is checked and copied faster.
@@ -21,6 +22,15 @@ pub enum FrameError {
     TooLong,
 }
 
+impl From<FrameError> for Error {
+    fn from(error: FrameError) -> Self {
+        match error {
+            FrameError::Busy => Self::NotReady,
+            FrameError::TooLong => Self::InvalidArgument("the payload does not fit one frame"),
+        }
+    }
+}
+
 /// Puts bytes in checked frames, one frame at a time.
 ///
 /// [`push`](Self::push) a payload and give the frame to the transport through [`Drain`], or let it
@@ -28,8 +38,8 @@ pub enum FrameError {
 /// one kind on a wire must come from one framer.
 ///
 /// ```
+/// use usot_codec::frame::{Deframer, Framer, Kind};
 /// use usot_codec::io::Drain;
-/// use usot_codec::link::{Deframer, Framer, Kind};
 ///
 /// let mut framer = Framer::new();
 /// framer.push(Kind::USER[0], b"21.5 C")?;
@@ -59,7 +69,7 @@ impl Framer {
     }
 
     /// Gives the frame's checksum.
-    pub(super) fn push_parts(&mut self, kind: Kind, parts: [&[u8]; 2]) -> Option<u32> {
+    pub(crate) fn push_parts(&mut self, kind: Kind, parts: [&[u8]; 2]) -> Option<u32> {
         if !self.is_idle() {
             return None;
         }
@@ -71,7 +81,7 @@ impl Framer {
         Some(checksum)
     }
 
-    pub(super) const fn is_idle(&self) -> bool {
+    pub(crate) const fn is_idle(&self) -> bool {
         self.wire.is_empty()
     }
 

@@ -3,7 +3,7 @@
 use crate::arith::{bit_len, bit_len_inline, normalise};
 
 /// More bytes than any header, record or refreshed pose takes.
-pub(super) const MAX_ITEM_LEN: usize = 128;
+pub(crate) const MAX_ITEM_LEN: usize = 128;
 
 /// One unaligned word holds more bits than this at any position.
 const WORD_BITS: u32 = 24;
@@ -11,12 +11,12 @@ const WORD_BITS: u32 = 24;
 const UNARY_LIMIT: u32 = 6;
 
 #[inline(always)]
-pub(super) const fn zigzag(n: i32) -> u32 {
+pub(crate) const fn zigzag(n: i32) -> u32 {
     (n << 1 ^ n >> 31) as u32
 }
 
 #[inline(always)]
-pub(super) const fn unzigzag(n: u32) -> i32 {
+pub(crate) const fn unzigzag(n: u32) -> i32 {
     (n >> 1) as i32 ^ -((n & 1) as i32)
 }
 
@@ -30,17 +30,17 @@ const fn mask(len: u32) -> u32 {
     Clone, Copy, PartialEq, Eq, zerocopy::FromBytes, zerocopy::IntoBytes, zerocopy::Immutable,
 )]
 #[repr(transparent)]
-pub(super) struct Level(u8);
+pub(crate) struct Level(u8);
 
 impl Level {
     /// Nothing but zeros for a while.
-    pub(super) const QUIET: Self = Self(0);
+    pub(crate) const QUIET: Self = Self(0);
     /// From here down, a level counts zeros.
     const ZEROS: u8 = 20;
 
     /// Of a run that holds only `n`.
     #[inline(always)]
-    pub(super) fn of(n: u32) -> Self {
+    pub(crate) fn of(n: u32) -> Self {
         static LEVELS: [u8; 33] = {
             let (mut levels, mut len) = ([0; 33], 0);
             while len <= 32 {
@@ -93,13 +93,13 @@ impl Level {
 
     /// Whether the code of `n` could be taken for the marker.
     #[inline(always)]
-    pub(super) fn spells_marker(self, n: u32) -> bool {
+    pub(crate) fn spells_marker(self, n: u32) -> bool {
         n >> self.low_bits() >= UNARY_LIMIT - 1 + (1 << (MARKER_LEN - UNARY_LIMIT))
     }
 }
 
 /// A marker is this many zeros where a Rice code is due.
-pub(super) const MARKER_LEN: u32 = 8;
+pub(crate) const MARKER_LEN: u32 = 8;
 
 /// The bits of a byte that is not full yet.
 #[derive(Clone, Copy)]
@@ -129,7 +129,7 @@ impl<'a> Writer<'a> {
         self.len
     }
 
-    pub(super) const fn carry(&self) -> Carry {
+    pub(crate) const fn carry(&self) -> Carry {
         self.carry
     }
 
@@ -178,7 +178,7 @@ impl<'a> Writer<'a> {
 
     /// Elias delta, for 0 and up.
     #[inline(never)]
-    pub(super) fn number(&mut self, n: u64) {
+    pub(crate) fn number(&mut self, n: u64) {
         let (_, len) = normalise(n);
         // The gamma code of a length always fits one word.
         let (zeros, rest) = (bit_len((len + 1) >> 1), len.saturating_sub(1));
@@ -190,12 +190,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub(super) fn signed(&mut self, n: i64) {
+    pub(crate) fn signed(&mut self, n: i64) {
         self.number((n << 1 ^ n >> 63) as u64);
     }
 
     #[inline(always)]
-    pub(super) fn rice(&mut self, n: u32, level: &mut Level) {
+    pub(crate) fn rice(&mut self, n: u32, level: &mut Level) {
         let low = level.low_bits();
         let high = n >> low;
         if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
@@ -253,7 +253,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `n` as the type of its field, which it must fit.
-    pub(super) fn fit<T: Default>(&mut self, n: impl TryInto<T>) -> T {
+    pub(crate) fn fit<T: Default>(&mut self, n: impl TryInto<T>) -> T {
         n.try_into().unwrap_or_else(|_| {
             self.is_refused = true;
             T::default()
@@ -317,7 +317,7 @@ impl<'a> Reader<'a> {
 
     /// Takes the marker if it comes next.
     #[inline(always)]
-    pub(super) fn marker(&mut self) -> bool {
+    pub(crate) fn marker(&mut self) -> bool {
         let is_marker = self.short(MARKER_LEN) == 0;
         if !is_marker {
             self.position -= MARKER_LEN as usize;
@@ -342,7 +342,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn number<T: Default + TryFrom<u64>>(&mut self) -> T {
+    pub(crate) fn number<T: Default + TryFrom<u64>>(&mut self) -> T {
         let n = self.wide_number();
         self.fit(n)
     }
@@ -356,13 +356,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn signed(&mut self) -> i64 {
+    pub(crate) fn signed(&mut self) -> i64 {
         let n = self.wide_number();
         (n >> 1) as i64 ^ -((n & 1) as i64)
     }
 
     #[inline(always)]
-    pub(super) fn rice(&mut self, level: &mut Level) -> u32 {
+    pub(crate) fn rice(&mut self, level: &mut Level) -> u32 {
         let (word, low) = (self.peek(), level.low_bits());
         let high = (word | 1 << UNARY_LIMIT).trailing_zeros();
         let n = if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::frame::{Frame, KINDS, OVERHEAD};
+use super::layout::{Frame, KINDS, OVERHEAD};
 use super::{Cause, Fault, Gatherer};
 use crate::io::{Fill, Window};
 
@@ -32,8 +32,8 @@ pub struct DeframerStats {
 /// only the frames that it touches, and a run of it is one [`Fault`].
 ///
 /// ```
+/// use usot_codec::frame::{Cause, Deframer, Framer, Kind};
 /// use usot_codec::io::Drain;
-/// use usot_codec::link::{Cause, Deframer, Framer, Kind};
 ///
 /// let mut framer = Framer::new();
 /// framer.push(Kind::USER[0], b"sound")?;
@@ -104,7 +104,7 @@ impl Deframer {
         }
     }
 
-    pub(super) fn advance(&mut self, input: &mut &[u8]) -> Option<Found> {
+    pub(crate) fn advance(&mut self, input: &mut &[u8]) -> Option<Found> {
         if !self.unread.is_empty() {
             let mut rest = self.unread.held();
             let found = self.scanner.scan(&mut rest);
@@ -128,19 +128,19 @@ impl Deframer {
     }
 
     /// The one that has just been found.
-    pub(super) fn frame(&self) -> Option<Frame<'_>> {
+    pub(crate) fn frame(&self) -> Option<Frame<'_>> {
         let frame = self.scanner.gatherer.frame()?;
         let offset = self.offset().wrapping_sub((frame.payload.len() + OVERHEAD - 1) as u64);
         Some(Frame { offset, missed: self.scanner.missed, ..frame })
     }
 
     /// Of the open frame.
-    pub(super) const fn offset(&self) -> u64 {
+    pub(crate) const fn offset(&self) -> u64 {
         self.scanner.offset()
     }
 }
 
-pub(super) enum Found {
+pub(crate) enum Found {
     Frame,
     Fault(Fault),
     /// The input is over and settled. Whatever follows is a new one.

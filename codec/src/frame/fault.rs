@@ -1,0 +1,35 @@
+//! What can be wrong with a frame.
+
+use crate::error::Error;
+
+/// One run of damage. Its offset is where the first damaged frame began.
+pub type Fault = crate::error::Fault<Cause>;
+
+/// What is wrong with a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Cause {
+    /// The bytes between two zeros are too few, too many, or not COBS.
+    #[error("these bytes are no frame")]
+    NotAFrame,
+    /// The CRC does not hold.
+    #[error("the frame is damaged: its checksum does not hold")]
+    Checksum,
+    /// The frame is sound, and its version is not 1.
+    #[error("link version {0} is not supported, only version 1")]
+    Version(u8),
+    /// The input ends inside a frame, or inside a packet that takes several frames.
+    #[error("the input ends inside a frame or a packet")]
+    Truncated,
+    /// The frame is sound, and its payload is not what its [`Kind`](super::Kind) says.
+    #[error("the frame's payload breaks a rule of the format")]
+    Malformed,
+}
+
+impl From<Cause> for Error {
+    fn from(_: Cause) -> Self {
+        Self::InvalidArgument("the frame is damaged, or breaks a rule of its format")
+    }
+}

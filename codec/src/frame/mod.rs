@@ -1,0 +1,28 @@
+//! Checked frames, which carry the [link](crate::link), the [beacon](crate::beacon) and any bytes
+//! of your own.
+//!
+//! A [`Frame`] takes at most [`MAX_FRAME_LEN`] bytes on the wire, and has a checksum. Each has a
+//! [`Kind`], so poses, scene messages and your own data share one wire. A [`Framer`] writes frames,
+//! and a [`Deframer`] finds them again among bytes that arrive in any pieces.
+//!
+//! # Sharing a wire
+//!
+//! Whatever writes frames is between two of them when [`pending`](crate::io::Drain::pending) is
+//! empty, and also when the transport has just taken all of it. Turn to another writer only then.
+
+pub(crate) mod bits;
+mod checksum;
+mod deframer;
+mod fault;
+mod framer;
+mod gatherer;
+mod layout;
+mod stuffing;
+
+pub(crate) use deframer::Found;
+pub use deframer::{Deframer, DeframerStats};
+pub use fault::{Cause, Fault};
+pub use framer::{FrameError, Framer};
+pub(crate) use gatherer::Gatherer;
+pub use layout::{Frame, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
+pub(crate) use layout::{OVERHEAD, emit};
