@@ -1,7 +1,8 @@
 //! The actors that a user has named.
 
+use usot_alloc::stream::ActorIndex;
+
 use crate::editor::{Level, LookupError};
-use crate::stream::ActorIndex;
 
 /// With no names, everyone is chosen.
 #[derive(Debug)]

@@ -7,7 +7,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices |
+//! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices. Also `udp://` and `udp-listen://` endpoints |
 //! | `editor` | `editor::Editor` and `editor::Observer`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
@@ -15,51 +15,45 @@
 //! | `compressed` | Recordings that another tool has compressed with zstd or lz4. It builds C code |
 //! | `trajectory` | `trajectory`: TUM, EuRoC, KITTI and CSV files, into a recording |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
-//! | `output` | `output::Deferred`: an output that is left alone until there is a result |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
-//! | `udp` | `udp://` and `udp-listen://` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
-//! | `utf16` | `text::as_utf8`, for files as Windows saves them |
 //! | `world` | The clawgo world's client |
 //! | `async`, `defmt`, `mint`, `serde` | What they add to the core |
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-#[cfg(any(feature = "export", feature = "recording"))]
+#[cfg(feature = "recording")]
 mod choice;
-#[cfg(any(feature = "export", feature = "recording"))]
-#[cfg_attr(not(feature = "recording"), allow(dead_code, reason = "recordings use the rest"))]
-mod container;
 pub mod editor;
 #[cfg(feature = "export")]
 pub mod export;
 pub mod feed;
-#[cfg(feature = "_http")]
-#[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
-mod http;
+#[cfg(feature = "hub")]
+mod hub;
 pub mod info;
-#[cfg(feature = "output")]
-pub mod output;
+#[cfg(any(feature = "feed", feature = "_http"))]
+pub mod net;
 pub mod pose;
-#[cfg(feature = "_http")]
-mod proxy;
-mod random;
 #[cfg(feature = "recording")]
 pub mod recording;
 #[cfg_attr(not(feature = "export"), allow(dead_code, reason = "exports use the rest"))]
 mod roster;
+mod source;
 pub mod stream;
+mod system;
 pub mod text;
-pub mod time;
 #[cfg(feature = "trajectory")]
 pub mod trajectory;
 pub mod transport;
-#[cfg(any(feature = "feed", feature = "_http"))]
-mod url;
-#[cfg(any(feature = "feed", feature = "world"))]
-mod websocket;
 pub mod world;
+
+/// Time as an argument: all of [`usot_alloc::time`], and a clock to take it from.
+pub mod time {
+    pub use usot_alloc::time::*;
+
+    pub use crate::system::Clock;
+}
 
 pub use usot_alloc::{beacon, error, flow, frame, id, io, json, link, scene, space, storage};

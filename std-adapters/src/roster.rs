@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use usot_alloc::stream::{ActorIndex, Epoch, Pose, Record, Status};
+use usot_alloc::time::Instant;
+
 use crate::editor::{Actor, Level};
-use crate::stream::{ActorIndex, Epoch, Pose, Record, Status};
-use crate::time::Instant;
 
 /// While any actor may be in doubt, all are looked at this often.
 const REVIEW_PERIOD: Duration = Duration::from_millis(50);

@@ -184,3 +184,33 @@ mod unix {
         assert!(open().unwrap().is_listening());
     }
 }
+
+#[test]
+#[cfg(feature = "recording")]
+fn only_a_result_touches_a_file() {
+    use std::fs;
+    use usot_std::transport::Held;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (new, old) = (folder.path().join("new"), folder.path().join("old"));
+    let sink = |path: &std::path::Path| Sink::overwrite(&Endpoint::File(path.into()));
+    let more_than_memory_holds = vec![7; 2 << 20];
+    fs::write(&old, "good").unwrap();
+    for path in [&new, &old] {
+        sink(path).unwrap().flush().unwrap();
+        let (mut output, _) = Held::new(sink(path).unwrap());
+        output.write_all(&more_than_memory_holds).unwrap();
+        output.flush().unwrap();
+    }
+    assert!(!new.exists());
+    assert_eq!(fs::read(&old).unwrap(), b"good");
+    assert_eq!(sink(&new.join("x")).unwrap_err().error.kind(), ErrorKind::NotFound);
+
+    let (mut output, hold) = Held::new(sink(&old).unwrap());
+    output.write_all(&more_than_memory_holds).unwrap();
+    hold.release();
+    output.flush().unwrap();
+    assert!(fs::read(&old).unwrap() == more_than_memory_holds);
+    sink(&new).unwrap().commit().unwrap();
+    assert!(new.exists());
+}

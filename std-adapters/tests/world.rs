@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use server::{Peer, Server, ignore};
 use tungstenite::Message;
-use usot_std::transport::ConnectionError;
+use usot_std::net::ConnectionError;
 use usot_std::world::*;
 
 const TOKEN: &str = "open/sesame";

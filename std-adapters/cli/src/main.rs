@@ -1,7 +1,6 @@
 //! The `usot` command: arguments and printing.
 
 mod commands;
-mod deferred;
 mod editor_args;
 mod examples;
 mod input;

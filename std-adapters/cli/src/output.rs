@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use anyhow::{anyhow, bail};
 use same_file::Handle;
-use usot_std::transport::{Endpoint, Sink};
+use usot_std::transport::{Endpoint, OpenError, Sink};
 
 use crate::report::note;
 use crate::text::steers_terminal;
@@ -20,35 +20,27 @@ pub(crate) struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Open the input first, so that a mistake there leaves no empty file behind.
-    pub(crate) fn open(&self, input: Option<&Endpoint>) -> anyhow::Result<Sink> {
-        if self.output == Endpoint::Standard && io::stdout().is_terminal() && !self.force {
-            bail!("the output is binary; redirect it, or use --force to write it to the terminal");
-        }
-        self.open_for_text(input)
+    /// For bytes that are no text.
+    pub(crate) fn open<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Endpoint>,
+    ) -> anyhow::Result<Sink> {
+        check_not_terminal(&self.output, self.force)?;
+        self.open_for_text(inputs)
     }
 
-    pub(crate) fn open_for_text(&self, input: Option<&Endpoint>) -> anyhow::Result<Sink> {
-        check_distinct(input, &self.output)?;
-        let opened =
-            if self.force { Sink::overwrite(&self.output) } else { Sink::open(&self.output) };
-        let sink = opened.map_err(|failure| match failure.error.kind() {
-            ErrorKind::AlreadyExists => {
-                anyhow!("{} exists; use --force to overwrite it", self.output)
-            }
-            _ => failure.into(),
-        })?;
+    pub(crate) fn open_for_text<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Endpoint>,
+    ) -> anyhow::Result<Sink> {
+        check_distinct(inputs, &self.output)?;
+        let open = if self.force { Sink::overwrite } else { Sink::open };
+        let sink = open(&self.output).map_err(open_failure)?;
         if matches!(self.output, Endpoint::TcpListen(_) | Endpoint::Pipe(_)) {
-            note(format_args!(
-                "serving on {}",
-                sink.peer_endpoint().as_ref().unwrap_or(&self.output)
-            ));
+            let address = sink.peer_endpoint().unwrap_or(self.output.clone());
+            note(format_args!("serving on {address}"));
         }
         Ok(sink)
-    }
-
-    pub(crate) fn is_file(&self, input: &Endpoint) -> bool {
-        is_same_file(input, &self.output)
     }
 
     pub(crate) fn failure(&self, error: io::Error) -> anyhow::Error {
@@ -64,8 +56,27 @@ pub(crate) fn write_failure(output: &Endpoint, error: io::Error) -> anyhow::Erro
     }
 }
 
-pub(crate) fn check_distinct(input: Option<&Endpoint>, output: &Endpoint) -> anyhow::Result<()> {
-    if input.is_some_and(|input| is_same_file(input, output)) {
+pub(crate) fn open_failure(failure: OpenError) -> anyhow::Error {
+    match failure.error.kind() {
+        ErrorKind::AlreadyExists => {
+            anyhow!("{} exists; use --force to overwrite it", failure.endpoint)
+        }
+        _ => failure.into(),
+    }
+}
+
+pub(crate) fn check_not_terminal(output: &Endpoint, force: bool) -> anyhow::Result<()> {
+    if *output == Endpoint::Standard && io::stdout().is_terminal() && !force {
+        bail!("the output is binary; redirect it, or use --force to write it to the terminal");
+    }
+    Ok(())
+}
+
+pub(crate) fn check_distinct<'a>(
+    inputs: impl IntoIterator<Item = &'a Endpoint>,
+    output: &Endpoint,
+) -> anyhow::Result<()> {
+    if inputs.into_iter().any(|input| is_same_file(input, output)) {
         bail!("{output} is the input too, and writing it would destroy it");
     }
     Ok(())

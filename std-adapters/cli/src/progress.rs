@@ -1,11 +1,11 @@
 //! A progress bar for a long file job, on a terminal.
 
 use std::io::{self, Read};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use parking_lot::Mutex;
 use usot_std::transport::{Endpoint, Source};
 
 /// A job that is over by then shows none.
@@ -21,7 +21,8 @@ pub(crate) fn disable() {
 
 /// Takes the bar off the screen while `print` runs.
 pub(crate) fn suspend(print: impl FnOnce()) {
-    match SHOWN.lock().ok().and_then(|shown| shown.clone()) {
+    let shown = SHOWN.lock().clone();
+    match shown {
         Some(bar) => bar.suspend(print),
         None => print(),
     }
@@ -41,7 +42,7 @@ impl Progress {
         let bar = len.zip(style).map(|(len, style)| {
             ProgressBar::with_draw_target(Some(len), ProgressDrawTarget::hidden()).with_style(style)
         });
-        SHOWN.lock().map(|mut shown| shown.clone_from(&bar)).ok();
+        SHOWN.lock().clone_from(&bar);
         Self(bar)
     }
 
@@ -77,6 +78,6 @@ impl Read for Shown {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.0.iter().for_each(ProgressBar::finish_and_clear);
-        SHOWN.lock().map(|mut shown| shown.take()).ok();
+        *SHOWN.lock() = None;
     }
 }

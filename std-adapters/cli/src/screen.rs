@@ -2,15 +2,12 @@
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::Mutex;
 
 const KEPT_LINES: usize = 20;
 
 static KEPT: Mutex<Option<VecDeque<String>>> = Mutex::new(None);
-
-fn kept() -> MutexGuard<'static, Option<VecDeque<String>>> {
-    KEPT.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub(crate) fn is_possible() -> bool {
     io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
@@ -22,7 +19,7 @@ pub(crate) fn print_note(line: &str) {
 
 /// Takes a note if the view has the screen, and says whether it did.
 pub(crate) fn keep_note(line: &str) -> bool {
-    let mut kept = kept();
+    let mut kept = KEPT.lock();
     let Some(kept) = kept.as_mut() else { return false };
     kept.drain(..kept.len().saturating_sub(KEPT_LINES - 1));
     kept.push_back(line.into());
@@ -30,12 +27,12 @@ pub(crate) fn keep_note(line: &str) -> bool {
 }
 
 pub(crate) fn latest_note() -> String {
-    kept().as_ref().and_then(|kept| kept.back().cloned()).unwrap_or_default()
+    KEPT.lock().as_ref().and_then(|kept| kept.back().cloned()).unwrap_or_default()
 }
 
 /// Gives the terminal back, if the view has it.
 pub(crate) fn leave() {
-    let Some(kept) = kept().take() else { return };
+    let Some(kept) = KEPT.lock().take() else { return };
     ratatui::restore();
     let _ = ratatui::crossterm::execute!(io::stdout(), ratatui::crossterm::cursor::Show);
     kept.iter().for_each(|line| print_note(line));
@@ -46,7 +43,7 @@ pub(crate) struct Screen;
 
 impl Screen {
     pub(crate) fn take() -> Self {
-        *kept() = Some(VecDeque::new());
+        *KEPT.lock() = Some(VecDeque::new());
         Self
     }
 }

@@ -1,6 +1,5 @@
 //! The outputs of a hub, and waiting for it.
 
-use std::io::{ErrorKind, IsTerminal};
 use std::path::Path;
 
 use anyhow::{anyhow, bail};
@@ -11,7 +10,7 @@ use usot_std::stream::Tolerance;
 use usot_std::transport::Endpoint;
 
 use crate::interrupt::{PATIENCE, Stop};
-use crate::output::{check_distinct, write_failure};
+use crate::output::{check_distinct, check_not_terminal, open_failure, write_failure};
 use crate::progress::Progress;
 use crate::report::{Report, note};
 
@@ -97,9 +96,7 @@ pub(crate) fn attach(
     is_recording: bool,
     add: impl FnOnce(&Output) -> Result<Option<Endpoint>, HubError>,
 ) -> anyhow::Result<()> {
-    if output.endpoint == Endpoint::Standard && std::io::stdout().is_terminal() && !force {
-        bail!("the output is binary; redirect it, or use --force to write it to the terminal");
-    }
+    check_not_terminal(&output.endpoint, force)?;
     check_distinct(input, &output.endpoint)?;
     if let Endpoint::File(path) = &output.endpoint {
         warn_of_name(path, is_recording);
@@ -108,9 +105,7 @@ pub(crate) fn attach(
     output.overwrites = force;
     match add(&output) {
         Ok(address) => address.into_iter().for_each(|it| note(format_args!("serving on {it}"))),
-        Err(HubError::Open(failure)) if failure.error.kind() == ErrorKind::AlreadyExists => {
-            bail!("{output} exists; use --force to overwrite it")
-        }
+        Err(HubError::Open(failure)) => return Err(open_failure(failure)),
         Err(error) => return Err(error.into()),
     }
     Ok(())

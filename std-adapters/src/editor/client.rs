@@ -1,13 +1,16 @@
 //! The Remote Control client.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::{
     CallError, Catalog, Command, CommandResponse, Failure, Focus, LookupError, Manifest, Outcome,
-    PlayState, PlayView, RejectionCode, Reply, Request, lock,
+    PlayState, PlayView, RejectionCode, Reply, Request,
 };
-use crate::{http, json};
+use crate::json;
+use crate::net::http;
 
 /// Why something asked of an [`Editor`] was not done. Each says what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -136,7 +139,7 @@ impl Editor {
     fn do_without_core(&self, error: CallError) -> Result<(), CallError> {
         match error.is_absent().then(|| self.call(&Request::Status)) {
             Some(Ok(_)) => {
-                *lock(&self.manifest) = Manifest::without_core();
+                *self.manifest.lock() = Manifest::without_core();
                 Ok(())
             }
             Some(Err(second)) if second.is_forbidden() => Err(second),
@@ -151,7 +154,7 @@ impl Editor {
 
     /// The manifest, as it was last read.
     pub fn manifest(&self) -> Manifest {
-        lock(&self.manifest).clone()
+        self.manifest.lock().clone()
     }
 
     pub(super) fn is_on_this_machine(&self) -> bool {
@@ -160,7 +163,7 @@ impl Editor {
 
     /// Makes any call, once. A reply may be up to [`json::MAX_LEN`] long.
     pub fn call(&self, request: &Request) -> Result<Reply, CallError> {
-        let body = request.to_json(&lock(&self.manifest));
+        let body = request.to_json(&self.manifest.lock());
         let reply = self
             .client
             .send("PUT", Request::ROUTE, &[], Some(&body), json::MAX_LEN)
@@ -172,13 +175,13 @@ impl Editor {
             })?;
         let reply = Reply::from_http(request, reply.status, &reply.body)?;
         if let Reply::Manifest(manifest) = &reply {
-            lock(&self.manifest).clone_from(manifest);
+            self.manifest.lock().clone_from(manifest);
         }
         Ok(reply)
     }
 
     fn ask(&self, request: &Request) -> Result<Reply, EditorError> {
-        lock(&self.manifest).check(request)?;
+        self.manifest.lock().check(request)?;
         match self.call(request) {
             Ok(Reply::Failed(failure)) => Err(failure.into()),
             result => result.map_err(|error| EditorError::Call { url: self.url().into(), error }),

@@ -40,9 +40,9 @@ pub use relay::Relay;
 pub use sim::{Quirk, Simulator, SimulatorOptions};
 pub use usot_alloc::editor::*;
 
-/// A number that no earlier run has used, for the name of a session.
-/// A panic elsewhere must not keep an observation from being stopped.
-#[cfg(any(feature = "editor", feature = "sim"))]
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+/// The simulator without its sockets, for tests on a virtual clock. It may change in any release.
+#[cfg(feature = "sim")]
+#[doc(hidden)]
+pub mod simulated {
+    pub use super::sim::{model, remote_control};
 }

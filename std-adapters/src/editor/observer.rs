@@ -1,16 +1,19 @@
 //! An [`Observation`], driven by threads.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+use usot_alloc::time::Instant;
 
 use super::pipe::Served;
 use super::{
     Action, Cadence, Editor, EditorError, Event, Failure, Focus, Level, Observation,
-    ObservationOptions, ObservationStats, State, lock,
+    ObservationOptions, ObservationStats, State,
 };
-use crate::time::{Clock, Instant};
+use crate::system::Clock;
 
 #[derive(Debug)]
 struct Shared {
@@ -22,7 +25,7 @@ struct Shared {
 
 impl Shared {
     fn update(&self, change: impl FnOnce(&mut Observation, Instant)) {
-        change(&mut lock(&self.observation), self.clock.now());
+        change(&mut self.observation.lock(), self.clock.now());
         self.changed.notify_all();
     }
 
@@ -35,7 +38,7 @@ impl Shared {
 
     /// `None` once the observation has ended.
     fn next_action(&self) -> Option<Action> {
-        let mut observation = lock(&self.observation);
+        let mut observation = self.observation.lock();
         loop {
             let (now, before) = (self.clock.now(), progress(&observation));
             let action = observation.poll_action(now);
@@ -46,11 +49,7 @@ impl Shared {
                 return action;
             }
             let wait = observation.deadline().map_or(Duration::MAX, |due| due.duration_since(now));
-            observation = self
-                .changed
-                .wait_timeout(observation, wait)
-                .unwrap_or_else(PoisonError::into_inner)
-                .0;
+            self.changed.wait_for(&mut observation, wait);
         }
     }
 
@@ -136,7 +135,7 @@ impl Observer {
 
     /// A copy of the latest table.
     pub fn level(&self) -> Level {
-        lock(&self.shared.observation).level().clone()
+        self.shared.observation.lock().level().clone()
     }
 
     /// The latest table, as soon as it is newer than the one that this gave last, or the time is
@@ -145,9 +144,8 @@ impl Observer {
         let is_old = |observation: &mut Observation| {
             progress(observation) == self.seen.load(Ordering::Relaxed) && !observation.has_ended()
         };
-        let waited =
-            self.shared.changed.wait_timeout_while(lock(&self.shared.observation), timeout, is_old);
-        let (observation, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let mut observation = self.shared.observation.lock();
+        self.shared.changed.wait_while_for(&mut observation, is_old, timeout);
         self.seen.store(progress(&observation), Ordering::Relaxed);
         match observation.state() {
             State::Failed(failure) => Err(failure.clone()),
@@ -157,17 +155,17 @@ impl Observer {
 
     /// What the observation is doing, or why it has given up.
     pub fn state(&self) -> State {
-        lock(&self.shared.observation).state().clone()
+        self.shared.observation.lock().state().clone()
     }
 
     /// Its counters.
     pub fn stats(&self) -> ObservationStats {
-        lock(&self.shared.observation).stats()
+        self.shared.observation.lock().stats()
     }
 
     /// Takes up to `max` events, oldest first. The latest 64 are kept.
     pub fn drain_events(&self, max: usize) -> Vec<Event> {
-        lock(&self.shared.observation).drain_events(max).collect()
+        self.shared.observation.lock().drain_events(max).collect()
     }
 
     /// Changes the cadence, in the background.
@@ -179,7 +177,8 @@ impl Observer {
     /// catalog is current.
     pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
         let level = self.level();
-        let current = level.catalog().filter(|_| level.status() == crate::stream::Status::Live);
+        let current =
+            level.catalog().filter(|_| level.status() == usot_alloc::stream::Status::Live);
         match current.and_then(|catalog| catalog.find(name).ok()) {
             Some((_, actor)) => self.editor.focus_path(actor.path.clone(), bring_to_front),
             None => self.editor.focus(name, bring_to_front),
@@ -197,16 +196,13 @@ impl Observer {
     /// other. So if yours has its own, drop the observer there instead.
     pub fn stop_on_ctrl_c(&self) -> std::io::Result<()> {
         let shared = Arc::downgrade(&self.shared);
-        let stop =
-            move || {
-                if let Some(shared) = shared.upgrade() {
-                    shared.update(|observation, _| observation.stop());
-                    drop(shared.changed.wait_while(lock(&shared.observation), |observation| {
-                        !observation.has_ended()
-                    }));
-                }
-                std::process::exit(130);
-            };
+        let stop = move || {
+            if let Some(shared) = shared.upgrade() {
+                shared.update(|observation, _| observation.stop());
+                shared.changed.wait_while(&mut shared.observation.lock(), |it| !it.has_ended());
+            }
+            std::process::exit(130);
+        };
         // `try_set_handler` would fail under `nohup` or `&`, which leave a signal ignored.
         ctrlc::set_handler(stop).map_err(std::io::Error::other)
     }

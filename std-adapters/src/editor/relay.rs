@@ -2,11 +2,11 @@
 
 use usot_alloc::editor::{Level, LookupError};
 use usot_alloc::pose::{Encoding, RelayNote, RelayOptions};
+use usot_alloc::stream::{ProducerOptions, ProducerStats, Tolerance};
 
 use crate::io::Drain;
 use crate::link::PackerOptions;
-use crate::random::fresh_seed;
-use crate::stream::{ProducerOptions, ProducerStats, Tolerance};
+use crate::system::random::fresh_seed;
 
 /// Turns a [`Level`] into a USOT stream whose indices hold still.
 ///

@@ -2,6 +2,8 @@ use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, SystemTime};
 
+use usot_alloc::stream::Status;
+
 use super::csv::Csv;
 use super::foxglove::Foxglove;
 use super::frame::Frame;
@@ -11,7 +13,6 @@ use super::svg::Svg;
 use crate::choice::Choice;
 use crate::editor::{Level, LookupError};
 use crate::roster::{Identity, Roster};
-use crate::stream::Status;
 
 /// No pose is held through a longer silence, even if no packet was lost in it.
 const LONGEST_REST: Duration = Duration::from_secs(60);

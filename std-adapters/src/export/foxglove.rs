@@ -12,7 +12,7 @@ use super::frame::Turning;
 use super::moment::{Moment, PERIOD};
 use super::protobuf::*;
 use super::shapes::{Placement, entity, no_outline, outline, positions, transform};
-use crate::container::{Container, TRANSFORMS, nanos};
+use crate::recording::container::{Container, TRANSFORMS, nanos};
 use crate::roster::{Identity, entry};
 use crate::space::UnrealFrame;
 

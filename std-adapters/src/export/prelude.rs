@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use usot_alloc::stream::{Epoch, Status};
+
 use super::moment::Moment;
 use crate::editor::Level;
 use crate::roster::Identity;
-use crate::stream::{Epoch, Status};
 
 /// A sender says each name at least twice in this time.
 const NAMING: Duration = Duration::from_millis(1500);

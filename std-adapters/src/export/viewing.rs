@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use prost::Message;
+use usot_alloc::pose::{FixedSender, SenderOptions, Step, Timeline};
+use usot_alloc::stream::{ActorIndex, Epoch, Header, PacketBuf, Pose, Record, Revision};
+use usot_alloc::time::Instant;
 
 use super::protobuf::{FrameTransform, FrameTransforms, PointCloud, SceneUpdate};
 use super::{Exporter, Kind};
 use crate::editor::{Actor, Catalog, Level, WorldKind};
 use crate::io::Drain;
 use crate::link::{self, Deframer};
-use crate::pose::{FixedSender, SenderOptions, Step, Timeline};
-use crate::stream::{ActorIndex, Epoch, Header, PacketBuf, Pose, Record, Revision};
-use crate::time::Instant;
 
 fn at(metres: f64, yaw: f32) -> Pose {
     Pose { location: [100.0 * metres, 0.0, 0.0], rotation: [0.0, 0.0, yaw] }

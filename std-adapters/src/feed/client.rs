@@ -2,8 +2,8 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Kind, MAX_MESSAGE_LEN, Snapshot, SnapshotError, hello};
-use crate::transport::ConnectionError;
-use crate::websocket::{Incoming, Settings, Socket, after};
+use crate::net::ConnectionError;
+use crate::net::websocket::{Incoming, Settings, Socket, after};
 
 /// What a [`Client`] asks for, and how patient it is.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,20 +8,9 @@
 //! recording ────────┘                                └─► View
 //! ```
 
-#[cfg(feature = "hub")]
-mod follower;
-#[cfg(feature = "hub")]
-mod hub;
-#[cfg(feature = "hub")]
-mod notice;
+pub use usot_alloc::pose::*;
 
 #[cfg(feature = "hub")]
-pub use follower::{Event, FollowOptions, Follower};
+pub use crate::hub::*;
 #[cfg(feature = "hub")]
-pub use hub::{
-    CopyOptions, Damage, Hub, HubError, HubSummary, MAX_CLIENTS, Outcome, Output, PeerView,
-    Running, View,
-};
-#[cfg(feature = "hub")]
-pub use notice::Notice;
-pub use usot_alloc::pose::*;
+pub use crate::source::{Event, FollowOptions, Follower, Notice};

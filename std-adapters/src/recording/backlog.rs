@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
+use usot_alloc::stream::{MAX_ACTORS, PacketBuf, tracker_bytes};
+
 use crate::editor::{Entry, Level};
-use crate::stream::{MAX_ACTORS, PacketBuf, tracker_bytes};
 
 /// Over a second of a full level at 60 Hz.
 const MAX_LEN: usize = 64 << 20;
@@ -99,7 +100,7 @@ impl Receiver {
 mod tests {
     use super::*;
     use crate::editor::{Catalog, WorldKind};
-    use crate::stream::{ActorIndex, Epoch, Header, Pose, Record};
+    use usot_alloc::stream::{ActorIndex, Epoch, Header, Pose, Record};
 
     const NOW: SystemTime = SystemTime::UNIX_EPOCH;
 

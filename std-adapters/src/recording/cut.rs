@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::time::SystemTime;
 
 use usot_alloc::pose::{Encoding, Level, Relay, RelayOptions, Step, Timed};
+use usot_alloc::stream::{ActorIndex, Epoch, Header, Packet, PacketBuf, Record, Status, Tolerance};
+use usot_alloc::time::Instant;
 
 use super::recorder::Recorder;
 use crate::choice::Choice;
@@ -12,8 +14,6 @@ use crate::editor::{Actor, Catalog, LookupError};
 use crate::io::Drain;
 use crate::link::Deframer;
 use crate::roster::is_announced;
-use crate::stream::{ActorIndex, Epoch, Header, Packet, PacketBuf, Record, Status, Tolerance};
-use crate::time::Instant;
 
 /// Poses that have been on a wire's grid stay where they are on this one.
 const FINEST: Tolerance = Tolerance { centimetres: 0.001, degrees: 0.001 };
@@ -102,7 +102,7 @@ impl<W: Write> Cut<W> {
         if level.is_beacon() || is_announced(level) || level.catalog().is_some() && has_doubt {
             let mut options = RelayOptions::new(Encoding::Beacon).with_actors(self.choice.names());
             options.tolerance = Some(FINEST);
-            let relay = Relay::new(options, crate::random::fresh_seed());
+            let relay = Relay::new(options, crate::system::random::fresh_seed());
             self.way = Way::Relaying(relay.map_err(io::Error::other)?.into());
             return Ok(());
         }

@@ -1,19 +1,19 @@
-//! A recording's bytes, in any pieces, as the events of a stream.
+//! A recording's bytes, in any pieces, as events.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
 use mcap::records::{Channel, Record, op};
+use usot_alloc::stream::{self, Epoch, Packet};
 
 use super::chunk::field;
+use super::container::{LIBRARY, TRANSFORMS};
 use super::records::{Pause, Records};
 use super::{CATALOG, Cause, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
-use crate::container::{LIBRARY, TRANSFORMS};
 use crate::editor::Catalog;
 use crate::error::Fault;
-use crate::link::Deframer;
-use crate::stream::{self, Packet, ReadEvent};
+use crate::link::{Deframer, Frame};
 
 /// In a message, after its channel and its sequence number.
 const LOG_TIME_AT: usize = 6;
@@ -25,6 +25,16 @@ enum Topic {
     Catalog,
     Stale,
     Frames,
+}
+
+/// What a recording holds.
+pub(crate) enum Event<'a> {
+    /// When the next of the others came.
+    Arrival(SystemTime),
+    Packet(Packet<'a>),
+    Frame(Frame<'a>),
+    Catalog(Epoch, &'a Catalog),
+    Stale,
 }
 
 pub(crate) struct Decoder {
@@ -59,7 +69,7 @@ impl Decoder {
         &mut self,
         input: &mut &[u8],
         has_ended: bool,
-    ) -> Option<Result<ReadEvent<'_>, Fault<Cause>>> {
+    ) -> Option<Result<Event<'_>, Fault<Cause>>> {
         if let Some(topic) = self.announced.take() {
             return Some(self.message(topic));
         }
@@ -68,7 +78,7 @@ impl Decoder {
             return None;
         }
         let arrival = self.next_message(input, has_ended).transpose()?;
-        Some(arrival.map(ReadEvent::Arrival).map_err(|cause| {
+        Some(arrival.map(Event::Arrival).map_err(|cause| {
             let offset = self.records.span.1;
             self.end = Some(cause);
             self.discard(self.records.position - offset + std::mem::take(input).len() as u64);
@@ -134,14 +144,14 @@ impl Decoder {
         Ok(SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos))
     }
 
-    fn message(&mut self, topic: Topic) -> Result<ReadEvent<'_>, Fault<Cause>> {
+    fn message(&mut self, topic: Topic) -> Result<Event<'_>, Fault<Cause>> {
         let (message, (start, end)) = (&self.records.body()[PAYLOAD_AT..], self.records.span);
         let event = match topic {
-            Topic::Stale => Ok(ReadEvent::Stale),
+            Topic::Stale => Ok(Event::Stale),
             Topic::Packets => match Packet::parse(message) {
                 Ok(packet) if packet.as_bytes().len() == message.len() => {
                     let offset = end.saturating_sub(message.len() as u64).max(start);
-                    Ok(ReadEvent::Packet(packet.with_offset(offset)))
+                    Ok(Event::Packet(packet.with_offset(offset)))
                 }
                 other => Err(Cause::Packet(other.err().unwrap_or(stream::Cause::Magic))),
             },
@@ -149,12 +159,12 @@ impl Decoder {
                 self.frames = Deframer::new();
                 let mut frame = self.frames.decode(&mut &message[..]).and_then(Result::ok);
                 frame.iter_mut().for_each(|frame| frame.offset = start);
-                frame.map(ReadEvent::Frame).ok_or(Cause::Checksum)
+                frame.map(Event::Frame).ok_or(Cause::Checksum)
             }
             Topic::Catalog => {
                 self.catalog = None;
                 let read = Catalog::from_json(message).map_err(|_| Cause::Catalog);
-                read.map(|(epoch, catalog)| ReadEvent::Catalog(epoch, self.catalog.insert(catalog)))
+                read.map(|(epoch, catalog)| Event::Catalog(epoch, self.catalog.insert(catalog)))
             }
         };
         event.map_err(|cause| {

@@ -1,5 +1,6 @@
+use usot_alloc::stream;
+
 use crate::error::Error;
-use crate::stream;
 
 /// What is wrong with a recording. Reading goes on after a bad packet or catalog, and ends otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

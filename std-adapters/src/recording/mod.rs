@@ -23,6 +23,7 @@
 #[cfg(feature = "editor")]
 mod backlog;
 mod chunk;
+pub(crate) mod container;
 mod cut;
 mod decoder;
 mod fault;
@@ -32,7 +33,7 @@ mod recorder;
 mod records;
 
 pub use cut::Cut;
-pub(crate) use decoder::Decoder;
+pub(crate) use decoder::{Decoder, Event};
 pub use fault::Cause;
 #[cfg(feature = "editor")]
 pub use observed::Recording;

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
+use usot_alloc::time::Instant;
+
 use super::Recorder;
 use super::backlog::{self, Job};
 use crate::editor::{Editor, Observation, ObservationOptions, Observer};
-use crate::time::Instant;
 
 const FLUSH_PERIOD: Duration = Duration::from_millis(200);
 

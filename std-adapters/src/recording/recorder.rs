@@ -2,13 +2,14 @@ use std::fmt;
 use std::io::{self, Write};
 use std::time::SystemTime;
 
+use usot_alloc::stream::{Epoch, Packet};
+
+use super::container::Container;
 use super::{CATALOG, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
-use crate::container::Container;
 use crate::editor::Catalog;
 use crate::io::Drain;
 use crate::json;
 use crate::link::{Framer, Kind};
-use crate::stream::{Epoch, Packet};
 
 /// Writes a recording. It never seeks, and its memory does not grow.
 ///

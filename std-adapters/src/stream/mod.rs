@@ -1,17 +1,7 @@
 //! USOT: all of [`usot_alloc::stream`], and readers for a host.
 
-mod buffer;
-#[cfg(feature = "tokio")]
-mod codec;
-mod event;
-mod format;
-mod full;
-mod reader;
-pub(crate) mod steps;
+pub use usot_alloc::stream::*;
 
 #[cfg(feature = "tokio")]
-pub use codec::Codec;
-pub use event::{ReadCause, ReadEvent, ReadFault};
-pub use format::Format;
-pub use reader::Reader;
-pub use usot_alloc::stream::*;
+pub use crate::source::Codec;
+pub use crate::source::{Format, ReadCause, ReadEvent, ReadFault, Reader};

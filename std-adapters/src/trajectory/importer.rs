@@ -1,12 +1,13 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use usot_alloc::stream::SessionId;
+
 use super::error::{BadRow, ImportError, Setting};
 use super::file::Trajectory;
 use super::intake::{Imported, Intake, Tracks};
 use super::stage::Stage;
 use crate::recording::Recorder;
-use crate::stream::SessionId;
 
 /// Merges trajectories by time into one recording.
 #[derive(Default)]

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::f32::consts::TAU;
 use std::time::Duration;
 
+use usot_alloc::stream::{MAX_ACTORS, Pose};
+
 use super::batch::Parsed;
 use super::error::{BadRow, ImportError, Setting, quoted};
 use super::file::Trajectory;
@@ -12,7 +14,6 @@ use super::row::Values;
 use super::spool::{Entry, Spool};
 use super::stage::Part;
 use crate::editor::ActorId;
-use crate::stream::{MAX_ACTORS, Pose};
 use crate::text::from_cell;
 
 const MAX_NAME_LEN: usize = 1024;

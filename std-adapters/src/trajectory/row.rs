@@ -1,5 +1,7 @@
 //! The values in one row's cells.
 
+use usot_alloc::stream::Pose;
+
 use super::axes::quaternion_of;
 use super::cells::Cells;
 use super::error::quoted;
@@ -7,7 +9,6 @@ use super::layout::{Layout, Rotation};
 use super::number::{number, time};
 use super::options::AngleUnit;
 use super::shape::Shape;
-use crate::stream::Pose;
 
 /// Far beyond any place or angle, and within what a packet always takes.
 const LARGEST: f64 = 1e15;

@@ -8,12 +8,13 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
+use usot_alloc::stream::{
+    ActorIndex, Clocks, Epoch, Header, Pose, Record, Revision, SessionId, encode, packet_len,
+};
+
 use super::spool::Entry;
 use crate::editor::{Actor, Catalog, WorldKind};
 use crate::recording::Recorder;
-use crate::stream::{
-    ActorIndex, Clocks, Epoch, Header, Pose, Record, Revision, SessionId, encode, packet_len,
-};
 
 /// Each catalog lists everyone. So in a larger crowd, newcomers wait for [`CROWD_PERIOD`] to share one.
 const CROWD: usize = 256;

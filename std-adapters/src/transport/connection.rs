@@ -32,9 +32,8 @@ pub(crate) trait Connection: Read + Write + Send {
         Ok(true)
     }
 
-    /// Says that all has been written.
-    #[cfg(feature = "hub")]
-    fn close(&mut self) -> io::Result<()> {
+    /// Makes a file exist, even though nothing has been written to it.
+    fn commit(&mut self) -> io::Result<()> {
         Ok(())
     }
 

@@ -74,12 +74,17 @@ fn served(address: &str) -> Option<String> {
     Some(format!("{}:{port}", if matches!(host, "" | "[]") { "127.0.0.1" } else { host }))
 }
 
+/// The speed in a setting `baud=N`.
+pub(crate) fn parse_baud(setting: &str) -> Option<u32> {
+    setting.strip_prefix("baud=")?.parse().ok().filter(|&baud| baud > 0)
+}
+
 fn port_and_baud(text: &str) -> Option<(&str, u32)> {
     let (port, baud) = match text.split_once('?') {
-        Some((port, query)) => (port, query.strip_prefix("baud=")?.parse().ok()?),
+        Some((port, query)) => (port, parse_baud(query)?),
         None => (text, DEFAULT_BAUD),
     };
-    (!port.is_empty() && baud > 0).then_some((port, baud))
+    (!port.is_empty()).then_some((port, baud))
 }
 
 impl FromStr for Endpoint {

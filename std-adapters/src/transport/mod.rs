@@ -18,6 +18,9 @@
 pub(crate) mod connection;
 mod endpoint;
 mod error;
+#[cfg(feature = "recording")]
+mod held;
+pub(crate) mod local;
 mod machine;
 #[cfg(all(feature = "pipe", windows))]
 mod named_pipe;
@@ -30,19 +33,20 @@ mod silence;
 mod sink;
 mod source;
 pub(crate) mod tcp;
-#[cfg(feature = "udp")]
-pub(crate) mod udp;
+#[cfg(feature = "hub")]
+mod udp;
 #[cfg(all(feature = "pipe", unix))]
 mod unix_socket;
 
+#[cfg(feature = "hub")]
+pub(crate) use endpoint::parse_baud;
 pub use endpoint::{Endpoint, ParseEndpointError};
 pub use error::OpenError;
+#[cfg(feature = "recording")]
+pub use held::{Held, Hold};
 #[cfg(feature = "editor")]
 pub(crate) use machine::READ_LEN;
 pub use machine::{drain, fill};
 pub use silence::Silence;
 pub use sink::Sink;
 pub use source::Source;
-
-#[cfg(any(feature = "feed", feature = "world"))]
-pub use crate::websocket::ConnectionError;

@@ -1,29 +1,36 @@
-//! From a live endpoint to its transport.
+//! From an endpoint to its transport.
 
 use std::io::{self, ErrorKind};
 
 use super::connection::{Connection, Listener};
 use super::endpoint::Endpoint;
+use super::local::{OutputFile, StandardOutput};
 use super::tcp;
 
 pub(crate) enum Opened {
     Connection(Box<dyn Connection>),
     Listener(Box<dyn Listener>),
-    /// A socket for datagrams, and what a peer should send to.
-    #[cfg(feature = "udp")]
-    Bound(Box<dyn Connection>, Endpoint),
 }
 
-pub(crate) fn open(endpoint: &Endpoint) -> io::Result<Opened> {
+/// The one way to open an output, for a [`Sink`](super::Sink) and for a hub.
+pub(crate) fn open_output(endpoint: &Endpoint, overwrites: bool) -> io::Result<Opened> {
+    let connection: Box<dyn Connection> = match endpoint {
+        Endpoint::Standard => Box::new(StandardOutput),
+        Endpoint::File(path) => Box::new(OutputFile::new(path, overwrites)?),
+        #[cfg(feature = "hub")]
+        Endpoint::Udp(address) => super::udp::aim(address)?,
+        #[cfg(feature = "hub")]
+        Endpoint::UdpListen(_) => return Err(super::udp::wrong_way()),
+        _ => return open_two_way(endpoint),
+    };
+    Ok(Opened::Connection(connection))
+}
+
+/// Opens what is the same for a source as for an output.
+pub(super) fn open_two_way(endpoint: &Endpoint) -> io::Result<Opened> {
     match endpoint {
         Endpoint::Tcp(address) => tcp::connect(address).map(Opened::Connection),
         Endpoint::TcpListen(address) => tcp::listen(address).map(Opened::Listener),
-        #[cfg(feature = "udp")]
-        Endpoint::Udp(address) => super::udp::aim(address).map(Opened::Connection),
-        #[cfg(feature = "udp")]
-        Endpoint::UdpListen(address) => {
-            super::udp::listen(address).map(|(it, at)| Opened::Bound(it, at))
-        }
         #[cfg(all(feature = "pipe", unix))]
         Endpoint::Pipe(path) => super::unix_socket::listen(path).map(Opened::Listener),
         #[cfg(all(feature = "pipe", windows))]

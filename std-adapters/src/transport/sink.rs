@@ -1,15 +1,16 @@
 use std::fmt;
-use std::fs::{File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::time::Duration;
 
-use super::connection::{Listener, idle, is_idle, retry};
+use super::connection::{Connection, Listener, idle, is_idle, retry};
 use super::endpoint::Endpoint;
 use super::error::OpenError;
-use super::open::{Opened, open};
+use super::open::{Opened, open_output};
 
 /// An [`Endpoint`], opened for writing. It has no buffer.
+///
+/// A file is checked at once, and created or emptied only by the first write. So a job that fails
+/// before then leaves no new file, and harms no old one.
 ///
 /// A sink that listens waits for a client at its first write. When a write to a listener's client,
 /// a TCP server or a serial port fails, the next write goes to a new connection, so start it at the
@@ -27,18 +28,18 @@ use super::open::{Opened, open};
 /// ```
 pub struct Sink {
     endpoint: Endpoint,
-    output: Option<Box<dyn Write + Send>>,
+    output: Option<Box<dyn Connection>>,
     listener: Option<Box<dyn Listener>>,
     timeout: Option<Duration>,
 }
 
 impl Sink {
-    /// Creates the file, connects, or starts to listen. It never overwrites a file.
+    /// Checks the file, connects, or starts to listen. It never overwrites a file.
     pub fn open(endpoint: &Endpoint) -> Result<Self, OpenError> {
         Self::new(endpoint, false)
     }
 
-    /// Like [`open`](Self::open), but empties a file that exists.
+    /// Like [`open`](Self::open), but may overwrite a file that exists.
     pub fn overwrite(endpoint: &Endpoint) -> Result<Self, OpenError> {
         Self::new(endpoint, true)
     }
@@ -53,17 +54,16 @@ impl Sink {
     }
 
     fn attach(&mut self, overwrite: bool) -> io::Result<()> {
-        match &self.endpoint {
-            Endpoint::Standard => self.output = Some(Box::new(io::stdout())),
-            Endpoint::File(path) => self.output = Some(Box::new(create(path, overwrite)?)),
-            live => match open(live)? {
-                #[cfg(feature = "udp")]
-                Opened::Bound(..) => return Err(super::udp::wrong_way()),
-                Opened::Connection(connection) => self.output = Some(connection),
-                Opened::Listener(listener) => self.listener = Some(listener),
-            },
+        match open_output(&self.endpoint, overwrite)? {
+            Opened::Connection(connection) => self.output = Some(connection),
+            Opened::Listener(listener) => self.listener = Some(listener),
         }
         Ok(())
+    }
+
+    /// Creates or empties a file now, for a job whose result may have no bytes.
+    pub fn commit(&mut self) -> io::Result<()> {
+        self.output.as_mut().map_or(Ok(()), |output| output.commit())
     }
 
     /// What was opened.
@@ -76,7 +76,7 @@ impl Sink {
         self.listener.as_ref()?.peer_endpoint()
     }
 
-    /// Makes a write to a peer fail with [`ErrorKind::TimedOut`] after about this long, having
+    /// Makes a write to a peer fail with [`io::ErrorKind::TimedOut`] after about this long, having
     /// taken nothing. Files and standard output always wait.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
         self.timeout = timeout;
@@ -85,9 +85,7 @@ impl Sink {
     fn write_for_a_tick(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match (&self.output, &mut self.listener) {
             (Some(_), _) => {}
-            (None, Some(listener)) => {
-                self.output = listener.accept().ok().map(|client| client as _)
-            }
+            (None, Some(listener)) => self.output = listener.accept().ok(),
             (None, None) => self.attach(false)?,
         }
         let Some(output) = &mut self.output else { return idle() };
@@ -96,18 +94,6 @@ impl Sink {
             self.output = None;
         }
         result
-    }
-}
-
-fn create(path: &Path, overwrite: bool) -> io::Result<File> {
-    match path.metadata() {
-        // A device or a FIFO holds nothing that writing could destroy.
-        Ok(metadata) if !metadata.is_file() => OpenOptions::new().write(true).open(path),
-        _ if overwrite => File::create(path),
-        _ => File::create_new(path).map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => io::Error::new(error.kind(), "the file exists"),
-            _ => error,
-        }),
     }
 }
 

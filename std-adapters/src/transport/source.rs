@@ -7,7 +7,7 @@ use std::{fmt, mem};
 use super::connection::retry;
 use super::endpoint::Endpoint;
 use super::error::OpenError;
-use super::open::{Opened, open};
+use super::open::{Opened, open_two_way};
 use super::pump::Pump;
 use super::server::Server;
 
@@ -40,7 +40,7 @@ enum Input {
     Blocking(Box<dyn Read + Send>),
     Server(Server),
     /// Datagrams, and what a peer should send them to.
-    #[cfg(feature = "udp")]
+    #[cfg(feature = "hub")]
     Bound(Box<dyn Read + Send>, Endpoint),
 }
 
@@ -50,11 +50,13 @@ impl Source {
         let input = match endpoint {
             Endpoint::Standard => Ok(Input::Blocking(Box::new(io::stdin()))),
             Endpoint::File(path) => open_file(path),
-            #[cfg(feature = "udp")]
+            #[cfg(feature = "hub")]
             Endpoint::Udp(_) => Err(super::udp::wrong_way()),
-            live => open(live).map(|opened| match opened {
-                #[cfg(feature = "udp")]
-                Opened::Bound(socket, at) => Input::Bound(socket, at),
+            #[cfg(feature = "hub")]
+            Endpoint::UdpListen(address) => {
+                super::udp::listen(address).map(|(socket, at)| Input::Bound(socket, at))
+            }
+            live => open_two_way(live).map(|opened| match opened {
                 Opened::Connection(connection) => Input::Prompt(connection),
                 Opened::Listener(listener) => Input::Server(Server::new(listener)),
             }),
@@ -76,7 +78,7 @@ impl Source {
     pub fn peer_endpoint(&self) -> Option<Endpoint> {
         match &self.input {
             Input::Server(server) => server.listener.peer_endpoint(),
-            #[cfg(feature = "udp")]
+            #[cfg(feature = "hub")]
             Input::Bound(_, endpoint) => Some(endpoint.clone()),
             _ => None,
         }
@@ -119,7 +121,7 @@ impl Read for Source {
         retry(self.timeout, || match &mut self.input {
             Input::Prompt(input) | Input::Blocking(input) => input.read(buffer),
             Input::Server(server) => server.read(buffer),
-            #[cfg(feature = "udp")]
+            #[cfg(feature = "hub")]
             Input::Bound(socket, _) => socket.read(buffer),
         })
         .inspect(|&len| self.position += len as u64)

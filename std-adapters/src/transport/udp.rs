@@ -21,7 +21,7 @@ struct Datagrams {
     unread: VecDeque<u8>,
 }
 
-pub(crate) fn wrong_way() -> io::Error {
+pub(super) fn wrong_way() -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, "send to udp://, and receive from udp-listen://")
 }
 
@@ -104,17 +104,14 @@ impl Write for Datagrams {
 }
 
 impl Connection for Datagrams {
-    #[cfg(feature = "hub")]
     fn shorten_queue(&mut self) {
         let _ = socket2::SockRef::from(&self.socket).set_send_buffer_size(MAX_LEN);
     }
 
-    #[cfg(feature = "hub")]
     fn has_room(&mut self) -> io::Result<bool> {
         super::connection::is_ready(&self.socket, true)
     }
 
-    #[cfg(feature = "hub")]
     fn has_input(&mut self) -> io::Result<bool> {
         Ok(!self.unread.is_empty() || super::connection::is_ready(&self.socket, false)?)
     }

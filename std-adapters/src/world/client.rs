@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 use percent_encoding::percent_decode_str;
 
 use super::{AdminAction, ClientError, ClientOptions, PlayerAction, Receipt, World};
-use crate::http::{self, Failure};
-use crate::transport::ConnectionError;
-use crate::websocket::{Incoming, Settings, Socket, after, excerpt};
+use crate::net::ConnectionError;
+use crate::net::http::{self, Failure};
+use crate::net::websocket::{Incoming, Settings, Socket, after, excerpt};
 
 /// As many events as the socket gives, so that a switch between the two shows none as new.
 const WORLD: &str = "/api/world?limit=200";

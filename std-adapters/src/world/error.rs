@@ -1,7 +1,7 @@
 use super::ActionError;
 use crate::error::{Error, Permission};
 use crate::json;
-use crate::transport::ConnectionError;
+use crate::net::ConnectionError;
 
 /// Why a [`Client`](super::Client)'s call failed. The token is struck out of a refusal that repeats it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tungstenite::protocol::CloseFrame;
 use tungstenite::{Message, WebSocket};
 use usot_std::feed::{Client, ClientEvent, ClientOptions, Kind, MAX_MESSAGE_LEN};
-use usot_std::transport::ConnectionError;
+use usot_std::net::ConnectionError;
 
 use crate::laws::snapshot;
 use crate::recording::snapshot_of_len;

@@ -4,7 +4,6 @@ use anyhow::Context;
 use usot_std::stream::PacketBuf;
 use usot_std::transport::Endpoint;
 
-use crate::deferred::defer;
 use crate::input;
 use crate::json_lines::JsonLines;
 use crate::output::OutputArgs;
@@ -23,7 +22,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut lines = JsonLines::new(input::open_text(&args.file)?);
-    let mut sink = defer(&args.output, [&args.file], || args.output.open(Some(&args.file)))?;
+    let mut sink = args.output.open([&args.file])?;
     let (mut bad_lines, mut any_good) = (0, false);
     while lines
         .advance()
@@ -47,7 +46,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     if !any_good && bad_lines == 0 {
         note(format_args!("{} is empty", args.file));
-        sink.finish().map_err(|error| args.output.failure(error))?;
+        sink.commit().map_err(|error| args.output.failure(error))?;
     }
     Ok(())
 }

@@ -3,9 +3,8 @@ use clap::ValueEnum;
 use usot_std::export::{self, Exporter};
 use usot_std::pose::{Event, Step};
 use usot_std::time::Instant;
-use usot_std::transport::Endpoint;
+use usot_std::transport::{Endpoint, Held};
 
-use crate::deferred::defer;
 use crate::input::{SourceArgs, everything, follow, stop_of};
 use crate::output::OutputArgs;
 use crate::range::TimeRange;
@@ -63,11 +62,10 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     ensure!(kind == Kind::Csv || args.frame.is_none(), "--frame is for CSV only");
     let (mut follower, input) =
         (args.source.open(args.range.options()?)?, Some(&args.source.source));
-    let mut sink = defer(&args.output, input, || match kind {
+    let (sink, hold) = Held::new(match kind {
         Kind::Mcap => args.output.open(input),
         Kind::Csv | Kind::Svg => args.output.open_for_text(input),
-    })?;
-    let hold = sink.hold();
+    }?);
     let kind = match (kind, args.frame) {
         (Kind::Mcap, _) => export::Kind::Mcap,
         (Kind::Svg, _) => export::Kind::Svg,

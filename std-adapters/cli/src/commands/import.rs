@@ -9,7 +9,6 @@ use usot_std::trajectory::{
 };
 use usot_std::transport::{Endpoint, Source};
 
-use crate::deferred::defer;
 use crate::interrupt::parse_seconds;
 use crate::output::OutputArgs;
 use crate::progress::Shown;
@@ -142,8 +141,7 @@ fn tell(file: &Endpoint, imported: &Imported) {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let output =
-        defer(&args.output, args.files.iter().chain(&args.times), || args.output.open(None))?;
+    let output = args.output.open(args.files.iter().chain(&args.times))?;
     let (mut importer, mut names, mut untimed) = (Importer::new(), args.name.iter(), 0);
     for file in &args.files {
         let input = Shown::from(Source::open(file)?);

@@ -2,9 +2,8 @@ use std::time::Duration;
 
 use usot_std::pose::{Event, FollowOptions, Follower, Hub, Step};
 use usot_std::recording::{Cut, Recorder};
-use usot_std::transport::Endpoint;
+use usot_std::transport::{Endpoint, Held};
 
-use crate::deferred::defer;
 use crate::input::{everything, follow, of_the_bytes};
 use crate::interrupt::{Stop, parse_seconds};
 use crate::live::LiveArgs;
@@ -62,8 +61,8 @@ fn cut(args: &Args, mut follower: Follower, stop: Stop, report: &mut Report) -> 
     let source = args.live.source.as_ref();
     let output =
         OutputArgs { output: args.output.output.endpoint.clone(), force: args.output.force };
-    let mut sink = defer(&output, source, || output.open(source))?;
-    let (hold, failure) = (sink.hold(), |error| output.failure(error));
+    let (sink, hold) = Held::new(output.open(source)?);
+    let failure = |error| output.failure(error);
     let mut cut = Cut::new(Recorder::new(sink).map_err(failure)?, &args.actor);
     // What is live cannot be had again, so it is kept even if a name never turns up.
     let can_retry =

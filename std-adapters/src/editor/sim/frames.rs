@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::time::Instant;
+use usot_alloc::time::Instant;
 
 const THROTTLED_FRAME_MICROS: u64 = 333_333;
 

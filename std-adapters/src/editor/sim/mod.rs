@@ -2,29 +2,31 @@
 
 mod frames;
 mod http;
-mod model;
+#[doc(hidden)]
+pub mod model;
 mod options;
-mod remote_control;
+#[doc(hidden)]
+pub mod remote_control;
 mod server;
 mod town;
-#[cfg(test)]
-mod virtual_clock;
 mod writer;
 
 use std::net::TcpListener;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 use std::{fmt, io};
 
+use parking_lot::{Condvar, Mutex};
+
 use model::Model;
 pub use options::{Quirk, SimulatorOptions};
 
-use super::{Catalog, EditorStatus, lock};
-use crate::random::fresh_number;
-use crate::stream::MAX_ACTORS;
-use crate::time::Clock;
+use super::{Catalog, EditorStatus};
+use crate::system::Clock;
+use crate::system::random::fresh_number;
+use usot_alloc::stream::MAX_ACTORS;
 
 struct Shared {
     model: Mutex<Model>,
@@ -41,20 +43,16 @@ impl Shared {
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Model) -> T) -> T {
-        let mut model = lock(&self.model);
+        let mut model = self.model.lock();
         model.advance(self.clock.now());
         self.changed.notify_all();
         change(&mut model)
     }
 
-    fn wait<'a>(&self, model: MutexGuard<'a, Model>, timeout: Duration) -> MutexGuard<'a, Model> {
-        self.changed.wait_timeout(model, timeout).unwrap_or_else(PoisonError::into_inner).0
-    }
-
     fn tick(&self) {
         const IDLE: Duration = Duration::from_millis(15);
         while !self.is_done() {
-            let due = lock(&self.model).advance(self.clock.now());
+            let due = self.model.lock().advance(self.clock.now());
             self.changed.notify_all();
             // Even when it is late, it leaves the others a turn at the lock.
             let wait = due.map_or(IDLE, |due| due.duration_since(self.clock.now()));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::frames::{self, Spawner};
+pub use super::town::PAWN;
 use super::town::{self, Body, World};
 use super::{Quirk, SimulatorOptions};
 use crate::editor::{
@@ -12,11 +13,11 @@ use crate::editor::{
 };
 use crate::io::Drain;
 use crate::storage::Heap;
-use crate::stream::{
+use usot_alloc::stream::{
     ActorIndex, Clocks, Epoch, MAX_ACTORS, Packet, Pose, Producer, ProducerOptions, Revision,
     SessionId, Tolerance,
 };
-use crate::time::Instant;
+use usot_alloc::time::Instant;
 
 /// How long play takes to start or to stop.
 const TRANSITION: Duration = Duration::from_millis(200);
@@ -38,14 +39,15 @@ struct Observed {
     due: Instant,
 }
 
-pub(super) struct Model {
-    pub(super) quirks: BTreeSet<Quirk>,
-    pub(super) manifest: Manifest,
-    pub(super) is_moving: bool,
-    pub(super) is_connected: bool,
-    pub(super) focused: Option<String>,
+#[expect(missing_debug_implementations, reason = "only tests see it")]
+pub struct Model {
+    pub quirks: BTreeSet<Quirk>,
+    pub manifest: Manifest,
+    pub is_moving: bool,
+    pub is_connected: bool,
+    pub focused: Option<String>,
     /// How far the clock in its packets is ahead of the one that drives it.
-    pub(super) clock_lead: Duration,
+    pub clock_lead: Duration,
     pipe_name: String,
     rng: fastrand::Rng,
     bodies: Vec<Body>,
@@ -67,7 +69,7 @@ pub(super) struct Model {
 
 impl Model {
     /// `entropy` makes the ids of sessions differ between two runs of the same level.
-    pub(super) fn new(options: &SimulatorOptions, pipe_name: String, entropy: u64) -> Self {
+    pub fn new(options: &SimulatorOptions, pipe_name: String, entropy: u64) -> Self {
         Self {
             quirks: options.quirks.iter().copied().collect(),
             manifest: Manifest::complete("Town".into()),
@@ -96,11 +98,11 @@ impl Model {
         }
     }
 
-    pub(super) fn has(&self, quirk: Quirk) -> bool {
+    pub fn has(&self, quirk: Quirk) -> bool {
         self.quirks.contains(&quirk)
     }
 
-    pub(super) fn catalog(&self) -> Catalog {
+    pub fn catalog(&self) -> Catalog {
         let world = match (self.is_playing, self.has(Quirk::WorldPartition)) {
             (false, _) => World::Edited,
             (true, false) => World::Played,
@@ -118,7 +120,7 @@ impl Model {
         bodies.iter().position(|body| body.number == LOST)
     }
 
-    pub(super) fn stall(&mut self, duration: Duration) {
+    pub fn stall(&mut self, duration: Duration) {
         self.stalled_until = self.now + duration;
     }
 
@@ -129,11 +131,11 @@ impl Model {
     }
 
     /// When a call that comes now is carried out, and how long its reply then takes.
-    pub(super) fn schedule_call(&self) -> (Instant, Duration) {
+    pub fn schedule_call(&self) -> (Instant, Duration) {
         (self.runs_at(self.now + self.call_time / 2), self.call_time / 2)
     }
 
-    pub(super) fn pipe_name(&self) -> String {
+    pub fn pipe_name(&self) -> String {
         let is_foreign = self.has(Quirk::ForeignPipe);
         let foreign = if cfg!(windows) {
             "/tmp/ue-shed-observatory-v1-1"
@@ -144,15 +146,15 @@ impl Model {
     }
 
     /// The session that wants a connection to the pipe.
-    pub(super) fn session(&self) -> Option<SessionId> {
+    pub fn session(&self) -> Option<SessionId> {
         self.observed.as_ref().map(|observed| observed.epoch.session)
     }
 
-    pub(super) fn can_connect(&self) -> bool {
+    pub fn can_connect(&self) -> bool {
         !self.has(Quirk::NeverConnects) && !self.has(Quirk::ForeignPipe)
     }
 
-    pub(super) fn status(&self) -> EditorStatus {
+    pub fn status(&self) -> EditorStatus {
         let mut status = EditorStatus::default();
         status.epoch = self.observed.as_ref().map(|observed| observed.epoch);
         (status.pipe_name, status.is_connected) =
@@ -169,7 +171,7 @@ impl Model {
         status
     }
 
-    pub(super) fn answer(&mut self, request: &Request) -> Reply {
+    pub fn answer(&mut self, request: &Request) -> Reply {
         match request {
             Request::Manifest => {
                 let (mut manifest, observatory) = (self.manifest.clone(), Manifest::without_core());
@@ -262,7 +264,7 @@ impl Model {
     }
 
     /// Gives every actor another index, as when one is added or deleted.
-    pub(super) fn rebuild(&mut self) {
+    pub fn rebuild(&mut self) {
         if !self.bodies.is_empty() {
             self.bodies.rotate_left(1);
         }
@@ -273,7 +275,7 @@ impl Model {
     }
 
     /// Lets time pass, and gives when to do so again at the latest.
-    pub(super) fn advance(&mut self, now: Instant) -> Option<Instant> {
+    pub fn advance(&mut self, now: Instant) -> Option<Instant> {
         if self.is_moving && self.play.state().phase() != Some(Phase::Paused) {
             self.seconds += now.duration_since(self.now).as_secs_f64();
         }
@@ -331,7 +333,7 @@ impl Model {
     }
 
     /// Moves the next packet into `bytes`, and says whether there was one.
-    pub(super) fn take_packet(&mut self, bytes: &mut Vec<u8>) -> bool {
+    pub fn take_packet(&mut self, bytes: &mut Vec<u8>) -> bool {
         let (loses_resets, damages) = (self.has(Quirk::LostResets), self.has(Quirk::Damage));
         let Some(Observed { producer, .. }) = &mut self.observed else { return false };
         loop {
@@ -350,7 +352,7 @@ impl Model {
     }
 
     /// The packet that was being written is undelivered, so its actors are sent again.
-    pub(super) fn lose_connection(&mut self, session: SessionId) {
+    pub fn lose_connection(&mut self, session: SessionId) {
         if let Some(observed) =
             self.observed.as_mut().filter(|observed| observed.epoch.session == session)
         {

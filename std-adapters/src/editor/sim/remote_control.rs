@@ -6,7 +6,7 @@ use super::Quirk;
 use crate::editor::{Reply, Request};
 
 /// The status and the message, if the call does not reach the plugin.
-pub(super) fn refusal(quirks: &BTreeSet<Quirk>, request: &Request) -> Option<(u16, String)> {
+pub fn refusal(quirks: &BTreeSet<Quirk>, request: &Request) -> Option<(u16, String)> {
     let (library, absence) = match request {
         Request::Manifest => ("UEShedCoreLibrary", Quirk::NoCore),
         Request::PlayState | Request::Command(_) => {
@@ -28,7 +28,7 @@ pub(super) fn refusal(quirks: &BTreeSet<Quirk>, request: &Request) -> Option<(u1
 }
 
 /// The body of a reply, with what no [`Reply`] can hold.
-pub(super) fn body(quirks: &BTreeSet<Quirk>, reply: &Reply) -> String {
+pub fn body(quirks: &BTreeSet<Quirk>, reply: &Reply) -> String {
     match reply {
         Reply::Manifest(_) if quirks.contains(&Quirk::Game) => {
             reply.to_http().replace("unreal_editor", "unreal_runtime")

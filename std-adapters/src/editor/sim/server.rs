@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::http::{BAD_REQUEST, NOT_FOUND, Refusal, read_body};
 use super::{Quirk, Shared, remote_control};
-use crate::editor::{Request, lock};
+use crate::editor::Request;
 use crate::error::Limit;
 use crate::flow::HeldLimit;
 
@@ -58,18 +58,18 @@ fn respond(mut stream: TcpStream, result: Result<String, Refusal>) -> io::Result
 }
 
 fn answer(body: &[u8], shared: &Shared) -> Result<String, Refusal> {
-    let request = Request::from_json(body, &lock(&shared.model).manifest)
+    let request = Request::from_json(body, &shared.model.lock().manifest)
         .map_err(|error| (BAD_REQUEST, error.to_string()))?;
     let (due, way_back) = shared.update(|model| model.schedule_call());
     std::thread::sleep(due.duration_since(shared.clock.now()));
-    let quirks = lock(&shared.model).quirks.clone();
+    let quirks = shared.model.lock().quirks.clone();
     let has = |quirk| quirks.contains(&quirk);
     if let Some((status, message)) = remote_control::refusal(&quirks, &request) {
         return Err((if status == 404 { NOT_FOUND } else { BAD_REQUEST }, message));
     }
     let is_start = matches!(request, Request::Start(_));
     let writer = ((is_start || request == Request::Stop) && has(Quirk::BlockingWrites))
-        .then(|| lock(&shared.writing));
+        .then(|| shared.writing.lock());
     let reply = shared.update(|model| model.answer(&request));
     drop(writer);
     // Making the reply is a part of the time that a call takes, and does not come on top of it.

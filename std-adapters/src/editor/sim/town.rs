@@ -1,7 +1,8 @@
 //! The simulator's level: walkers, drones and statues around a square.
 
+use usot_alloc::stream::Pose;
+
 use crate::editor::{Actor, Bounds, Catalog, WorldKind};
-use crate::stream::Pose;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -20,7 +21,8 @@ pub(super) enum World {
 }
 
 /// The path of the pawn that play may spawn.
-pub(super) const PAWN: &str = "/Game/Maps/UEDPIE_0_Town.Town:PersistentLevel.Player_0";
+/// The path of the player.
+pub const PAWN: &str = "/Game/Maps/UEDPIE_0_Town.Town:PersistentLevel.Player_0";
 
 /// One actor. Its pose is a function of the time, so two runs with one seed agree.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
+use usot_alloc::stream::SessionId;
+
 use super::Shared;
-use crate::editor::lock;
-use crate::stream::SessionId;
 
 const RETRY: Duration = Duration::from_millis(100);
 
@@ -25,19 +25,19 @@ fn connect(name: &str) -> io::Result<impl Write + use<>> {
 pub(super) fn run(shared: &Shared) {
     while !shared.is_done() {
         let wanted = {
-            let model = lock(&shared.model);
+            let model = shared.model.lock();
             model
                 .session()
                 .filter(|_| model.can_connect())
                 .map(|session| (session, model.pipe_name()))
         };
         match wanted.map(|(session, name)| (session, connect(&name))) {
-            None => drop(shared.wait(lock(&shared.model), RETRY)),
+            None => _ = shared.changed.wait_for(&mut shared.model.lock(), RETRY),
             Some((_, Err(_))) => std::thread::sleep(RETRY),
             Some((session, Ok(pipe))) => {
-                lock(&shared.model).is_connected = true;
+                shared.model.lock().is_connected = true;
                 let _ = write_session(pipe, session, shared);
-                lock(&shared.model).is_connected = false;
+                shared.model.lock().is_connected = false;
             }
         }
     }
@@ -46,24 +46,24 @@ pub(super) fn run(shared: &Shared) {
 fn write_session(mut pipe: impl Write, session: SessionId, shared: &Shared) -> io::Result<()> {
     let mut packet = Vec::new();
     while !shared.is_done() {
-        let mut model = lock(&shared.model);
+        let mut model = shared.model.lock();
         if model.session() != Some(session) {
             break;
         }
         if !model.take_packet(&mut packet) {
-            drop(shared.wait(model, RETRY));
+            shared.changed.wait_for(&mut model, RETRY);
             continue;
         }
         drop(model);
-        let (_writing, mut rest) = (lock(&shared.writing), &packet[..]);
+        let (_writing, mut rest) = (shared.writing.lock(), &packet[..]);
         while !rest.is_empty() && !shared.is_done() {
             match pipe.write(rest) {
                 Ok(len) => rest = &rest[len..],
                 Err(error)
                     if error.kind() == ErrorKind::WouldBlock
-                        && lock(&shared.model).session() == Some(session) => {}
+                        && shared.model.lock().session() == Some(session) => {}
                 Err(error) => {
-                    lock(&shared.model).lose_connection(session);
+                    shared.model.lock().lose_connection(session);
                     return Err(error);
                 }
             }

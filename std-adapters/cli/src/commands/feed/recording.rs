@@ -23,7 +23,9 @@ impl<'a> Recording<'a> {
         input: Option<&Endpoint>,
     ) -> anyhow::Result<Option<Self>> {
         let Some(args) = &all.output else { return Ok(None) };
-        let (sink, name) = (args.open(input)?, args.output.to_string());
+        let name = args.output.to_string();
+        let mut sink = args.open(input)?;
+        sink.commit().map_err(|error| args.failure(error))?;
         let (file, deferred) = match &args.output {
             Endpoint::File(path) if path.is_file() => {
                 let stem = path.file_name().unwrap_or_default().to_string_lossy();

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use usot_std::json::ErrorKind;
-use usot_std::transport::ConnectionError;
+use usot_std::net::ConnectionError;
 use usot_std::transport::Endpoint;
 use usot_std::world::{
     Assets, Client, ClientError, ClientEvent, ClientOptions, Follower, Layout, World,

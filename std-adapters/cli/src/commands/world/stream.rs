@@ -49,7 +49,7 @@ impl<'a> SceneStream<'a> {
     /// Call it once there is a scene, so that a bad source leaves no empty file behind.
     pub(super) fn open(&mut self) -> anyhow::Result<()> {
         let (None, Some(output)) = (&self.link, &self.args.output) else { return Ok(()) };
-        let mut sink = output.open(self.inputs.iter().find(|input| output.is_file(input)))?;
+        let mut sink = output.open(self.inputs)?;
         sink.set_timeout(Some(PATIENCE));
         let options = PublisherOptions::new().with_repeat(self.args.repeat.unwrap_or_default());
         let mut publisher = Publisher::new_in(Heap, Stage::LIMITS, options)?;

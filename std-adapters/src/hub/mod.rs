@@ -1,0 +1,168 @@
+//! One source, many consumers.
+
+mod baud;
+mod damage;
+mod maker;
+mod outlet;
+mod output;
+mod peer;
+mod running;
+mod view;
+mod way_back;
+mod writer;
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::SystemTime;
+
+use usot_alloc::pose::{Relay, RelayOptions};
+
+pub use self::damage::Damage;
+pub use self::maker::CopyOptions;
+pub use self::outlet::MAX_CLIENTS;
+pub use self::output::Output;
+pub use self::running::Running;
+pub use self::view::{HubError, HubSummary, Outcome, PeerView, View};
+
+use self::maker::{Copier, Relayer, Taper};
+use self::outlet::{Content, Outlet, Settings};
+use crate::source::{Follower, Notice};
+use crate::system::random::fresh_seed;
+use crate::transport::local::is_piped;
+use crate::transport::{Endpoint, OpenError};
+
+const NOTICES: usize = 1024;
+
+/// Feeds any number of devices, files and recordings from one [`Follower`].
+///
+/// Add the outputs, then [`start`](Self::start) it. Each peer has its own wire, pace and thread, so
+/// one that stalls, dies or is unplugged costs the others nothing.
+///
+/// ```no_run
+/// use usot_std::pose::{Encoding, Follower, Hub, RelayOptions};
+///
+/// let mut hub = Hub::new(Follower::open(&"udp-listen://:7400".parse()?)?);
+/// hub.relay(&"serial:/dev/ttyACM0".parse()?, RelayOptions::new(Encoding::Beacon).with_actors(["head"]))?;
+/// hub.record(&"run.mcap".parse()?)?;
+/// hub.start().finish(|notice| eprintln!("{notice}"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Hub {
+    follower: Follower,
+    outlets: Vec<Outlet>,
+    settings: Settings,
+    notices: Receiver<Notice>,
+}
+
+impl Hub {
+    /// A hub with no output.
+    pub fn new(follower: Follower) -> Self {
+        let (sender, notices) = sync_channel(NOTICES);
+        let persists = follower.options().is_looping;
+        let settings = Settings { damage: None, shows_log: false, persists, notices: sender };
+        Self { follower, outlets: Vec::new(), settings, notices }
+    }
+
+    /// Damages what goes to the outputs that are added from now on.
+    pub fn set_damage(&mut self, damage: Option<Damage>) {
+        self.settings.damage = damage;
+    }
+
+    /// Makes a [`Notice::Said`] of each line of text that those outputs send back.
+    pub const fn set_device_log(&mut self, shows_log: bool) {
+        self.settings.shows_log = shows_log;
+    }
+
+    /// Sends a fresh stream, as a [`Relay`] makes it. If the output listens, this gives what its
+    /// clients should open.
+    ///
+    /// A peer that is slower than the source gets the latest poses, and one that has gone is waited
+    /// for. A file gets every sample, and so does any output of a file that is not paced.
+    pub fn relay(
+        &mut self,
+        output: &Output,
+        options: RelayOptions,
+    ) -> Result<Option<Endpoint>, HubError> {
+        let (options, seed) = self.relay_options(output, options);
+        let relay = Relay::new(options.clone(), seed)?;
+        let is_pipeline = self.follower.endpoint() == Some(&Endpoint::Standard);
+        let is_hurried =
+            !self.follower.options().is_live && self.follower.options().speed.is_none();
+        let folds =
+            output.endpoint.is_live() || is_piped(&output.endpoint) && !is_pipeline && !is_hurried;
+        let content = if folds {
+            Content::Latest { options, seed }
+        } else {
+            Content::Whole(Box::new(Relayer::new(
+                relay,
+                matches!(output.endpoint, Endpoint::File(_)),
+            )))
+        };
+        self.add(output, content, true)
+    }
+
+    /// Sends the source's own packets, as a [`Player`](crate::pose::Player) gives them, and leaves none out.
+    pub fn copy(
+        &mut self,
+        output: &Output,
+        options: CopyOptions,
+    ) -> Result<Option<Endpoint>, HubError> {
+        let (for_beacon, seed) = self.relay_options(output, Copier::relay_options(options));
+        let copier = Copier::new(options, for_beacon.speed, Relay::new(for_beacon, seed)?);
+        self.add(output, Content::Whole(Box::new(copier)), false)
+    }
+
+    /// Makes a [recording](crate::recording) of every step.
+    pub fn record(&mut self, output: &Output) -> Result<Option<Endpoint>, HubError> {
+        self.add(output, Content::Whole(Box::new(Taper::default())), false)
+    }
+
+    /// A device that stays on takes a second replay for the same sender: its run is that of the
+    /// file and the actors, and its clock goes on with the wall's.
+    fn relay_options(&self, output: &Output, options: RelayOptions) -> (RelayOptions, u128) {
+        let (mut options, mut seed) = (output.adapt(options), fresh_seed());
+        let is_heard_live = output.endpoint.is_live();
+        if let Some(speed) = self.follower.options().speed.filter(|_| is_heard_live) {
+            options.speed = speed;
+        }
+        if let Some(Endpoint::File(path)) = self.follower.endpoint()
+            && let Ok(file) = path.metadata()
+            && file.is_file()
+            && is_heard_live
+        {
+            let mut hasher = DefaultHasher::new();
+            (path.canonicalize().ok(), file.len(), file.modified().ok(), &options.actors)
+                .hash(&mut hasher);
+            seed = seed >> 32 << 32 | u128::from(hasher.finish() as u32);
+            options.origin = options.origin.or(SystemTime::UNIX_EPOCH.elapsed().ok());
+        }
+        (options, seed)
+    }
+
+    fn add(
+        &mut self,
+        output: &Output,
+        content: Content,
+        is_relay: bool,
+    ) -> Result<Option<Endpoint>, HubError> {
+        let opened = Outlet::open(output, content, self.settings.clone());
+        let mut outlet =
+            opened.map_err(|error| OpenError { endpoint: output.endpoint.clone(), error })?;
+        outlet.is_relay = is_relay;
+        let address = outlet.address();
+        self.outlets.push(outlet);
+        Ok(address)
+    }
+
+    /// Begins to follow the source, and returns at once.
+    pub fn start(self) -> Running {
+        Running::start(self.follower, self.outlets, (self.settings.notices, self.notices))
+    }
+}
+
+impl fmt::Debug for Hub {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hub").field("outputs", &self.outlets.len()).finish_non_exhaustive()
+    }
+}

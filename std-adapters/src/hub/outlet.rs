@@ -1,0 +1,352 @@
+//! One output of a hub, and all its peers.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
+use std::time::{Duration, Instant};
+
+use usot_alloc::pose::{Relay, RelayNote, RelayOptions, RelayStats, Timed};
+
+use super::baud::Baud;
+use super::damage::Damage;
+use super::maker::{Made, Maker};
+use super::output::Output;
+use super::peer::{Peer, State, Supply};
+use super::view::PeerView;
+use super::writer::{Presence, Writer};
+use crate::source::{Follower, Notice};
+use crate::transport::Endpoint;
+use crate::transport::connection::{Connection, Listener, TICK};
+use crate::transport::open::{Opened, open_output};
+
+/// The most clients that one listener serves at once.
+pub const MAX_CLIENTS: usize = 256;
+/// The most that waits for an output which leaves nothing out: over a second of a full level.
+const MAX_QUEUED: usize = 64 << 20;
+/// A source that can wait does so beyond this.
+const EASY_QUEUED: usize = 1 << 20;
+/// A peer that misses this many samples within a second has fallen behind.
+const BEHIND_FOLDS: u64 = 3;
+
+/// What an outlet gives its peers.
+pub(super) enum Content {
+    /// Each has a relay of its own.
+    Latest { options: RelayOptions, seed: u128 },
+    /// One at a time gets all that this makes.
+    Whole(Box<dyn Maker>),
+}
+
+/// What is the same for every outlet of a hub.
+#[derive(Clone)]
+pub(super) struct Settings {
+    pub(super) damage: Option<Damage>,
+    pub(super) shows_log: bool,
+    /// An output that leaves nothing out goes on with the next connection, as a relay always does.
+    pub(super) persists: bool,
+    pub(super) notices: SyncSender<Notice>,
+}
+
+struct Served {
+    peer: Arc<Peer>,
+    /// When its folds were last counted, their count then, and for how many counts it has kept up.
+    counted: (Instant, u64),
+    kept_up: u32,
+}
+
+pub(super) struct Outlet {
+    pub(super) output: Output,
+    content: Content,
+    settings: Settings,
+    listener: Option<Box<dyn Listener>>,
+    served: Vec<Served>,
+    /// For the next client. It goes on from the last one's, as if that one had come back.
+    spare: Option<Supply>,
+    clients: u64,
+    /// Of the relays that are gone.
+    retired: RelayStats,
+    pub(super) notes: Vec<RelayNote>,
+    pub(super) error: Option<io::Error>,
+    pub(super) is_reported: bool,
+    pub(super) is_relay: bool,
+}
+
+impl Outlet {
+    pub(super) fn open(output: &Output, content: Content, settings: Settings) -> io::Result<Self> {
+        let mut outlet = Self {
+            output: output.clone(),
+            content,
+            settings,
+            listener: None,
+            served: Vec::new(),
+            spare: None,
+            clients: 0,
+            retired: RelayStats::default(),
+            notes: Vec::new(),
+            error: None,
+            is_reported: false,
+            is_relay: false,
+        };
+        outlet.spare = Some(outlet.supply());
+        match open_output(&output.endpoint, output.overwrites)? {
+            Opened::Connection(connection) => outlet.serve(connection, output.to_string()),
+            Opened::Listener(listener) => outlet.listener = Some(listener),
+        }
+        Ok(outlet)
+    }
+
+    /// What a client should open, if this listens.
+    pub(super) fn address(&self) -> Option<Endpoint> {
+        let listener = self.listener.as_ref()?;
+        Some(listener.peer_endpoint().unwrap_or_else(|| self.output.endpoint.clone()))
+    }
+
+    pub(super) const fn is_latest(&self) -> bool {
+        matches!(self.content, Content::Latest { .. })
+    }
+
+    fn supply(&mut self) -> Supply {
+        let Content::Latest { options, seed } = &self.content else {
+            return Supply::Queued(Vec::new());
+        };
+        let seed = seed.wrapping_add(u128::from(self.clients) << 64);
+        Supply::Latest(Box::new(
+            Relay::new(options.clone(), seed).expect("the hub has checked the options"),
+        ))
+    }
+
+    fn serve(&mut self, connection: Box<dyn Connection>, name: String) {
+        self.clients += 1;
+        let mut supply = self.spare.take().unwrap_or_else(|| self.supply());
+        let mut folded = 0;
+        if let (Supply::Latest(relay), true) = (&mut supply, self.listener.is_some()) {
+            relay.reconnect();
+            folded = relay.stats().folded;
+        }
+        let (peer, endpoint) = (Arc::new(Peer::new(name, supply)), &self.output.endpoint);
+        let reopens = endpoint.is_live() && self.listener.is_none() && self.persists();
+        let options =
+            if let Content::Latest { options, .. } = &self.content { Some(options) } else { None };
+        let writer = Writer {
+            peer: Arc::clone(&peer),
+            baud: self.output.baud.map(Baud::new),
+            datagram_len: self.output.datagram_len(options),
+            damage: self.settings.damage.clone(),
+            reopens: reopens.then(|| endpoint.clone()),
+            presence: if self.output.is_datagrams() {
+                Presence::Unproven
+            } else {
+                Presence::Present
+            },
+            shows_log: self.settings.shows_log,
+            notices: self.settings.notices.clone(),
+        };
+        std::thread::spawn(move || writer.run(connection));
+        self.served.push(Served { peer, counted: (Instant::now(), folded), kept_up: u32::MAX });
+    }
+
+    const fn persists(&self) -> bool {
+        self.is_latest() || self.settings.persists
+    }
+
+    fn tell(&self, notice: Notice) {
+        let _ = self.settings.notices.try_send(notice);
+    }
+
+    /// Takes new clients, and notices peers that have left or fallen behind.
+    pub(super) fn tend(&mut self) {
+        while (self.is_latest() || self.served.is_empty())
+            && let Some(Ok(client)) = self.listener.as_mut().map(|listener| listener.accept())
+        {
+            if self.served.len() >= MAX_CLIENTS {
+                self.tell(Notice::Full(self.output.endpoint.clone()));
+                continue;
+            }
+            let name = client
+                .peer()
+                .unwrap_or_else(|| format!("client {} of {}", self.clients + 1, self.output));
+            self.tell(Notice::Came(name.clone()));
+            self.serve(client, name);
+        }
+        for mut served in std::mem::take(&mut self.served) {
+            let peer = Arc::clone(&served.peer);
+            let mut state = peer.state.lock();
+            let Some(end) = state.end.take() else {
+                if served.has_just_fallen_behind(&state) {
+                    self.tell(Notice::Behind(peer.name.clone()));
+                }
+                self.served.push(served);
+                continue;
+            };
+            self.retire(std::mem::replace(&mut state.supply, Supply::Queued(Vec::new())));
+            drop(state);
+            match end {
+                Err(error) if self.listener.is_some() && self.persists() => {
+                    self.tell(Notice::Left(peer.name.clone(), error.to_string()));
+                }
+                end => self.error = self.error.take().or(end.err()),
+            }
+        }
+    }
+
+    fn retire(&mut self, supply: Supply) {
+        let supply = if self.is_latest() { supply } else { Supply::Queued(Vec::new()) };
+        if let Some(Supply::Latest(relay)) = self.spare.replace(supply) {
+            self.retired += relay.stats();
+        }
+    }
+
+    /// Passes on a step, or else only the time.
+    pub(super) fn take(&mut self, timed: Option<&Timed>, follower: &Follower) {
+        self.give(
+            timed.is_none(),
+            |relay| relay.update(follower.level(), follower.now()),
+            |maker, made| match timed {
+                Some(timed) => maker.take(timed, follower, made),
+                None => maker.pause(follower, made),
+            },
+        );
+    }
+
+    /// Passes on the end of the source.
+    pub(super) fn finish(&mut self, follower: &Follower) {
+        self.give(
+            true,
+            |relay| relay.finish(follower.level(), follower.now()),
+            |maker, made| maker.finish(follower, made),
+        );
+    }
+
+    fn give(
+        &mut self,
+        flushes: bool,
+        update: impl Fn(&mut Relay) -> Vec<RelayNote>,
+        make: impl FnOnce(&mut dyn Maker, &mut Made) -> io::Result<()>,
+    ) {
+        if self.error.is_some() {
+            return;
+        }
+        let mut made = Made { damage: self.settings.damage.clone(), ..Made::default() };
+        if let Content::Whole(maker) = &mut self.content {
+            self.error = make(&mut **maker, &mut made).err();
+        }
+        let mut has_overflowed = false;
+        let mut supply = |supply: &mut Supply| match supply {
+            Supply::Latest(relay) => {
+                made.notes.extend(update(relay));
+                relay.take_news()
+            }
+            Supply::Queued(queue) => {
+                has_overflowed = queue.len() > MAX_QUEUED;
+                queue.extend(if has_overflowed { &[][..] } else { &made.bytes });
+                !queue.is_empty() && (flushes || queue.len() >= EASY_QUEUED / 16)
+            }
+        };
+        for Served { peer, .. } in &self.served {
+            let mut state = peer.state.lock();
+            if supply(&mut state.supply) {
+                state.has_work = true;
+                drop(state);
+                peer.changed.notify_all();
+            }
+        }
+        if let (Some(spare), true) = (&mut self.spare, self.served.is_empty()) {
+            supply(spare);
+        }
+        if has_overflowed {
+            self.error = Some(io::Error::other(format!(
+                "it fell {} MiB behind the source",
+                MAX_QUEUED >> 20
+            )));
+        }
+        self.notes.append(&mut made.notes);
+    }
+
+    pub(super) fn has_peer(&self) -> bool {
+        self.error.is_some() || !self.served.is_empty()
+    }
+
+    /// Waits a moment for the peers to take what they have been given, and says whether they have.
+    pub(super) fn has_caught_up(&self) -> bool {
+        let is_local = !self.output.endpoint.is_live();
+        let is_busy = |state: &mut State| match &state.supply {
+            _ if state.end.is_some() => false,
+            Supply::Queued(queue) if is_local => queue.len() > EASY_QUEUED,
+            _ => state.has_work || !state.is_connected,
+        };
+        let has_caught_up =
+            |Served { peer, .. }: &Served| !is_busy(&mut peer.wait_while(TICK, is_busy));
+        self.error.is_some() || self.has_peer() && self.served.iter().all(has_caught_up)
+    }
+
+    /// Lets the peers' threads end when they have written all. Dropping the outlet ends them at once.
+    pub(super) fn close(&self) {
+        let has_no_result = matches!(&self.content, Content::Whole(maker) if !maker.has_result());
+        for Served { peer, .. } in &self.served {
+            let mut state = peer.state.lock();
+            (state.is_closing, state.is_abandoned) = (true, has_no_result);
+            peer.changed.notify_all();
+        }
+    }
+
+    /// Waits a moment for them to end, and says whether they have.
+    pub(super) fn has_ended(&mut self) -> bool {
+        for Served { peer, .. } in &self.served {
+            let mut state = peer.wait_while(TICK, |it| it.end.is_none());
+            match state.end.as_mut().map(|end| std::mem::replace(end, Ok(()))) {
+                None => return false,
+                // A client may leave whenever it likes.
+                Some(Err(_)) if self.output.endpoint.is_live() && self.persists() => {}
+                Some(end) => self.error = self.error.take().or(end.err()),
+            }
+        }
+        true
+    }
+
+    pub(super) fn stats(&self) -> RelayStats {
+        let Content::Whole(maker) = &self.content else {
+            let mut stats = self.retired;
+            self.peers().for_each(|peer| stats += peer.stats);
+            if let Some(Supply::Latest(relay)) = &self.spare {
+                stats += relay.stats();
+            }
+            return stats;
+        };
+        maker.stats()
+    }
+
+    pub(super) fn peers(&self) -> impl Iterator<Item = PeerView> {
+        self.served.iter().map(|served| {
+            let state = served.peer.state.lock();
+            let stats = match (&state.supply, &self.content) {
+                (Supply::Latest(relay), _) => relay.stats(),
+                (_, Content::Whole(maker)) => maker.stats(),
+                _ => RelayStats::default(),
+            };
+            let (name, is_connected) = (served.peer.name.clone(), state.is_connected);
+            PeerView { name, stats, is_connected, is_behind: served.kept_up == 0 }
+        })
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let mut state = self.peer.state.lock();
+        (state.is_closing, state.is_abandoned) = (true, true);
+        self.peer.changed.notify_all();
+    }
+}
+
+impl Served {
+    /// It is news only after ten seconds of keeping up.
+    fn has_just_fallen_behind(&mut self, state: &State) -> bool {
+        let Supply::Latest(relay) = &state.supply else { return false };
+        if self.counted.0.elapsed() < Duration::from_secs(1) {
+            return false;
+        }
+        let (_, before) =
+            std::mem::replace(&mut self.counted, (Instant::now(), relay.stats().folded));
+        let is_behind = state.is_connected && self.counted.1 - before >= BEHIND_FOLDS;
+        let kept_up = if is_behind { 0 } else { self.kept_up.saturating_add(1) };
+        std::mem::replace(&mut self.kept_up, kept_up) >= 10 && is_behind
+    }
+}

@@ -1,0 +1,115 @@
+//! Where a hub writes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use usot_alloc::pose::{Encoding, RelayOptions};
+
+use crate::transport::{Endpoint, parse_baud};
+
+/// A datagram of a wire that has no frames of its own fits an Ethernet frame.
+const DATAGRAM_LEN: usize = 1400;
+const LIVE_REFRESH: u16 = 60;
+
+/// An [`Endpoint`] to write to, and what holds for it alone.
+///
+/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES` and `?baud=N`, joined by `&`.
+///
+/// ```
+/// use usot_std::pose::{Encoding, Output};
+///
+/// let radio: Output = "tcp://bridge.local:23?as=beacon&mtu=32&baud=57600".parse()?;
+/// assert_eq!((radio.encoding, radio.mtu, radio.baud), (Some(Encoding::Beacon), Some(32), Some(57_600)));
+/// # Ok::<(), String>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// Where the bytes go.
+    pub endpoint: Endpoint,
+    /// The wire, whatever the relay's options say.
+    pub encoding: Option<Encoding>,
+    /// The most bytes in a frame of the beacon or in a datagram, likewise.
+    pub mtu: Option<usize>,
+    /// Writes no faster than a serial line of this speed carries. A serial port always has one.
+    pub baud: Option<u32>,
+    /// A file that exists may be overwritten.
+    pub overwrites: bool,
+}
+
+impl From<Endpoint> for Output {
+    fn from(endpoint: Endpoint) -> Self {
+        let baud = if let Endpoint::Serial { baud, .. } = endpoint { Some(baud) } else { None };
+        Self { endpoint, encoding: None, mtu: None, baud, overwrites: false }
+    }
+}
+
+impl FromStr for Output {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |text: &str| text.parse::<Endpoint>().map_err(|error| error.to_string());
+        let live = text
+            .rsplit_once('?')
+            .filter(|(address, _)| parse(address).is_ok_and(|it| it.is_live()));
+        // A pipe's name may have a question mark of its own.
+        let Some((address, query)) =
+            live.filter(|(it, query)| !it.starts_with("pipe:") || query.contains('='))
+        else {
+            return parse(text).map(Self::from);
+        };
+        let mut output = Self::from(parse(address)?);
+        for setting in query.split('&') {
+            let mtu = setting.strip_prefix("mtu=").and_then(|bytes| bytes.parse().ok());
+            if let Some(wire) = setting.strip_prefix("as=") {
+                output.encoding = Some(wire.parse().map_err(|it| format!("?as: {it}"))?);
+            } else if let Some(bytes @ 1..) = mtu {
+                output.mtu = Some(bytes);
+            } else if let Some(baud) = parse_baud(setting) {
+                output.baud = Some(baud);
+            } else {
+                return Err(format!("expected ?as=WIRE, ?mtu=BYTES or ?baud=N, not {setting:?}"));
+            }
+        }
+        if let (Endpoint::Serial { baud, .. }, Some(named)) = (&mut output.endpoint, output.baud) {
+            *baud = named;
+        }
+        Ok(output)
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.endpoint.fmt(f)
+    }
+}
+
+impl Output {
+    /// The wire, where `general` is the one asked for all outputs. Datagrams are the beacon by default.
+    pub fn encoding_or(&self, general: Option<Encoding>) -> Encoding {
+        let usual = if self.is_datagrams() { Encoding::Beacon } else { Encoding::Usot };
+        self.encoding.or(general).unwrap_or(usual)
+    }
+
+    /// `options`, as they hold here. A wire that may lose bytes is refreshed by default.
+    pub(super) fn adapt(&self, mut options: RelayOptions) -> RelayOptions {
+        options.encoding = self.encoding.unwrap_or(options.encoding);
+        options.mtu = self.mtu.or(options.mtu);
+        let is_framed = options.encoding != Encoding::Usot && self.endpoint.is_live();
+        let may_lose = is_framed || self.baud.is_some() || self.is_datagrams();
+        options.refresh.get_or_insert(if may_lose { LIVE_REFRESH } else { 0 });
+        options
+    }
+
+    pub(super) const fn is_datagrams(&self) -> bool {
+        matches!(self.endpoint, Endpoint::Udp(_))
+    }
+
+    /// How much goes in one datagram. A frame of the beacon goes alone, unless there is room for more.
+    pub(super) fn datagram_len(&self, options: Option<&RelayOptions>) -> Option<usize> {
+        let is_beacon = options.is_some_and(|options| options.encoding == Encoding::Beacon);
+        let usual = if is_beacon { 250 } else { DATAGRAM_LEN };
+        let mtu = options.and_then(|options| options.mtu).or(self.mtu);
+        self.is_datagrams().then_some(mtu.unwrap_or(usual))
+    }
+}

@@ -1,0 +1,306 @@
+//! The thread of a hub, and the handle to it.
+
+use std::collections::HashSet;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use usot_alloc::pose::{RelayNote, Step, Timed};
+
+use super::outlet::Outlet;
+use super::view::{HubSummary, Outcome, View};
+use crate::source::{Event, Follower, Notice};
+use crate::transport::Endpoint;
+use crate::transport::connection::TICK;
+
+/// How long the last bytes may take once it is time to stop.
+const GRACE: Duration = Duration::from_secs(1);
+const VIEW_PERIOD: Duration = Duration::from_millis(40);
+/// A paced source that has waited this long for an output does not hurry to make it up.
+const LONG_WAIT: Duration = Duration::from_millis(250);
+
+#[derive(Debug, Default)]
+struct Shared {
+    is_stopping: AtomicBool,
+    is_watched: AtomicBool,
+    position: AtomicU64,
+    view: Mutex<Arc<View>>,
+}
+
+/// A [`Hub`](super::Hub) at work on threads of its own. Dropping it stops it.
+#[derive(Debug)]
+pub struct Running {
+    shared: Arc<Shared>,
+    notices: Receiver<Notice>,
+    thread: Option<JoinHandle<HubSummary>>,
+}
+
+impl Running {
+    pub(super) fn start(
+        follower: Follower,
+        outlets: Vec<Outlet>,
+        channel: (SyncSender<Notice>, Receiver<Notice>),
+    ) -> Self {
+        let shared = Arc::<Shared>::default();
+        let (notices, receiver) = channel;
+        let (told, viewed) = (HashSet::new(), Instant::now());
+        let turning = Turning {
+            follower,
+            outlets,
+            shared: Arc::clone(&shared),
+            notices,
+            told,
+            viewed,
+            has_begun: false,
+            has_failed: false,
+        };
+        Self { shared, notices: receiver, thread: Some(std::thread::spawn(move || turning.run())) }
+    }
+
+    /// The next notice, as soon as there is one or `timeout` has passed. A live source never waits
+    /// for these to be read, and beyond 1,024 they are lost.
+    pub fn notice(&self, timeout: Duration) -> Option<Notice> {
+        match self.notices.recv_timeout(timeout) {
+            Err(RecvTimeoutError::Disconnected) => None,
+            notice => notice.ok(),
+        }
+    }
+
+    /// Whether the source has ended, or the hub was stopped, and the outputs are closed.
+    pub fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// The level and the peers. From the first call on it is renewed 25 times a second.
+    pub fn view(&self) -> Arc<View> {
+        self.shared.is_watched.store(true, Relaxed);
+        Arc::clone(&self.shared.view.lock())
+    }
+
+    /// How many bytes of a stream have been read.
+    pub fn position(&self) -> u64 {
+        self.shared.position.load(Relaxed)
+    }
+
+    /// Stops reading. The outputs get a second to take what they have been given.
+    pub fn stop(&self) {
+        self.shared.is_stopping.store(true, Relaxed);
+    }
+
+    /// Waits for the end, and gives `report` every notice that is left.
+    pub fn finish(mut self, mut report: impl FnMut(Notice)) -> HubSummary {
+        while !self.has_ended() {
+            self.notice(TICK).into_iter().for_each(&mut report);
+        }
+        self.notices.try_iter().for_each(report);
+        let joined = self.thread.take().expect("only this takes the thread").join();
+        joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.stop();
+        while !self.has_ended() {
+            self.notice(TICK);
+        }
+    }
+}
+
+struct Turning {
+    follower: Follower,
+    outlets: Vec<Outlet>,
+    shared: Arc<Shared>,
+    notices: SyncSender<Notice>,
+    /// Each peer's relay has the same to say.
+    told: HashSet<String>,
+    viewed: Instant,
+    has_begun: bool,
+    has_failed: bool,
+}
+
+impl Turning {
+    fn run(mut self) -> HubSummary {
+        let error = self.follow().err();
+        // A source that has failed before its first step leaves no file, and harms none.
+        if error.is_none() && (self.has_begun || !self.has_failed) {
+            self.outlets.iter_mut().for_each(|outlet| outlet.finish(&self.follower));
+            self.tell_notes();
+            self.drain();
+        }
+        self.show();
+        let outcome = |outlet: Outlet| Outcome {
+            stats: outlet.stats(),
+            endpoint: outlet.output.endpoint,
+            error: outlet.error,
+        };
+        HubSummary {
+            follower: self.follower,
+            error,
+            outputs: self.outlets.into_iter().map(outcome).collect(),
+        }
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.shared.is_stopping.load(Relaxed)
+    }
+
+    fn follow(&mut self) -> io::Result<()> {
+        let mut has_stopped = false;
+        loop {
+            let has_no_use =
+                !self.outlets.is_empty() && self.outlets.iter().all(|it| it.error.is_some());
+            if has_no_use {
+                return Ok(());
+            }
+            if self.is_stopping() && !std::mem::replace(&mut has_stopped, true) {
+                self.follower.stop()?;
+            }
+            self.wait_for_outputs();
+            match self.follower.advance()? {
+                Some(Event::Step(timed)) => self.give(Some(&timed)),
+                Some(Event::Notice(notice)) => {
+                    self.has_failed |= notice.is_fault();
+                    self.tell(notice);
+                }
+                Some(Event::Idle) => {
+                    self.tend();
+                    self.give(None);
+                }
+                None => break,
+            }
+        }
+        let is_relaying = self.outlets.iter().any(|outlet| outlet.is_relay);
+        if let Some(source @ Endpoint::Tcp(_)) =
+            self.follower.endpoint().filter(|_| is_relaying && !has_stopped)
+        {
+            self.tell(Notice::Lost(source.clone(), "it has closed the connection".into()));
+        }
+        Ok(())
+    }
+
+    fn give(&mut self, timed: Option<&Timed>) {
+        self.has_begun |= timed.is_some_and(|timed| !matches!(timed.step, Step::Damage));
+        self.outlets.iter_mut().for_each(|outlet| outlet.take(timed, &self.follower));
+        self.tell_notes();
+    }
+
+    fn tend(&mut self) {
+        let has_others = self.outlets.len() > 1;
+        for outlet in
+            self.outlets.iter_mut().filter(|outlet| outlet.error.is_none() || !outlet.is_reported)
+        {
+            outlet.tend();
+            if let Some(error) = outlet.error.as_ref().filter(|_| has_others) {
+                outlet.is_reported = true;
+                let _ = self
+                    .notices
+                    .try_send(Notice::Failed(outlet.output.endpoint.clone(), error.to_string()));
+            }
+        }
+        self.shared.position.store(self.follower.position(), Relaxed);
+        if self.shared.is_watched.load(Relaxed) && self.viewed.elapsed() >= VIEW_PERIOD {
+            self.show();
+        }
+    }
+
+    /// A source that can wait does so for an output that leaves nothing out. A file that is not
+    /// paced waits for any, and one that is for each to have a peer.
+    fn wait_for_outputs(&mut self) {
+        let Some(source) = self.follower.endpoint() else { return };
+        let can_wait = !source.is_live() || self.outlets.len() == 1;
+        let (is_paced, began) = (self.follower.options().speed.is_some(), Instant::now());
+        let is_hurried = !is_paced && !self.follower.options().is_live;
+        let is_ready = |outlet: &Outlet, has_begun: bool| match outlet.is_latest() {
+            false => !can_wait || outlet.has_caught_up(),
+            true if is_hurried => outlet.has_caught_up(),
+            true => has_begun || !is_paced || outlet.has_peer(),
+        };
+        while !self.is_stopping() && !self.outlets.iter().all(|it| is_ready(it, self.has_begun)) {
+            if !self.outlets.iter().all(Outlet::has_peer) {
+                std::thread::sleep(TICK / 5);
+            }
+            self.tend();
+            self.give(None);
+        }
+        if began.elapsed() > LONG_WAIT {
+            self.follower.resume();
+        }
+    }
+
+    /// Only an output that leaves nothing out may take as long as it likes.
+    fn drain(&mut self) {
+        let options = self.follower.options();
+        let is_hurried = options.speed.is_none() && !options.is_live;
+        let mut deadline = None;
+        for at in 0..self.outlets.len() {
+            loop {
+                let is_stopping = self.is_stopping();
+                let outlet = &mut self.outlets[at];
+                if !outlet.has_peer() {
+                    outlet.tend();
+                }
+                outlet.close();
+                let has_ended = outlet.has_ended();
+                if has_ended && (outlet.has_peer() || outlet.is_latest() || is_stopping) {
+                    break;
+                } else if has_ended {
+                    std::thread::sleep(TICK);
+                }
+                let is_disk =
+                    matches!(&outlet.output.endpoint, Endpoint::File(path) if path.is_file());
+                let is_limited = is_stopping && !is_disk || outlet.is_latest() && !is_hurried;
+                if is_limited && Instant::now() > *deadline.get_or_insert(Instant::now() + GRACE) {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn tell(&self, notice: Notice) {
+        if self.follower.options().is_live {
+            let _ = self.notices.try_send(notice);
+        } else {
+            let _ = self.notices.send(notice);
+        }
+    }
+
+    fn tell_notes(&mut self) {
+        let notes: Vec<_> =
+            self.outlets.iter_mut().flat_map(|outlet| outlet.notes.drain(..)).collect();
+        for note in notes {
+            if self.told.len() < 1000 && self.told.insert(note.to_string()) {
+                let advice = match (&note, self.follower.level().catalog()) {
+                    (RelayNote::Missing(error), Some(catalog)) => {
+                        Some(catalog.advise(error.clone())).filter(|it| it != error)
+                    }
+                    _ => None,
+                };
+                self.tell(Notice::Relay(note));
+                advice.into_iter().for_each(|advice| self.tell(Notice::Advice(advice.to_string())));
+            }
+        }
+    }
+
+    fn show(&mut self) {
+        let follower = &self.follower;
+        #[cfg(feature = "editor")]
+        let is_polling = follower
+            .observer()
+            .is_some_and(|it| matches!(it.state(), crate::editor::State::Polling(_)));
+        #[cfg(not(feature = "editor"))]
+        let is_polling = false;
+        let view = View {
+            level: follower.level().clone(),
+            now: follower.now(),
+            discarded_bytes: follower.discarded_bytes(),
+            is_polling,
+            peers: self.outlets.iter().flat_map(Outlet::peers).collect(),
+        };
+        (*self.shared.view.lock(), self.viewed) = (Arc::new(view), Instant::now());
+    }
+}

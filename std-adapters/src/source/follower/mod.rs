@@ -1,0 +1,389 @@
+//! Any source, as a level that is kept current.
+
+#[cfg(feature = "editor")]
+mod editor;
+mod options;
+mod pace;
+mod stream;
+
+use std::collections::VecDeque;
+use std::io;
+use std::mem::{Discriminant, discriminant, replace};
+use std::time::{Duration, SystemTime};
+
+use usot_alloc::pose::{Gaps, Level, Step, Timed};
+
+pub use self::options::FollowOptions;
+
+use self::pace::Pace;
+use self::stream::StreamFeed;
+use super::notice::Notice;
+use crate::source::format::Format;
+use crate::source::steps::Steps;
+use crate::transport::connection::TICK;
+use crate::transport::{Endpoint, OpenError, Source};
+use usot_alloc::stream::Refusal;
+use usot_alloc::time::Instant;
+
+/// Between two laps, so that a recording of one packet is no flood.
+const LAP_PAUSE: Duration = Duration::from_millis(17);
+
+/// What a [`Follower`] has next.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// The level has taken this step.
+    Step(Timed),
+    /// Something to tell a person.
+    Notice(Notice),
+    /// All that has come has been given. It is the time to flush, to ask for poses, or to stop.
+    Idle,
+}
+
+#[derive(Debug)]
+enum Feed {
+    Stream(Box<StreamFeed>),
+    #[cfg(feature = "editor")]
+    Editor(editor::EditorFeed),
+}
+
+/// Keeps a [`Level`] current from an editor, a stream on any wire, or a recording.
+///
+/// Call [`advance`](Self::advance) in a loop; it never waits for more than about 10 ms. Ask the
+/// [`level`](Self::level) for poses at [`now`](Self::now). To pass them on, give it to a
+/// [`Hub`](crate::pose::Hub).
+///
+/// ```no_run
+/// use usot_std::pose::Follower;
+///
+/// let mut follower = Follower::open(&"udp-listen://:7400".parse()?)?;
+/// while follower.advance()?.is_some() {
+///     match follower.level().pose("head", follower.now()) {
+///         Ok(head) => println!("{}, {:?} old", head.pose(), head.age()),
+///         Err(doubt) => println!("{doubt}"),
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Follower {
+    feed: Feed,
+    options: FollowOptions,
+    steps: Steps,
+    gaps: Gaps,
+    level: Level,
+    pace: Pace,
+    started: SystemTime,
+    notices: VecDeque<Notice>,
+    /// A step that is waiting for its time.
+    due: Option<Timed>,
+    /// The time at which this lap began, and that of the last step passed over in it.
+    lap_began: Instant,
+    passed_over: Option<Instant>,
+    latest: Instant,
+    has_given: bool,
+    /// A run of packets refused for one reason is reported once.
+    refusing: Option<Discriminant<Refusal>>,
+    has_told_of_second_sender: bool,
+    is_idle: bool,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    Reading,
+    /// The input is over, and what it held is being given. Then a link may be left in doubt.
+    Ending {
+        is_in_doubt: bool,
+    },
+    Ended,
+}
+
+impl Follower {
+    /// Follows a stream [in real time](FollowOptions::in_real_time).
+    pub fn open(endpoint: &Endpoint) -> Result<Self, OpenError> {
+        Ok(Self::of_source(Source::open(endpoint)?, FollowOptions::in_real_time(endpoint)))
+    }
+
+    /// Follows a stream in any way.
+    pub fn of_source(source: Source, options: FollowOptions) -> Self {
+        Self::new(
+            Pace::new(options.speed),
+            Feed::Stream(Box::new(StreamFeed::new(source, options))),
+            options,
+        )
+    }
+
+    /// Observes an editor. Dropping the follower stops the observation.
+    #[cfg(feature = "editor")]
+    pub fn of_editor(
+        editor: crate::editor::Editor,
+        options: crate::editor::ObservationOptions,
+    ) -> Self {
+        // The observer's clock starts right after this one.
+        let pace = Pace::new(None);
+        let feed = Feed::Editor(editor::EditorFeed::new(editor, options));
+        Self::new(pace, feed, FollowOptions { is_live: true, ..FollowOptions::default() })
+    }
+
+    fn new(pace: Pace, feed: Feed, options: FollowOptions) -> Self {
+        Self {
+            feed,
+            options,
+            steps: Steps::default(),
+            gaps: Gaps::default(),
+            level: Level::new(),
+            pace,
+            started: SystemTime::now(),
+            notices: VecDeque::new(),
+            due: None,
+            lap_began: Instant::ZERO,
+            passed_over: None,
+            latest: Instant::ZERO,
+            has_given: false,
+            refusing: None,
+            has_told_of_second_sender: false,
+            is_idle: false,
+            stage: Stage::Reading,
+        }
+    }
+
+    /// The next event, or `None` once the source has ended. It fails if the source holds no actors,
+    /// or cannot be opened again for another lap.
+    pub fn advance(&mut self) -> io::Result<Option<Event>> {
+        loop {
+            if let Some(notice) = self.notices.pop_front() {
+                return Ok(Some(Event::Notice(notice)));
+            }
+            self.due = self.due.take().or_else(|| self.steps.timeline.pop());
+            if let Some(notice) = self.notice_before(self.due.as_ref().map(|timed| timed.offset)) {
+                return Ok(Some(Event::Notice(notice)));
+            }
+            let wait = match self.due.take() {
+                Some(timed) => match self.give(timed) {
+                    Ok(Some(timed)) => return Ok(Some(Event::Step(timed))),
+                    Ok(None) => continue,
+                    Err(wait) => Some(wait),
+                },
+                None => None,
+            };
+            // Each wait has an idle event on either side, unless it ends in another event.
+            if !replace(&mut self.is_idle, true) {
+                return Ok(Some(Event::Idle));
+            }
+            self.is_idle = false;
+            match (wait, self.stage) {
+                (Some(wait), _) => std::thread::sleep(wait.min(TICK)),
+                (None, Stage::Reading) => self.read()?,
+                (None, Stage::Ending { is_in_doubt }) => self.end_lap(is_in_doubt)?,
+                (None, Stage::Ended) => {
+                    self.is_idle = true;
+                    return Ok(None);
+                }
+            }
+        }
+    }
+
+    /// Stops reading. [`advance`](Self::advance) then gives what was held back, and ends.
+    pub fn stop(&mut self) -> io::Result<()> {
+        self.options.is_looping = false;
+        if self.pace.is_paced() {
+            self.cut_off();
+            self.stage = Stage::Ended;
+        }
+        self.end_input()
+    }
+
+    /// A stream's notices keep their places among its steps.
+    fn notice_before(&mut self, offset: Option<u64>) -> Option<Notice> {
+        let notices = &mut self.stream_mut()?.notices;
+        notices.front().filter(|(at, _)| offset.is_none_or(|offset| *at <= offset))?;
+        notices.pop_front().map(|(_, notice)| notice)
+    }
+
+    fn stream_mut(&mut self) -> Option<&mut StreamFeed> {
+        match &mut self.feed {
+            Feed::Stream(feed) => Some(feed),
+            #[cfg(feature = "editor")]
+            Feed::Editor(_) => None,
+        }
+    }
+
+    /// Drops all that has been read and not given.
+    fn cut_off(&mut self) {
+        (self.due, self.steps.timeline) = Default::default();
+        self.stream_mut().into_iter().for_each(|feed| feed.notices.clear());
+    }
+
+    fn read(&mut self) -> io::Result<()> {
+        let is_open = match &mut self.feed {
+            Feed::Stream(feed) => feed.read(&mut self.steps, self.pace.clock)?,
+            #[cfg(feature = "editor")]
+            Feed::Editor(feed) => feed.read(&mut self.steps, &mut self.notices),
+        };
+        if is_open { Ok(()) } else { self.end_input() }
+    }
+
+    fn end_input(&mut self) -> io::Result<()> {
+        if self.stage == Stage::Reading {
+            let is_in_doubt = match &mut self.feed {
+                Feed::Stream(feed) => feed.end(&mut self.steps, self.pace.clock)?,
+                #[cfg(feature = "editor")]
+                Feed::Editor(_) => false,
+            };
+            self.stage = Stage::Ending { is_in_doubt };
+        }
+        Ok(())
+    }
+
+    fn end_lap(&mut self, is_in_doubt: bool) -> io::Result<()> {
+        self.stage = Stage::Ended;
+        if is_in_doubt {
+            self.level.invalidate();
+        }
+        if let (Some(end), false) = (self.passed_over, self.has_given) {
+            self.notices.push_back(Notice::TooShort(end.duration_since(self.lap_began)));
+        }
+        let Some(endpoint) = self.endpoint().filter(|_| self.options.is_looping && self.has_given)
+        else {
+            return Ok(());
+        };
+        let source = Source::open(endpoint).map_err(io::Error::other)?;
+        self.feed = Feed::Stream(Box::new(StreamFeed::new(source, self.options)));
+        (self.steps, self.stage) = (Steps::default(), Stage::Reading);
+        self.lap_began =
+            self.latest + LAP_PAUSE.mul_f64(self.options.speed.unwrap_or(1.0).min(1e6));
+        if !self.pace.is_paced() {
+            std::thread::sleep(LAP_PAUSE);
+        }
+        self.due = Some(Timed::new(Step::Lap, Instant::ZERO));
+        Ok(())
+    }
+
+    /// Gives the step if it is in the range and its time has come, or else says how long that takes.
+    fn give(&mut self, mut timed: Timed) -> Result<Option<Timed>, Duration> {
+        let in_lap = timed.time.duration_since(Instant::ZERO);
+        let (time, is_lap) = (self.lap_began + in_lap, matches!(timed.step, Step::Lap));
+        if self.options.to.is_some_and(|to| in_lap > to) {
+            self.cut_off();
+            self.stage = Stage::Ending { is_in_doubt: false };
+            if self.passed_over.is_none() {
+                return Ok(None);
+            }
+        } else if in_lap < self.options.from && !is_lap {
+            timed.time = time;
+            self.take(&mut timed);
+            self.passed_over = Some(time);
+            return Ok(None);
+        }
+        if let Some(time) = self.passed_over.take() {
+            self.pace.set(self.lap_began + self.options.from);
+            (self.due, self.has_given) = (Some(timed), true);
+            return Ok(Some(Timed::new(Step::Opening, time)));
+        }
+        let wait = self.pace.wait_for(time);
+        if !wait.is_zero() {
+            self.due = Some(timed);
+            return Err(wait);
+        }
+        (timed.time, self.latest, self.has_given, self.is_idle) = (time, time, true, false);
+        self.take(&mut timed);
+        Ok(Some(timed))
+    }
+
+    fn take(&mut self, timed: &mut Timed) {
+        self.gaps.mend(timed, &self.level);
+        let refusal = self.level.take(timed).err();
+        match timed.step {
+            Step::Packet(_) | Step::Catalog(..) => {
+                let before = replace(&mut self.refusing, refusal.as_ref().map(discriminant));
+                let news = refusal.filter(|_| before != self.refusing);
+                self.notices.extend(news.map(|refusal| Notice::Refused(timed.offset, refusal)));
+            }
+            Step::Poses(_)
+                if timed.is_stray && !replace(&mut self.has_told_of_second_sender, true) =>
+            {
+                self.notices.push_back(Notice::SecondSender);
+            }
+            Step::Restart => self.notices.push_back(Notice::Restarted),
+            _ => {}
+        }
+    }
+
+    /// Where every actor is.
+    pub const fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// For its patience and its smoothing.
+    pub const fn level_mut(&mut self) -> &mut Level {
+        &mut self.level
+    }
+
+    /// The time, on the clock of the steps. In a file that is not paced, it is that of the last one.
+    pub fn now(&self) -> Instant {
+        if self.options.is_live && self.steps.recorded.is_none() {
+            self.pace.clock.now()
+        } else {
+            self.pace.now(self.options.is_live)
+        }
+    }
+
+    /// When the time of the steps was 0, if the source is a recording.
+    pub fn recorded_start(&self) -> Option<SystemTime> {
+        self.steps.recorded.map(|(first, _)| first)
+    }
+
+    /// A step's time on the wall's clock. Setting that clock while following changes nothing.
+    pub fn wall_time(&self, time: Instant) -> SystemTime {
+        let start = self.recorded_start().unwrap_or(self.started);
+        start.checked_add(self.steps.exact(time)).unwrap_or(start)
+    }
+
+    fn stream(&self) -> Option<&StreamFeed> {
+        match &self.feed {
+            Feed::Stream(feed) => Some(feed),
+            #[cfg(feature = "editor")]
+            Feed::Editor(_) => None,
+        }
+    }
+
+    /// What is read, unless it is an editor.
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        self.stream().map(|feed| &feed.endpoint)
+    }
+
+    /// The stream's format, once that is known.
+    pub fn format(&self) -> Option<Format> {
+        self.stream()?.reader.format()
+    }
+
+    /// How many bytes of a stream have been read.
+    pub fn position(&self) -> u64 {
+        self.stream().map_or(0, |feed| feed.position)
+    }
+
+    /// How many of them belonged to nothing sound.
+    pub fn discarded_bytes(&self) -> u64 {
+        match &self.feed {
+            Feed::Stream(feed) => feed.reader.discarded_bytes(),
+            #[cfg(feature = "editor")]
+            Feed::Editor(feed) => feed.observer.stats().discarded_bytes,
+        }
+    }
+
+    /// The observer, if the source is an editor.
+    #[cfg(feature = "editor")]
+    pub const fn observer(&self) -> Option<&crate::editor::Observer> {
+        if let Feed::Editor(feed) = &self.feed { Some(&feed.observer) } else { None }
+    }
+
+    pub(crate) const fn options(&self) -> &FollowOptions {
+        &self.options
+    }
+
+    /// Goes on from the latest step, after a wait that was not the source's.
+    pub(crate) fn resume(&mut self) {
+        self.pace.resume();
+    }
+}
