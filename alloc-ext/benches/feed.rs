@@ -1,12 +1,9 @@
 //! Reading a feed header, against `serde_json::Value` on the same bytes.
 
-#[path = "../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::hint::black_box;
 
-use support::Bench;
 use usot_alloc::feed::Header;
+use usot_testing::bench::Bench;
 
 fn main() {
     let usual = include_str!("../../fixtures/feed/header.json");

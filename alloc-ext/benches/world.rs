@@ -1,16 +1,13 @@
 //! From a snapshot's JSON to the bytes of a scene delta, as the world grows.
 
-#[path = "../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::hint::black_box;
 
-use support::Bench;
 use usot_alloc::io::Drain;
 use usot_alloc::scene::{Publisher, PublisherOptions, SeesAll, Session};
 use usot_alloc::storage::Heap;
 use usot_alloc::time::Instant;
 use usot_alloc::world::{Layout, Stage, World};
+use usot_testing::bench::Bench;
 
 /// An HTTP body in the server's style, which repeats each placement in the entity's state. The
 /// first `moved` entities are shifted.

@@ -1,15 +1,13 @@
 //! What a delta costs in a small scene and in the largest, and how fast a snapshot commits.
 
-mod support;
-
 use std::hint::black_box;
 
-use support::Bench;
 use usot_codec::io::{Drain, Fill};
 use usot_codec::scene::*;
 use usot_codec::space::{Color, Quat, Transform, Vec3};
 use usot_codec::storage::Borrowed;
 use usot_codec::time::Instant;
+use usot_testing::bench::Bench;
 
 const PER_TILE: u64 = 4;
 const DELTAS: usize = 4096;

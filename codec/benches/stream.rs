@@ -1,12 +1,10 @@
 //! The stream's hot paths, each beside a `memcpy` of the same bytes. See `docs/performance.md`.
 
-mod support;
-
 use std::hint::black_box;
 
-use support::Bench;
 use usot_codec::storage::Borrowed;
 use usot_codec::stream::*;
+use usot_testing::bench::Bench;
 
 const SEQUENCE: std::ops::Range<usize> = 24..32;
 

@@ -1,7 +1,5 @@
 //! Math, identifiers, queues, budgets and the error.
 
-mod support;
-
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::rc::Rc;
 use std::time::Duration;
@@ -88,7 +86,7 @@ fn an_origin_keeps_a_far_actor_exact() {
 }
 
 proptest! {
-    #![proptest_config(support::seeded(500))]
+    #![proptest_config(usot_testing::seeded(500))]
 
     #[test]
     fn a_rotator_comes_back_as_the_same_rotation(

@@ -1,3 +1,7 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| usot_fuzz::feed_recording(input));
+use usot_testing::feed;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    feed::recording_holds(input);
+});

@@ -1,12 +1,7 @@
 #![no_main]
 
-#[path = "../../codec/tests/pose/hostile/mod.rs"]
-mod hostile;
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../codec/tests/pose/promise/mod.rs"]
-mod promise;
-
 use arbitrary::Unstructured;
+use usot_testing::hostile;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     hostile::receiving::any_bytes(input);

@@ -1,3 +1,8 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| usot_fuzz::scene_edits(input));
+use arbitrary::Unstructured;
+use usot_testing::scene::session;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let _ = session::replica_follows(Unstructured::new(input));
+});

@@ -1,3 +1,7 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| usot_fuzz::scene_replica(input));
+use usot_testing::scene::session;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    session::any_entries_commit_or_change_nothing(input);
+});

@@ -1,13 +1,9 @@
 #![no_main]
 
-#[path = "../../codec/tests/link/build.rs"]
-mod build;
-#[path = "../../codec/tests/link/model.rs"]
-mod model;
-
-use usot_codec as codec;
+use arbitrary::Unstructured;
+use usot_testing::link::model;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     model::survives(input);
-    let _ = model::never_wrong(arbitrary::Unstructured::new(input));
+    let _ = model::never_wrong(Unstructured::new(input));
 });

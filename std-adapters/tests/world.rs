@@ -1,16 +1,13 @@
 //! The world's client against loopback servers.
 
-#[path = "support/server.rs"]
-mod server;
-
 use std::io::Write;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use server::{Peer, Server, ignore};
 use tungstenite::Message;
 use usot_std::net::ConnectionError;
 use usot_std::world::*;
+use usot_testing::server::{Peer, Server, ignore};
 
 const TOKEN: &str = "open/sesame";
 

@@ -1,15 +1,12 @@
 //! What a program's logger can learn from the world's client. A logger is global, so this test has
 //! a process to itself.
 
-#[path = "support/server.rs"]
-mod server;
-
 use std::cell::RefCell;
 use std::time::Duration;
 
 use log::{Level, LevelFilter, Metadata, Record};
-use server::{Server, ignore};
 use usot_std::world::{Client, ClientError, ClientEvent, ClientOptions};
+use usot_testing::server::{Server, ignore};
 
 thread_local! {
     /// By thread, which leaves out the server's records.

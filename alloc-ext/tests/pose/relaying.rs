@@ -6,9 +6,9 @@ use fastrand::Rng;
 use usot_alloc::editor::WorldKind::{Editor, Play};
 use usot_alloc::pose::*;
 use usot_alloc::stream::{Packets, Revision};
+use usot_testing::promise::sources::messages;
 
 use crate::host::*;
-use crate::promise::sources::messages;
 
 const WIRES: [Encoding; 3] = [Encoding::Usot, Encoding::Link, Encoding::Beacon];
 

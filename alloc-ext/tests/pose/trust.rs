@@ -4,12 +4,12 @@ use fastrand::Rng;
 use usot_alloc::pose::*;
 use usot_alloc::stream::{Pose, Tolerance};
 use usot_alloc::time::Instant;
+use usot_testing::promise::channel::{Channel, Weather};
+use usot_testing::promise::sources::{MOST_ACTORS, Produced, Sent, Source, Upset, messages};
+use usot_testing::promise::world::{PERIOD, World};
+use usot_testing::promise::{STORM, Trial, device, run};
 
 use crate::host::Host;
-use crate::promise::channel::{Channel, Weather};
-use crate::promise::sources::{MOST_ACTORS, Produced, Sent, Source, Upset, messages};
-use crate::promise::world::{PERIOD, World};
-use crate::promise::{STORM, Trial, device, run};
 
 /// The relay's clock is ahead by the wire's longest jitter, so a sample goes on in its own tick.
 const LEAD: u64 = 17_500;

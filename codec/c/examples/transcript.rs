@@ -1,21 +1,17 @@
 //! Runs the end-to-end test of trust in Rust, and writes each call and answer to standard output,
 //! for `tests/replay.c`. A call is a letter, and then its arguments and answers as C has them.
 
-#[path = "../../tests/pose/promise/mod.rs"]
-#[expect(dead_code, reason = "it has its own devices")]
-mod promise;
-
 use std::cell::RefCell;
 use std::io::Write;
 use std::time::Duration;
 
-use promise::sources::{Produced, Sent, Source, Upset, messages};
-use promise::world::World;
-use promise::{Device, PATIENCE, Trial};
 use usot_c::result::Outcome;
 use usot_codec::pose::*;
 use usot_codec::stream::{ActorIndex, Pose};
 use usot_codec::time::Instant;
+use usot_testing::promise::sources::{Produced, Sent, Source, Upset, messages};
+use usot_testing::promise::world::World;
+use usot_testing::promise::{self, Device, PATIENCE, Trial};
 
 const ACTORS: usize = 8;
 

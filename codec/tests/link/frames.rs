@@ -1,7 +1,6 @@
 use usot_codec::frame::*;
 use usot_codec::io::{Drain, Fill, Input};
-
-use crate::model::unstuffed;
+use usot_testing::link::model::unstuffed;
 
 const USER: Kind = Kind::USER[0];
 

@@ -2,9 +2,8 @@
 
 use usot_codec::link::PackerOptions;
 use usot_codec::stream::*;
-
-use crate::model::Link;
-use crate::support::example_frames;
+use usot_testing::example_frames;
+use usot_testing::link::model::Link;
 
 macro_rules! fixture {
     ($name:literal) => {

@@ -4,8 +4,7 @@ use usot_codec::io::Drain;
 use usot_codec::link::*;
 use usot_codec::storage::{Borrowed, StorageError};
 use usot_codec::stream::{MAX_ACTORS, Packet};
-
-use crate::level::Level;
+use usot_testing::link::level::Level;
 
 static PACKER: Mutex<FixedPacker<MAX_ACTORS>> = Mutex::new(FixedPacker::new(PackerOptions::new()));
 static UNPACKER: Mutex<FixedUnpacker<MAX_ACTORS>> = Mutex::new(FixedUnpacker::new());
@@ -31,7 +30,7 @@ fn a_full_level_passes_through_statics_on_a_small_stack_with_no_allocation() {
 #[cfg(target_os = "linux")]
 #[test]
 fn statics_land_in_bss() {
-    use crate::support::is_in_bss;
+    use usot_testing::is_in_bss;
     static FRAMES: Mutex<(Framer, Deframer)> = Mutex::new((Framer::new(), Deframer::new()));
     assert!(is_in_bss(&PACKER) && is_in_bss(&UNPACKER) && is_in_bss(&FRAMES));
 }

@@ -1,11 +1,10 @@
 use usot_codec::io::Drain;
 use usot_codec::link::{Cause, Event, FixedPacker, FixedUnpacker, PackerOptions};
 use usot_codec::stream::*;
-
-use crate::build::{is_within, packet, pieces};
-use crate::level::Level;
-use crate::model::{Link, never_wrong, survives, unstuffed};
-use crate::support::fuzz_briefly;
+use usot_testing::fuzz_briefly;
+use usot_testing::link::build::{is_within, packet, pieces};
+use usot_testing::link::level::Level;
+use usot_testing::link::model::{Link, never_wrong, survives, unstuffed};
 
 fn numbered(sequence: u64, records: &[(u16, Pose)]) -> Vec<u8> {
     let records: Vec<_> =

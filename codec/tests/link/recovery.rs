@@ -2,10 +2,9 @@ use usot_codec::frame;
 use usot_codec::io::{Drain, Fill};
 use usot_codec::link::{Cause, Deframer, Event, Kind, PackerOptions};
 use usot_codec::stream::*;
-
-use crate::build::{packet, pieces};
-use crate::level::{Level, damaged};
-use crate::model::Link;
+use usot_testing::link::build::{packet, pieces};
+use usot_testing::link::level::{Level, damaged};
+use usot_testing::link::model::Link;
 
 fn refreshing<const N: usize>(period: u16) -> Link<N> {
     Link::new(PackerOptions::new().with_refresh_packets(period))

@@ -5,9 +5,8 @@ use usot_codec::link::{Deframer, Event, FixedPacker, FixedUnpacker, Framer, Kind
 use usot_codec::scene::*;
 use usot_codec::stream::Packet;
 use usot_codec::time::Instant;
-
-use crate::build::pieces;
-use crate::level::Level;
+use usot_testing::link::build::pieces;
+use usot_testing::link::level::Level;
 
 const GUARD: RecordId = RecordId::new(1);
 

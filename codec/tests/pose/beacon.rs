@@ -9,10 +9,10 @@ use usot_codec::space::{Quat, Transform, UnrealFrame, Vec3};
 use usot_codec::storage::Borrowed;
 use usot_codec::stream::{ActorIndex, Packets, Pose, Tolerance};
 use usot_codec::time::Instant;
+use usot_testing::promise::is_within;
+use usot_testing::promise::sources::messages;
 
 use crate::build::*;
-use crate::promise::is_within;
-use crate::promise::sources::messages;
 
 const COARSE: Tolerance = Tolerance { centimetres: 0.05, degrees: 0.25 };
 

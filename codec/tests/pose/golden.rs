@@ -8,11 +8,11 @@ use usot_codec::pose::*;
 use usot_codec::space::{Quat, UnrealFrame};
 use usot_codec::stream::{ActorIndex, Pose, Tolerance};
 use usot_codec::time::Instant;
+use usot_testing::example_frames;
+use usot_testing::promise::is_within;
+use usot_testing::promise::sources::messages;
 
 use crate::build::{ms, receiver, x_of};
-use crate::promise::is_within;
-use crate::promise::sources::messages;
-use crate::support::example_frames;
 
 macro_rules! fixture {
     ($name:literal) => {

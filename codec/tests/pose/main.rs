@@ -3,13 +3,9 @@
 mod beacon;
 mod build;
 mod golden;
-mod hostile;
 mod mishaps;
 mod motion;
-mod promise;
 mod receiving;
-#[path = "../support/mod.rs"]
-mod support;
 mod trust;
 
 fn upstream(path: &str) -> Vec<u8> {

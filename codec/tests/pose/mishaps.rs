@@ -5,11 +5,11 @@ use usot_codec::pose::Target::StableIndex;
 use usot_codec::pose::*;
 use usot_codec::stream::{ActorIndex, Epoch, Header, Pose, Revision, Tolerance};
 use usot_codec::time::Instant;
+use usot_testing::fuzz_briefly;
+use usot_testing::hostile;
+use usot_testing::promise::sources::messages;
 
 use crate::build::*;
-use crate::hostile;
-use crate::promise::sources::messages;
-use crate::support::fuzz_briefly;
 
 fn sender() -> FixedSender<1> {
     let mut sender = FixedSender::new(SenderOptions::new());

@@ -6,10 +6,10 @@ use fastrand::Rng;
 use usot_codec::pose::*;
 use usot_codec::stream::{Packets, Pose, Tolerance};
 use usot_codec::time::Instant;
+use usot_testing::promise::is_within;
+use usot_testing::promise::sources::messages;
 
 use crate::build::*;
-use crate::promise::is_within;
-use crate::promise::sources::messages;
 
 const fn millis(millis: u64) -> Duration {
     Duration::from_millis(millis)

@@ -9,9 +9,9 @@ use usot_codec::stream::{
     ActorIndex, Clocks, Epoch, FixedProducer, Flags, Header, Packet, Pose, ProducerOptions,
     Revision,
 };
+use usot_testing::promise::sources::messages;
 
 use crate::build::*;
-use crate::promise::sources::messages;
 
 /// Either wire, behind the same calls.
 struct Line {
@@ -268,7 +268,7 @@ fn borrowed_memory_of_the_stated_size_is_enough_and_nothing_is_allocated() {
 fn a_static_takes_no_flash() {
     use std::sync::Mutex;
 
-    use crate::support::is_in_bss;
+    use usot_testing::is_in_bss;
 
     static RAW: Mutex<FixedReceiver<Usot, 4>> = Mutex::new(FixedReceiver::new(Usot::new()));
     static LINK: Mutex<FixedReceiver<FixedLink<4>, 4>> =

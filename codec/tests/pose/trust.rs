@@ -4,10 +4,9 @@ use usot_codec::link::{Event, FixedUnpacker};
 use usot_codec::pose::{Beacon, FixedLink, SenderOptions, Usot};
 use usot_codec::stream::{ActorIndex, FixedTracker, Pose, Status};
 use usot_codec::time::Instant;
-
-use crate::promise::channel::Weather;
-use crate::promise::sources::{MOST_ACTORS, Produced, Sent, Source, Upset};
-use crate::promise::{Device, Trial, device, run};
+use usot_testing::promise::channel::Weather;
+use usot_testing::promise::sources::{MOST_ACTORS, Produced, Sent, Source, Upset};
+use usot_testing::promise::{Device, Trial, device, run};
 
 const SEEDS: u64 = 6;
 
@@ -76,7 +75,7 @@ impl Device for Naive {
         let is_trusted = unpacker.vouches_for(index) && tracker.status() == Status::Live;
         tracker
             .pose(index)
-            .filter(|_| is_trusted && now < self.1 + crate::promise::PATIENCE)
+            .filter(|_| is_trusted && now < self.1 + usot_testing::promise::PATIENCE)
             .map(|pose| (pose, self.1))
     }
 }

@@ -1,8 +1,7 @@
 use usot_codec::scene::*;
 use usot_codec::space::{Color, Transform, Vec3};
 use usot_codec::storage::{Borrowed, StorageError};
-
-use crate::session::{SmallScene, prop};
+use usot_testing::scene::session::{SmallScene, prop};
 
 #[test]
 fn resource_names_follow_the_upstream_rules() {

@@ -4,9 +4,8 @@ use usot_codec::io::Drain;
 use usot_codec::scene::*;
 use usot_codec::space::{Transform, Vec3};
 use usot_codec::time::Instant;
-
-use crate::session::*;
-use crate::support::fuzz_briefly;
+use usot_testing::fuzz_briefly;
+use usot_testing::scene::session::*;
 
 const NOW: Instant = Instant::ZERO;
 

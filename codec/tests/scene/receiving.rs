@@ -1,10 +1,10 @@
 use usot_codec::io::{Drain, Fill};
 use usot_codec::scene::*;
 use usot_codec::time::Instant;
+use usot_testing::scene::plain::Plain;
+use usot_testing::scene::session::*;
 
-use crate::plain::Plain;
 use crate::publishing::lift;
-use crate::session::*;
 
 /// A split snapshot, deltas of both forms, a visibility reset and a second snapshot, each with the
 /// scene that it leaves.
@@ -191,5 +191,5 @@ fn statics_land_in_bss() {
     static PUBLISHER: std::sync::Mutex<SmallPublisher> =
         std::sync::Mutex::new(SmallPublisher::new(PublisherOptions::new()));
     static REPLICA: std::sync::Mutex<SmallReplica> = std::sync::Mutex::new(SmallReplica::new());
-    assert!(crate::support::is_in_bss(&REPLICA) && crate::support::is_in_bss(&PUBLISHER));
+    assert!(usot_testing::is_in_bss(&REPLICA) && usot_testing::is_in_bss(&PUBLISHER));
 }

@@ -3,10 +3,9 @@ use std::time::Duration;
 use arbitrary::Unstructured;
 use usot_codec::stream::*;
 use usot_codec::time::Instant;
-
-use crate::build::*;
-use crate::model::{PlainTracker, some_records};
-use crate::support::fuzz_briefly;
+use usot_testing::fuzz_briefly;
+use usot_testing::stream::build::*;
+use usot_testing::stream::model::{PlainTracker, some_records};
 
 const PATIENCE: Duration = Duration::from_millis(100);
 

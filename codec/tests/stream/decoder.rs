@@ -1,10 +1,9 @@
 use proptest::prelude::*;
 use usot_codec::io::Fill;
 use usot_codec::stream::*;
-
-use crate::build::*;
-use crate::model::{self, Outcome, decode};
-use crate::support::{fuzz_briefly, seeded};
+use usot_testing::stream::build::*;
+use usot_testing::stream::model::{self, Outcome, decode};
+use usot_testing::{fuzz_briefly, seeded};
 
 fn packets(outcomes: Vec<Outcome>) -> Vec<Vec<u8>> {
     outcomes.into_iter().flatten().map(|(_, bytes)| bytes).collect()

@@ -1,9 +1,8 @@
 use proptest::num::{f32 as narrow, f64 as wide};
 use proptest::prelude::*;
 use usot_codec::stream::*;
-
-use crate::build::*;
-use crate::support::seeded;
+use usot_testing::seeded;
+use usot_testing::stream::build::*;
 
 #[test]
 fn the_layout_is_that_of_the_contract() {

@@ -3,8 +3,7 @@ use std::collections::VecDeque;
 use embedded_io::ErrorKind;
 use usot_codec::io::{Drain, Fill, Input};
 use usot_codec::stream::*;
-
-use crate::build::*;
+use usot_testing::stream::build::*;
 
 /// Moves at most seven bytes a call, and every other call none at all.
 #[derive(Default)]

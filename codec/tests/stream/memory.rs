@@ -3,8 +3,7 @@ use std::sync::Mutex;
 use usot_codec::io::{Drain, Fill};
 use usot_codec::storage::{Borrowed, StorageError};
 use usot_codec::stream::*;
-
-use crate::build::*;
+use usot_testing::stream::build::*;
 
 static DECODER: Mutex<FixedDecoder<MAX_ACTORS>> = Mutex::new(FixedDecoder::new());
 static TRACKER: Mutex<FixedTracker<MAX_ACTORS>> = Mutex::new(FixedTracker::new());
@@ -34,7 +33,7 @@ fn a_full_level_passes_through_statics_on_a_small_stack_with_no_allocation() {
 #[cfg(target_os = "linux")]
 #[test]
 fn statics_land_in_bss() {
-    use crate::support::is_in_bss;
+    use usot_testing::is_in_bss;
     assert!(is_in_bss(&DECODER) && is_in_bss(&TRACKER) && is_in_bss(&PRODUCER));
 }
 

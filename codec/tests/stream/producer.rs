@@ -1,9 +1,8 @@
 use proptest::prelude::*;
 use usot_codec::io::{Drain, Fill};
 use usot_codec::stream::*;
-
-use crate::build::*;
-use crate::support::seeded;
+use usot_testing::seeded;
+use usot_testing::stream::build::*;
 
 const ACTORS: usize = 6;
 type Source = FixedProducer<ACTORS>;
@@ -109,7 +108,7 @@ fn what_cannot_be_sent_is_refused_at_once() {
     assert_eq!(producer.sample(timeless), Err(ProducerError::Header(Cause::Clock)));
     let again = producer.install(epoch(1, 1), [at(1.0)]);
     assert_eq!(again, Err(CatalogError::OldRevision { last: Revision(1) }));
-    assert_eq!(sample(&mut producer), []);
+    assert!(sample(&mut producer).is_empty());
 }
 
 #[derive(Clone, Debug)]

@@ -1,8 +1,7 @@
 use usot_codec::stream::*;
-
-use crate::build::*;
-use crate::model;
-use crate::support::fuzz_briefly;
+use usot_testing::fuzz_briefly;
+use usot_testing::stream::build::*;
+use usot_testing::stream::model;
 
 type Table = FixedTracker<8>;
 

@@ -1,14 +1,12 @@
 //! A full catalog's parse, and `usot watch` on a full level. The second needs Linux's `/proc`.
 
-#[path = "../../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
 use usot_std::editor::*;
 use usot_std::stream::MAX_ACTORS;
+use usot_testing::bench::Bench;
 
 const SECONDS: u64 = 60;
 /// The unit of the times in `/proc`, on every Linux.
@@ -21,7 +19,7 @@ fn usage(pid: u32) -> (f64, f64) {
     ((field(14) + field(15)) / TICKS_A_SECOND, field(24) * 4096e-6)
 }
 
-fn parse(bench: &mut support::Bench, catalog: Catalog) {
+fn parse(bench: &mut Bench, catalog: Catalog) {
     let body =
         Reply::Started(Started::new(Default::default(), Cadence::MAX, "pipe".into(), catalog))
             .to_http();
@@ -39,7 +37,7 @@ fn parse(bench: &mut support::Bench, catalog: Catalog) {
     bench.report("  the same", ours / value, "× serde_json::Value");
 }
 
-fn observe(bench: &mut support::Bench, simulator: &Simulator) {
+fn observe(bench: &mut Bench, simulator: &Simulator) {
     let watch = Command::new(env!("CARGO_BIN_EXE_usot"))
         .args([
             "watch",
@@ -78,7 +76,7 @@ fn observe(bench: &mut support::Bench, simulator: &Simulator) {
 }
 
 fn main() {
-    let mut bench = support::Bench::new();
+    let mut bench = Bench::new();
     let options = SimulatorOptions::default().with_actors(MAX_ACTORS).with_statues(false);
     let simulator = Simulator::start(options).unwrap();
     parse(&mut bench, simulator.catalog());

@@ -1,15 +1,12 @@
 //! Importing one and ten million rows. It needs GNU `time`.
 
-#[path = "support/command.rs"]
-mod command;
-#[path = "../../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use command::run;
+use usot_testing::bench::{Bench, run_once};
+
+const USOT: &str = env!("CARGO_BIN_EXE_usot");
 
 type WriteRow = fn(&mut dyn Write, u64, [f64; 7]) -> io::Result<()>;
 
@@ -44,12 +41,12 @@ fn write(path: &Path, header: &str, rows: u64, write_row: WriteRow) -> io::Resul
 }
 
 fn main() {
-    let (mut bench, folder) = (support::Bench::new(), tempfile::tempdir().unwrap());
+    let (mut bench, folder) = (Bench::new(), tempfile::tempdir().unwrap());
     let [input, output] = ["in", "out"].map(|name| folder.path().join(name).display().to_string());
     for (kind, header, write_row) in KINDS {
         let [(short, small), (long, large)] = [1_000_000, 10_000_000].map(|rows| {
             write(input.as_ref(), header, rows, write_row).unwrap();
-            let cost = run(&["import", &input, "-o", &output]);
+            let cost = run_once(USOT, &["import", &input, "-o", &output]);
             std::fs::remove_file(&output).unwrap();
             cost
         });

@@ -1,22 +1,15 @@
 //! The link's sizes and speeds, on made-up motion and on any under `USOT_UPSTREAM_DATA`. The
 //! baselines need `zstd`.
 
-#[path = "../../../codec/tests/link/build.rs"]
-mod build;
-#[path = "../../../codec/tests/link/level.rs"]
-mod level;
-#[path = "../../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::path::PathBuf;
 use std::process::Command;
 
-use support::Bench;
-use usot_std as codec;
 use usot_std::link::{Event, Packer, PackerOptions, Unpacker};
 use usot_std::storage::Heap;
 use usot_std::stream::{MAX_ACTORS, Packet, Packets, Tolerance};
 use usot_std::transport::drain;
+use usot_testing::bench::Bench;
+use usot_testing::link::level;
 
 const ACTORS: usize = 1000;
 
@@ -60,7 +53,7 @@ fn zstd_len(bytes: &[u8]) -> f64 {
 fn quantised(packets: &[Packet<'_>], tolerance: f64, as_changes: bool) -> Vec<u8> {
     let (mut bytes, mut last) = (Vec::new(), vec![[0; 6]; MAX_ACTORS]);
     for packet in packets {
-        bytes.extend(&packet.as_bytes()[..codec::stream::HEADER_LEN]);
+        bytes.extend(&packet.as_bytes()[..usot_std::stream::HEADER_LEN]);
         for record in packet.records() {
             let (index, pose) = (record.index(), record.pose());
             bytes.extend(index.0.to_le_bytes());

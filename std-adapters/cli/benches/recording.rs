@@ -1,20 +1,17 @@
 //! Recording a full level, and reading and exporting 100 MB and 1 GB. It needs GNU `time`.
 
-#[path = "support/command.rs"]
-mod command;
-#[path = "../../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use command::{USOT, run};
 use serde_json::Value;
 use usot_std::editor::*;
 use usot_std::recording::Recorder;
 use usot_std::stream::*;
+use usot_testing::bench::{Bench, run_once};
+
+const USOT: &str = env!("CARGO_BIN_EXE_usot");
 
 const SECONDS: u64 = 20;
 
@@ -43,23 +40,26 @@ fn write_recording(path: &Path, catalog: &Catalog, len: usize) {
 }
 
 fn main() {
-    let (mut bench, folder) = (support::Bench::new(), tempfile::tempdir().unwrap());
+    let (mut bench, folder) = (Bench::new(), tempfile::tempdir().unwrap());
     let [live, small, large] =
         ["live", "small", "large"].map(|name| folder.path().join(name).display().to_string());
     let options = SimulatorOptions::default().with_actors(MAX_ACTORS).with_statues(false);
     let simulator = Simulator::start(options).unwrap();
 
-    let (_, memory) = run(&[
-        "record",
-        "--editor",
-        simulator.url(),
-        "--hz",
-        "60",
-        "--seconds",
-        &SECONDS.to_string(),
-        "-o",
-        &live,
-    ]);
+    let (_, memory) = run_once(
+        USOT,
+        &[
+            "record",
+            "--editor",
+            simulator.url(),
+            "--hz",
+            "60",
+            "--seconds",
+            &SECONDS.to_string(),
+            "-o",
+            &live,
+        ],
+    );
     let state = Command::new(USOT).args(["state", "--json", &live]).output().unwrap().stdout;
     let state: Value = serde_json::from_slice(&state).unwrap();
     bench.report(
@@ -79,12 +79,12 @@ fn main() {
     write_recording(large.as_ref(), &simulator.catalog(), 1_000_000_000);
     drop(simulator);
     for (file, size) in [(&small, "100 MB"), (&large, "1 GB")] {
-        let best = |job| (0..3).map(|_| run(&[job, file]).0).fold(f64::MAX, f64::min);
+        let best = |job| (0..3).map(|_| run_once(USOT, &[job, file]).0).fold(f64::MAX, f64::min);
         bench.report(&format!("info against state, {size}"), best("info") / best("state"), "×");
     }
     for job in ["state", "export -o - --as svg", "export -o - --as csv", "export -o - --as mcap"] {
         let [(short, _), (long, memory)] = [&small, &large]
-            .map(|file| run(&job.split(' ').chain([file.as_str()]).collect::<Vec<_>>()));
+            .map(|file| run_once(USOT, &job.split(' ').chain([file.as_str()]).collect::<Vec<_>>()));
         bench.report(&format!("{job}, 1 GB"), long, "s");
         bench.report("  against 100 MB", long / short, "×");
         bench.report("  peak memory", memory, "MB");

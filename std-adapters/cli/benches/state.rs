@@ -1,13 +1,11 @@
 //! `usot state` on a 400 MB file, beside `cat`. It needs GNU `time` for the memory figure.
 
-#[path = "../../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use usot_std::stream::*;
+use usot_testing::bench::Bench;
 
 const FILE_LEN: usize = 400_000_000;
 
@@ -29,7 +27,7 @@ fn write_stream(path: &Path, actors: u16) {
 }
 
 fn main() {
-    let mut bench = support::Bench::new();
+    let mut bench = Bench::new();
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().to_str().unwrap();
     let state = [env!("CARGO_BIN_EXE_usot"), "state", path];

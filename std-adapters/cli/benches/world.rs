@@ -1,13 +1,11 @@
 //! `usot world` on a location with many rooms.
 
-#[path = "../../../codec/benches/support/mod.rs"]
-mod support;
-
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+use usot_testing::bench::Bench;
 
-fn show(bench: &mut support::Bench, rooms: usize) -> f64 {
+fn show(bench: &mut Bench, rooms: usize) -> f64 {
     let list: Value =
         (0..rooms).map(|n| json!({ "id": format!("r{n}"), "location_id": "a" })).collect();
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -22,7 +20,7 @@ fn show(bench: &mut support::Bench, rooms: usize) -> f64 {
 }
 
 fn main() {
-    let mut bench = support::Bench::new();
+    let mut bench = Bench::new();
     let [few, many] = [6_000, 60_000].map(|rooms| show(&mut bench, rooms));
     bench.report("60,000 rooms against 6,000", many / few, "×");
 }

@@ -6,10 +6,10 @@ use tungstenite::protocol::CloseFrame;
 use tungstenite::{Message, WebSocket};
 use usot_std::feed::{Client, ClientEvent, ClientOptions, Kind, MAX_MESSAGE_LEN};
 use usot_std::net::ConnectionError;
+use usot_testing::feed::snapshot;
+use usot_testing::server::{Peer, Server, ignore};
 
-use crate::laws::snapshot;
 use crate::recording::snapshot_of_len;
-use crate::server::{Peer, Server, ignore};
 
 fn greeted(peer: Peer) -> WebSocket<TcpStream> {
     let mut socket = peer.upgrade();

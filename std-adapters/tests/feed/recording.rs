@@ -4,8 +4,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use usot_std::feed::*;
-
-use crate::laws::{message_holds, record, recording_holds, snapshot};
+use usot_testing::feed::{message_holds, record, recording_holds, snapshot};
 
 /// A file as the format's description has it.
 fn file(count: u64, messages: &[&[u8]]) -> Vec<u8> {

@@ -1,9 +1,9 @@
 use serde_json::Value;
 use tungstenite::Message;
 use usot_std::feed::{Header, Reader, Snapshot, encode};
+use usot_testing::server::{Server, ignore};
 
 use crate::run::{arg, fixture, read_json, usot};
-use crate::server::{Server, ignore};
 
 fn snapshot(seq: u64) -> Snapshot {
     let mut header =

@@ -5,17 +5,11 @@ use usot_std::io::Input;
 use usot_std::link::{Framer, Kind, MAX_PAYLOAD_LEN};
 use usot_std::stream::*;
 use usot_std::transport::drain;
+use usot_testing::link::build::is_within;
+use usot_testing::link::level::{Level, damaged};
 
 use crate::conformance::upstream;
 use crate::run::{Background, arg, fixture, usot};
-
-#[path = "../../../../codec/tests/link/build.rs"]
-mod build;
-#[path = "../../../../codec/tests/link/level.rs"]
-mod level;
-use build::is_within;
-use level::{Level, damaged};
-use usot_std as codec;
 
 fn motion(packets: usize) -> Vec<u8> {
     let mut level = Level::new(1, 12);

@@ -24,8 +24,6 @@ mod scene;
 mod scene_relay;
 #[cfg(target_os = "linux")]
 mod serial;
-#[path = "../../../tests/support/server.rs"]
-mod server;
 mod setup;
 mod stream;
 mod world;

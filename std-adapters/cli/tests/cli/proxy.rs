@@ -3,9 +3,10 @@
 use std::io::{Read, Write, copy};
 use std::net::{Shutdown, TcpListener, TcpStream};
 
+use usot_testing::server::Server;
+
 use crate::editor::simulator;
 use crate::run::{Background, Run, command};
-use crate::server::Server;
 
 const HOST: &str = "lab.invalid";
 

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use usot_std::scene::{Limits, Replica, frame};
 use usot_std::storage::Heap;
 use usot_std::world::{Key, Kind};
+use usot_testing::server::{Server, ignore};
 
 use crate::run::{Background, arg, command, fixture, parse, read_json, usot};
-use crate::server::{Server, ignore};
 
 fn harbour() -> Value {
     read_json(fixture("world/harbour.json"))

@@ -2,10 +2,8 @@
 //! An argument picks the cases whose names contain it.
 
 #[cfg(target_os = "linux")]
-#[path = "hub/cases.rs"]
 mod cases;
 #[cfg(target_os = "linux")]
-#[path = "hub/rig.rs"]
 mod rig;
 
 fn main() {
