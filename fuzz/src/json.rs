@@ -7,7 +7,7 @@ use usot_alloc::json::Error;
 
 /// What `serde_json` makes of a document, unless it is beyond our limit of depth.
 pub fn second_opinion(text: &[u8]) -> Option<Value> {
-    let text = str::from_utf8(text).ok()?.trim_start_matches('\u{FEFF}');
+    let text = str::from_utf8(text).ok()?;
     let mut parser = serde_json::Deserializer::from_str(text).into_iter();
     let value = parser.next()?.ok().filter(|_| parser.next().is_none())?;
     (depth(text) <= usot_alloc::json::MAX_DEPTH).then_some(value)

@@ -8,7 +8,7 @@ use serde::de::value::MapDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use super::error::quoted;
-use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS, slip};
+use super::{Error, ErrorKind, MAX_DEPTH, MAX_LEN, MAX_OBJECTS};
 
 /// A value. An array is followed by its items, and an object by its keys and values in turn.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +78,6 @@ impl Document {
             strings: String::with_capacity(text.len()),
             failed_key: None,
         };
-        let text = text.trim_start_matches('\u{FEFF}');
         let mut parser = serde_json::Deserializer::from_str(text);
         let parsed = Builder { document: &mut document, depth: 0 }.deserialize(&mut parser);
         match parsed.and_then(|()| parser.end()) {
@@ -95,12 +94,10 @@ impl Document {
                     document.failed_key.filter(|_| may_quote).and_then(|at| document.string(at));
                 let place =
                     key.map(|key| format!(", under the key {}", quoted(key))).unwrap_or_default();
-                let slip =
-                    slip::name(text, &error).map(|slip| format!(" ({slip})")).unwrap_or_default();
                 Err(Error::new(
                     ErrorKind::Syntax,
                     String::new(),
-                    format!("not JSON: {error}{place}{slip}"),
+                    format!("not JSON: {error}{place}"),
                 ))
             }
         }

@@ -12,7 +12,6 @@ mod node;
 mod non_finite;
 pub(crate) mod object;
 mod primitives;
-mod slip;
 mod value;
 
 use alloc::string::String;

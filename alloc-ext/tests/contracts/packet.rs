@@ -56,19 +56,15 @@ fn the_limits_are_exact() {
 }
 
 #[test]
-fn common_slips_are_named() {
-    for (text, slip) in [
-        ("\u{FEFF} \r\n", "(the text is empty)"),
-        ("// saved today\n{}", "(JSON has no comments)"),
-        ("{\r\n  \"é\": 1, /* metres */\r\n}", "(JSON has no comments)"),
-        ("```json\n{}\n```", "(remove the Markdown fence)"),
-        ("[1, NaN]", "(a number must be finite)"),
-        ("[-Infinity]", "(a number must be finite)"),
-        ("{}\r{}\r", "not in CR alone)"),
+fn a_syntax_error_has_its_place() {
+    for (text, place) in [
+        ("// saved today\n{}", "line 1 column 1"),
+        ("{\r\n  \"a\": 1, /* metres */\r\n}", "line 2 column 11"),
+        ("[1, NaN]", "column 5"),
         ("[é]", "column 2"),
         ("[\"é", "column 4"),
     ] {
         let error = PacketBuf::from_json(text).unwrap_err().to_string();
-        assert!(error.ends_with(slip), "{error}");
+        assert!(error.ends_with(place), "{error}");
     }
 }

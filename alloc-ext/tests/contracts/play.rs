@@ -21,7 +21,7 @@ fn rejection() -> CommandResponse {
 fn a_response_reads_back_in_any_spelling_that_the_schema_allows() {
     let text = rejection().to_json();
     for (old, new) in [
-        ("", "\u{FEFF}\r\n\t"),
+        ("", "\r\n\t"),
         (":1,", ":1.0,"),
         (":0}", ":-0e3}"),
         ("\"mode\"", "\"new\":[],\"mode\""),

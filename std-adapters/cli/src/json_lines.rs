@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use usot_std::json::{self, MAX_LEN};
+use usot_std::json::MAX_LEN;
 
 /// A byte more than a document may have, so that its reader refuses it.
 pub(crate) const READ_LIMIT: u64 = MAX_LEN as u64 + 1;
@@ -43,11 +43,6 @@ impl<R: BufRead> JsonLines<R> {
 
     pub(crate) fn number(&self) -> u64 {
         self.number
-    }
-
-    /// An error in the current line, with its place in the file.
-    pub(crate) fn locate(&self, error: &json::Error) -> String {
-        format!("line {}: {error}", self.number).replace(" at line 1 column ", " at column ")
     }
 }
 

@@ -37,7 +37,8 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
             Err(error) => {
                 bad_lines += 1;
                 if any_good || bad_lines < HOPELESS {
-                    report.fault(lines.locate(&error) + hint(lines.line()));
+                    let hint = hint(lines.line());
+                    report.fault(format_args!("line {}: {error}{hint}", lines.number()));
                 } else if bad_lines == HOPELESS {
                     report.fault("further bad lines are skipped in silence until a good one comes");
                 }
@@ -54,7 +55,6 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 fn hint(line: &[u8]) -> &'static str {
     match line.trim_ascii() {
         [b'U', b'S', b'O', b'T', ..] => " (this is a stream already; `usot dump --json` prints it)",
-        [b'{', 0, ..] | [0, b'{', ..] => " (UTF-16 needs its byte-order mark)",
         [b'[', ..] | [b'{'] => " (expected JSON Lines: one whole object on each line)",
         _ => "",
     }

@@ -111,7 +111,10 @@ fn encode_names_the_line_and_key_of_a_mistake_and_goes_on() {
     let input = format!("{line}\n{}{{\n{line}", line.replace(":3,", ":-3,"));
     let run = usot(&["encode", "-", "-o", "-"], input.as_bytes())
         .exits(1, "line 3: $.records[0].index: expected an integer from 0 to 16383, found -3")
-        .exits(1, "line 4: not JSON: EOF while parsing an object at column 1 (expected JSON Lines");
+        .exits(
+            1,
+            "line 4: not JSON: EOF while parsing an object at line 1 column 1 (expected JSON Lines",
+        );
     assert_eq!(run.stdout, moves(1, &[3]).repeat(2));
     usot(&["encode", "-", "-o", "-"], b"\r\n").exits(0, "is empty");
 }

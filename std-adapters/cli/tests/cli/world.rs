@@ -81,10 +81,10 @@ fn lines_of_snapshots_become_a_scene_stream_past_a_bad_one() {
     );
     let headless = usot(&["world", "-", "--json"], &again[9..]).exits(1, "line 1: not JSON");
     assert_eq!(headless.lines(), [edited()["world"].take()]);
-    usot(&["world", "-"], b"").exits(1, "the text is empty");
+    usot(&["world", "-"], b"").exits(1, "not JSON: EOF while parsing a value");
     usot(&["world", "-"], b"{\"world_id\":1}\n{\"world_id\":}\n")
         .exits(1, "line 1: $.world_id: expected a string")
-        .exits(1, "line 2: not JSON: expected value at column 13");
+        .exits(1, "line 2: not JSON: expected value at line 1 column 13");
     usot(&["world", "-"], br#"{"found":false,"world":{}}"#).exits(1, "has no world");
 }
 

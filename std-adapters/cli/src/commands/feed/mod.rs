@@ -170,7 +170,7 @@ impl Session<'_> {
         if self.args.json {
             // In JSON that has been read, these can only be white space between tokens.
             let text = String::from_utf8_lossy(snapshot.message().header());
-            let line = text.trim_start_matches('\u{FEFF}').replace(['\n', '\r', '\t'], " ");
+            let line = text.replace(['\n', '\r', '\t'], " ");
             return Ok(print_json_text(&line)?);
         }
         let state = |header: &Header| (header.status, header.game.mode, header.milestone.rank);

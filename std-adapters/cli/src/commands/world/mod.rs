@@ -216,7 +216,9 @@ impl<'a> Session<'a> {
                 Ok(world) => {
                     self.accept(world, format_args!("{file}, line {}", lines.number()), report)?
                 }
-                Err(error) => report.fault(format_args!("{file}, {}", lines.locate(&error))),
+                Err(error) => {
+                    report.fault(format_args!("{file}, line {}: {error}", lines.number()))
+                }
             }
         }
         Ok(())
