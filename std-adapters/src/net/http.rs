@@ -5,9 +5,8 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use ureq::http::Request;
-use ureq::{Agent, Timeout};
+use ureq::{Agent, Proxy, ProxyProtocol, Timeout};
 
-use super::proxy;
 use super::url::Scheme;
 
 const HTTP: Scheme = Scheme {
@@ -39,8 +38,7 @@ pub(crate) struct Client {
     agent: Agent,
     base: String,
     is_loopback: bool,
-    /// The variable that names the proxy, if one is taken.
-    proxy_variable: Option<&'static str>,
+    has_proxy: bool,
 }
 
 impl Client {
@@ -53,8 +51,12 @@ impl Client {
         let host = host.trim_matches(['[', ']']);
         let is_loopback = host.eq_ignore_ascii_case("localhost")
             || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        let variable = |name: &str| std::env::var(name).ok().filter(|_| !is_loopback);
-        let (proxy_variable, proxy) = proxy::choose(host, variable)?.unzip();
+        let proxy = Proxy::try_from_env().filter(|proxy| !is_loopback && !proxy.is_no_proxy(&uri));
+        // With no TLS, ureq would send such a proxy its password in the clear.
+        if proxy.as_ref().is_some_and(|proxy| proxy.protocol() == ProxyProtocol::Https) {
+            return Err("the proxy that the environment names needs TLS, which is not supported");
+        }
+        let has_proxy = proxy.is_some();
         let config = Agent::config_builder()
             .timeout_global(Some(timeout))
             .http_status_as_error(false)
@@ -62,7 +64,7 @@ impl Client {
             // A kept connection that the server has closed fails a request that it never saw.
             .max_idle_connections(0)
             .proxy(proxy);
-        Ok(Self { agent: config.build().into(), base, is_loopback, proxy_variable })
+        Ok(Self { agent: config.build().into(), base, is_loopback, has_proxy })
     }
 
     /// The URL, without a trailing slash.
@@ -116,7 +118,7 @@ impl Client {
             HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => true,
             ureq::Error::Timeout(phase) => matches!(phase, Timeout::Resolve | Timeout::Connect),
             // No socket has an error of the kind `Other`, and a SOCKS proxy's refusal does.
-            Io(error) if error.kind() == ErrorKind::Other => self.proxy_variable.is_some(),
+            Io(error) if error.kind() == ErrorKind::Other => self.has_proxy,
             Io(error) => error.kind() == ErrorKind::ConnectionRefused,
             _ => false,
         };
@@ -125,7 +127,9 @@ impl Client {
             Io(error) => error.to_string(),
             error => error.to_string(),
         };
-        why.extend(self.proxy_variable.map(|name| format!(", through the proxy in {name}")));
+        if self.has_proxy {
+            why += ", through the proxy that the environment names";
+        }
         if is_unsent { Failure::NotSent(why) } else { Failure::Unreachable(why) }
     }
 }

@@ -3,8 +3,6 @@
 #[cfg(feature = "_http")]
 #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "the editor uses the rest"))]
 pub(crate) mod http;
-#[cfg(feature = "_http")]
-mod proxy;
 mod url;
 #[cfg(any(feature = "feed", feature = "world"))]
 pub(crate) mod websocket;

@@ -12,8 +12,8 @@ const HOST: &str = "lab.invalid";
 
 fn through(variables: &[(&str, String)], args: &[&str]) -> Run {
     let mut command = command(args);
-    for name in ["http_proxy", "all_proxy", "no_proxy", "NO_PROXY"] {
-        command.env_remove(name);
+    for name in ["ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"] {
+        command.env_remove(name).env_remove(name.to_lowercase());
     }
     Background::of(command.envs(variables.iter().cloned())).wait()
 }
@@ -63,6 +63,27 @@ fn an_action_that_a_proxy_refuses_was_not_carried_out() {
             &[("ALL_PROXY", proxy)],
             &["world", &format!("http://{HOST}:1"), "move", "quay"],
         );
-        run.exits(2, "cannot reach the server").exits(2, "through the proxy in ");
+        run.exits(2, "cannot reach the server").exits(2, "through the proxy");
     }
+}
+
+#[test]
+fn loopback_takes_no_proxy() {
+    let (editor, proxy) = (simulator(&[]), Server::start(|peer| peer.reply(403, "")));
+    let state = through(
+        &[("ALL_PROXY", proxy.url("http"))],
+        &["editor", "state", "--editor", editor.url()],
+    );
+    assert_eq!((state.exits(0, "").text(), proxy.requests().len()), ("stopped\n", 0));
+}
+
+#[test]
+fn a_proxy_that_needs_tls_is_refused() {
+    let proxy = Server::start(|peer| peer.reply(403, ""));
+    let run = through(
+        &[("HTTPS_PROXY", proxy.url("https"))],
+        &["world", &format!("http://{HOST}:1"), "move", "quay"],
+    );
+    run.exits(2, "needs TLS");
+    assert!(proxy.requests().is_empty());
 }
