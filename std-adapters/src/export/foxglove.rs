@@ -6,13 +6,17 @@
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
-use prost::Message;
+use foxglove::Encode;
+use foxglove::convert::SaturatingFrom;
+use foxglove::messages::scene_entity_deletion::Type as Deletion;
+use foxglove::messages::{
+    FrameTransforms, PointCloud, SceneEntityDeletion, SceneUpdate, Timestamp,
+};
 
 use super::frame::Turning;
 use super::moment::{Moment, PERIOD};
-use super::protobuf::*;
 use super::shapes::{Placement, entity, no_outline, outline, positions, transform};
-use crate::recording::container::{Container, TRANSFORMS, nanos};
+use crate::recording::container::{Container, TRANSFORMS};
 use crate::roster::{Identity, entry};
 use crate::space::UnrealFrame;
 
@@ -26,7 +30,6 @@ const CROWD: usize = 256;
 const CROWD_POINTS_PERIOD: Duration = Duration::from_millis(100);
 /// So many actors have an outline, each on a topic of its own.
 const OUTLINED: usize = 64;
-const POINT_CLOUD: &str = "foxglove.PointCloud";
 
 #[derive(Default)]
 struct Body {
@@ -55,6 +58,12 @@ impl Listing {
     }
 }
 
+fn add_channel<M: Encode>(file: &mut Container<impl Write>, topic: &str) -> io::Result<u16> {
+    let schema = M::get_schema();
+    let schema = schema.as_ref().map(|schema| (schema.name.as_str(), &*schema.data));
+    file.add_channel(topic, &M::get_message_encoding(), schema, &[].into())
+}
+
 pub(super) struct Foxglove<W: Write> {
     file: Container<W>,
     transforms: u16,
@@ -74,14 +83,12 @@ pub(super) struct Foxglove<W: Write> {
 
 impl<W: Write> Foxglove<W> {
     pub(super) fn new(out: W) -> io::Result<Self> {
-        let (mut file, schema) = (Container::new(out, Some(CHUNK_LEN))?, descriptors());
-        let mut channel =
-            |topic, name| file.add_channel(topic, "protobuf", Some((name, &schema)), &[].into());
+        let mut file = Container::new(out, Some(CHUNK_LEN))?;
         let listing = |channel| Listing { channel, ..Listing::default() };
         Ok(Self {
-            transforms: channel(TRANSFORMS, "foxglove.FrameTransforms")?,
-            scene: listing(channel("/scene", "foxglove.SceneUpdate")?),
-            points: listing(channel("/actors", POINT_CLOUD)?),
+            transforms: add_channel::<FrameTransforms>(&mut file, TRANSFORMS)?,
+            scene: listing(add_channel::<SceneUpdate>(&mut file, "/scene")?),
+            points: listing(add_channel::<PointCloud>(&mut file, "/actors")?),
             outlines: Vec::new(),
             file,
             start: SystemTime::UNIX_EPOCH,
@@ -210,12 +217,13 @@ impl<W: Write> Foxglove<W> {
     }
 
     fn timestamp(&self) -> Timestamp {
-        let nanos = nanos(self.log_time());
-        Timestamp { seconds: (nanos / 1_000_000_000) as i64, nanos: (nanos % 1_000_000_000) as i32 }
+        Timestamp::saturating_from(self.log_time())
     }
 
-    fn send(&mut self, channel: u16, message: &impl Message) -> io::Result<()> {
-        self.file.write(channel, &message.encode_to_vec(), self.log_time())
+    fn send(&mut self, channel: u16, message: &impl Encode) -> io::Result<()> {
+        let mut bytes = Vec::with_capacity(message.encoded_len().unwrap_or_default());
+        message.encode(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+        self.file.write(channel, &bytes, self.log_time())
     }
 
     fn send_transforms(&mut self, members: &[usize], identities: &[Identity]) -> io::Result<()> {
@@ -224,7 +232,7 @@ impl<W: Write> Foxglove<W> {
             let body = &mut self.bodies[member];
             body.sent = self.now;
             transforms
-                .extend(body.placement.map(|at| transform(&identities[member], &at, &timestamp)));
+                .extend(body.placement.map(|at| transform(&identities[member], &at, timestamp)));
         }
         if transforms.is_empty() {
             return Ok(());
@@ -262,7 +270,7 @@ impl<W: Write> Foxglove<W> {
         }
         self.send_outlines(identities)?;
         let timestamp = self.timestamp();
-        let boxes = self.known().map(|(member, _)| entity(&identities[member], member, &timestamp));
+        let boxes = self.known().map(|(member, _)| entity(&identities[member], member, timestamp));
         let (deletions, entities) = (vec![self.deletion(Deletion::All, "")], boxes.collect());
         self.send(self.scene.channel, &SceneUpdate { deletions, entities })
     }
@@ -273,10 +281,8 @@ impl<W: Write> Foxglove<W> {
             if member == self.outlines.len() {
                 let plain = |c: char| if c.is_alphanumeric() { c } else { '_' };
                 let label: String = who.label().chars().take(64).map(plain).collect();
-                let (topic, schema) = (format!("/outlines/{member}_{label}"), descriptors());
-                let schema = Some((POINT_CLOUD, &schema[..]));
-                self.outlines
-                    .push((self.file.add_channel(&topic, "protobuf", schema, &[].into())?, false));
+                let topic = format!("/outlines/{member}_{label}");
+                self.outlines.push((add_channel::<PointCloud>(&mut self.file, &topic)?, false));
             }
             let (channel, is_shown) = &mut self.outlines[member];
             match (*channel, std::mem::replace(is_shown, is_known), is_known) {

@@ -26,7 +26,6 @@ mod frame;
 mod moment;
 mod palette;
 mod prelude;
-mod protobuf;
 mod shapes;
 mod svg;
 #[cfg(test)]

@@ -1,8 +1,13 @@
 //! What a viewer draws for an actor.
 
+use foxglove::messages::packed_element_field::NumericType;
+use foxglove::messages::{
+    Color, CubePrimitive, FrameTransform, PackedElementField, PointCloud, Pose, Quaternion,
+    SceneEntity, TextPrimitive, Timestamp, Vector3,
+};
+
 use super::frame::{ros, ros_rotation};
 use super::palette::COLOURS;
-use super::protobuf::*;
 use crate::editor::Actor;
 use crate::roster::Identity;
 use crate::space::{Quat, UnrealFrame, Vec3};
@@ -37,9 +42,9 @@ fn colour(member: usize) -> [u8; 4] {
     (COLOURS[member % COLOURS.len()] << 8 | 0xFF).to_be_bytes()
 }
 
-pub(super) fn transform(who: &Identity, at: &Placement, timestamp: &Timestamp) -> FrameTransform {
+pub(super) fn transform(who: &Identity, at: &Placement, timestamp: Timestamp) -> FrameTransform {
     FrameTransform {
-        timestamp: Some(timestamp.clone()),
+        timestamp: Some(timestamp),
         parent_frame_id: WORLD.into(),
         child_frame_id: who.key.clone(),
         translation: vector(at.position),
@@ -112,7 +117,7 @@ fn cloud(
         }),
         point_stride: 28,
         fields: position.into_iter().chain(tint).map(field).collect(),
-        data,
+        data: data.into(),
     }
 }
 
@@ -145,7 +150,7 @@ impl Hull {
 }
 
 /// A labelled box.
-pub(super) fn entity(who: &Identity, member: usize, timestamp: &Timestamp) -> SceneEntity {
+pub(super) fn entity(who: &Identity, member: usize, timestamp: Timestamp) -> SceneEntity {
     let Hull { centre, size, upright } = Hull::of(who);
     let [r, g, b, _] = colour(member).map(|part| f64::from(part) / 255.0);
     let at = |point: Vec3| {
@@ -157,7 +162,7 @@ pub(super) fn entity(who: &Identity, member: usize, timestamp: &Timestamp) -> Sc
     let size_in_viewer =
         vector(narrow(size)).map(|Vector3 { x, y, z }| Vector3 { x: x.abs(), y: y.abs(), z });
     SceneEntity {
-        timestamp: Some(timestamp.clone()),
+        timestamp: Some(timestamp),
         frame_id: who.key.clone(),
         id: who.key.clone(),
         frame_locked: true,
@@ -174,5 +179,6 @@ pub(super) fn entity(who: &Identity, member: usize, timestamp: &Timestamp) -> Sc
             color: Some(Color { r: 1.0, g: 1.0, b: 1.0, a: 1.0 }),
             text: who.label().into(),
         }],
+        ..SceneEntity::default()
     }
 }

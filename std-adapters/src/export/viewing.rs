@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use foxglove::messages::{FrameTransform, FrameTransforms, PointCloud, SceneUpdate};
 use prost::Message;
 use usot_alloc::pose::{FixedSender, SenderOptions, Step, Timeline};
 use usot_alloc::stream::{ActorIndex, Epoch, Header, PacketBuf, Pose, Record, Revision};
 use usot_alloc::time::Instant;
 
-use super::protobuf::{FrameTransform, FrameTransforms, PointCloud, SceneUpdate};
 use super::{Exporter, Kind};
 use crate::editor::{Actor, Catalog, Level, WorldKind};
 use crate::io::Drain;

@@ -109,7 +109,7 @@ impl<W: Write> Container<W> {
 }
 
 /// Since 1970, as MCAP counts time.
-pub(crate) fn nanos(time: SystemTime) -> u64 {
+fn nanos(time: SystemTime) -> u64 {
     let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     u64::try_from(since.as_nanos()).unwrap_or(u64::MAX)
 }
