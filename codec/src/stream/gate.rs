@@ -19,8 +19,6 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    pub(super) const ZERO: Self = Self::of(&Header::ZERO);
-
     #[inline]
     pub(super) const fn of(header: &Header) -> Self {
         Self {
@@ -80,21 +78,12 @@ impl Gate {
         self.passive
     }
 
-    /// Whether a gap before the next packet would show.
-    pub(super) const fn has_sequence(&self) -> bool {
-        self.has_sequence
-    }
-
     pub(super) fn follow(&mut self) {
         self.passive = true;
     }
 
     pub(super) fn restart(&mut self) {
         (self.passive, self.status, self.has_sequence) = (true, Status::Waiting, false);
-    }
-
-    pub(super) fn stop_following(&mut self) {
-        self.passive = false;
     }
 
     pub(super) fn install(&mut self, epoch: Epoch) {

@@ -10,7 +10,7 @@
 //! | read bytes that arrive in pieces | [`Decoder`] |
 //! | read a slice that holds the whole stream | [`Packets`] |
 //! | know where every actor is | [`Tracker`] |
-//! | follow a few actors of a level too large to buffer | [`RecordDecoder`], [`Chosen`] |
+//! | read packets too large to buffer | [`RecordDecoder`] |
 //! | write one packet | [`encode`], [`encode_to`] |
 //! | keep a peer's table current over a slow transport | [`Producer`] |
 //!
@@ -47,7 +47,6 @@
 //! - a cut packet completed exactly by the stump of another cut header.
 
 mod catalog;
-mod chosen;
 mod decoder;
 mod encode;
 mod fault;
@@ -67,7 +66,6 @@ mod value;
 mod wire;
 
 pub use catalog::CatalogError;
-pub use chosen::{ChooseError, Chosen, Doubt, FixedChosen, chosen_bytes};
 pub use decoder::{Decoder, FixedDecoder, decoder_bytes};
 pub(crate) use encode::seal;
 pub use encode::{EncodeError, WriteError, encode, encode_to};

@@ -32,7 +32,7 @@ pub enum Part<'a> {
 ///
 /// It is fed like a [`Decoder`](super::Decoder), makes the same checks and finds the same packets
 /// and faults. Like that one, it takes any valid header that begins inside a packet for a cut.
-/// [`Chosen`](super::Chosen) turns its parts into poses.
+/// To follow a few actors of such a stream, use a [`Receiver`](crate::pose::Receiver).
 ///
 /// ```
 /// use usot_codec::stream::*;

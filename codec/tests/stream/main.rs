@@ -1,6 +1,5 @@
 //! USOT, from bytes to state and back.
 
-mod chosen;
 mod decoder;
 mod encoder;
 mod io;

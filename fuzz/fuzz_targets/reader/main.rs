@@ -3,7 +3,6 @@
 
 #![no_main]
 
-mod chosen;
 mod frames;
 mod scene;
 mod sniffing;
@@ -12,7 +11,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let piece_len = 1 + input.len() % 61;
     sniffing::holds(input, piece_len);
     frames::holds(input, piece_len);
-    chosen::holds(input);
     scene::replica_holds(input, piece_len);
     scene::requests_hold(input, piece_len);
 });

@@ -45,19 +45,17 @@ fn packets() {
 
 fn constructors() {
     keep((packet_len(any()), decoder_bytes(any()), tracker_bytes(any())));
-    keep((chosen_bytes(any()), producer_bytes(any())));
+    keep(producer_bytes(any()));
     keep((RecordDecoder::new(), FixedDecoder::<16>::new(), FixedTracker::<16>::new()));
-    keep((FixedChosen::<16>::new(), FixedProducer::<16>::new(any())));
+    keep(FixedProducer::<16>::new(any()));
     keep(Decoder::new_in(Borrowed::new(any()), any()));
     keep(Tracker::new_in(Borrowed::new(any()), any()));
-    keep(Chosen::new_in(Borrowed::new(any()), any()));
     keep(Producer::new_in(Borrowed::new(any()), any(), any()));
 }
 
 fn tables<S: Storage>() {
     decoder::<S>(any());
     tracker::<S>(any());
-    chosen::<S>(any());
     producer::<S>(any());
 }
 
@@ -84,15 +82,6 @@ fn tracker<S: Storage>(table: &mut Tracker<S>) {
     table.actors().for_each(keep);
     table.take_changes().for_each(keep);
     keep((table.status(), table.epoch(), table.stats(), table.capacity()));
-    table.follow();
-    table.invalidate();
-}
-
-fn chosen<S: Storage>(table: &mut Chosen<S>) {
-    keep((table.choose(any(), any()), table.install(any(), catalog(), any())));
-    keep((table.apply(any(), any()), table.pose(any(), any()), table.last_pose(any())));
-    table.take_changes().for_each(keep);
-    keep((table.deadline(), table.status(), table.epoch(), table.stats(), table.capacity()));
     table.follow();
     table.invalidate();
 }
