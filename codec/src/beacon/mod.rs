@@ -29,6 +29,7 @@
 mod announcer;
 mod grid;
 pub(crate) mod layout;
+mod malformed;
 mod names;
 mod poses;
 mod round_robin;
@@ -38,6 +39,7 @@ pub use announcer::Announcer;
 pub(crate) use announcer::announcer_bytes;
 pub(crate) use grid::{Grid, Steps};
 pub(crate) use layout::{Basis, Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
+pub use malformed::Malformed;
 pub(crate) use names::NameHash;
 pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
 pub(crate) use poses::Listed;

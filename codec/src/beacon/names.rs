@@ -8,7 +8,7 @@ use core::hash::Hasher;
 
 use fnv::FnvHasher;
 
-use crate::frame::Cause;
+use super::Malformed;
 use crate::io::copy;
 use crate::stream::{ActorIndex, SessionId};
 
@@ -75,11 +75,11 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     /// Checks a frame's payload.
-    pub fn parse(payload: &'a [u8]) -> Result<Self, Cause> {
-        let (run, pieces) = payload.split_first_chunk().ok_or(Cause::Malformed)?;
+    pub fn parse(payload: &'a [u8]) -> Result<Self, Malformed> {
+        let (run, pieces) = payload.split_first_chunk().ok_or(Malformed)?;
         let mut rest = pieces;
         while !rest.is_empty() {
-            NamePiece::take(&mut rest).ok_or(Cause::Malformed)?;
+            NamePiece::take(&mut rest).ok_or(Malformed)?;
         }
         Ok(Self { run: u32::from_le_bytes(*run), pieces })
     }

@@ -4,9 +4,9 @@ use core::fmt;
 use core::ops::Range;
 use core::time::Duration;
 
+use super::Malformed;
 use super::grid::Steps;
 use super::layout::{Basis, Head, TICK_BITS};
-use crate::frame::Cause;
 use crate::frame::bits::Reader;
 use crate::space::fixed::{LENGTH_BITS, to_f64};
 use crate::stream::{ActorIndex, MAX_ACTORS, Pose};
@@ -47,12 +47,12 @@ pub struct Poses<'a> {
 
 impl<'a> Poses<'a> {
     /// Checks a frame's payload.
-    pub fn parse(payload: &'a [u8]) -> Result<Self, Cause> {
+    pub fn parse(payload: &'a [u8]) -> Result<Self, Malformed> {
         let mut entries = Reader::new(payload, 0);
         let head = Head::read(&mut entries);
         let basis = Basis::read(&head, &mut entries);
         if head.entries as usize > MAX_ACTORS || !basis.is_sound() {
-            return Err(Cause::Malformed);
+            return Err(Malformed);
         }
         let mut poses = Self { head, end: 0, pose_len: basis.pose_len() as usize, basis, entries };
         let (mut reader, mut end) = (poses.entries.clone(), u32::from(head.first));
@@ -69,7 +69,7 @@ impl<'a> Poses<'a> {
             end = end.saturating_add(poses.gap(&mut reader));
         }
         if !reader.is_sound() || reader.left() >= 8 || end as usize > MAX_ACTORS {
-            return Err(Cause::Malformed);
+            return Err(Malformed);
         }
         poses.end = end as u16;
         Ok(poses)

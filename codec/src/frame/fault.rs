@@ -23,13 +23,10 @@ pub enum Cause {
     /// The input ends inside a frame, or inside a packet that takes several frames.
     #[error("the input ends inside a frame or a packet")]
     Truncated,
-    /// The frame is sound, and its payload is not what its [`Kind`](super::Kind) says.
-    #[error("the frame's payload breaks a rule of the format")]
-    Malformed,
 }
 
 impl From<Cause> for Error {
     fn from(_: Cause) -> Self {
-        Self::InvalidArgument("the frame is damaged, or breaks a rule of its format")
+        Self::InvalidArgument("the bytes are no sound frame")
     }
 }

@@ -11,7 +11,7 @@ use super::model::Model;
 use super::prefix::Prefix;
 use super::{Fault, PackerOptions};
 use crate::frame::bits::{Carry, MAX_ITEM_LEN, Writer};
-use crate::frame::{Framer, Kind};
+use crate::frame::{self, Framer, Kind};
 use crate::io::{Drain, Window};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::{
@@ -226,7 +226,8 @@ impl State {
             quantiser: Quantiser::NONE,
             options,
             offset: 0,
-            fault: Fault { offset: 0, cause: super::Cause::Malformed },
+            // Any cause would do, and this one is all zeros, which keeps a `static` in `.bss`.
+            fault: Fault { offset: 0, cause: super::Cause::Frame(frame::Cause::NotAFrame) },
             stats: PackerStats { packets: 0, records: 0, left_out: 0, refreshed: 0, bytes: 0 },
             epoch: Epoch::ZERO,
             headers: Headers::NONE,

@@ -1,7 +1,7 @@
 //! The beacon: each frame is believed or not by itself.
 
 use super::sealed::Report;
-use crate::beacon::{Listed, Names, Poses, TICK_BITS};
+use crate::beacon::{Listed, Malformed, Names, Poses, TICK_BITS};
 use crate::frame::{Gatherer, Kind};
 use crate::pose::ledger::Ledger;
 use crate::pose::runs::{Runs, Standing};
@@ -132,7 +132,7 @@ impl Report for Beacon {
 
     fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
         while let Some(frame) = self.gatherer.decode(&mut bytes) {
-            let taken = frame.and_then(|frame| match frame.kind {
+            let taken = frame.or(Err(Malformed)).and_then(|frame| match frame.kind {
                 Kind::POSES => {
                     Poses::parse(frame.payload).map(|it| self.state.take_poses(&it, ledger))
                 }
