@@ -182,7 +182,9 @@ impl Tolerance {
 
     /// Whether `a` and `b` count as the same.
     pub fn covers(&self, a: &Pose, b: &Pose) -> bool {
-        let near = |(a, b): (f64, f64), limit| a == b || (a - b).abs() <= limit;
+        // Comparing the bits saves a microcontroller a call to its floating-point routines.
+        let is_same = |a: f64, b: f64| a.to_bits() == b.to_bits() && !a.is_nan();
+        let near = |(a, b), limit| is_same(a, b) || (a - b).abs() <= limit;
         let mut coordinates = a.location.into_iter().zip(b.location);
         let mut angles = a.rotation.iter().zip(&b.rotation).map(|(&a, &b)| (a.into(), b.into()));
         coordinates.all(|pair| near(pair, self.centimetres))
