@@ -21,7 +21,7 @@ fn follow(wire: impl Wire, names: &[String]) -> Result<(), Box<dyn Error>> {
         let reading = receiver.pose(place, now).map_err(|doubt| format!("{name}: {doubt}"))?;
         let location = reading.location();
         let rotation = reading.rotator();
-        println!(r#"{{"displayName":"{name}","location":{location:?},"rotation":{rotation:?}}}"#);
+        println!(r#"{{"location":{location:?},"rotation":{rotation:?}}}"#);
     }
     Ok(())
 }

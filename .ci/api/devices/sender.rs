@@ -1,5 +1,5 @@
 //! Usage: `sender CAPTURE`. Writes the beacon of a tracker to that file: one actor moves, one comes
-//! to rest, and one is withdrawn. It prints the last pose of the first two as lines of JSON.
+//! to rest, and one is withdrawn and comes back. It prints the last pose of each as a line of JSON.
 
 use std::error::Error;
 
@@ -10,6 +10,7 @@ use usot_codec::time::Instant;
 
 const LAST_TICK: u16 = 100;
 const HALF_WAY: u16 = LAST_TICK / 2;
+const RETURN: u16 = HALF_WAY + 20;
 
 fn pose_at(tick: u16) -> Pose {
     let along = f64::from(tick);
@@ -22,15 +23,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut sender = FixedSender::<3>::new(SenderOptions::new());
     let moving = sender.add("Moving")?;
     let resting = sender.add("Resting")?;
-    let withdrawn = sender.add("Withdrawn")?;
-    sender.set(withdrawn, &pose_at(0))?;
+    let returning = sender.add("Returning")?;
+    sender.set(returning, &pose_at(0))?;
 
     let mut capture = Vec::new();
     for tick in 0..=LAST_TICK {
         sender.set(moving, &pose_at(tick))?;
         sender.set(resting, &pose_at(tick.min(HALF_WAY)))?;
         if tick == HALF_WAY {
-            sender.withdraw(withdrawn)?;
+            sender.withdraw(returning)?;
+        } else if tick >= RETURN {
+            sender.set(returning, &pose_at(RETURN))?;
         }
         sender.sample(Instant::from_millis(20 * u64::from(tick)));
         while let bytes @ [_, ..] = sender.pending() {
@@ -41,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     std::fs::write(path, capture)?;
 
-    for (name, tick) in [("Moving", LAST_TICK), ("Resting", HALF_WAY)] {
+    for (name, tick) in [("Moving", LAST_TICK), ("Resting", HALF_WAY), ("Returning", RETURN)] {
         let Pose { location, rotation } = pose_at(tick);
         println!(r#"{{"displayName":"{name}","location":{location:?},"rotation":{rotation:?}}}"#);
     }
