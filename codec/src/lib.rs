@@ -38,6 +38,8 @@ pub mod flow;
 pub mod frame;
 mod hex;
 pub mod id;
+#[doc(hidden)]
+pub mod internal;
 pub mod io;
 pub mod link;
 pub mod pose;

@@ -26,21 +26,19 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 
-mod announcer;
+pub(crate) mod announcer;
 mod grid;
 pub(crate) mod layout;
 mod malformed;
-mod names;
+pub(crate) mod names;
 mod poses;
 mod round_robin;
 
-#[doc(hidden)]
-pub use announcer::Announcer;
-pub(crate) use announcer::announcer_bytes;
+pub(crate) use announcer::{Announcer, announcer_bytes};
 pub(crate) use grid::{Grid, Steps};
 pub(crate) use layout::{Basis, Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
 pub use malformed::Malformed;
-pub(crate) use names::NameHash;
+pub(crate) use names::{NameHash, NameJoiner};
 pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
 pub(crate) use poses::Listed;
 pub use poses::{Entry, Poses};

@@ -66,6 +66,32 @@ impl<'a> NamePiece<'a> {
     }
 }
 
+/// Tells which pieces make up a name. Its user keeps their bytes, or a hash of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NameJoiner {
+    /// How much of the open name has come, or 0.
+    end: u8,
+    index: u16,
+}
+
+impl NameJoiner {
+    /// With no name open.
+    pub const fn new() -> Self {
+        Self { end: 0, index: 0 }
+    }
+
+    /// Whether the piece begins a name, or goes on with the one that is open.
+    #[inline]
+    pub fn accepts(&mut self, piece: &NamePiece<'_>) -> bool {
+        if piece.offset != 0 && (piece.index.0, piece.offset) != (self.index, self.end) {
+            return false;
+        }
+        self.index = piece.index.0;
+        self.end = if piece.is_last { 0 } else { piece.offset + piece.bytes.len() as u8 };
+        true
+    }
+}
+
 /// A frame of [`Kind::NAMES`](crate::frame::Kind::NAMES) that keeps every rule.
 #[derive(Clone, Copy, Debug)]
 pub struct Names<'a> {

@@ -32,7 +32,6 @@
 
 mod actor;
 mod fault;
-mod follower;
 mod grid;
 mod header;
 mod model;
@@ -44,9 +43,9 @@ mod unpacker;
 
 pub(crate) use actor::{Actor, Unconverted};
 pub use fault::{Cause, Fault};
-pub(crate) use follower::{Following, Heard};
 pub use options::PackerOptions;
 pub use packer::{FixedPacker, Packer, PackerStats, packer_bytes};
+pub(crate) use reassembly::{Heard, Reassembly};
 pub use reassembly::UnpackerStats;
 pub use unpacker::{Event, FixedUnpacker, Unpacker, unpacker_bytes};
 

@@ -15,6 +15,9 @@ use crate::frame::{Frame, OVERHEAD};
 use crate::io::Window;
 use crate::stream::{HEADER_LEN, Header, RECORD_LEN, seal};
 
+/// How many frames behind its place a frame is still known for a double or a straggler.
+const STRAGGLERS: u8 = 32;
+
 /// What an [`Unpacker`](super::Unpacker) has made of the frames of motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -47,7 +50,7 @@ enum Expecting {
 }
 
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
-pub(super) struct Reassembly {
+pub(crate) struct Reassembly {
     stage: Expecting,
     /// Some frame of motion has come in this input.
     has_begun: bool,
@@ -55,6 +58,7 @@ pub(super) struct Reassembly {
     has_undelivered: bool,
     /// Packets since the anchor, counted from 1 to 255 and round again.
     packet_number: u8,
+    next_counter: u8,
     /// How many actors the packer has, and how many of them are vouched for.
     expected: usize,
     vouched: usize,
@@ -65,6 +69,8 @@ pub(super) struct Reassembly {
     /// The bits of the first byte of `packed` that have been read.
     position: usize,
     chain: u32,
+    /// The checksum of the latest anchor.
+    anchor: u32,
     pub(super) model: Model,
     dequantiser: Dequantiser,
     offset: u64,
@@ -74,23 +80,36 @@ pub(super) struct Reassembly {
     packed: Window<[u8; Prefix::ROOM + MAX_ITEM_LEN]>,
 }
 
+/// What the packet that has just been completed says of an actor.
+pub(crate) enum Heard<'a> {
+    /// Nothing, since the last loss.
+    Nothing,
+    Forgotten,
+    Given(&'a Actor),
+    /// It has not moved since an earlier packet gave it.
+    Unchanged(&'a Actor),
+}
+
 /// What one frame led to. A frame that reveals a loss may also be a whole anchor.
 #[derive(Default)]
-pub(super) struct Outcome {
-    pub(super) loss: Option<Cause>,
+pub(crate) struct Outcome {
+    pub(crate) loss: Option<Cause>,
     /// Whatever was vouched for no longer is. That is no fault at the start of an input.
     pub(super) is_broken: bool,
-    pub(super) has_packet: bool,
+    pub(crate) has_packet: bool,
     pub(super) was_last: bool,
+    /// The frame was doubled or late, and changed nothing.
+    pub(super) is_straggler: bool,
 }
 
 impl Reassembly {
-    pub(super) const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self {
             stage: Expecting::Adrift,
             has_begun: false,
             has_undelivered: false,
             packet_number: 0,
+            next_counter: 0,
             expected: 0,
             vouched: 0,
             records: 0,
@@ -98,6 +117,7 @@ impl Reassembly {
             wire_len: 0,
             position: 0,
             chain: 0,
+            anchor: 0,
             model: Model::EMPTY,
             dequantiser: Dequantiser::NONE,
             offset: 0,
@@ -115,7 +135,7 @@ impl Reassembly {
         }
     }
 
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.stage != Expecting::Adrift && self.vouched >= self.expected
     }
 
@@ -146,33 +166,48 @@ impl Reassembly {
 
     /// Of the packet that has just been completed: the header but for its clocks, and the producer's
     /// clock in microseconds.
-    pub(super) const fn header(&self) -> (&Header, i64) {
+    pub(crate) const fn header(&self) -> (&Header, i64) {
         (&self.header, self.headers.monotonic_micros())
     }
 
-    /// Whether that packet gave the actor's pose.
-    pub(super) const fn gave(&self, actor: &Actor) -> bool {
-        actor.given_in == self.packet_number
+    pub(crate) fn heard<'a>(&self, actors: &'a [Actor], index: u16) -> Heard<'a> {
+        match Model::find(actors, index) {
+            Some((_, actor)) if !actor.is(VOUCHED) => Heard::Nothing,
+            Some((_, actor)) if actor.is(FORGOTTEN) => Heard::Forgotten,
+            Some((_, actor)) if actor.given_in == self.packet_number => Heard::Given(actor),
+            Some((_, actor)) => Heard::Unchanged(actor),
+            None => Heard::Nothing,
+        }
     }
 
-    pub(super) fn pose_of(&self, actor: &Actor) -> Unconverted {
+    pub(crate) fn pose_of(&self, actor: &Actor) -> Unconverted {
         actor.unconverted(&self.dequantiser)
     }
 
     /// Takes a frame of motion, and builds the packet in `buffer`. Without one it makes no floats.
     #[inline(always)]
-    pub(super) fn take(
+    pub(crate) fn take(
         &mut self,
         frame: &Frame<'_>,
         actors: &mut [Actor],
         buffer: Option<&mut [u8]>,
     ) -> Outcome {
         let mut outcome = Outcome::default();
-        let chain = core::mem::replace(&mut self.chain, Prefix::chain_after(frame.checksum));
-        let is_first = !core::mem::replace(&mut self.has_begun, true);
         let (prefix, packed) = Prefix::parse(frame.payload).unzip();
         let is_anchor = prefix.is_some_and(|prefix| prefix.is_anchor);
-        let follows = frame.missed == 0
+        let is_first = !core::mem::replace(&mut self.has_begun, true);
+        let missed = if is_first { 0 } else { frame.counter.wrapping_sub(self.next_counter) };
+        // A sender that starts again does so with an anchor, so an unknown one always counts.
+        if missed > u8::MAX - STRAGGLERS && (!is_anchor || frame.checksum == self.anchor) {
+            outcome.is_straggler = true;
+            return outcome;
+        }
+        if is_anchor {
+            self.anchor = frame.checksum;
+        }
+        self.next_counter = frame.counter.wrapping_add(1);
+        let chain = core::mem::replace(&mut self.chain, Prefix::chain_after(frame.checksum));
+        let follows = missed == 0
             && prefix.is_some_and(|prefix| prefix.chain == chain)
             && (!is_anchor || self.stage == Expecting::Between);
         if !follows && self.stage != Expecting::Adrift {

@@ -42,7 +42,7 @@ pub enum Event<'a> {
 /// Turns the bytes of a link back into USOT packets, and never gives a wrong pose.
 ///
 /// **To act on a pose, use a [`Receiver`](crate::pose::Receiver).** An unpacker knows nothing of
-/// time, resets or what a table behind it refused, and takes a doubled frame for a loss.
+/// time, resets or what a table behind it refused.
 ///
 /// It is fed like a [`Decoder`](crate::stream::Decoder): through [`decode`](Self::decode), or
 /// through [`Fill`] and [`poll`](Self::poll). It needs the capacity of the packer.
@@ -153,6 +153,12 @@ impl<S: Storage> Unpacker<S> {
         known.filter(|actor| !state.trusts(actor)).map(|actor| ActorIndex(actor.index))
     }
 
+    /// Those among them that the packer has [forgotten](super::Packer::forget), and said so.
+    pub fn withdrawn(&self) -> impl Iterator<Item = ActorIndex> + Clone {
+        let known = self.actors.as_ref().iter().take(self.state.reassembly.model.len().into());
+        known.filter(|it| it.is(VOUCHED) && it.is(FORGOTTEN)).map(|actor| ActorIndex(actor.index))
+    }
+
     /// Asks for a refresh through [`Drain`], unless a request is still waiting there. The unpacker
     /// does so itself while its table is not whole.
     pub fn request_refresh(&mut self) {
@@ -233,6 +239,10 @@ impl State {
     fn take_motion(&mut self, actors: &mut [Actor], buffer: &mut [u8]) -> Option<Fault> {
         let frame = self.deframer.frame()?;
         let (outcome, offset) = (self.reassembly.take(&frame, actors, Some(buffer)), frame.offset);
+        if outcome.is_straggler {
+            self.reassembly.stats.unused_bytes += (frame.payload.len() + OVERHEAD) as u64;
+            return None;
+        }
         let is_reported = take(&mut self.is_disturbed);
         self.owes_packet = outcome.has_packet;
         if outcome.is_broken {

@@ -82,6 +82,8 @@ pub struct Clock {
     /// The lateness that may be sleep, or 0, and since when it has kept level.
     slept: i64,
     level_since: i64,
+    /// Of the latest sample.
+    pub(super) order: i64,
     steady: Steady,
 }
 
@@ -99,6 +101,7 @@ impl Clock {
             busy_since: 0,
             slept: 0,
             level_since: 0,
+            order: 0,
             steady,
         }
     }

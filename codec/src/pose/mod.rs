@@ -44,38 +44,27 @@
 //! - An interpolated or predicted pose [says so](Reading::basis).
 
 mod choice;
-mod clock;
+pub(crate) mod clock;
 mod doubt;
-mod ledger;
+mod table;
 mod motion;
 mod options;
-mod probation;
+mod restart;
 mod reading;
 mod receiver;
-mod runs;
+pub(crate) mod runs;
+pub(crate) mod sample;
 mod sender;
-mod sequence;
-mod stored;
-mod track;
+pub(crate) mod sequence;
+pub(crate) mod stored;
+pub(crate) mod track;
 mod wire;
 
 pub use choice::{ChooseError, Target};
 pub use doubt::Doubt;
-pub use ledger::ReceiverStats;
+pub use table::ReceiverStats;
 pub use options::{SenderOptions, Smoothing};
 pub use reading::{Basis, Reading, Velocity};
 pub use receiver::{FixedReceiver, Receiver, SMOOTH, SmoothReceiver, receiver_bytes};
 pub use sender::{Axes, FixedSender, Sender, SenderError, sender_bytes};
 pub use wire::{Beacon, FixedLink, Link, Usot, Wire, link_bytes};
-
-/// The parts of a [`Receiver`] that the layers above build on. They are no part of the API that stays.
-#[doc(hidden)]
-pub mod parts {
-    pub use super::clock::{Clock, Steady};
-    pub use super::runs::{Runs, Standing};
-    pub use super::sequence::{Sequence, Verdict};
-    pub use super::stored::{Floats, Stored};
-    pub use super::track::{Entry, Moment, Rules, Track};
-    pub use crate::beacon::layout::TICK_BITS;
-    pub use crate::stream::gate::is_loss;
-}

@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::stored::{Form, Stored};
-use super::track::{Entry, Rules, Track};
+use super::track::{Keyframe, Rules, Track};
 use super::{Basis, Doubt, Reading, Velocity};
 use crate::arith::each;
 use crate::space::fixed::{LENGTH_BITS, Point};
@@ -15,8 +15,8 @@ const MOST_SPANS: i64 = 8;
 /// The stretch of an actor's way that an instant lies on.
 struct Stretch<'a> {
     /// Where it set off, unless it is at rest.
-    earlier: Option<&'a Entry>,
-    later: &'a Entry,
+    earlier: Option<&'a Keyframe>,
+    later: &'a Keyframe,
     /// The instant, or the nearest one that can be answered for.
     time: i64,
     /// Of the sample, or of the instant if that is earlier.
@@ -26,7 +26,7 @@ struct Stretch<'a> {
 impl Track {
     fn stretch<'a, const N: usize>(
         &self,
-        history: &'a [Entry; N],
+        history: &'a [Keyframe; N],
         clock: &Clock,
         rules: &Rules,
         now: i64,
@@ -76,7 +76,7 @@ impl Track {
     #[inline(always)]
     pub fn smooth<F: Form, const N: usize>(
         &self,
-        history: &[Entry; N],
+        history: &[Keyframe; N],
         clock: &Clock,
         rules: &Rules,
         now: Instant,
@@ -104,7 +104,7 @@ impl Track {
     /// The velocity at that instant.
     pub fn velocity<F: Form, const N: usize>(
         &self,
-        history: &[Entry; N],
+        history: &[Keyframe; N],
         clock: &Clock,
         rules: &Rules,
         now: Instant,
@@ -127,11 +127,11 @@ impl Track {
 
 /// Both ends of a journey have one.
 #[inline(always)]
-fn point<F: Form>(entry: &Entry) -> Point {
+fn point<F: Form>(entry: &Keyframe) -> Point {
     entry.pose.point(F::IS_FLOATS).unwrap_or_default()
 }
 
-fn between<F: Form>(earlier: &Entry, later: &Entry, time: i64) -> Stored {
+fn between<F: Form>(earlier: &Keyframe, later: &Keyframe, time: i64) -> Stored {
     let (mut gone, mut span) = ((time - earlier.until) as u64, (later.from - earlier.until) as u64);
     while (gone | span) >> (u32::BITS - WAY_BITS) != 0 {
         (gone, span) = (gone >> 1, span >> 1);
@@ -141,7 +141,7 @@ fn between<F: Form>(earlier: &Entry, later: &Entry, time: i64) -> Stored {
     let location = each!(|n in 3| {
         from[n].wrapping_add(to[n].wrapping_sub(from[n]).wrapping_mul(way.into()) >> WAY_BITS)
     });
-    let turn = |entry: &Entry| match F::IS_FLOATS {
+    let turn = |entry: &Keyframe| match F::IS_FLOATS {
         true => entry.pose.turn(true).roughly_unit(),
         false => entry.pose.turn(false),
     };

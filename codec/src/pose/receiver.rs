@@ -4,8 +4,8 @@ use core::fmt;
 use core::time::Duration;
 
 use super::choice::{Choice, ChooseError, Target};
-use super::ledger::{Ledger, ReceiverStats, State};
-use super::track::{Entry, Track};
+use super::table::{Table, ReceiverStats, State};
+use super::track::{Keyframe, Track};
 use super::wire::Wire;
 use super::{Doubt, Reading, Smoothing, Velocity};
 use crate::frame::Kind;
@@ -20,7 +20,7 @@ pub const SMOOTH: usize = 8;
 
 /// The tables of a [`Receiver`] that keeps `poses` poses of `actors` actors, in bytes.
 pub const fn receiver_bytes(actors: usize, poses: usize) -> usize {
-    table_bytes::<Choice>(actors) + table_bytes::<Entry>(actors * poses)
+    table_bytes::<Choice>(actors) + table_bytes::<Keyframe>(actors * poses)
 }
 
 /// A [`Receiver`] of the latest pose of up to `ACTORS` actors, with its tables inline.
@@ -76,7 +76,7 @@ pub struct Receiver<W, S: Storage, const POSES: usize = 1> {
     request: Window<[u8; OVERHEAD]>,
     wire: W,
     choices: S::Table<Choice>,
-    histories: S::Table<[Entry; POSES]>,
+    histories: S::Table<[Keyframe; POSES]>,
 }
 
 impl<W: Wire, const ACTORS: usize, const POSES: usize> Receiver<W, Fixed<ACTORS>, POSES> {
@@ -99,7 +99,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
     const fn with_tables(
         wire: W,
         choices: S::Table<Choice>,
-        histories: S::Table<[Entry; POSES]>,
+        histories: S::Table<[Keyframe; POSES]>,
     ) -> Self {
         const { assert!(POSES == 1 || POSES == SMOOTH, "a receiver keeps 1 or SMOOTH poses") };
         let request = Window::new([0; OVERHEAD]);
@@ -133,15 +133,15 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
 
     /// Takes bytes in any pieces, or a datagram. `now` is when they came.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
-        let (wire, mut ledger) = self.parts(signed(now.as_micros()));
-        wire.report(bytes, &mut ledger);
+        let (wire, mut table) = self.parts(signed(now.as_micros()));
+        wire.read(bytes, &mut table);
     }
 
-    fn parts(&mut self, now: i64) -> (&mut W, Ledger<'_, POSES>) {
+    fn parts(&mut self, now: i64) -> (&mut W, Table<'_, POSES>) {
         let len = self.state.len.min(self.capacity());
         let choices = self.choices.as_mut().get_mut(..len).unwrap_or_default();
         let histories = self.histories.as_mut();
-        (&mut self.wire, Ledger { state: &mut self.state, choices, histories, now })
+        (&mut self.wire, Table { state: &mut self.state, choices, histories, now })
     }
 
     /// The latest pose of the actor at `place` in the choice, or why there is none to act on.
@@ -151,7 +151,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         track.latest::<W::Form, POSES>(history, &self.state.clock, &self.state.rules, now)
     }
 
-    fn track(&self, place: usize, now: Instant) -> Result<(&Track, &[Entry; POSES]), Doubt> {
+    fn track(&self, place: usize, now: Instant) -> Result<(&Track, &[Keyframe; POSES]), Doubt> {
         let choice = self.choices.as_ref().get(place).filter(|_| place < self.state.len);
         let (choice, history) =
             choice.zip(self.histories.as_ref().get(place)).ok_or(Doubt::NotChosen)?;

@@ -1,33 +1,14 @@
 //! Which packets of USOT and of the link to believe.
 
-use super::probation::Probation;
+use super::restart::RestartCheck;
+use super::sample::Verdict;
 use crate::space::fixed::from_f64;
-use crate::stream::{Header, is_loss};
+use crate::stream::{Epoch, Header, Refusal, Revision};
 
-/// What a packet is to the stream that is followed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It is the next one.
-    Next {
-        /// No update can have been missed since the last.
-        follows_on: bool,
-    },
-    /// It begins a catalog, on the same clock.
-    NewCatalog,
-    /// It begins a stream with a clock of its own.
-    NewStart {
-        /// The indices mean what they did.
-        is_same_catalog: bool,
-        /// The strays that came right before it are its own first packets.
-        follows_on: bool,
-    },
-    /// It ends the catalog.
-    Reset,
-    /// It is doubled or late, or else of a sender that has started again.
-    Stray {
-        /// It comes right after the stray before it.
-        follows_on: bool,
-    },
+/// Whether `missed` sequence numbers may have held an update. A producer carries forward what it
+/// has `replaced`, but after a disturbance only an unbroken sequence clears the suspicion.
+pub fn is_loss(missed: u64, replaced: u32, is_disturbed: bool) -> bool {
+    missed > if is_disturbed { 0 } else { replaced.into() }
 }
 
 /// Follows the sessions, revisions and sequence numbers of a stream through any restart.
@@ -36,12 +17,14 @@ pub struct Sequence {
     has_begun: bool,
     is_reset: bool,
     is_disturbed: bool,
+    /// A catalog has come, and no packet of it yet.
+    awaits_first: bool,
     replacements: u32,
     /// Whose the last stray was.
     stray: u32,
     revision: u64,
     sequence: u64,
-    probation: Probation,
+    restart: RestartCheck,
     /// Compared as words, which links no `memcmp`.
     session: u128,
     left_session: u128,
@@ -54,11 +37,12 @@ impl Sequence {
             has_begun: false,
             is_reset: false,
             is_disturbed: false,
+            awaits_first: false,
             replacements: 0,
             stray: 0,
             revision: 0,
             sequence: 0,
-            probation: Probation::NONE,
+            restart: RestartCheck::NONE,
             session: 0,
             left_session: 0,
         }
@@ -67,6 +51,32 @@ impl Sequence {
     /// Notes that bytes were discarded.
     pub const fn disturb(&mut self) {
         self.is_disturbed = true;
+    }
+
+    /// Follows the packets of a catalog, from whichever sequence number they begin with.
+    pub fn of_catalog(epoch: Epoch) -> Self {
+        let session = u128::from_le_bytes(epoch.session.0);
+        let revision = epoch.revision.0;
+        Self { has_begun: true, awaits_first: true, session, left_session: session, revision, ..Self::new() }
+    }
+
+    /// Notes that the catalog has ended, for a reason that no packet gave.
+    pub const fn invalidate(&mut self) {
+        self.is_reset = true;
+    }
+
+    /// Why a packet that has just been judged is a stray.
+    pub fn refusal(&self, header: &Header) -> Refusal {
+        let (expected, found) = (Revision(self.revision), header.epoch.revision);
+        if u128::from_le_bytes(header.epoch.session.0) != self.session {
+            Refusal::WrongSession
+        } else if found != expected {
+            Refusal::WrongRevision { expected, found }
+        } else if self.is_reset {
+            Refusal::NoCatalog
+        } else {
+            Refusal::OldSequence { last: self.sequence, found: header.sequence }
+        }
     }
 
     /// A header's clock in microseconds. One beyond 139 years stands still at 0.
@@ -82,7 +92,8 @@ impl Sequence {
         let session = u128::from_le_bytes(header.epoch.session.0);
         let (revision, sequence) = (header.epoch.revision.0, header.sequence);
         let is_followed = self.has_begun && session == self.session;
-        let is_later = is_followed && revision == self.revision && sequence > self.sequence;
+        let is_same_catalog = is_followed && revision == self.revision;
+        let is_later = is_same_catalog && (sequence > self.sequence || self.awaits_first);
         let is_new = if is_followed {
             revision > self.revision
         } else {
@@ -97,9 +108,10 @@ impl Sequence {
             return Verdict::Reset;
         } else if is_later && !self.is_reset {
             let replaced = header.replacements.saturating_sub(self.replacements);
-            let is_lost = is_loss(sequence - self.sequence - 1, replaced, self.is_disturbed);
+            let missed = if self.awaits_first { 0 } else { sequence - self.sequence - 1 };
+            let is_lost = is_loss(missed, replaced, self.is_disturbed);
             // A sender that has started again may have overtaken the old numbers by now.
-            Verdict::Next { follows_on: self.probation.end() < 2 && !is_lost }
+            Verdict::Next { follows_on: self.restart.end() < 2 && !is_lost }
         } else if is_new && is_followed {
             Verdict::NewCatalog
         } else if is_new {
@@ -107,19 +119,21 @@ impl Sequence {
         } else {
             let (candidate, order) = (session as u32 ^ revision as u32, sequence as i64);
             let follows_on = core::mem::replace(&mut self.stray, candidate) == candidate
-                && self.probation.last_of(candidate) == Some(order.wrapping_sub(1));
-            if !self.probation.note(candidate, order, now) {
+                && self.restart.last_of(candidate) == Some(order.wrapping_sub(1));
+            if !self.restart.note(candidate, order, now) {
                 return Verdict::Stray { follows_on };
             }
             // A catalog that goes on after its own reset may have other indices.
-            let is_same_catalog = is_followed && revision == self.revision && !is_later;
-            Verdict::NewStart { is_same_catalog, follows_on }
+            Verdict::NewStart { is_same_catalog: is_same_catalog && !is_later, follows_on }
         };
         if !is_followed {
             self.left_session = if self.has_begun { self.session } else { session };
         }
-        self.probation.end();
-        (self.has_begun, self.is_reset, self.is_disturbed) = (true, false, false);
+        self.restart.end();
+        self.has_begun = true;
+        self.is_reset = false;
+        self.is_disturbed = false;
+        self.awaits_first = false;
         (self.session, self.revision, self.sequence) = (session, revision, sequence);
         self.replacements = header.replacements;
         verdict

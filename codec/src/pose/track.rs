@@ -6,21 +6,13 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::clock::Clock;
 use super::options::{Smoothing, short_micros};
+use super::sample::{Sample, Update};
 use super::stored::{Form, Stored};
 use super::{Basis, Doubt, Reading};
 use crate::space::fixed::LENGTH_BITS;
 use crate::storage::slot;
 use crate::stream::Pose;
 use crate::time::{Instant, signed};
-
-/// Where a message stands.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Moment {
-    /// Rises from one sample to the next, and is above 0.
-    pub order: i64,
-    /// The sender's steady time, in microseconds.
-    pub time: i64,
-}
 
 /// What the caller has asked for.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +25,11 @@ impl Rules {
     /// With no smoothing.
     pub const fn new(patience: Duration) -> Self {
         Self { patience: short_micros(patience), smoothing: Smoothing::new() }
+    }
+
+    /// The patience, in microseconds.
+    pub const fn patience(&self) -> i64 {
+        self.patience as i64
     }
 
     /// Changes the patience.
@@ -49,7 +46,7 @@ impl Rules {
 /// One pose, and for how long the actor is known to have had it.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
-pub struct Entry {
+pub struct Keyframe {
     pub(super) from: i64,
     pub(super) until: i64,
     pub(super) pose: Stored,
@@ -57,7 +54,7 @@ pub struct Entry {
     pub(super) jumps: u64,
 }
 
-/// What is known of one actor. Its poses are in a ring of `N` [`Entry`]s beside it.
+/// What is known of one actor. Its poses are in a ring of `N` [`Keyframe`]s beside it.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub struct Track {
@@ -69,16 +66,33 @@ pub struct Track {
     is_withdrawn: u16,
 }
 
-slot!(Entry, Track);
+slot!(Keyframe, Track);
 
 impl Track {
-    /// The actor had `pose` at that moment.
-    #[inline]
-    pub fn place<F: Form, const N: usize>(
+    /// Takes what a sample says of the actor. Says whether what is known of it is now up to date.
+    #[inline(always)]
+    pub fn take<F: Form, const N: usize>(
         &mut self,
-        history: &mut [Entry; N],
+        history: &mut [Keyframe; N],
+        update: Update<&Stored>,
+        sample: Sample,
+        rules: &Rules,
+    ) -> bool {
+        match update {
+            Update::Given(pose) => self.place::<F, N>(history, pose, sample, rules),
+            Update::Still => return self.hold(history, sample),
+            Update::Withdrawn => self.withdraw(sample),
+            Update::Unknown => return false,
+        }
+        true
+    }
+
+    #[inline]
+    fn place<F: Form, const N: usize>(
+        &mut self,
+        history: &mut [Keyframe; N],
         pose: &Stored,
-        at: Moment,
+        at: Sample,
         rules: &Rules,
     ) {
         if at.order <= self.order {
@@ -88,7 +102,8 @@ impl Track {
         if last.is_some_and(|last| !is_journey::<F, N>(last, pose, at.time, rules)) {
             self.jump();
         }
-        (self.order, self.is_withdrawn) = (at.order, 0);
+        self.order = at.order;
+        self.is_withdrawn = 0;
         if N == 1 {
             (self.newest, self.len) = (0, 1);
         } else if self.needs_room(history, rules) {
@@ -96,14 +111,15 @@ impl Track {
             self.len += u16::from(usize::from(self.len) < N);
         }
         if let Some(entry) = history.get_mut(usize::from(self.newest) % N) {
-            (entry.from, entry.until, entry.jumps) = (at.time, at.time, self.jumps.into());
+            (entry.from, entry.until) = (at.time, at.time);
+            entry.jumps = self.jumps.into();
             entry.pose = *pose;
         }
     }
 
     /// Samples that come fast overwrite the newest, so that the ring spans the smoothing at any rate.
     #[inline]
-    fn needs_room<const N: usize>(&self, history: &[Entry; N], rules: &Rules) -> bool {
+    fn needs_room<const N: usize>(&self, history: &[Keyframe; N], rules: &Rules) -> bool {
         let (Some(last), Some(before)) = (self.entry(history, 0), self.entry(history, 1)) else {
             return true;
         };
@@ -112,16 +128,10 @@ impl Track {
             || (last.until - before.until).saturating_mul(N as i64 - 2) >= span.into()
     }
 
-    /// The actor has not changed from the message of order `since` to that moment. Says whether
-    /// what is known of it is now up to date.
+    /// Fails if a move may have been missed before the stillness began.
     #[inline]
-    pub fn hold<const N: usize>(
-        &mut self,
-        history: &mut [Entry; N],
-        since: i64,
-        at: Moment,
-    ) -> bool {
-        if self.order < since.max(1) {
+    fn hold<const N: usize>(&mut self, history: &mut [Keyframe; N], at: Sample) -> bool {
+        if self.order < at.still_since.max(1) {
             return false;
         }
         if at.order > self.order {
@@ -133,11 +143,11 @@ impl Track {
         true
     }
 
-    /// The sender had no pose for the actor at that moment.
-    pub fn withdraw(&mut self, at: Moment) {
+    fn withdraw(&mut self, at: Sample) {
         if at.order > self.order {
             self.forget();
-            (self.order, self.is_withdrawn) = (at.order, 1);
+            self.order = at.order;
+            self.is_withdrawn = 1;
         }
     }
 
@@ -145,7 +155,9 @@ impl Track {
     #[cfg_attr(not(target_has_atomic = "32"), inline(never))]
     pub fn forget(&mut self) {
         self.jumps = self.jumps.wrapping_add((self.len > 0).into());
-        (self.order, self.len, self.is_withdrawn) = (0, 0, 0);
+        self.order = 0;
+        self.len = 0;
+        self.is_withdrawn = 0;
     }
 
     /// The next pose is not on the way from the last.
@@ -158,12 +170,19 @@ impl Track {
         self.order
     }
 
-    /// The sender's steady time at which the actor was last vouched for, and its pose in floats.
-    pub fn vouched<const N: usize>(&self, history: &[Entry; N]) -> Result<(i64, Pose), Doubt> {
-        self.newest(history).map(|entry| (entry.until, entry.pose.floats()))
+    /// The sender's steady time at which the actor's pose was last vouched for.
+    #[inline]
+    pub fn vouched<const N: usize>(&self, history: &[Keyframe; N]) -> Result<i64, Doubt> {
+        self.newest(history).map(|entry| entry.until)
     }
 
-    fn newest<'a, const N: usize>(&self, history: &'a [Entry; N]) -> Result<&'a Entry, Doubt> {
+    /// The last pose that it was given in floats, even if that no longer holds.
+    #[inline]
+    pub fn last_pose<const N: usize>(&self, history: &[Keyframe; N]) -> Pose {
+        history[usize::from(self.newest) % N].pose.floats()
+    }
+
+    fn newest<'a, const N: usize>(&self, history: &'a [Keyframe; N]) -> Result<&'a Keyframe, Doubt> {
         let doubt = if self.is_withdrawn == 0 { Doubt::Unknown } else { Doubt::Withdrawn };
         self.entry(history, 0).ok_or(doubt)
     }
@@ -172,9 +191,9 @@ impl Track {
     #[inline]
     pub(super) fn entry<'a, const N: usize>(
         &self,
-        history: &'a [Entry; N],
+        history: &'a [Keyframe; N],
         back: usize,
-    ) -> Option<&'a Entry> {
+    ) -> Option<&'a Keyframe> {
         let is_kept = back < N && back < self.len.into();
         history.get((usize::from(self.newest) + N).wrapping_sub(back) % N).filter(|_| is_kept)
     }
@@ -182,11 +201,11 @@ impl Track {
     /// The newest entry, if it is young enough at `now`.
     pub(super) fn trusted<'a, const N: usize>(
         &self,
-        history: &'a [Entry; N],
+        history: &'a [Keyframe; N],
         clock: &Clock,
         rules: &Rules,
         now: i64,
-    ) -> Result<&'a Entry, Doubt> {
+    ) -> Result<&'a Keyframe, Doubt> {
         if let Some(doubt) = clock.doubt(now, rules.patience.into()) {
             return Err(doubt);
         }
@@ -199,7 +218,7 @@ impl Track {
     #[inline(always)]
     pub fn latest<F: Form, const N: usize>(
         &self,
-        history: &[Entry; N],
+        history: &[Keyframe; N],
         clock: &Clock,
         rules: &Rules,
         now: Instant,
@@ -221,7 +240,7 @@ impl Track {
 /// Whether the actor can be said to have travelled from `last` to `pose`.
 #[inline]
 fn is_journey<F: Form, const N: usize>(
-    last: &Entry,
+    last: &Keyframe,
     pose: &Stored,
     time: i64,
     rules: &Rules,

@@ -2,12 +2,6 @@
 
 use super::{Applied, Epoch, Header, Refusal, Revision, SessionId, Status, TrackerStats};
 
-/// Whether `missed` sequence numbers may have held an update. A producer carries forward what it
-/// has `replaced`, but after a disturbance only an unbroken sequence clears the suspicion.
-pub fn is_loss(missed: u64, replaced: u32, is_disturbed: bool) -> bool {
-    missed > if is_disturbed { 0 } else { replaced.into() }
-}
-
 /// As much of a header as the rules look at.
 #[derive(Clone, Copy)]
 pub(super) struct Stamp {
@@ -80,10 +74,6 @@ impl Gate {
 
     pub(super) fn follow(&mut self) {
         self.passive = true;
-    }
-
-    pub(super) fn restart(&mut self) {
-        (self.passive, self.status, self.has_sequence) = (true, Status::Waiting, false);
     }
 
     pub(super) fn install(&mut self, epoch: Epoch) {

@@ -48,9 +48,8 @@ impl<'a> Packet<'a> {
     }
 
     /// A packet again, from a copy of its bytes and what it said of its order.
-    #[doc(hidden)]
     #[inline]
-    pub fn kept(bytes: &'a [u8], ascending: bool) -> Option<Self> {
+    pub(crate) fn kept(bytes: &'a [u8], ascending: bool) -> Option<Self> {
         let (header, payload) = RawHeader::ref_from_prefix(bytes).ok()?;
         Some(Self { bytes, header, records: Record::all_in(payload), offset: 0, ascending })
     }
@@ -83,7 +82,6 @@ impl<'a> Packet<'a> {
     }
 
     /// Whether every index is higher than the one before, as Unreal sends them.
-    #[doc(hidden)]
     pub const fn is_ascending(&self) -> bool {
         self.ascending
     }

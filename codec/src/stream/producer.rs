@@ -221,7 +221,6 @@ impl<S: Storage> Producer<S> {
     }
 
     /// Adds actors with no pose to the current catalog, until it has `len` or is full.
-    #[doc(hidden)]
     pub fn grow(&mut self, len: usize) {
         let len = len.clamp(self.len, self.capacity().max(self.len));
         let added = self.actors.as_mut().get_mut(self.len..len).unwrap_or_default();

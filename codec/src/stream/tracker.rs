@@ -124,12 +124,6 @@ impl<S: Storage> Tracker<S> {
         self.gate.follow();
     }
 
-    /// Takes the next packet for the first of a stream, whatever its epoch and sequence number.
-    #[doc(hidden)]
-    pub fn restart(&mut self) {
-        self.gate.restart();
-    }
-
     /// Makes a live table stale, for a reason that the stream cannot tell: a closed pipe, say.
     pub fn invalidate(&mut self) {
         self.gate.invalidate();

@@ -71,7 +71,7 @@ pub struct Sender<S: Storage> {
     /// What keeps the ticks rising when the caller's clock does not.
     shift: i64,
     framer: Framer,
-    names: Announcer<S>,
+    pub(crate) names: Announcer<S>,
     actors: S::Table<Actor>,
 }
 
@@ -131,12 +131,6 @@ impl<S: Storage> Sender<S> {
         {
             return Err(SenderError::NameTwice);
         }
-        self.add_distinct(name)
-    }
-
-    /// The same for a name that is known to be new, in constant time.
-    #[doc(hidden)]
-    pub fn add_distinct(&mut self, name: &str) -> Result<ActorIndex, SenderError> {
         if self.options.mtu() < MIN_MTU {
             return Err(SenderError::Mtu);
         } else if self.options.is_too_fine() {
@@ -222,7 +216,6 @@ impl<S: Storage> Sender<S> {
 
     /// The same for actors that were last seen at different times, or not at all, by a clock that
     /// never goes back.
-    #[doc(hidden)]
     #[inline]
     pub fn sample_each(&mut self, now: Instant, mut seen: impl FnMut(usize) -> Option<Instant>) {
         (self.ticks, self.jumps) = (ticks(now) + self.shift, self.next_jumps);
@@ -260,12 +253,6 @@ impl<S: Storage> Sender<S> {
     /// Repeats every name and pose. Call it for a frame of [`Kind::REFRESH`].
     pub fn refresh(&mut self) {
         (0..self.names.count()).for_each(|index| self.repeat(index));
-    }
-
-    /// The names, for a relay whose actors come and go.
-    #[doc(hidden)]
-    pub const fn names_mut(&mut self) -> &mut Announcer<S> {
-        &mut self.names
     }
 
     /// Whether the transport has yet to take some of the last sample.

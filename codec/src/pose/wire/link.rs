@@ -2,12 +2,13 @@
 
 use core::fmt;
 
-use super::sealed::Report;
+use super::sealed::Read;
 use crate::beacon::{Names, run_of};
 use crate::frame::{Gatherer, Kind};
-use crate::link::{Actor, Cause, Following, Heard};
-use crate::pose::ledger::Ledger;
-use crate::pose::sequence::{Sequence, Verdict};
+use crate::link::{Actor, Cause, Heard, Reassembly};
+use crate::pose::table::Table;
+use crate::pose::sample::{Sample, Update, Verdict};
+use crate::pose::sequence::Sequence;
 use crate::pose::stored::{Packed, Stored};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::MAX_ACTORS;
@@ -31,7 +32,7 @@ pub struct Link<S: Storage> {
     /// Of the packets that are believed. Only its names count.
     run: u32,
     sequence: Sequence,
-    following: Following,
+    reassembly: Reassembly,
     gatherer: Gatherer,
     actors: S::Table<Actor>,
 }
@@ -60,70 +61,70 @@ impl<S: Reserve> Link<S> {
 
 impl<S: Storage> Link<S> {
     const fn with_table(actors: S::Table<Actor>) -> Self {
-        let (sequence, following, gatherer) = (Sequence::new(), Following::new(), Gatherer::new());
-        Self { has_lost: false, run: 0, sequence, following, gatherer, actors }
+        Self { has_lost: false, run: 0, sequence: Sequence::new(), reassembly: Reassembly::new(), gatherer: Gatherer::new(), actors }
     }
 
-    fn take_packet<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
-        let (header, reading) = self.following.header();
-        let verdict = self.sequence.judge(header, ledger.now);
-        let Some((at, since)) = ledger.begin_packet(reading, verdict) else { return };
-        ledger.state.is_too_small &= !self.following.is_whole();
+    fn take_packet<const N: usize>(&mut self, table: &mut Table<'_, N>) {
+        let (header, reading) = self.reassembly.header();
+        let verdict = self.sequence.judge(header, table.now);
+        table.take_verdict(verdict);
+        let Some(sample) = Sample::of_packet(verdict, reading, &mut table.state.clock, table.now) else { return };
+        table.state.is_too_small &= !self.reassembly.is_whole();
         if matches!(verdict, Verdict::NewStart { .. }) {
             self.run = run_of(header.epoch.session);
-            ledger.forget_names();
+            table.forget_names();
         }
 
-        let mut is_whole = ledger.state.unnamed == 0;
-        for (choice, history) in ledger.choices.iter_mut().zip(&mut *ledger.histories) {
-            let track = &mut choice.track;
-            match self.following.heard(self.actors.as_ref(), choice.index) {
-                Heard::Nothing => is_whole = false,
-                Heard::Forgotten => track.withdraw(at),
-                // If this fails, packets went missing before the packer, whose table may be wrong.
-                Heard::Unchanged(_) if track.order() > 0 => {
-                    is_whole &= track.hold(history, since, at)
-                }
+        let mut is_whole = table.state.unnamed == 0;
+        for (choice, history) in table.choices.iter_mut().zip(&mut *table.histories) {
+            let pose;
+            let update = match self.reassembly.heard(self.actors.as_ref(), choice.index) {
+                Heard::Nothing => Update::Unknown,
+                Heard::Forgotten => Update::Withdrawn,
+                Heard::Unchanged(_) if choice.track.order() > 0 => Update::Still,
+                // An actor that has just been chosen or named may have been given long before.
                 Heard::Given(actor) | Heard::Unchanged(actor) => {
-                    let pose = Stored::of_packed::<N>(self.following.pose(actor));
-                    track.place::<Packed, N>(history, &pose, at, &ledger.state.rules);
+                    pose = Stored::of_packed::<N>(self.reassembly.pose_of(actor));
+                    Update::Given(&pose)
                 }
-            }
+            };
+            is_whole &= choice.track.take::<Packed, N>(history, update, sample, &table.state.rules);
         }
         if !is_whole {
-            ledger.want_refresh(false);
+            table.want_refresh(false);
         }
     }
 }
 
-impl<S: Storage> Report for Link<S> {
+impl<S: Storage> Read for Link<S> {
     type Form = Packed;
     const HAS_NAMES: bool = true;
 
-    fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
+    fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
         while let Some(frame) = self.gatherer.decode(&mut bytes) {
             match frame {
                 Ok(frame) if frame.kind == Kind::MOTION => {
-                    let (loss, has_packet) = self.following.take(&frame, self.actors.as_mut());
+                    let outcome = self.reassembly.take(&frame, self.actors.as_mut(), None);
+                    let (loss, has_packet) = (outcome.loss, outcome.has_packet);
                     let is_too_small = matches!(loss, Some(Cause::TooManyActors { .. }));
                     if loss.is_some() {
-                        ledger.state.is_too_small |= is_too_small;
-                        ledger.note_fault();
+                        table.state.is_too_small |= is_too_small;
+                        table.note_fault();
                     }
                     self.has_lost = (self.has_lost || loss.is_some()) && !has_packet;
                     if has_packet {
-                        self.take_packet(ledger);
+                        self.take_packet(table);
                     } else if self.has_lost {
-                        ledger.want_refresh(loss.is_some() && !is_too_small);
+                        table.want_refresh(loss.is_some() && !is_too_small);
                     }
                 }
                 Ok(frame) if frame.kind == Kind::NAMES => match Names::parse(frame.payload) {
-                    Ok(names) if names.run() == self.run => ledger.learn_names(&names),
+                    Ok(names) if names.run() == self.run => table.learn_names(&names),
                     Ok(_) => {}
-                    Err(_) => ledger.note_fault(),
+                    Err(_) => table.note_fault(),
                 },
                 Ok(_) => {}
-                Err(_) => ledger.note_fault(),
+                Err(_) => table.note_fault(),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The three wires. Each reads its own format, and reports what it read to the ledger.
+//! The three wires. Each reads its own format, and reports what it read to the table.
 
 mod beacon;
 mod link;
@@ -10,6 +10,6 @@ pub use link::{FixedLink, Link, link_bytes};
 pub use usot::Usot;
 
 /// What a [`Receiver`](super::Receiver) reads: [`Beacon`], [`Link`] or [`Usot`].
-pub trait Wire: sealed::Report {}
+pub trait Wire: sealed::Read {}
 
-impl<W: sealed::Report> Wire for W {}
+impl<W: sealed::Read> Wire for W {}

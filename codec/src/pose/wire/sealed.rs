@@ -1,11 +1,11 @@
 //! What only this crate may implement.
 
-use crate::pose::ledger::Ledger;
+use crate::pose::table::Table;
 use crate::pose::stored::Form;
 
-pub trait Report {
+pub trait Read {
     type Form: Form;
     const HAS_NAMES: bool;
 
-    fn report<const N: usize>(&mut self, bytes: &[u8], ledger: &mut Ledger<'_, N>);
+    fn read<const N: usize>(&mut self, bytes: &[u8], table: &mut Table<'_, N>);
 }

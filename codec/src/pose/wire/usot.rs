@@ -1,9 +1,10 @@
 //! Raw USOT: records are staged, and believed only when their packet ends well.
 
-use super::sealed::Report;
+use super::sealed::Read;
 use crate::pose::choice::{Buckets, Choice};
-use crate::pose::ledger::Ledger;
-use crate::pose::sequence::{Sequence, Verdict};
+use crate::pose::table::Table;
+use crate::pose::sample::{Sample, Update};
+use crate::pose::sequence::Sequence;
 use crate::pose::stored::Floats;
 use crate::stream::{AlignedRecord, Header, Part, RecordDecoder};
 
@@ -74,77 +75,75 @@ impl Usot {
     }
 
     #[inline(never)]
-    fn void<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
-        ledger.choices.iter_mut().for_each(|choice| choice.marks = 0);
-        ledger.note_fault();
+    fn void<const N: usize>(&mut self, table: &mut Table<'_, N>) {
+        table.choices.iter_mut().for_each(|choice| choice.marks = 0);
+        table.note_fault();
         self.is_open = false;
         self.sequence.disturb();
     }
 
     /// Says whether there was one.
     #[inline(never)]
-    fn take_part<const N: usize>(&mut self, bytes: &mut &[u8], ledger: &mut Ledger<'_, N>) -> bool {
-        let stage = |record: &_| self.packet.stage(record, ledger.state.buckets, ledger.choices);
+    fn take_part<const N: usize>(&mut self, bytes: &mut &[u8], table: &mut Table<'_, N>) -> bool {
+        let stage = |record: &_| self.packet.stage(record, table.state.buckets, table.choices);
         match self.decoder.next_part(bytes, stage) {
             None => return false,
             Some(Part::Record(_)) => {}
             Some(Part::Header(header)) => {
                 if self.is_open {
-                    self.void(ledger);
+                    self.void(table);
                 }
-                (self.is_open, self.packet, self.header) = (true, Staging::NEW, header);
+                self.is_open = true;
+                self.packet = Staging::NEW;
+                self.header = header;
             }
-            Some(Part::End) if !self.packet.has_twice => self.end(ledger),
-            Some(Part::End | Part::Fault(_)) => self.void(ledger),
+            Some(Part::End) if !self.packet.has_twice => self.end(table),
+            Some(Part::End | Part::Fault(_)) => self.void(table),
         }
         true
     }
 
     #[inline(never)]
-    fn end<const N: usize>(&mut self, ledger: &mut Ledger<'_, N>) {
+    fn end<const N: usize>(&mut self, table: &mut Table<'_, N>) {
         self.is_open = false;
-        let verdict = self.sequence.judge(&self.header, ledger.now);
-        let counted = match verdict {
-            Verdict::Stray { follows_on: true } | Verdict::NewStart { follows_on: true, .. } => {
-                STAGED | KEPT
-            }
-            _ => STAGED,
-        };
-        let Some((at, since)) = ledger.begin_packet(Sequence::reading(&self.header), verdict)
+        let verdict = self.sequence.judge(&self.header, table.now);
+        let counted = if verdict.keeps_strays() { STAGED | KEPT } else { STAGED };
+        table.take_verdict(verdict);
+        let reading = Sequence::reading(&self.header);
+        let Some(sample) = Sample::of_packet(verdict, reading, &mut table.state.clock, table.now)
         else {
-            for choice in &mut *ledger.choices {
+            for choice in &mut *table.choices {
                 choice.marks = if choice.marks & counted == 0 { 0 } else { KEPT };
             }
             return;
         };
-        let (mut is_whole, rules) = (true, ledger.state.rules);
-        for (choice, history) in ledger.choices.iter_mut().zip(&mut *ledger.histories) {
-            if core::mem::take(&mut choice.marks) & counted != 0 {
-                choice.track.place::<Floats, N>(history, &choice.staged, at, &rules);
-            } else {
-                is_whole &= choice.track.hold(history, since, at);
-            }
+        let rules = table.state.rules;
+        let mut is_whole = true;
+        for (choice, history) in table.choices.iter_mut().zip(&mut *table.histories) {
+            let is_given = core::mem::take(&mut choice.marks) & counted != 0;
+            let update = if is_given { Update::Given(&choice.staged) } else { Update::Still };
+            is_whole &= choice.track.take::<Floats, N>(history, update, sample, &rules);
         }
         if !is_whole {
-            ledger.want_refresh(since == at.order);
+            table.want_refresh(sample.still_since == sample.order);
         }
     }
 }
 
-impl Report for Usot {
+impl Read for Usot {
     type Form = Floats;
     const HAS_NAMES: bool = false;
 
-    fn report<const N: usize>(&mut self, mut bytes: &[u8], ledger: &mut Ledger<'_, N>) {
+    fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
         loop {
             let stage =
-                |record: &_| self.packet.stage(record, ledger.state.buckets, ledger.choices);
+                |record: &_| self.packet.stage(record, table.state.buckets, table.choices);
             if !self.decoder.each_usual(&mut bytes, stage) {
                 return;
             }
             // Copies, so that the loop above keeps its own in registers.
             let mut rest = bytes;
-            if !self.take_part(&mut rest, &mut ledger.reborrow()) {
+            if !self.take_part(&mut rest, &mut table.reborrow()) {
                 return;
             }
             bytes = rest;

@@ -11,7 +11,7 @@ pub(super) const SILENCE: i64 = 500_000;
 
 /// The messages that have come since the last one of the sender that is followed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Probation {
+pub(super) struct RestartCheck {
     messages: u8,
     candidate: u32,
     order: i64,
@@ -19,7 +19,7 @@ pub(super) struct Probation {
     heard: i64,
 }
 
-impl Probation {
+impl RestartCheck {
     pub(super) const NONE: Self = Self { messages: 0, candidate: 0, order: 0, began: 0, heard: 0 };
 
     /// The sender that is followed has been heard. Says how many strays in a row came before.
@@ -38,7 +38,8 @@ impl Probation {
             Some(last) if order >= last => {
                 self.messages = self.messages.saturating_add((order > last).into());
             }
-            // Or two other senders would shut each other out.
+            // The first candidate keeps its turn. If each message began the check anew, two
+            // senders whose messages alternate would both fail it for ever.
             None if self.messages > 0 && now - self.heard < SILENCE => return false,
             _ => (self.messages, self.candidate, self.began) = (1, candidate, now),
         }

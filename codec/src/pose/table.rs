@@ -5,9 +5,9 @@ use core::time::Duration;
 use super::Doubt;
 use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
 use super::clock::Clock;
-use super::sequence::Verdict;
-use super::track::{Entry, Moment, Rules};
-use crate::beacon::{NameHash, Names};
+use super::sample::Verdict;
+use super::track::{Keyframe, Rules};
+use crate::beacon::{NameHash, NameJoiner, Names};
 
 /// How long to wait for a refresh before asking again, at first and at most, in microseconds.
 const FIRST_WAIT: i32 = 50_000;
@@ -37,9 +37,7 @@ pub(super) struct State {
     pub(super) is_reset: bool,
     pub(super) is_too_small: bool,
     pub(super) owes_request: bool,
-    /// The name that is being heard in pieces: how much of it, whose, and the hash so far.
-    piece_end: u8,
-    piece_index: u16,
+    joiner: NameJoiner,
     pub(super) buckets: Buckets,
     pub(super) unnamed: usize,
     pub(super) len: usize,
@@ -47,8 +45,8 @@ pub(super) struct State {
     pub(super) stats: ReceiverStats,
     pub(super) rules: Rules,
     asked: i64,
+    /// Of the name that is being joined, so far.
     piece_hash: u64,
-    order: i64,
     pub(super) clock: Clock,
 }
 
@@ -61,8 +59,7 @@ impl State {
             is_reset: false,
             is_too_small: false,
             owes_request: false,
-            piece_end: 0,
-            piece_index: 0,
+            joiner: NameJoiner::new(),
             buckets: Buckets::NONE,
             unnamed: 0,
             len: 0,
@@ -71,7 +68,6 @@ impl State {
             rules: Rules::new(Duration::ZERO),
             asked: 0,
             piece_hash: 0,
-            order: 0,
             clock: Clock::new(),
         }
     }
@@ -92,36 +88,47 @@ impl State {
     }
 }
 
-/// What a wire reports to, for one piece of input.
-pub struct Ledger<'a, const N: usize> {
+/// The chosen actors, as a wire is given them for one piece of input.
+pub struct Table<'a, const N: usize> {
     pub(super) state: &'a mut State,
     pub(super) choices: &'a mut [Choice],
-    pub(super) histories: &'a mut [[Entry; N]],
+    pub(super) histories: &'a mut [[Keyframe; N]],
     pub(super) now: i64,
 }
 
-impl<const N: usize> core::fmt::Debug for Ledger<'_, N> {
+impl<const N: usize> core::fmt::Debug for Table<'_, N> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("Ledger").finish_non_exhaustive()
+        f.debug_struct("Table").finish_non_exhaustive()
     }
 }
 
-impl<const N: usize> Ledger<'_, N> {
+impl<const N: usize> Table<'_, N> {
     #[inline(always)]
-    pub(super) fn reborrow(&mut self) -> Ledger<'_, N> {
+    pub(super) fn reborrow(&mut self) -> Table<'_, N> {
         let Self { state, choices, histories, now } = self;
-        Ledger { state, choices, histories, now: *now }
+        Table { state, choices, histories, now: *now }
     }
 
     pub(super) fn note_fault(&mut self) {
         self.state.stats.faults = self.state.stats.faults.wrapping_add(1);
     }
 
-    pub(super) fn note_message(&mut self, is_believed: bool) {
+    /// Counts a packet or a frame of poses, and does what its verdict says of all actors at once.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn take_verdict(&mut self, verdict: Verdict) {
         let ReceiverStats { messages, strays, .. } = &mut self.state.stats;
-        let counter = if is_believed { messages } else { strays };
+        let counter = if matches!(verdict, Verdict::Stray { .. }) { strays } else { messages };
         *counter = counter.wrapping_add(1);
-        self.state.clock.hear(self.now);
+        match verdict {
+            Verdict::Reset => {
+                self.state.is_reset = true;
+                self.state.has_catalog = false;
+            }
+            Verdict::Jump => self.choices.iter_mut().for_each(|choice| choice.track.jump()),
+            Verdict::NewCatalog => self.begin_catalog(false),
+            Verdict::NewStart { is_same_catalog, .. } => self.begin_catalog(is_same_catalog),
+            _ => {}
+        }
     }
 
     /// Voids every pose, because a catalog begins.
@@ -130,39 +137,16 @@ impl<const N: usize> Ledger<'_, N> {
         self.choices.iter_mut().for_each(|choice| choice.track.forget());
         let state = &mut *self.state;
         state.is_reindexed |= state.is_pinned && !has_same_indices;
-        (state.is_pinned, state.has_catalog, state.is_reset, state.wait) = (true, true, false, 0);
-    }
-
-    /// Takes the clock of a packet of USOT or of the link. If that is to be believed, it gives its moment, and the
-    /// order of the packet since which the actors that it does not list have been at rest.
-    pub(super) fn begin_packet(&mut self, reading: i64, verdict: Verdict) -> Option<(Moment, i64)> {
-        self.note_message(!matches!(verdict, Verdict::Stray { .. }));
-        let time = match verdict {
-            Verdict::Stray { .. } => return None,
-            Verdict::Reset => {
-                (self.state.is_reset, self.state.has_catalog) = (true, false);
-                return None;
-            }
-            Verdict::NewStart { is_same_catalog, .. } => {
-                self.begin_catalog(is_same_catalog);
-                self.state.clock.restart(reading, self.now)
-            }
-            Verdict::NewCatalog | Verdict::Next { .. } => {
-                if verdict == Verdict::NewCatalog {
-                    self.begin_catalog(false);
-                }
-                self.state.clock.sample(reading, self.now)
-            }
-        };
-        self.state.order += 1;
-        let order = self.state.order;
-        let follows_on = verdict == Verdict::Next { follows_on: true };
-        Some((Moment { order, time }, order - i64::from(follows_on)))
+        state.is_pinned = true;
+        state.has_catalog = true;
+        state.is_reset = false;
+        state.wait = 0;
     }
 
     /// Voids every name, because they are another run's.
     pub(super) fn forget_names(&mut self) {
-        (self.state.unnamed, self.state.piece_end) = (0, 0);
+        self.state.unnamed = 0;
+        self.state.joiner = NameJoiner::new();
         for choice in self.choices.iter_mut().filter(|choice| choice.kind == BY_NAME) {
             choice.index = UNNAMED;
             choice.track.forget();
@@ -177,19 +161,20 @@ impl<const N: usize> Ledger<'_, N> {
             if state.unnamed == 0 {
                 return;
             }
-            if piece.offset == 0 {
-                (state.piece_index, state.piece_hash) = (piece.index.0, NameHash::EMPTY);
-            } else if (piece.index.0, piece.offset) != (state.piece_index, state.piece_end) {
+            if !state.joiner.accepts(&piece) {
                 continue;
             }
-            state.piece_hash = NameHash::extend(state.piece_hash, piece.bytes);
-            state.piece_end =
-                if piece.is_last { 0 } else { piece.offset + piece.bytes.len() as u8 };
-            for place in 0..if piece.is_last { self.choices.len() } else { 0 } {
+            let before = if piece.offset == 0 { NameHash::EMPTY } else { state.piece_hash };
+            state.piece_hash = NameHash::extend(before, piece.bytes);
+            if !piece.is_last {
+                continue;
+            }
+            for place in 0..self.choices.len() {
                 if let Some(choice) = self.choices.get_mut(place)
                     && (choice.index, choice.name) == (UNNAMED, state.piece_hash)
                 {
-                    (choice.index, state.unnamed) = (piece.index.0, state.unnamed - 1);
+                    choice.index = piece.index.0;
+                    state.unnamed -= 1;
                     state.buckets.add(self.choices, place);
                 }
             }
@@ -206,7 +191,8 @@ impl<const N: usize> Ledger<'_, N> {
         if self.now - state.asked >= state.wait.into() {
             let longer = (2 * state.wait).clamp(FIRST_WAIT, LONGEST_WAIT);
             state.wait = if is_new_loss { FIRST_WAIT } else { longer };
-            (state.owes_request, state.asked) = (true, self.now);
+            state.owes_request = true;
+            state.asked = self.now;
         }
     }
 }

@@ -1,0 +1,25 @@
+//! What the layers above build on. It is no part of the API that stays.
+
+pub use crate::beacon::announcer::Announcer;
+pub use crate::beacon::layout::TICK_BITS;
+pub use crate::beacon::names::NameJoiner;
+pub use crate::pose::clock::{Clock, Steady};
+pub use crate::pose::runs::Runs;
+pub use crate::pose::sample::{Sample, Update, Verdict};
+pub use crate::pose::sequence::{Sequence, is_loss};
+pub use crate::pose::stored::{Floats, Stored};
+pub use crate::pose::track::{Keyframe, Rules, Track};
+use crate::pose::Sender;
+use crate::storage::Storage;
+use crate::stream::Packet;
+
+/// A packet again, from a copy of its bytes and what it said of their order.
+#[inline]
+pub fn kept_packet(bytes: &[u8], is_ascending: bool) -> Option<Packet<'_>> {
+    Packet::kept(bytes, is_ascending)
+}
+
+/// A sender's names, for a relay whose actors come and go.
+pub const fn names_of<S: Storage>(sender: &mut Sender<S>) -> &mut Announcer<S> {
+    &mut sender.names
+}
