@@ -15,7 +15,6 @@ pub mod json;
 pub mod pose;
 pub mod scene;
 mod seen;
-mod stable;
 pub mod storage;
 pub mod stream;
 pub mod world;

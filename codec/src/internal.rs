@@ -3,13 +3,13 @@
 pub use crate::beacon::announcer::Announcer;
 pub use crate::beacon::layout::TICK_BITS;
 pub use crate::beacon::names::NameJoiner;
+use crate::pose::Sender;
 pub use crate::pose::clock::{Clock, Steady};
 pub use crate::pose::runs::Runs;
 pub use crate::pose::sample::{Sample, Update, Verdict};
 pub use crate::pose::sequence::{Sequence, is_loss};
 pub use crate::pose::stored::{Floats, Stored};
 pub use crate::pose::track::{Keyframe, Rules, Track};
-use crate::pose::Sender;
 use crate::storage::Storage;
 use crate::stream::Packet;
 

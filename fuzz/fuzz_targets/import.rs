@@ -5,7 +5,7 @@
 use std::time::SystemTime;
 
 use usot_fuzz::Pieces;
-use usot_std::editor::Level;
+use usot_std::pose::Level;
 use usot_std::io::Input;
 use usot_std::recording::Recorder;
 use usot_std::stream::{ReadEvent, Reader};

@@ -8,7 +8,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices. Also `udp://` and `udp-listen://` endpoints |
-//! | `editor` | `editor::Editor` and `editor::Observer`: a live connection to Unreal |
+//! | `editor` | `editor::Editor`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
 //! | `recording` | MCAP recordings, written and read |
@@ -24,8 +24,6 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-#[cfg(feature = "recording")]
-mod choice;
 pub mod editor;
 #[cfg(feature = "export")]
 pub mod export;
@@ -38,8 +36,6 @@ pub mod net;
 pub mod pose;
 #[cfg(feature = "recording")]
 pub mod recording;
-#[cfg_attr(not(feature = "export"), allow(dead_code, reason = "exports use the rest"))]
-mod roster;
 mod source;
 pub mod stream;
 mod system;

@@ -1,14 +1,14 @@
 //! The client and the observer against the simulator, over real sockets and pipes.
 
-#![cfg(all(feature = "editor", feature = "sim"))]
+#![cfg(all(feature = "editor", feature = "hub", feature = "sim"))]
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
 use usot_std::editor::*;
-use usot_std::io::Drain;
-use usot_std::stream::{self, FixedTracker, Packet, ProducerOptions, Tolerance};
+use usot_std::pose::{self, Follower, Level, Notice};
+use usot_std::stream::{self, Tolerance};
 
 const LONG: Duration = Duration::from_secs(60);
 
@@ -17,45 +17,63 @@ fn simulator(actors: usize, quirks: &[Quirk]) -> Simulator {
     Simulator::start(options).unwrap()
 }
 
-fn observe(simulator: &Simulator) -> Observer {
+/// A follower, and the events that it has told of.
+struct Watcher {
+    follower: Follower,
+    events: Vec<Event>,
+}
+
+fn observe(simulator: &Simulator) -> Watcher {
     let options = ObservationOptions::default().with_cadence(Cadence::MAX).with_retries(100);
-    Observer::start(Editor::connect(simulator.url()).unwrap(), options)
+    Watcher::of(Editor::connect(simulator.url()).unwrap(), options)
 }
 
-#[track_caller]
-fn until(observer: &Observer, holds: impl Fn(&Level) -> bool) -> Level {
-    let start = Instant::now();
-    loop {
-        let level = observer.wait(Duration::from_millis(20)).unwrap_or_else(|_| observer.level());
-        if holds(&level) {
-            return level;
-        }
-        assert!(
-            start.elapsed() < LONG,
-            "{:?} after {:?}",
-            observer.state(),
-            observer.drain_events(64)
-        );
+impl Watcher {
+    fn of(editor: Editor, options: ObservationOptions) -> Self {
+        Self { follower: Follower::of_editor(editor, options), events: Vec::new() }
     }
-}
 
-/// Lets the level move for some packets, stops it, and waits for the two tables to be equal.
-#[track_caller]
-fn converges(observer: &Observer, simulator: &Simulator) -> Level {
-    simulator.set_moving(true);
-    let packets = observer.level().tracker().stats().packets;
-    until(observer, |level| level.tracker().stats().packets > packets + 3);
-    simulator.set_moving(false);
-    let truth = simulator.catalog();
-    until(observer, |level| {
-        let is_right = |((record, actor), truth): ((stream::Record, Option<&Actor>), &Actor)| {
-            actor.is_some_and(|actor| actor.path == truth.path)
-                && Tolerance::EDITOR.covers(&record.pose(), &truth.pose)
-        };
-        level.status() == stream::Status::Live
-            && level.actors().count() == truth.actors.len()
-            && level.actors().zip(&truth.actors).all(is_right)
-    })
+    fn observer(&self) -> &Observer {
+        self.follower.observer().unwrap()
+    }
+
+    #[track_caller]
+    fn until(&mut self, holds: impl Fn(&Self, &Level) -> bool) -> Level {
+        let start = Instant::now();
+        loop {
+            match self.follower.advance().unwrap() {
+                Some(pose::Event::Notice(Notice::Editor(event))) => self.events.push(event),
+                Some(pose::Event::Idle) | None if holds(self, self.follower.level()) => {
+                    return self.follower.level().clone();
+                }
+                _ => {}
+            }
+            assert!(
+                start.elapsed() < LONG,
+                "{:?} after {:?}",
+                self.observer().state(),
+                self.events
+            );
+        }
+    }
+
+    /// Lets the level move for some packets, stops it, and waits for the two tables to be equal.
+    #[track_caller]
+    fn converges(&mut self, simulator: &Simulator) -> Level {
+        simulator.set_moving(true);
+        let packets = self.follower.level().stats().packets;
+        self.until(|_, level| level.stats().packets > packets + 3);
+        simulator.set_moving(false);
+        let truth = simulator.catalog();
+        self.until(|_, level| {
+            level.rows().count() == truth.actors.len()
+                && level.rows().zip(&truth.actors).all(|((_, pose, row), truth)| {
+                    row.is_current()
+                        && row.actor().is_some_and(|actor| actor.path == truth.path)
+                        && Tolerance::EDITOR.covers(&pose, &truth.pose)
+                })
+        })
+    }
 }
 
 fn play(editor: &Editor) {
@@ -67,21 +85,21 @@ fn play(editor: &Editor) {
 fn it_streams_through_each_quirk_and_the_start_of_play_and_stops_when_dropped() {
     for quirks in [&[][..], &[Quirk::LostResets], &[Quirk::EarlyPackets]] {
         let simulator = simulator(24, quirks);
-        let observer = observe(&simulator);
-        let before = converges(&observer, &simulator);
-        play(observer.editor());
-        let after = converges(&observer, &simulator);
+        let mut watcher = observe(&simulator);
+        let before = watcher.converges(&simulator);
+        play(watcher.observer().editor());
+        let after = watcher.converges(&simulator);
 
         assert_eq!(
-            (observer.state(), after.catalog().unwrap().world_kind),
+            (watcher.observer().state(), after.catalog().unwrap().world_kind),
             (State::Streaming, WorldKind::Play)
         );
         let [old, new] =
             [&before, &after].map(|level| level.catalog().unwrap().find("Statue0").unwrap());
         assert!(old.0 != new.0 && old.1.path != new.1.path && old.1.id == new.1.id);
-        assert!(observer.drain_events(64).contains(&Event::Stale(Staleness::Reset)));
-        assert!(quirks != [Quirk::EarlyPackets] || observer.stats().early_packets > 0);
-        drop(observer);
+        assert!(watcher.events.contains(&Event::Stale(Staleness::Reset)));
+        assert!(quirks != [Quirk::EarlyPackets] || watcher.observer().stats().early_packets > 0);
+        drop(watcher);
         assert_eq!(simulator.status().epoch, None);
     }
 }
@@ -89,29 +107,32 @@ fn it_streams_through_each_quirk_and_the_start_of_play_and_stops_when_dropped() 
 #[test]
 fn it_drains_the_pipe_during_calls_and_while_nobody_reads_the_table() {
     let simulator = simulator(6000, &[Quirk::BlockingWrites]);
-    let observer = observe(&simulator);
-    converges(&observer, &simulator);
+    let mut watcher = observe(&simulator);
+    watcher.converges(&simulator);
     simulator.set_moving(true);
     simulator.rebuild();
     let start = Instant::now();
-    while simulator.status().counters.get("packets") < Some(&20.0) || observer.stats().catalogs < 2
+    while simulator.status().counters.get("packets") < Some(&20.0)
+        || watcher.observer().stats().catalogs < 2
     {
         assert!(start.elapsed() < LONG);
         std::thread::sleep(Duration::from_millis(50));
     }
-    converges(&observer, &simulator);
-    drop(observer);
+    watcher.converges(&simulator);
+    drop(watcher);
     assert_eq!(simulator.status().epoch, None);
 }
 
 #[test]
 fn damage_brings_a_new_catalog() {
     let simulator = simulator(24, &[Quirk::Damage]);
-    let observer = observe(&simulator);
-    until(&observer, |_| observer.stats().faults > 0 && observer.stats().catalogs > 1);
+    let mut watcher = observe(&simulator);
+    watcher.until(|watcher, _| {
+        watcher.observer().stats().faults > 0 && watcher.observer().stats().catalogs > 1
+    });
     simulator.set_quirk(Quirk::Damage, false);
-    converges(&observer, &simulator);
-    assert!(observer.stats().discarded_bytes > 0);
+    watcher.converges(&simulator);
+    assert!(watcher.observer().stats().discarded_bytes > 0);
 }
 
 #[test]
@@ -125,42 +146,38 @@ fn it_polls_where_it_cannot_stream() {
     ];
     for (quirk, is_expected) in cases {
         let simulator = simulator(24, &[quirk]);
-        let observer = observe(&simulator);
-        until(
-            &observer,
-            |_| matches!(observer.state(), State::Polling(fallback) if is_expected(&fallback)),
+        let mut watcher = observe(&simulator);
+        watcher.until(|watcher, _| matches!(watcher.observer().state(), State::Polling(fallback) if is_expected(&fallback)),
         );
-        converges(&observer, &simulator);
-        until(&observer, |_| simulator.status().epoch.is_none());
+        watcher.converges(&simulator);
+        watcher.until(|_, _| simulator.status().epoch.is_none());
     }
 }
 
 #[test]
 fn it_follows_an_editor_that_is_killed_and_restarted() {
     let first = simulator(24, &[]);
-    let observer = observe(&first);
-    converges(&observer, &first);
+    let mut watcher = observe(&first);
+    watcher.converges(&first);
     let options =
         SimulatorOptions::default().with_listen(first.url().replace("http://", "")).with_actors(7);
     drop(first);
-    let stale = until(&observer, |level| level.status() == stream::Status::Stale);
-    assert_eq!(stale.actors().count(), 24);
-    converges(&observer, &Simulator::start(options).unwrap());
+    let stale = watcher.until(|_, level| level.status() == stream::Status::Stale);
+    assert_eq!(stale.rows().count(), 24);
+    watcher.converges(&Simulator::start(options).unwrap());
 }
 
 #[test]
 fn a_second_observer_is_told_that_the_pipe_is_busy_and_disturbs_nothing() {
     let simulator = simulator(24, &[]);
-    let first = observe(&simulator);
-    let epoch = converges(&first, &simulator).tracker().epoch();
-    let second = observe(&simulator);
-    until(
-        &second,
-        |_| matches!(second.state(), State::Failed(failure) if failure.message.contains("busy")),
+    let mut first = observe(&simulator);
+    let epoch = first.converges(&simulator).epoch();
+    let mut second = observe(&simulator);
+    second.until(|second, _| matches!(second.observer().state(), State::Failed(failure) if failure.message.contains("busy")),
     );
-    assert!(second.wait(LONG).unwrap_err().message.contains("busy"));
+    while second.follower.advance().unwrap().is_some() {}
     drop(second);
-    assert_eq!(converges(&first, &simulator).tracker().epoch(), epoch);
+    assert_eq!(first.converges(&simulator).epoch(), epoch);
 }
 
 #[test]
@@ -168,12 +185,12 @@ fn the_table_goes_stale_while_a_poll_hangs() {
     let simulator = simulator(4, &[Quirk::NotSupported]);
     let editor = Editor::connect_with_timeout(simulator.url(), 2 * LONG).unwrap();
     let options = ObservationOptions::default().with_patience(Duration::from_millis(500));
-    let observer = Observer::start(editor, options);
-    converges(&observer, &simulator);
+    let mut watcher = Watcher::of(editor, options);
+    watcher.converges(&simulator);
     simulator.stall(Duration::from_secs(2));
-    until(&observer, |_| observer.drain_events(64).contains(&Event::Stale(Staleness::NoAnswer)));
-    assert_eq!(observer.stats().failed_calls, 0);
-    converges(&observer, &simulator);
+    watcher.until(|watcher, _| watcher.events.contains(&Event::Stale(Staleness::NoAnswer)));
+    assert_eq!(watcher.observer().stats().failed_calls, 0);
+    watcher.converges(&simulator);
 }
 
 #[test]
@@ -208,49 +225,40 @@ fn no_client_wedges_the_simulator() {
 #[test]
 fn the_cadence_and_the_focus_reach_the_editor() {
     let simulator = simulator(24, &[]);
-    let observer = observe(&simulator);
-    let epoch = converges(&observer, &simulator).tracker().epoch();
-    observer.set_cadence(Cadence::new(20).unwrap());
-    until(&observer, |_| simulator.status().cadence_hz == 20.0);
+    let mut watcher = observe(&simulator);
+    let epoch = watcher.converges(&simulator).epoch();
+    watcher.observer().set_cadence(Cadence::new(20).unwrap());
+    watcher.until(|_, _| simulator.status().cadence_hz == 20.0);
     assert_eq!(simulator.status().epoch, epoch);
 
-    assert_eq!(observer.focus("Drone3", false), Ok(Focus::Selected));
-    play(observer.editor());
+    assert_eq!(watcher.observer().editor().focus("Drone3", false), Ok(Focus::Selected));
+    play(watcher.observer().editor());
     let durable = simulator.focused().unwrap();
-    assert_eq!(observer.editor().focus(&durable, true), Ok(Focus::Selected));
+    assert_eq!(watcher.observer().editor().focus(&durable, true), Ok(Focus::Selected));
     assert_eq!(simulator.focused(), Some(durable.replace("/Town.", "/UEDPIE_0_Town.")));
-    assert_eq!(observer.focus("Nobody", false), Err(LookupError::NotFound("Nobody".into()).into()));
+    assert_eq!(
+        watcher.observer().editor().focus("Nobody", false),
+        Err(LookupError::NotFound("Nobody".into()).into())
+    );
 }
 
 #[test]
-fn a_relay_keeps_its_indices_across_the_start_of_play() {
+fn a_reader_that_misses_a_catalog_by_falling_behind_gets_another() {
     let simulator = simulator(24, &[]);
-    let observer = observe(&simulator);
-    let names = ["Walker5", "Nobody", "Statue4"];
-    let (mut relay, mut device) = (
-        Relay::new(names.map(String::from).into(), ProducerOptions::new()),
-        FixedTracker::<3>::new(),
-    );
-    device.follow();
-    for resets in 0..2 {
-        let level = converges(&observer, &simulator);
-        assert_eq!(relay.update(&level), [LookupError::NotFound("Nobody".into())]);
-        while let Ok(packet) = Packet::parse(relay.pending()) {
-            device.apply(&packet).unwrap();
-            relay.drained(usize::MAX);
-        }
-        assert_eq!(
-            [0, 1, 2].map(|index| device.pose(stream::ActorIndex(index))),
-            names.map(|name| level.pose_of(name).ok())
-        );
-        assert_eq!(
-            (relay.update(&level), relay.pending().len(), device.stats().resets),
-            (vec![], 0, resets)
-        );
-        if resets == 0 {
-            play(observer.editor());
-        }
+    let mut watcher = observe(&simulator);
+    watcher.converges(&simulator);
+    simulator.set_moving(true);
+    let start = Instant::now();
+    while simulator.status().counters.get("packets") < Some(&300.0) {
+        assert!(start.elapsed() < LONG);
+        std::thread::sleep(Duration::from_millis(50));
     }
+    play(watcher.observer().editor());
+    while watcher.observer().stats().catalogs < 2 {
+        assert!(start.elapsed() < LONG);
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    assert_eq!(watcher.converges(&simulator).catalog().unwrap().world_kind, WorldKind::Play);
 }
 
 #[test]

@@ -1,21 +1,27 @@
 //! Packets that beat their catalog.
 //!
 //! The editor counts them as delivered, so dropping them would leave a wrong pose for every actor
-//! that then stands still. They are folded into one table, however many there are. For a
-//! recorder they are also kept as they came, up to a limit.
+//! that then stands still. They are folded into one table, however many there are. They
+//! are also kept as they came, up to a limit.
 
 use alloc::vec::Vec;
 
-use super::{Level, Staleness};
-use crate::stream::{Epoch, Packet, PacketBuf, SessionId, Status};
+use super::Staleness;
+use crate::storage::Heap;
+use crate::stream::{Epoch, Header, MAX_ACTORS, Packet, PacketBuf, SessionId, Status, Tracker};
 use crate::time::Instant;
 
 /// A third of a second of a full level at 60 Hz.
 const MAX_KEPT: usize = 16 << 20;
 
-#[derive(Debug, Default)]
+pub(super) fn full_tracker() -> Tracker<Heap> {
+    Tracker::new_in(Heap, MAX_ACTORS).expect("a table of 768 KiB")
+}
+
+#[derive(Debug)]
 pub(super) struct Early {
-    level: Level,
+    table: Tracker<Heap>,
+    last: Header,
     /// The session of the latest packet.
     pub(super) session: Option<SessionId>,
     /// Why a catalog of that session cannot be brought up to date.
@@ -28,25 +34,46 @@ pub(super) struct Early {
 }
 
 impl Early {
-    pub(super) fn clear(&mut self) {
-        (self.session, self.spoilt, self.is_damaged) = (None, None, false);
+    pub(super) fn new() -> Self {
+        let mut table = full_tracker();
+        table.follow();
+        let last = Header::default();
+        Self {
+            table,
+            last,
+            session: None,
+            spoilt: None,
+            is_damaged: false,
+            kept: Vec::new(),
+            folded_bytes: 0,
+        }
     }
 
-    pub(super) fn fold(&mut self, packet: &Packet<'_>, now: Instant, keeps: bool) {
+    pub(super) fn clear(&mut self) {
+        self.session = None;
+        self.spoilt = None;
+        self.is_damaged = false;
+    }
+
+    pub(super) fn fold(&mut self, packet: &Packet<'_>, now: Instant) {
         let header = packet.header();
         if self.session.replace(header.epoch.session) != Some(header.epoch.session) {
-            (self.spoilt, self.kept, self.folded_bytes) = (None, Vec::new(), 0);
+            self.spoilt = None;
+            self.kept = Vec::new();
+            self.folded_bytes = 0;
         }
         self.folded_bytes = self.folded_bytes.saturating_add(packet.as_bytes().len());
-        if keeps && self.folded_bytes <= MAX_KEPT {
+        if self.folded_bytes <= MAX_KEPT {
             self.kept.push((now, (*packet).into()));
         } else {
             self.kept = Vec::new();
         }
         if header.flags.is_reset() {
             self.spoilt = Some(Staleness::Reset);
-        } else if let Err(refusal) = self.level.apply(packet) {
+        } else if let Err(refusal) = self.table.apply(packet) {
             self.spoilt = Some(Staleness::Refused(refusal));
+        } else {
+            self.last = header;
         }
     }
 
@@ -71,14 +98,14 @@ impl Early {
         if self.session != Some(epoch.session) {
             return Ok(Vec::new());
         }
-        let tracker = self.level.tracker();
+        let tracker = &self.table;
         match self.spoilt {
             Some(staleness) => Err(staleness),
             None if (tracker.epoch(), tracker.status()) != (Some(epoch), Status::Live) => {
                 Err(Staleness::Reset)
             }
             None if !self.kept.is_empty() => Ok(core::mem::take(&mut self.kept)),
-            None => match self.level.to_packet(&self.level.last_header()) {
+            None => match PacketBuf::new(&self.last, &Vec::from_iter(tracker.actors())) {
                 Ok(packet) => Ok([(now, packet)].into()),
                 Err(_) => Err(Staleness::Damage),
             },
@@ -106,9 +133,9 @@ mod tests {
         let first: Vec<_> =
             (1..=full as u64).map(|sequence| moving(sequence, MAX_ACTORS)).collect();
         let catch_up = |actors| {
-            let (mut early, last) = (Early::default(), moving(full as u64 + 1, actors));
+            let (mut early, last) = (Early::new(), moving(full as u64 + 1, actors));
             for packet in first.iter().chain([&last]) {
-                early.fold(&packet.as_packet(), Instant::ZERO, true);
+                early.fold(&packet.as_packet(), Instant::ZERO);
             }
             early.catch_up(Epoch::default(), Instant::ZERO).unwrap()
         };

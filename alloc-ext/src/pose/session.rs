@@ -4,7 +4,7 @@
 //! 0 run   4 "keep", if each actor keeps its index   8 whatever tells one session from the next
 //! ```
 
-use crate::stream::{Epoch, SessionId};
+use crate::stream::{Epoch, Revision, SessionId};
 
 const KEEP: [u8; 4] = *b"keep";
 
@@ -14,6 +14,11 @@ pub(super) fn of_relay(run: u32, keeps_indices: bool, seed: u64) -> SessionId {
     id[4..8].copy_from_slice(if keeps_indices { &KEEP } else { &[0; 4] });
     id[8..].copy_from_slice(&seed.to_le_bytes());
     SessionId(id)
+}
+
+/// What a level calls the table of a beacon.
+pub(super) fn of_beacon(run: u32) -> Epoch {
+    Epoch { session: of_relay(run, false, 0), revision: Revision(0) }
 }
 
 /// Another session with the same indices.

@@ -2,17 +2,15 @@
 
 use alloc::boxed::Box;
 #[cfg(not(target_has_atomic = "ptr"))]
-pub(super) use alloc::rc::Rc as Shared;
+pub(crate) use alloc::rc::Rc as Shared;
 #[cfg(target_has_atomic = "ptr")]
-pub(super) use alloc::sync::Arc as Shared;
+pub(crate) use alloc::sync::Arc as Shared;
 use alloc::vec::Vec;
 
-use usot_codec::pose::parts::TICK_BITS;
-
-use super::session;
-use crate::beacon::{Entry, Poses};
-use crate::editor::catalog::Catalog;
-use crate::stream::{ActorIndex, Clocks, Epoch, Header, PacketBuf, Record, Revision};
+use super::catalog::Catalog;
+use crate::link::Unpacker;
+use crate::storage::Storage;
+use crate::stream::{ActorIndex, Epoch, PacketBuf};
 use crate::time::Instant;
 
 /// One thing that a source has said, or that has happened to it.
@@ -21,18 +19,18 @@ use crate::time::Instant;
 pub enum Step {
     /// The actors of a level, with their names and poses.
     Catalog(Epoch, Shared<Catalog>),
-    /// A packet of USOT, or one that came over the link.
-    Packet(PacketBuf),
+    /// A packet of USOT or of the link, and the actors that it does not call still.
+    Packet(PacketBuf, Absences),
     /// The payload of a frame of [`Poses`](crate::beacon::Poses).
     Poses(Box<[u8]>),
     /// The payload of a frame of [`Names`](crate::beacon::Names).
     Names(Box<[u8]>),
-    /// The link cannot vouch for these actors in the packet that follows.
-    Doubted(Box<[ActorIndex]>),
     /// The catalog no longer holds.
     Stale,
-    /// Bytes were discarded here.
+    /// Bytes that may have held a packet were discarded here.
     Damage,
+    /// Another connection begins, on which a sender may start its numbers again.
+    Reconnect,
     /// The sender has started again, so its numbers owe nothing to those before.
     Restart,
     /// Steps have been passed over up to here, and the level is as they left it.
@@ -41,7 +39,32 @@ pub enum Step {
     Lap,
 }
 
-/// A [`Step`] that a [`Timeline`](super::Timeline) has given its place.
+impl From<PacketBuf> for Step {
+    fn from(packet: PacketBuf) -> Self {
+        Self::Packet(packet, Absences::default())
+    }
+}
+
+/// The actors that a packet of the link leaves out, though they may have moved. Raw USOT has none.
+#[derive(Clone, Debug, Default)]
+pub struct Absences {
+    /// Both are sorted, and the first includes the second.
+    pub(super) doubted: Vec<ActorIndex>,
+    pub(super) withdrawn: Vec<ActorIndex>,
+}
+
+impl Absences {
+    /// Those of the packet that `unpacker` has just given.
+    pub fn of<S: Storage>(unpacker: &Unpacker<S>) -> Self {
+        let mut doubted: Vec<_> = unpacker.doubted().collect();
+        doubted.sort_unstable();
+        let mut withdrawn: Vec<_> = unpacker.withdrawn().take(doubted.len()).collect();
+        withdrawn.sort_unstable();
+        Self { doubted, withdrawn }
+    }
+}
+
+/// A [`Step`] with its time.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Timed {
@@ -51,42 +74,14 @@ pub struct Timed {
     pub time: Instant,
     /// Where it began in the input.
     pub offset: u64,
-    /// It is doubled, late or another sender's, and changes no pose.
-    pub is_stray: bool,
-    /// The sender's clock in microseconds, with no wrapping.
-    pub(super) reading: i64,
+    /// The sender's own clock in microseconds, with no wrapping, for a sample that has been through a
+    /// [`Timeline`](super::Timeline).
+    pub reading: i64,
 }
 
 impl Timed {
-    /// A step that needs no [`Timeline`](super::Timeline): any but a packet or a frame of poses.
+    /// A step of a live source, which came at `time`.
     pub const fn new(step: Step, time: Instant) -> Self {
-        Self { step, time, offset: 0, is_stray: false, reading: 0 }
-    }
-
-    /// The poses that a frame of the beacon lists, as a packet whose clock does not wrap. Its
-    /// sequence number is that clock in ticks, and it does not say who is withdrawn.
-    pub fn beacon_packet(&self) -> Option<PacketBuf> {
-        let Step::Poses(payload) = &self.step else { return None };
-        let poses = Poses::parse(payload).ok()?;
-        let records: Vec<_> = poses
-            .entries()
-            .filter_map(|(index, it)| {
-                if let Entry::Pose(pose) = it { Some(Record::new(index, pose)) } else { None }
-            })
-            .collect();
-        let reading = if self.is_stray { poses.time().as_micros() as i64 } else { self.reading };
-        let header = beacon_header(&poses, reading, records.len());
-        PacketBuf::new(&header, &records).ok()
-    }
-}
-
-pub(super) fn beacon_header(poses: &Poses<'_>, reading: i64, records: usize) -> Header {
-    Header {
-        epoch: Epoch { session: session::of_relay(poses.run(), false, 0), revision: Revision(0) },
-        sequence: (reading >> TICK_BITS) as u64,
-        clocks: Clocks { world_seconds: 0.0, monotonic_ms: reading as f64 / 1e3 },
-        actors_sampled: poses.range().end.into(),
-        actors_changed: records as u32,
-        ..Header::default()
+        Self { step, time, offset: 0, reading: 0 }
     }
 }

@@ -34,7 +34,8 @@ impl PacketBuf {
     /// The packet, at offset 0.
     #[inline]
     pub fn as_packet(&self) -> Packet<'_> {
-        Packet::kept(&self.0.bytes, self.0.is_ascending).expect("a packet has a header")
+        usot_codec::internal::kept_packet(&self.0.bytes, self.0.is_ascending)
+            .expect("a packet has a header")
     }
 
     /// The packet as it is on the wire.

@@ -2,9 +2,9 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 
+use super::stable::resource_value;
 use crate::json;
 use crate::scene::Resource;
-use crate::stable::resource_value;
 
 pub(super) fn resource_name(model: &str) -> String {
     format!("model:{}", resource_value(model))

@@ -1,8 +1,8 @@
 use core::fmt;
 
+use super::stable::hash_joined;
 use crate::json::names;
 use crate::scene::RecordId;
-use crate::stable::hash_joined;
 
 names! {
     /// What a [`Key`] names.

@@ -32,6 +32,7 @@ mod parts;
 mod places;
 mod reply;
 mod snapshot;
+mod stable;
 mod stage;
 
 pub use action::{ActionError, AdminAction, EntityEdit, NewNpc, PlayerAction};

@@ -4,12 +4,12 @@ use alloc::{string::String, vec::Vec};
 use core::time::Duration;
 
 use super::cast::{Cast, Shown};
+use super::stable::instance_id;
 use super::{Key, Kind, Layout, World};
 use crate::json::names;
 use crate::scene::{Cause, Instance, Limits, RecordId, Scene};
 use crate::seen::Seen;
 use crate::space::Transform;
-use crate::stable::instance_id;
 use crate::storage::{Heap, StorageError};
 use crate::time::Instant;
 

@@ -9,9 +9,11 @@ use crate::mutate::{upstream, upstream_bytes};
 
 /// The producer's own threshold of motion, and a little for rounding.
 const TOLERANCE: f64 = 0.0101;
+use usot_testing::journal::Journalled;
 
 struct Replay {
     observation: Observation,
+    level: Journalled,
     calls: Vec<Value>,
     truth: Vec<Value>,
     /// The reply to a start, and how much of the stream had been written when it was sent.
@@ -61,21 +63,22 @@ impl Replay {
             self.observation.handle_closed(self.now);
         }
         self.observation.handle_bytes(packet.as_bytes(), self.now);
-        if self.observation.level().status() == Status::Live {
+        if self.level.get().status() == Status::Live {
             self.check();
         }
     }
 
     fn check(&mut self) {
-        let level = self.observation.level();
-        let (world, seconds) = (level.catalog().unwrap().world_kind, level.clocks().world_seconds);
+        let level = self.level.get().clone();
+        let (world, seconds) =
+            (level.catalog().unwrap().world_kind, level.world_seconds().unwrap());
         let mut moments = self.truth.iter().filter(|moment| {
             moment["world"] == world.name()
                 && (moment["worldSeconds"].as_f64().unwrap() - seconds).abs() < 1e-6
         });
         let truth = &moments.next().expect("a moment that was sampled")["actors"];
-        for (record, actor) in level.actors() {
-            let (name, pose) = (actor.unwrap().id.object_name(), record.pose());
+        for (_, pose, row) in level.rows() {
+            let name = row.actor().unwrap().id.object_name();
             let ours = pose.location.into_iter().chain(pose.rotation.map(f64::from));
             for (axis, ours) in ours.enumerate() {
                 let error = (ours - truth[name][axis].as_f64().unwrap()).abs();
@@ -96,8 +99,10 @@ fn conformance_the_producers_captures_give_the_true_poses() {
         let list = |name| {
             serde_json::from_value(upstream(&format!("producer/{folder}/{name}.json"))).unwrap()
         };
+        let mut observation = Observation::new(ObservationOptions::default());
         let mut replay = Replay {
-            observation: Observation::new(ObservationOptions::default()),
+            level: Journalled::of(&mut observation),
+            observation,
             calls: list("calls"),
             truth: list("truth"),
             pending: None,

@@ -38,11 +38,14 @@ pub(crate) use announcer::{Announcer, announcer_bytes};
 pub(crate) use grid::{Grid, Steps};
 pub(crate) use layout::{Basis, Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
 pub use malformed::Malformed;
-pub(crate) use names::{NameHash, NameJoiner};
 pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
+pub(crate) use names::{NameHash, NameJoiner};
 pub(crate) use poses::Listed;
 pub use poses::{Entry, Poses};
 pub(crate) use round_robin::RoundRobin;
+
+/// The unit of the beacon's clock.
+pub const TICK: core::time::Duration = core::time::Duration::from_micros(1 << TICK_BITS);
 
 /// The least `mtu` that a beacon works with.
 pub const MIN_MTU: usize = 32;

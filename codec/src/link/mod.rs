@@ -45,8 +45,8 @@ pub(crate) use actor::{Actor, Unconverted};
 pub use fault::{Cause, Fault};
 pub use options::PackerOptions;
 pub use packer::{FixedPacker, Packer, PackerStats, packer_bytes};
-pub(crate) use reassembly::{Heard, Reassembly};
 pub use reassembly::UnpackerStats;
+pub(crate) use reassembly::{Heard, Reassembly};
 pub use unpacker::{Event, FixedUnpacker, Unpacker, unpacker_bytes};
 
 #[doc(no_inline)]

@@ -46,25 +46,25 @@
 mod choice;
 pub(crate) mod clock;
 mod doubt;
-mod table;
 mod motion;
 mod options;
-mod restart;
 mod reading;
 mod receiver;
+mod restart;
 pub(crate) mod runs;
 pub(crate) mod sample;
 mod sender;
 pub(crate) mod sequence;
 pub(crate) mod stored;
+mod table;
 pub(crate) mod track;
 mod wire;
 
 pub use choice::{ChooseError, Target};
 pub use doubt::Doubt;
-pub use table::ReceiverStats;
 pub use options::{SenderOptions, Smoothing};
 pub use reading::{Basis, Reading, Velocity};
 pub use receiver::{FixedReceiver, Receiver, SMOOTH, SmoothReceiver, receiver_bytes};
 pub use sender::{Axes, FixedSender, Sender, SenderError, sender_bytes};
+pub use table::ReceiverStats;
 pub use wire::{Beacon, FixedLink, Link, Usot, Wire, link_bytes};

@@ -4,7 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use super::choice::{Choice, ChooseError, Target};
-use super::table::{Table, ReceiverStats, State};
+use super::table::{ReceiverStats, State, Table};
 use super::track::{Keyframe, Track};
 use super::wire::Wire;
 use super::{Doubt, Reading, Smoothing, Velocity};

@@ -79,7 +79,8 @@ impl Runs {
                 self.restart.end();
                 (self.ticks, self.heard) = (ticks, now);
                 let has_jumped = core::mem::replace(&mut self.jumps, jumps) != jumps;
-                let verdict = if has_jumped { Verdict::Jump } else { Verdict::Next { follows_on: true } };
+                let verdict =
+                    if has_jumped { Verdict::Jump } else { Verdict::Next { follows_on: true } };
                 return (verdict, ticks);
             }
             // A new start goes back to where the run began, and an echo stays close behind.

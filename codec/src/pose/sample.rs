@@ -89,7 +89,11 @@ impl Sample {
         if verdict != Verdict::Earlier {
             clock.order = ticks;
         }
-        Some(Self { order: ticks, time, still_since: ticks - i64::from(poses.head.rest.unwrap_or(0)) })
+        Some(Self {
+            order: ticks,
+            time,
+            still_since: ticks - i64::from(poses.head.rest.unwrap_or(0)),
+        })
     }
 
     /// The same for an editor's catalog, which has no time of its own and is taken to be new.

@@ -57,7 +57,14 @@ impl Sequence {
     pub fn of_catalog(epoch: Epoch) -> Self {
         let session = u128::from_le_bytes(epoch.session.0);
         let revision = epoch.revision.0;
-        Self { has_begun: true, awaits_first: true, session, left_session: session, revision, ..Self::new() }
+        Self {
+            has_begun: true,
+            awaits_first: true,
+            session,
+            left_session: session,
+            revision,
+            ..Self::new()
+        }
     }
 
     /// Notes that the catalog has ended, for a reason that no packet gave.

@@ -182,7 +182,10 @@ impl Track {
         history[usize::from(self.newest) % N].pose.floats()
     }
 
-    fn newest<'a, const N: usize>(&self, history: &'a [Keyframe; N]) -> Result<&'a Keyframe, Doubt> {
+    fn newest<'a, const N: usize>(
+        &self,
+        history: &'a [Keyframe; N],
+    ) -> Result<&'a Keyframe, Doubt> {
         let doubt = if self.is_withdrawn == 0 { Doubt::Unknown } else { Doubt::Withdrawn };
         self.entry(history, 0).ok_or(doubt)
     }

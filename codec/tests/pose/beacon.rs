@@ -149,7 +149,9 @@ fn a_receiver_with_room_for_one_finds_its_own_among_16384() {
     let mut sender =
         Sender::new_in(Borrowed::new(&mut memory), 16_384, SenderOptions::new()).unwrap();
     for n in 0..16_384 {
-        let index = sender.add_distinct(&format!("drone {n}")).unwrap();
+        // `add` would compare each name with all before it.
+        usot_codec::internal::names_of(&mut sender).add(&format!("drone {n}")).unwrap();
+        let index = usot_codec::stream::ActorIndex(n);
         sender.set_tracked(index, Axes::Unreal, [n as f32, 0.0, 0.0], [0.5; 4]).unwrap();
     }
     sender.sample(Instant::ZERO);

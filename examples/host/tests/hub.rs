@@ -46,7 +46,7 @@ fn the_example_records_and_feeds_two_devices_at_once() {
 
     let mut recording = Follower::open(&usot_std::transport::Endpoint::File(file)).unwrap();
     while recording.advance().unwrap().is_some() {}
-    let recorded = recording.level().last_pose_of("Drone3").unwrap().location[0];
+    let recorded = recording.level().find("Drone3").unwrap().last_pose().unwrap().location[0];
     let truth = simulator.catalog().find("Drone3").unwrap().1.pose.location[0];
     assert!([on_crane, in_swarm, recorded].iter().all(|x| (x - truth).abs() <= 0.01));
 }

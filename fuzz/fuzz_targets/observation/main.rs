@@ -5,7 +5,6 @@
 
 mod editor;
 
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use arbitrary::{Result, Unstructured};
@@ -13,12 +12,12 @@ use editor::{OnPipe, PlainEditor};
 use usot_alloc::editor::*;
 use usot_alloc::stream::Status;
 use usot_alloc::time::Instant;
+use usot_testing::journal::Journalled;
 
 struct Session {
     observation: Observation,
     editor: PlainEditor,
-    /// What a recording would hold.
-    journal: Option<Arc<Mutex<Level>>>,
+    level: Journalled,
     now: Instant,
     action: Option<Action>,
     /// The editor's answer to that action, which is still on its way.
@@ -27,24 +26,11 @@ struct Session {
 }
 
 impl Session {
-    fn new(has_journal: bool) -> Self {
+    fn new() -> Self {
         let mut observation = Observation::new(ObservationOptions::default());
-        let journal = has_journal.then(Arc::<Mutex<Level>>::default);
-        if let Some(copy) = journal.clone() {
-            observation.set_journal(move |entry, _| {
-                let mut copy = copy.lock().unwrap();
-                match entry {
-                    Entry::Catalog(level) => {
-                        let (epoch, catalog) = (level.tracker().epoch(), level.catalog());
-                        copy.install(epoch.unwrap(), catalog.unwrap().clone()).unwrap();
-                    }
-                    Entry::Packet(packet) => _ = copy.apply(packet).unwrap(),
-                    _ => copy.invalidate(),
-                }
-            });
-        }
+        let level = Journalled::of(&mut observation);
         let (editor, now) = (PlainEditor::default(), Instant::ZERO);
-        Self { observation, editor, journal, now, action: None, reply: None, is_bound: false }
+        Self { observation, editor, level, now, action: None, reply: None, is_bound: false }
     }
 
     fn poll(&mut self) {
@@ -67,17 +53,14 @@ impl Session {
     }
 
     fn live_table(&self) -> Option<Vec<usot_alloc::stream::Pose>> {
-        let tracker = self.observation.level().tracker();
-        (tracker.status() == Status::Live).then(|| tracker.actors().map(|it| it.pose()).collect())
+        let level = self.level.get();
+        (level.status() == Status::Live).then(|| level.rows().map(|(_, pose, _)| pose).collect())
     }
 
     fn check_table(&self) {
-        let (level, Some(table)) = (self.observation.level(), self.live_table()) else { return };
+        let Some(table) = self.live_table() else { return };
         assert!(matches!(self.observation.state(), State::Streaming | State::Polling(_)));
-        assert_eq!(table, self.editor.history[level.clocks().world_seconds as usize]);
-        if let Some(copy) = &self.journal {
-            assert!(copy.lock().unwrap().actors().eq(level.actors()));
-        }
+        assert_eq!(table, self.editor.history[self.level.get().world_seconds().unwrap() as usize]);
     }
 
     /// Takes the action one step on: to the editor, or back.

@@ -5,6 +5,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{self, Child, ChildStdout, Stdio};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use usot_std::editor::*;
+use usot_std::pose::{self, Follower};
 use usot_std::stream::{self, Pose, Tolerance};
 
 const OBSERVE: &str = "--observe";
@@ -58,15 +60,15 @@ struct Sight {
 }
 
 impl Sight {
-    fn of(observer: &Observer) -> Self {
-        let (level, state) = (observer.level(), observer.state());
-        let (packets, stats) = (level.tracker().stats().packets, observer.stats());
-        let actors = level.actors().map(|(record, actor)| {
-            let path = actor.map(|actor| actor.path.clone()).unwrap_or_default();
-            (path, record.pose().location, record.pose().rotation)
+    fn of(follower: &Follower) -> Self {
+        let (level, observer) = (follower.level(), follower.observer().expect("it is an editor"));
+        let (packets, stats, state) = (level.stats().packets, observer.stats(), observer.state());
+        let actors = level.rows().map(|(_, pose, row)| {
+            let path = row.actor().map(|actor| actor.path.clone()).unwrap_or_default();
+            (path, pose.location, pose.rotation)
         });
         Self {
-            is_live: level.tracker().status() == stream::Status::Live,
+            is_live: level.status() == stream::Status::Live,
             is_streaming: state == State::Streaming,
             actors: actors.collect(),
             summary: format!("{state:?} after {packets} packets, {stats:?}"),
@@ -86,21 +88,31 @@ impl Sight {
 /// The child process. Each line of its input says whether to `read` or to `idle`.
 fn observe(url: &str) -> Result<()> {
     let options = ObservationOptions::default().with_cadence(Cadence::MAX).with_retries(64);
-    let observer = Observer::start(Editor::connect(url)?, options);
+    let follower = Mutex::new(Follower::of_editor(Editor::connect(url)?, options));
     let (is_reading, is_done) = (AtomicBool::new(true), AtomicBool::new(false));
     std::thread::scope(|scope| {
         scope.spawn(|| {
             while !is_done.load(Ordering::Relaxed) {
-                if is_reading.load(Ordering::Relaxed) {
-                    drop(observer.wait(Duration::from_millis(100)));
-                    observer.drain_events(usize::MAX);
+                // It pauses before and after each read.
+                let (mut follower, mut pauses) = (follower.lock().unwrap(), 0);
+                while is_reading.load(Ordering::Relaxed) && pauses < 3 {
+                    let event = follower.advance();
+                    pauses += u8::from(!matches!(
+                        event,
+                        Ok(Some(pose::Event::Step(_) | pose::Event::Notice(_)))
+                    ));
                 }
+                drop(follower);
                 sleep(Duration::from_millis(50));
             }
         });
         let answered = std::io::stdin().lines().try_for_each(|line| {
             is_reading.store(line? == "read", Ordering::Relaxed);
-            Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(&Sight::of(&observer))?)?)
+            Ok(writeln!(
+                std::io::stdout(),
+                "{}",
+                serde_json::to_string(&Sight::of(&follower.lock().unwrap()))?
+            )?)
         });
         is_done.store(true, Ordering::Relaxed);
         answered

@@ -19,7 +19,6 @@ pub(crate) fn show(
     as_json: bool,
     report: &mut Report,
 ) -> anyhow::Result<()> {
-    hub.view();
     if !as_json && screen::is_possible() {
         return tui::run(hub, stop, report);
     }
@@ -29,7 +28,7 @@ pub(crate) fn show(
         if shown.elapsed() >= STATUS_PERIOD {
             shown = Instant::now();
             let view = hub.view();
-            let table = Table::new(view.level.tracker(), view.discarded_bytes);
+            let table = Table::of_counts(&view.level, view.discarded_bytes);
             table.aged(view.level.age(view.now)).print_status(as_json)?;
         }
     }

@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use serde::Serialize;
-use usot_std::editor::Level;
-use usot_std::storage::Heap;
-use usot_std::stream::{ActorIndex, Pose, Record, Status, Tracker};
+use usot_std::pose::Level;
+use usot_std::stream::{Pose, Record, Status};
 
 use crate::output::{print_json, stdout};
 use crate::text::escaped;
@@ -27,6 +26,8 @@ pub(crate) struct Table {
     sequence_gaps: u64,
     missed_packets: u64,
     discarded_bytes: u64,
+    #[serde(skip)]
+    len: usize,
     actors: Vec<Row>,
 }
 
@@ -83,35 +84,35 @@ impl Row {
 }
 
 impl Table {
-    pub(crate) fn new(tracker: &Tracker<Heap>, discarded_bytes: u64) -> Self {
-        let stats = tracker.stats();
+    /// With no rows.
+    pub(crate) fn of_counts(level: &Level, discarded_bytes: u64) -> Self {
+        let stats = level.stats();
         Self {
-            status: tracker.status(),
-            session_id: tracker.epoch().map(|epoch| epoch.session.to_string()),
-            catalog_revision: tracker.epoch().map(|epoch| epoch.revision.0),
+            status: level.status(),
+            session_id: level.epoch().map(|epoch| epoch.session.to_string()),
+            catalog_revision: level.epoch().map(|epoch| epoch.revision.0),
             packets: stats.packets,
             records: stats.records,
             resets: stats.resets,
-            rejected: stats.rejected(),
+            rejected: stats.rejected,
             sequence_gaps: stats.sequence_gaps,
             missed_packets: stats.missed_packets,
             discarded_bytes,
-            actors: tracker.actors().map(Row::from).collect(),
+            len: level.rows().count(),
+            actors: Vec::new(),
         }
     }
 
-    /// With the names of the actors, if they are known.
     pub(crate) fn of_level(level: &Level, discarded_bytes: u64) -> Self {
-        let mut table = Self::new(level.tracker(), discarded_bytes);
-        for (row, (_, actor)) in table.actors.iter_mut().zip(level.actors()) {
-            row.is_in_doubt =
-                level.status() == Status::Live && !level.vouches_for(ActorIndex(row.index));
-            row.names = actor.map(|actor| Names {
-                id: actor.id.to_string(),
-                display_name: actor.display_name.clone(),
-            });
-        }
-        table
+        let rows = level.rows().map(|(index, pose, row)| Row {
+            names: row
+                .key()
+                .zip(row.name())
+                .map(|(id, name)| Names { id: id.into(), display_name: name.into() }),
+            is_in_doubt: level.status() == Status::Live && !row.is_current(),
+            ..Record::new(index, pose).into()
+        });
+        Self { actors: rows.collect(), ..Self::of_counts(level, discarded_bytes) }
     }
 
     /// A table whose last sample is older than an editor's heartbeat allows is not live.
@@ -123,11 +124,10 @@ impl Table {
     }
 
     /// Prints the counters without the actors, on one line.
-    pub(crate) fn print_status(mut self, as_json: bool) -> io::Result<()> {
+    pub(crate) fn print_status(self, as_json: bool) -> io::Result<()> {
         if !as_json {
             return writeln!(io::stdout(), "{}", self.summary());
         }
-        self.actors.clear();
         let mut status = serde_json::to_value(&self)?;
         status.as_object_mut().map(|keys| keys.remove("actors"));
         print_json(&status)
@@ -138,7 +138,7 @@ impl Table {
         format!(
             "{status}: {} actors; {packets} packets, {records} records, {rejected} rejected, \
              {sequence_gaps} gaps, {discarded_bytes} bytes discarded",
-            self.actors.len()
+            self.len
         )
     }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use usot_alloc::pose::{Step, Timed};
+
 use super::client::advise;
 use super::{
     CallError, Editor, EditorError, Event, Failure, LookupError, ObservationOptions, Observer,
@@ -135,15 +137,23 @@ impl Checkup {
 
     fn observe(&mut self, editor: Editor) -> Verdict {
         let options = ObservationOptions::default();
-        let (observer, start) = (Observer::start(editor, options), Instant::now());
+        let (sender, packets) = std::sync::mpsc::channel();
+        let count = move |timed: Timed| {
+            if matches!(timed.step, Step::Packet(..)) {
+                let _ = sender.send(());
+            }
+        };
+        let (observer, start) = (Observer::start(editor, options, count), Instant::now());
         let (mut first, mut samples, mut slow) = (None, 0, None);
         while samples < ENOUGH_SAMPLES && slow.is_none() && start.elapsed() < LONGEST_TRIAL {
-            let level = observer.wait(GLANCE).map_err(|failure| (SetupStep::Pipe, failure))?;
-            let packets = level.tracker().stats().packets;
-            if packets > 0 {
-                samples = packets - first.get_or_insert((Instant::now(), packets)).1;
+            if packets.recv_timeout(GLANCE).is_ok() {
+                samples += u64::from(first.is_some());
+                first.get_or_insert_with(Instant::now);
             }
-            slow = observer.drain_events(usize::MAX).into_iter().find_map(|event| match event {
+            if let State::Failed(failure) = observer.state() {
+                return Err((SetupStep::Pipe, failure));
+            }
+            slow = observer.drain_events().into_iter().find_map(|event| match event {
                 Event::Slow(failure) => Some(failure),
                 _ => None,
             });
@@ -157,7 +167,7 @@ impl Checkup {
         );
         match (slow, first) {
             (Some(failure), _) => Err((SetupStep::Rate, failure)),
-            (None, Some((since, _))) if samples >= ENOUGH_SAMPLES => {
+            (None, Some(since)) if samples >= ENOUGH_SAMPLES => {
                 let (hz, asked) =
                     (samples as f64 / since.elapsed().as_secs_f64(), options.cadence.hz());
                 self.pass(

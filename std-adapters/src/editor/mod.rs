@@ -1,4 +1,5 @@
-//! A live connection to Unreal: all of [`usot_alloc::editor`], and the I/O that drives it.
+//! A live connection to Unreal: all of [`usot_alloc::editor`], and the I/O that drives it. For the
+//! poses, give an [`Editor`] to `pose::Follower::of_editor`.
 //!
 //! ```
 //! # #[cfg(all(feature = "editor", feature = "sim"))] {
@@ -9,10 +10,6 @@
 //! # let url = simulator.url();
 //! let editor = Editor::connect(url)?;
 //! editor.perform(Command::StartPlay, Duration::from_secs(30))?;
-//!
-//! let observer = Observer::start(editor, ObservationOptions::default());
-//! let level = observer.wait(Duration::from_secs(10))?;
-//! println!("{}", level.pose_of("Walker1")?);
 //! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -25,7 +22,6 @@ mod doctor;
 mod observer;
 #[cfg(feature = "editor")]
 mod pipe;
-mod relay;
 #[cfg(feature = "sim")]
 mod sim;
 
@@ -35,7 +31,6 @@ pub use client::{Editor, EditorError};
 pub use doctor::{Checkup, SetupStep};
 #[cfg(feature = "editor")]
 pub use observer::Observer;
-pub use relay::Relay;
 #[cfg(feature = "sim")]
 pub use sim::{Quirk, Simulator, SimulatorOptions};
 pub use usot_alloc::editor::*;

@@ -1,17 +1,16 @@
 //! An [`Observation`], driven by threads.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
+use usot_alloc::pose::Timed;
 use usot_alloc::time::Instant;
 
 use super::pipe::Served;
 use super::{
-    Action, Cadence, Editor, EditorError, Event, Failure, Focus, Level, Observation,
-    ObservationOptions, ObservationStats, State,
+    Action, Cadence, Editor, Event, Observation, ObservationOptions, ObservationStats, State,
 };
 use crate::system::Clock;
 
@@ -40,9 +39,9 @@ impl Shared {
     fn next_action(&self) -> Option<Action> {
         let mut observation = self.observation.lock();
         loop {
-            let (now, before) = (self.clock.now(), progress(&observation));
+            let now = self.clock.now();
             let action = observation.poll_action(now);
-            if progress(&observation) != before || observation.has_ended() {
+            if observation.has_ended() {
                 self.changed.notify_all();
             }
             if action.is_some() || observation.has_ended() {
@@ -79,50 +78,25 @@ impl Shared {
     }
 }
 
-/// A number that rises whenever the table or its status changes.
-fn progress(observation: &Observation) -> u64 {
-    let stats = observation.stats();
-    observation.level().tracker().stats().packets + stats.catalogs + stats.stale
-}
-
-/// Keeps a [`Level`] current in the background, by streaming if it can and by polling if not.
+/// An observation at work in the background, by streaming if it can and by polling if not.
 ///
-/// Read the table whenever you like: a slow reader misses tables and old events, and never stalls
-/// the editor. Dropping the observer stops the observation.
-///
-/// ```
-/// # #[cfg(feature = "sim")] {
-/// use std::time::Duration;
-/// use usot_std::editor::*;
-///
-/// # let simulator = Simulator::start(SimulatorOptions::default())?;
-/// # let editor = Editor::connect(simulator.url())?;
-/// let observer = Observer::start(editor, ObservationOptions::default());
-/// for _ in 0..3 {
-///     match observer.wait(Duration::from_secs(10))?.pose_of("Drone3") {
-///         Ok(pose) => println!("{pose}"),
-///         Err(why) => println!("{why}"),
-///     }
-/// }
-/// assert!(observer.stats().catalogs > 0);
-/// # }
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// A `pose::Follower` of an editor has one, and gives its poses. Dropping that stops the observation.
 #[derive(Debug)]
 pub struct Observer {
     editor: Editor,
     shared: Arc<Shared>,
-    seen: AtomicU64,
     control: Option<JoinHandle<()>>,
 }
 
 impl Observer {
-    /// Begins to negotiate, and returns at once.
-    pub fn start(editor: Editor, options: ObservationOptions) -> Self {
-        Self::drive(editor, Observation::new(options))
-    }
-
-    pub(crate) fn drive(editor: Editor, observation: Observation) -> Self {
+    /// Begins to negotiate, and returns at once. `write` gets each step, and must not wait.
+    pub(crate) fn start(
+        editor: Editor,
+        options: ObservationOptions,
+        write: impl FnMut(Timed) + Send + 'static,
+    ) -> Self {
+        let mut observation = Observation::new(options);
+        observation.set_journal(write);
         let shared = Arc::new(Shared {
             observation: Mutex::new(observation),
             changed: Condvar::new(),
@@ -130,27 +104,7 @@ impl Observer {
         });
         let (theirs, caller) = (Arc::clone(&shared), editor.clone());
         let control = std::thread::spawn(move || theirs.control(&caller));
-        Self { editor, shared, seen: AtomicU64::new(0), control: Some(control) }
-    }
-
-    /// A copy of the latest table.
-    pub fn level(&self) -> Level {
-        self.shared.observation.lock().level().clone()
-    }
-
-    /// The latest table, as soon as it is newer than the one that this gave last, or the time is
-    /// up. It fails once the observation has given up.
-    pub fn wait(&self, timeout: Duration) -> Result<Level, Failure> {
-        let is_old = |observation: &mut Observation| {
-            progress(observation) == self.seen.load(Ordering::Relaxed) && !observation.has_ended()
-        };
-        let mut observation = self.shared.observation.lock();
-        self.shared.changed.wait_while_for(&mut observation, is_old, timeout);
-        self.seen.store(progress(&observation), Ordering::Relaxed);
-        match observation.state() {
-            State::Failed(failure) => Err(failure.clone()),
-            _ => Ok(observation.level().clone()),
-        }
+        Self { editor, shared, control: Some(control) }
     }
 
     /// What the observation is doing, or why it has given up.
@@ -163,26 +117,19 @@ impl Observer {
         self.shared.observation.lock().stats()
     }
 
-    /// Takes up to `max` events, oldest first. The latest 64 are kept.
-    pub fn drain_events(&self, max: usize) -> Vec<Event> {
-        self.shared.observation.lock().drain_events(max).collect()
+    /// Oldest first. The latest 64 are kept.
+    pub(crate) fn drain_events(&self) -> Vec<Event> {
+        self.shared.observation.lock().drain_events(usize::MAX).collect()
+    }
+
+    #[cfg(feature = "hub")]
+    pub(crate) fn renew_catalog(&self) {
+        self.shared.update(Observation::renew_catalog);
     }
 
     /// Changes the cadence, in the background.
     pub fn set_cadence(&self, cadence: Cadence) {
         self.shared.update(|observation, _| observation.set_cadence(cadence));
-    }
-
-    /// Points the viewport at an actor, as [`Editor::focus`] does, but with no snapshot if the
-    /// catalog is current.
-    pub fn focus(&self, name: &str, bring_to_front: bool) -> Result<Focus, EditorError> {
-        let level = self.level();
-        let current =
-            level.catalog().filter(|_| level.status() == usot_alloc::stream::Status::Live);
-        match current.and_then(|catalog| catalog.find(name).ok()) {
-            Some((_, actor)) => self.editor.focus_path(actor.path.clone(), bring_to_front),
-            None => self.editor.focus(name, bring_to_front),
-        }
     }
 
     /// The editor, for commands.
@@ -193,7 +140,7 @@ impl Observer {
     /// Makes Ctrl-C stop the observation, and then end the process with status 130.
     ///
     /// A process has one such handler. This fails if the `ctrlc` crate has set it, and replaces any
-    /// other. So if yours has its own, drop the observer there instead.
+    /// other. So if yours has its own, drop the follower there instead.
     pub fn stop_on_ctrl_c(&self) -> std::io::Result<()> {
         let shared = Arc::downgrade(&self.shared);
         let stop = move || {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::frame::{Frame, Turning, ros, ros_rotation};
 use super::moment::Moment;
-use crate::roster::{Identity, Sample, entry};
+use crate::info::members::{Identity, Move, entry};
 use crate::space::UnrealFrame;
 use crate::text::to_cell;
 
@@ -29,10 +29,9 @@ impl<W: Write> Csv<W> {
     }
 
     pub(super) fn write(&mut self, moment: &Moment, identities: &[Identity]) -> io::Result<()> {
-        for &Sample { member, index, pose, .. } in &moment.samples {
-            let actor = identities[member].actor.as_ref();
-            let (id, name) =
-                actor.map_or(("", ""), |actor| (actor.id.as_str(), &actor.display_name));
+        for &Move { member, index, pose, .. } in &moment.samples {
+            let Identity { key, name, .. } = &identities[member];
+            let (id, name) = name.as_ref().map_or(("", ""), |name| (key, name));
             let seconds = moment.time.as_secs_f64();
             let who = (seconds, moment.world_seconds, index.0, to_cell(id), to_cell(name));
             let position = || UnrealFrame::default().position(pose.location);

@@ -8,11 +8,10 @@ use super::csv::Csv;
 use super::foxglove::Foxglove;
 use super::frame::Frame;
 use super::moment::{Moment, PERIOD};
-use super::prelude::Prelude;
+use super::nameless::Nameless;
 use super::svg::Svg;
-use crate::choice::Choice;
-use crate::editor::{Level, LookupError};
-use crate::roster::{Identity, Roster};
+use crate::info::members::{Identity, Members};
+use crate::pose::{Level, LookupError, Selection};
 
 /// No pose is held through a longer silence, even if no packet was lost in it.
 const LONGEST_REST: Duration = Duration::from_secs(60);
@@ -35,12 +34,12 @@ pub enum Kind {
 /// [`finish`](Self::finish).
 pub struct Exporter<W: Write> {
     target: Target<W>,
-    choice: Choice,
-    roster: Roster,
+    selection: Selection,
+    members: Members,
     /// The time of the latest step, and how many packets had been missed by then.
     before: Option<(Duration, u64)>,
     moment: Moment,
-    prelude: Option<Prelude>,
+    nameless: Option<Nameless>,
 }
 
 enum Target<W: Write> {
@@ -74,18 +73,18 @@ impl<W: Write> Exporter<W> {
         };
         Ok(Self {
             target,
-            choice: Choice::of(Vec::<String>::new()),
-            roster: Roster::default(),
+            selection: Selection::default(),
+            members: Members::default(),
             before: None,
             moment: Moment::new(),
-            prelude: Some(Prelude::default()),
+            nameless: Some(Nameless::default()),
         })
     }
 
-    /// Exports only these actors, by any name that [`Level::index_of`] takes.
+    /// Exports only these actors, by any name that [`Level::find`] takes.
     #[must_use]
     pub fn with_actors(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { choice: Choice::of(names), ..self }
+        Self { selection: Selection::new(names), ..self }
     }
 
     /// Says when the source began, for the times that a viewer shows. The default is 1970.
@@ -96,56 +95,57 @@ impl<W: Write> Exporter<W> {
     /// Adds the step that has left `level` as it is, `time` after the start of the source.
     ///
     /// The first step gives every pose, so to export a range leave out the steps before it.
-    /// A beacon's first poses wait up to 1.5 s of the source's time for their names.
+    /// A stream's first poses wait up to [`Level::NAMING`] for their names.
     pub fn write(&mut self, level: &Level, time: Duration) -> io::Result<()> {
-        let missed = level.tracker().stats().missed_packets;
+        let missed = level.stats().missed_packets;
         let (last_time, last_missed) = self.before.unwrap_or((time, missed));
         let (time, silence) = (time.max(last_time), time.saturating_sub(last_time));
         self.before = Some((time, missed));
         let is_whole =
-            level.status() == Status::Live && missed == last_missed && !level.is_beacon();
-        if self.prelude.as_ref().is_some_and(|prelude| !prelude.goes_on(level)) {
-            self.end_prelude()?;
+            level.status() == Status::Live && missed == last_missed && level.has_sequence();
+        if self.nameless.as_ref().is_some_and(|nameless| !nameless.goes_on(level)) {
+            self.stop_waiting()?;
         }
 
-        let Self { choice, roster, moment, prelude, .. } = self;
-        choice.update(level);
+        let Self { selection, members, moment, nameless, .. } = self;
+        selection.update(level);
         moment.clear();
-        (moment.time, moment.world_seconds) = (time, level.clocks().world_seconds);
+        moment.time = time;
+        moment.world_seconds = level.world_seconds().unwrap_or(0.0);
         moment.follows_blackout = silence > if is_whole { LONGEST_REST } else { PERIOD };
-        let is_chosen = |index| prelude.is_some() || choice.contains(index);
-        roster.update(level, time, is_chosen, |change| moment.note(change));
-        match prelude.as_mut().map(|prelude| prelude.hold(moment, level, &roster.identities)) {
-            None => self.target.write(moment, &roster.identities),
+        let is_chosen = |row| nameless.is_some() || selection.contains(row);
+        members.update(level, is_chosen, |change| moment.note(change));
+        match nameless.as_mut().map(|nameless| nameless.hold(moment, level, &members.identities)) {
+            None => self.target.write(moment, &members.identities),
             Some(true) => Ok(()),
-            Some(false) => self.end_prelude(),
+            Some(false) => self.stop_waiting(),
         }
     }
 
-    fn end_prelude(&mut self) -> io::Result<()> {
-        let Some(prelude) = self.prelude.take() else { return Ok(()) };
-        let numbers = self.roster.retain(|index| self.choice.contains(index));
-        prelude.moments.into_iter().try_for_each(|mut moment| {
+    fn stop_waiting(&mut self) -> io::Result<()> {
+        let Some(nameless) = self.nameless.take() else { return Ok(()) };
+        let numbers = self.members.retain(|row| self.selection.contains(row));
+        nameless.moments.into_iter().try_for_each(|mut moment| {
             moment.renumber(&numbers);
-            self.target.write(&moment, &self.roster.identities)
+            self.target.write(&moment, &self.members.identities)
         })
     }
 
     /// Whether no actor has had a pose yet.
     pub fn is_empty(&self) -> bool {
-        self.roster.identities.is_empty()
+        self.members.identities.is_empty()
     }
 
     /// Why each of the [names](Self::with_actors) that has given no actor so far has not.
     pub fn missing_actors(&self) -> impl Iterator<Item = &LookupError> {
-        self.choice.failures()
+        self.selection.missing()
     }
 
     /// Ends the file.
     pub fn finish(mut self) -> io::Result<()> {
-        self.end_prelude()?;
+        self.stop_waiting()?;
         match self.target {
-            Target::Mcap(target) => target.finish(&self.roster.identities),
+            Target::Mcap(target) => target.finish(&self.members.identities),
             Target::Csv(target) => target.finish(),
             Target::Svg(target) => target.finish(),
         }

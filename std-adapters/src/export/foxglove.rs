@@ -17,7 +17,7 @@ use super::frame::Turning;
 use super::moment::{Moment, PERIOD};
 use super::shapes::{Placement, entity, no_outline, outline, positions, transform};
 use crate::recording::container::{Container, TRANSFORMS};
-use crate::roster::{Identity, entry};
+use crate::info::members::{Identity, entry};
 use crate::space::UnrealFrame;
 
 const CHUNK_LEN: u64 = 4 << 20;

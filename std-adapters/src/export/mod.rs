@@ -2,8 +2,8 @@
 //!
 //! ```
 //! use std::time::Duration;
-//! use usot_std::editor::Level;
 //! use usot_std::export::{Exporter, Frame, Kind};
+//! use usot_std::pose::{Level, Timed};
 //! use usot_std::stream::{ActorIndex, Header, PacketBuf, Pose, Record};
 //!
 //! let (mut level, mut csv) = (Level::new(), Vec::new());
@@ -11,7 +11,7 @@
 //!
 //! let pose = Pose { location: [1.0, 2.0, 3.0], rotation: [0.0, 0.0, 90.0] };
 //! let moved = [Record::new(ActorIndex(7), pose)];
-//! level.apply(&PacketBuf::new(&Header::default(), &moved)?.as_packet())?;
+//! level.take(&Timed::new(PacketBuf::new(&Header::default(), &moved)?.into(), Default::default()))?;
 //! exporter.write(&level, Duration::from_millis(500))?;
 //!
 //! exporter.finish()?;
@@ -24,8 +24,8 @@ mod exporter;
 mod foxglove;
 mod frame;
 mod moment;
+mod nameless;
 mod palette;
-mod prelude;
 mod shapes;
 mod svg;
 #[cfg(test)]

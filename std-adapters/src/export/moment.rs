@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::roster::{Change, Sample};
+use crate::info::members::{MemberChange, Move};
 
 /// A viewer is told of each actor at least this often, and a pose holds this long with no word
 /// from its source.
@@ -21,7 +21,7 @@ pub(super) struct Moment {
     pub(super) lost: Vec<usize>,
     /// Those that had no name before.
     pub(super) named: Vec<usize>,
-    pub(super) samples: Vec<Sample>,
+    pub(super) samples: Vec<Move>,
 }
 
 impl Moment {
@@ -43,11 +43,11 @@ impl Moment {
         self.samples.clear();
     }
 
-    pub(super) fn note(&mut self, change: Change) {
+    pub(super) fn note(&mut self, change: MemberChange) {
         match change {
-            Change::Sample(sample) => self.samples.push(sample),
-            Change::Lost(member) => self.lost.push(member),
-            Change::Named(member) => self.named.push(member),
+            MemberChange::Moved(sample) => self.samples.push(sample),
+            MemberChange::Lost(member) => self.lost.push(member),
+            MemberChange::Named(member) => self.named.push(member),
         }
     }
 

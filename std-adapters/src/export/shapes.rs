@@ -9,7 +9,7 @@ use foxglove::messages::{
 use super::frame::{ros, ros_rotation};
 use super::palette::COLOURS;
 use crate::editor::Actor;
-use crate::roster::Identity;
+use crate::info::members::Identity;
 use crate::space::{Quat, UnrealFrame, Vec3};
 
 const WORLD: &str = "world";

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::moment::Moment;
 use super::palette::COLOURS;
-use crate::roster::{Identity, Sample};
+use crate::info::members::{Identity, Move};
 use crate::text::escaped;
 
 const MAX_TRAILS: usize = 1000;
@@ -83,7 +83,7 @@ impl<W: Write> Svg<W> {
         }
     }
 
-    fn add_sample(&mut self, sample: &Sample, who: &Identity) {
+    fn add_sample(&mut self, sample: &Move, who: &Identity) {
         let [x, y, _] = sample.pose.location;
         let point = [y / 100.0, x / 100.0];
         if sample.member == self.trails.len() && sample.member < MAX_TRAILS {

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use foxglove::messages::{FrameTransform, FrameTransforms, PointCloud, SceneUpdate};
 use prost::Message;
-use usot_alloc::pose::{FixedSender, SenderOptions, Step, Timeline};
+use usot_alloc::pose::{FixedSender, SenderOptions, Step, Timed};
 use usot_alloc::stream::{ActorIndex, Epoch, Header, PacketBuf, Pose, Record, Revision};
 use usot_alloc::time::Instant;
 
 use super::{Exporter, Kind};
-use crate::editor::{Actor, Catalog, Level, WorldKind};
+use crate::editor::{Actor, Catalog, WorldKind};
 use crate::io::Drain;
 use crate::link::{self, Deframer};
+use crate::pose::Level;
 
 fn at(metres: f64, yaw: f32) -> Pose {
     Pose { location: [100.0 * metres, 0.0, 0.0], rotation: [0.0, 0.0, yaw] }
@@ -24,7 +25,8 @@ struct Shoot<'a> {
 }
 
 impl Shoot<'_> {
-    fn step(&mut self, millis: u64) {
+    fn take(&mut self, step: Step, millis: u64) {
+        self.level.take(&Timed::new(step, Instant::from_millis(millis))).unwrap();
         self.exporter.write(&self.level, Duration::from_millis(millis)).unwrap();
     }
 
@@ -33,8 +35,7 @@ impl Shoot<'_> {
         let actor = |n: usize| Actor::new(n.to_string(), n.to_string(), "A".into(), at(0.0, 0.0));
         let catalog = Catalog::new("/M".into(), WorldKind::Play, (0..actors).map(actor).collect());
         self.header.epoch = Epoch { revision: Revision(millis), ..Epoch::default() };
-        self.level.install(self.header.epoch, catalog).unwrap();
-        self.step(millis);
+        self.take(Step::Catalog(self.header.epoch, catalog.into()), millis);
     }
 
     /// That moves the first actor, or nobody.
@@ -42,8 +43,7 @@ impl Shoot<'_> {
         let moved = Vec::from_iter(pose.map(|pose| Record::new(ActorIndex(0), pose)));
         self.header.sequence += 1;
         self.header.clocks.monotonic_ms = millis as f64;
-        self.level.apply(&PacketBuf::new(&self.header, &moved).unwrap().as_packet()).unwrap();
-        self.step(millis);
+        self.take(PacketBuf::new(&self.header, &moved).unwrap().into(), millis);
     }
 
     /// Four seconds of a head, and of a hand at rest, less the frames that `is_lost` picks by their
@@ -51,7 +51,7 @@ impl Shoot<'_> {
     fn beacon(&mut self, is_lost: impl Fn(link::Kind, u64) -> bool) {
         let mut sender = FixedSender::<2>::new(SenderOptions::default());
         let [head, hand] = ["head", "hand"].map(|name| sender.add(name).unwrap());
-        let (mut frames, mut timeline) = (Deframer::new(), Timeline::new());
+        let mut frames = Deframer::new();
         sender.set(hand, &at(-1.0, 0.0)).unwrap();
         for millis in (0..4000).step_by(50) {
             let now = Instant::from_millis(millis);
@@ -64,13 +64,9 @@ impl Shoot<'_> {
                 let (len, frame) = (bytes.len(), frames.decode(&mut bytes).unwrap().unwrap());
                 let step = if frame.kind == link::Kind::POSES { Step::Poses } else { Step::Names };
                 if !is_lost(frame.kind, millis) {
-                    timeline.push(step(frame.payload.into()), 0, Some(now));
+                    self.take(step(frame.payload.into()), millis);
                 }
                 sender.drained(len);
-            }
-            while let Some(timed) = timeline.pop() {
-                self.level.take(&timed).unwrap();
-                self.step(millis);
             }
         }
     }
@@ -164,8 +160,7 @@ fn an_actor_that_is_not_known_is_not_drawn() {
     let export = Export::of(|shoot| {
         shoot.catalog(0, 2);
         shoot.packet(100, None);
-        shoot.level.invalidate();
-        shoot.step(200);
+        shoot.take(Step::Stale, 200);
         shoot.catalog(5000, 3);
         shoot.catalog(5100, 1);
         shoot.packet(5200, None);

@@ -1,8 +1,8 @@
 //! One source, many consumers.
 
 mod baud;
+mod copier;
 mod damage;
-mod maker;
 mod outlet;
 mod output;
 mod peer;
@@ -16,16 +16,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::SystemTime;
 
-use usot_alloc::pose::{Relay, RelayOptions};
+use usot_alloc::pose::{CopyOptions, Player, Relay, RelayOptions};
 
 pub use self::damage::Damage;
-pub use self::maker::CopyOptions;
 pub use self::outlet::MAX_CLIENTS;
 pub use self::output::Output;
 pub use self::running::Running;
 pub use self::view::{HubError, HubSummary, Outcome, PeerView, View};
 
-use self::maker::{Copier, Relayer, Taper};
+use self::copier::Copier;
 use self::outlet::{Content, Outlet, Settings};
 use crate::source::{Follower, Notice};
 use crate::system::random::fresh_seed;
@@ -94,10 +93,7 @@ impl Hub {
         let content = if folds {
             Content::Latest { options, seed }
         } else {
-            Content::Whole(Box::new(Relayer::new(
-                relay,
-                matches!(output.endpoint, Endpoint::File(_)),
-            )))
+            Content::Whole(Copier::to_wire(Player::relaying(relay)))
         };
         self.add(output, content, true)
     }
@@ -108,14 +104,14 @@ impl Hub {
         output: &Output,
         options: CopyOptions,
     ) -> Result<Option<Endpoint>, HubError> {
-        let (for_beacon, seed) = self.relay_options(output, Copier::relay_options(options));
-        let copier = Copier::new(options, for_beacon.speed, Relay::new(for_beacon, seed)?);
-        self.add(output, Content::Whole(Box::new(copier)), false)
+        let (for_beacon, seed) = self.relay_options(output, options.relay_options());
+        let player = Player::copying(options, Relay::new(for_beacon, seed)?);
+        self.add(output, Content::Whole(Copier::to_wire(player)), false)
     }
 
     /// Makes a [recording](crate::recording) of every step.
     pub fn record(&mut self, output: &Output) -> Result<Option<Endpoint>, HubError> {
-        self.add(output, Content::Whole(Box::new(Taper::default())), false)
+        self.add(output, Content::Whole(Copier::to_recording()), false)
     }
 
     /// A device that stays on takes a second replay for the same sender: its run is that of the

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
-use usot_alloc::pose::{Relay, RelayNote, RelayOptions, RelayStats, Timed};
+use usot_alloc::pose::{Relay, RelayNote, RelayOptions, RelayStats};
 
 use super::baud::Baud;
+use super::copier::{Copier, Turn};
 use super::damage::Damage;
-use super::maker::{Made, Maker};
 use super::output::Output;
 use super::peer::{Peer, State, Supply};
 use super::view::PeerView;
@@ -33,7 +33,7 @@ pub(super) enum Content {
     /// Each has a relay of its own.
     Latest { options: RelayOptions, seed: u128 },
     /// One at a time gets all that this makes.
-    Whole(Box<dyn Maker>),
+    Whole(Box<Copier>),
 }
 
 /// What is the same for every outlet of a hub.
@@ -195,49 +195,31 @@ impl Outlet {
         }
     }
 
-    /// Passes on a step, or else only the time.
-    pub(super) fn take(&mut self, timed: Option<&Timed>, follower: &Follower) {
-        self.give(
-            timed.is_none(),
-            |relay| relay.update(follower.level(), follower.now()),
-            |maker, made| match timed {
-                Some(timed) => maker.take(timed, follower, made),
-                None => maker.pause(follower, made),
-            },
-        );
-    }
-
-    /// Passes on the end of the source.
-    pub(super) fn finish(&mut self, follower: &Follower) {
-        self.give(
-            true,
-            |relay| relay.finish(follower.level(), follower.now()),
-            |maker, made| maker.finish(follower, made),
-        );
-    }
-
-    fn give(
-        &mut self,
-        flushes: bool,
-        update: impl Fn(&mut Relay) -> Vec<RelayNote>,
-        make: impl FnOnce(&mut dyn Maker, &mut Made) -> io::Result<()>,
-    ) {
+    pub(super) fn take(&mut self, turn: Turn<'_>, follower: &Follower) {
         if self.error.is_some() {
             return;
         }
-        let mut made = Made { damage: self.settings.damage.clone(), ..Made::default() };
-        if let Content::Whole(maker) = &mut self.content {
-            self.error = make(&mut **maker, &mut made).err();
+        let (level, now) = (follower.level(), follower.now());
+        let flushes = !matches!(turn, Turn::Step(_));
+        let mut bytes = Vec::new();
+        if let Content::Whole(copier) = &mut self.content {
+            match copier.take(turn, follower, self.settings.damage.as_ref(), &mut bytes) {
+                Ok(notes) => self.notes.extend(notes),
+                Err(error) => self.error = Some(error),
+            }
         }
         let mut has_overflowed = false;
         let mut supply = |supply: &mut Supply| match supply {
             Supply::Latest(relay) => {
-                made.notes.extend(update(relay));
+                self.notes.extend(match turn {
+                    Turn::End => relay.finish(level, now),
+                    _ => relay.update(level, now),
+                });
                 relay.take_news()
             }
             Supply::Queued(queue) => {
                 has_overflowed = queue.len() > MAX_QUEUED;
-                queue.extend(if has_overflowed { &[][..] } else { &made.bytes });
+                queue.extend(if has_overflowed { &[][..] } else { &bytes });
                 !queue.is_empty() && (flushes || queue.len() >= EASY_QUEUED / 16)
             }
         };
@@ -258,7 +240,6 @@ impl Outlet {
                 MAX_QUEUED >> 20
             )));
         }
-        self.notes.append(&mut made.notes);
     }
 
     pub(super) fn has_peer(&self) -> bool {
@@ -280,10 +261,12 @@ impl Outlet {
 
     /// Lets the peers' threads end when they have written all. Dropping the outlet ends them at once.
     pub(super) fn close(&self) {
-        let has_no_result = matches!(&self.content, Content::Whole(maker) if !maker.has_result());
+        let has_no_result =
+            matches!(&self.content, Content::Whole(copier) if copier.player.finds_no_actor());
         for Served { peer, .. } in &self.served {
             let mut state = peer.state.lock();
-            (state.is_closing, state.is_abandoned) = (true, has_no_result);
+            state.is_closing = true;
+            state.is_abandoned = has_no_result;
             peer.changed.notify_all();
         }
     }
@@ -303,7 +286,7 @@ impl Outlet {
     }
 
     pub(super) fn stats(&self) -> RelayStats {
-        let Content::Whole(maker) = &self.content else {
+        let Content::Whole(copier) = &self.content else {
             let mut stats = self.retired;
             self.peers().for_each(|peer| stats += peer.stats);
             if let Some(Supply::Latest(relay)) = &self.spare {
@@ -311,7 +294,7 @@ impl Outlet {
             }
             return stats;
         };
-        maker.stats()
+        copier.player.stats()
     }
 
     pub(super) fn peers(&self) -> impl Iterator<Item = PeerView> {
@@ -319,7 +302,7 @@ impl Outlet {
             let state = served.peer.state.lock();
             let stats = match (&state.supply, &self.content) {
                 (Supply::Latest(relay), _) => relay.stats(),
-                (_, Content::Whole(maker)) => maker.stats(),
+                (_, Content::Whole(copier)) => copier.player.stats(),
                 _ => RelayStats::default(),
             };
             let (name, is_connected) = (served.peer.name.clone(), state.is_connected);
@@ -331,7 +314,8 @@ impl Outlet {
 impl Drop for Served {
     fn drop(&mut self) {
         let mut state = self.peer.state.lock();
-        (state.is_closing, state.is_abandoned) = (true, true);
+        state.is_closing = true;
+        state.is_abandoned = true;
         self.peer.changed.notify_all();
     }
 }

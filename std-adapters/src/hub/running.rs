@@ -8,9 +8,10 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-use usot_alloc::pose::{RelayNote, Step, Timed};
+use parking_lot::{Condvar, Mutex};
+use usot_alloc::pose::Step;
 
+use super::copier::Turn;
 use super::outlet::Outlet;
 use super::view::{HubSummary, Outcome, View};
 use crate::source::{Event, Follower, Notice};
@@ -19,16 +20,17 @@ use crate::transport::connection::TICK;
 
 /// How long the last bytes may take once it is time to stop.
 const GRACE: Duration = Duration::from_secs(1);
-const VIEW_PERIOD: Duration = Duration::from_millis(40);
+const VIEW_WAIT: Duration = Duration::from_millis(100);
 /// A paced source that has waited this long for an output does not hurry to make it up.
 const LONG_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Default)]
 struct Shared {
     is_stopping: AtomicBool,
-    is_watched: AtomicBool,
+    is_view_wanted: AtomicBool,
     position: AtomicU64,
     view: Mutex<Arc<View>>,
+    has_viewed: Condvar,
 }
 
 /// A [`Hub`](super::Hub) at work on threads of its own. Dropping it stops it.
@@ -47,18 +49,16 @@ impl Running {
     ) -> Self {
         let shared = Arc::<Shared>::default();
         let (notices, receiver) = channel;
-        let (told, viewed) = (HashSet::new(), Instant::now());
-        let turning = Turning {
+        let thread = HubThread {
             follower,
             outlets,
             shared: Arc::clone(&shared),
             notices,
-            told,
-            viewed,
+            told: HashSet::new(),
             has_begun: false,
             has_failed: false,
         };
-        Self { shared, notices: receiver, thread: Some(std::thread::spawn(move || turning.run())) }
+        Self { shared, notices: receiver, thread: Some(std::thread::spawn(move || thread.run())) }
     }
 
     /// The next notice, as soon as there is one or `timeout` has passed. A live source never waits
@@ -75,10 +75,14 @@ impl Running {
         self.thread.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
-    /// The level and the peers. From the first call on it is renewed 25 times a second.
+    /// The level and the peers as they are now, or as they last were if the hub is busy or has ended.
     pub fn view(&self) -> Arc<View> {
-        self.shared.is_watched.store(true, Relaxed);
-        Arc::clone(&self.shared.view.lock())
+        let mut view = self.shared.view.lock();
+        if !self.has_ended() {
+            self.shared.is_view_wanted.store(true, Relaxed);
+            self.shared.has_viewed.wait_for(&mut view, VIEW_WAIT);
+        }
+        Arc::clone(&view)
     }
 
     /// How many bytes of a stream have been read.
@@ -111,24 +115,23 @@ impl Drop for Running {
     }
 }
 
-struct Turning {
+struct HubThread {
     follower: Follower,
     outlets: Vec<Outlet>,
     shared: Arc<Shared>,
     notices: SyncSender<Notice>,
     /// Each peer's relay has the same to say.
     told: HashSet<String>,
-    viewed: Instant,
     has_begun: bool,
     has_failed: bool,
 }
 
-impl Turning {
+impl HubThread {
     fn run(mut self) -> HubSummary {
         let error = self.follow().err();
         // A source that has failed before its first step leaves no file, and harms none.
         if error.is_none() && (self.has_begun || !self.has_failed) {
-            self.outlets.iter_mut().for_each(|outlet| outlet.finish(&self.follower));
+            self.outlets.iter_mut().for_each(|outlet| outlet.take(Turn::End, &self.follower));
             self.tell_notes();
             self.drain();
         }
@@ -162,14 +165,14 @@ impl Turning {
             }
             self.wait_for_outputs();
             match self.follower.advance()? {
-                Some(Event::Step(timed)) => self.give(Some(&timed)),
+                Some(Event::Step(timed)) => self.give(Turn::Step(&timed)),
                 Some(Event::Notice(notice)) => {
                     self.has_failed |= notice.is_fault();
                     self.tell(notice);
                 }
                 Some(Event::Idle) => {
                     self.tend();
-                    self.give(None);
+                    self.give(Turn::Pause);
                 }
                 None => break,
             }
@@ -183,9 +186,9 @@ impl Turning {
         Ok(())
     }
 
-    fn give(&mut self, timed: Option<&Timed>) {
-        self.has_begun |= timed.is_some_and(|timed| !matches!(timed.step, Step::Damage));
-        self.outlets.iter_mut().for_each(|outlet| outlet.take(timed, &self.follower));
+    fn give(&mut self, turn: Turn<'_>) {
+        self.has_begun |= matches!(turn, Turn::Step(timed) if !matches!(timed.step, Step::Damage));
+        self.outlets.iter_mut().for_each(|outlet| outlet.take(turn, &self.follower));
         self.tell_notes();
     }
 
@@ -203,7 +206,7 @@ impl Turning {
             }
         }
         self.shared.position.store(self.follower.position(), Relaxed);
-        if self.shared.is_watched.load(Relaxed) && self.viewed.elapsed() >= VIEW_PERIOD {
+        if self.shared.is_view_wanted.swap(false, Relaxed) {
             self.show();
         }
     }
@@ -225,7 +228,7 @@ impl Turning {
                 std::thread::sleep(TICK / 5);
             }
             self.tend();
-            self.give(None);
+            self.give(Turn::Pause);
         }
         if began.elapsed() > LONG_WAIT {
             self.follower.resume();
@@ -274,14 +277,7 @@ impl Turning {
             self.outlets.iter_mut().flat_map(|outlet| outlet.notes.drain(..)).collect();
         for note in notes {
             if self.told.len() < 1000 && self.told.insert(note.to_string()) {
-                let advice = match (&note, self.follower.level().catalog()) {
-                    (RelayNote::Missing(error), Some(catalog)) => {
-                        Some(catalog.advise(error.clone())).filter(|it| it != error)
-                    }
-                    _ => None,
-                };
                 self.tell(Notice::Relay(note));
-                advice.into_iter().for_each(|advice| self.tell(Notice::Advice(advice.to_string())));
             }
         }
     }
@@ -301,6 +297,7 @@ impl Turning {
             is_polling,
             peers: self.outlets.iter().flat_map(Outlet::peers).collect(),
         };
-        (*self.shared.view.lock(), self.viewed) = (Arc::new(view), Instant::now());
+        *self.shared.view.lock() = Arc::new(view);
+        self.shared.has_viewed.notify_all();
     }
 }

@@ -2,16 +2,17 @@
 //!
 //! ```
 //! use std::time::Duration;
-//! use usot_std::editor::Level;
 //! use usot_std::info::Summary;
+//! use usot_std::pose::{Level, Timed};
 //! use usot_std::stream::{ActorIndex, Header, PacketBuf, Pose, Record};
+//! use usot_std::time::Instant;
 //!
 //! let (mut level, mut summary) = (Level::new(), Summary::new());
 //! for second in 0..3 {
 //!     let pose = Pose { location: [150.0 * second as f64, 0.0, 0.0], ..Pose::default() };
 //!     let moved = [Record::new(ActorIndex(0), pose)];
 //!     let packet = PacketBuf::new(&Header { sequence: second, ..Header::default() }, &moved)?;
-//!     level.apply(&packet.as_packet())?;
+//!     level.take(&Timed::new(packet.into(), Instant::from_millis(1000 * second)))?;
 //!     summary.add(&level, Duration::from_secs(second));
 //! }
 //! let actor = summary.actors().next().unwrap();
@@ -19,14 +20,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod members;
+
 use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
 use usot_alloc::stream::{ActorIndex, Status};
 
-use crate::editor::{Actor, Level};
-use crate::roster::{Change, Roster, Sample, entry};
+use self::members::{MemberChange, Members, Move, entry};
+use crate::pose::{Actor, Level};
 
 /// A longer time with no packet is a gap. The editor sends at least one a second.
 const LONGEST_STEP: Duration = Duration::from_millis(1500);
@@ -59,7 +62,9 @@ impl Periods {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActorSummary<'a> {
-    /// Who it is, if the source has names.
+    /// Its durable id and its label, if the source has names. A stream's name is both.
+    pub names: Option<(&'a str, &'a str)>,
+    /// What the latest catalog that had it says of it.
     pub actor: Option<&'a Actor>,
     /// Its index at its last sample.
     pub index: ActorIndex,
@@ -84,7 +89,7 @@ struct Tally {
     index: ActorIndex,
     first: f64,
     last: f64,
-    /// The producer's clock at the last sample, in seconds. NaN if that came with a table.
+    /// The sender's clock at the last sample, in seconds. NaN if that came with a catalog.
     clock: f64,
     location: [f64; 3],
     least: [f64; 3],
@@ -94,9 +99,8 @@ struct Tally {
 
 impl Tally {
     #[inline]
-    fn add(&mut self, sample: &Sample, time: f64, clock: f64) {
+    fn add(&mut self, sample: &Move, time: f64, clock: f64) {
         let location = sample.pose.location;
-        let clock = if sample.is_listed { f64::NAN } else { clock };
         if sample.has_travelled {
             // Packets can arrive in a burst, and a producer's clock can stand still.
             let step = (time - self.last).max(clock - self.clock);
@@ -106,7 +110,8 @@ impl Tally {
                 self.top_speed_squared = squared / (step * step);
             }
         } else if self.samples == 0 {
-            (self.first, self.least, self.most) = (time, location, location);
+            self.first = time;
+            (self.least, self.most) = (location, location);
         } else if !sample.is_continuous {
             self.absences = self.absences.saturating_add(1);
         }
@@ -115,14 +120,17 @@ impl Tally {
             *most = if cm > *most { cm } else { *most };
         }
         self.samples += 1;
-        (self.index, self.last, self.clock, self.location) = (sample.index, time, clock, location);
+        self.index = sample.index;
+        self.last = time;
+        self.clock = clock;
+        self.location = location;
     }
 }
 
 /// Sums a source up, in memory that grows only with its actors.
 #[derive(Default)]
 pub struct Summary {
-    roster: Roster,
+    members: Members,
     tallies: Vec<Tally>,
     length: Duration,
     packets: u64,
@@ -147,20 +155,19 @@ impl Summary {
         } else if let Some(since) = self.stale_since.take() {
             self.stale.add(since..time);
         }
-        let packets = level.tracker().stats().packets;
+        let packets = level.stats().packets;
         if packets != std::mem::replace(&mut self.packets, packets)
             && let Some(before) = self.last_packet.replace(time)
             && time - before > LONGEST_STEP
         {
             self.gaps.add(before..time);
         }
-        let (seconds, clock) = (time.as_secs_f64(), level.clocks().monotonic_ms / 1e3);
-        self.roster.update(
+        let (seconds, clock) = (time.as_secs_f64(), level.sender_clock().unwrap_or(f64::NAN) / 1e3);
+        self.members.update(
             level,
-            time,
             |_| true,
             |change| {
-                if let Change::Sample(sample) = change {
+                if let MemberChange::Moved(sample) = change {
                     entry(&mut self.tallies, sample.member).add(&sample, seconds, clock);
                 }
             },
@@ -181,11 +188,6 @@ impl Summary {
         Some(steps as f64 / time.as_secs_f64())
     }
 
-    /// How many catalogs have been installed.
-    pub fn catalogs(&self) -> u64 {
-        self.roster.catalogs
-    }
-
     /// When the level was stale.
     pub fn stale_periods(&self) -> Periods {
         let mut stale = self.stale.clone();
@@ -201,7 +203,8 @@ impl Summary {
     /// Every actor that has had a pose, in the order of their first.
     pub fn actors(&self) -> impl ExactSizeIterator<Item = ActorSummary<'_>> {
         let time = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
-        self.tallies.iter().zip(&self.roster.identities).map(move |(tally, who)| ActorSummary {
+        self.tallies.iter().zip(&self.members.identities).map(move |(tally, who)| ActorSummary {
+            names: who.name.as_deref().map(|name| (who.key.as_str(), name)),
             actor: who.actor.as_ref(),
             index: tally.index,
             samples: tally.samples,

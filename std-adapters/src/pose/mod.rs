@@ -14,3 +14,4 @@ pub use usot_alloc::pose::*;
 pub use crate::hub::*;
 #[cfg(feature = "hub")]
 pub use crate::source::{Event, FollowOptions, Follower, Notice};
+pub use crate::system::random::fresh_seed;

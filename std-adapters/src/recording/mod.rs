@@ -20,23 +20,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[cfg(feature = "editor")]
-mod backlog;
 mod chunk;
 pub(crate) mod container;
-mod cut;
 mod decoder;
 mod fault;
-#[cfg(feature = "editor")]
-mod observed;
 mod recorder;
 mod records;
 
-pub use cut::Cut;
 pub(crate) use decoder::{Decoder, Event};
 pub use fault::Cause;
-#[cfg(feature = "editor")]
-pub use observed::Recording;
 pub use recorder::Recorder;
 
 const PACKETS: &str = "/usot/packets";

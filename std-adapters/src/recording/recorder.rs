@@ -2,14 +2,12 @@ use std::fmt;
 use std::io::{self, Write};
 use std::time::SystemTime;
 
+use usot_alloc::pose::{Catalog, Message};
 use usot_alloc::stream::{Epoch, Packet};
 
 use super::container::Container;
 use super::{CATALOG, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
-use crate::editor::Catalog;
-use crate::io::Drain;
 use crate::json;
-use crate::link::{Framer, Kind};
 
 /// Writes a recording. It never seeks, and its memory does not grow.
 ///
@@ -32,7 +30,7 @@ pub struct Recorder<W: Write> {
     container: Container<W>,
     channels: [u16; 3],
     /// A recording that has no frames has no channel for them.
-    frames: Option<(u16, Framer)>,
+    frames: Option<u16>,
 }
 
 impl<W: Write> Recorder<W> {
@@ -53,27 +51,42 @@ impl<W: Write> Recorder<W> {
         self.container.write(self.channels[0], packet.as_bytes(), arrival)
     }
 
-    /// Adds a frame of the [beacon](crate::beacon), or the names that go with a link.
-    pub fn write_frame(
+    /// Adds all that `play` gives its argument, as a [`Player`](crate::pose::Player) for a recording does.
+    pub fn write_all<T>(
         &mut self,
-        kind: Kind,
-        payload: &[u8],
         arrival: SystemTime,
-    ) -> io::Result<()> {
-        let (channel, framer) = match &mut self.frames {
-            Some(frames) => frames,
+        play: impl FnOnce(&mut dyn FnMut(Message<'_>)) -> T,
+    ) -> io::Result<T> {
+        let mut written = Ok(());
+        let played = play(&mut |message| {
+            let result = match message {
+                Message::Packet(packet) => self.write_packet(&packet, arrival),
+                Message::Encoded(frame) => self.write_frame(frame, arrival),
+                Message::Catalog(epoch, catalog) => self.write_catalog(epoch, catalog, arrival),
+                _ => self.write_stale(arrival),
+            };
+            if written.is_ok() {
+                written = result;
+            }
+        });
+        written.map(|()| played)
+    }
+
+    /// Adds a frame of the [beacon](crate::beacon) or of a link's names, with its framing.
+    pub fn write_frame(&mut self, frame: &[u8], arrival: SystemTime) -> io::Result<()> {
+        let channel = match self.frames {
+            Some(channel) => channel,
             None => {
                 let metadata = [(VERSION_KEY.into(), VERSION.into())].into();
-                let channel = self.container.add_channel(FRAMES, "usot-link", None, &metadata)?;
-                self.frames.insert((channel, Framer::new()))
+                *self.frames.insert(self.container.add_channel(
+                    FRAMES,
+                    "usot-link",
+                    None,
+                    &metadata,
+                )?)
             }
         };
-        framer
-            .push(kind, payload)
-            .map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
-        let written = self.container.write(*channel, framer.pending(), arrival);
-        framer.drained(usize::MAX);
-        written
+        self.container.write(channel, frame, arrival)
     }
 
     /// Adds the catalog that the packets of `epoch` after it refer to. One whose JSON is above

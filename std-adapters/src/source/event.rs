@@ -2,8 +2,8 @@
 
 use std::time::SystemTime;
 
-use usot_alloc::editor::{Catalog, Level};
-use usot_alloc::stream::{Cause, Epoch, Packet, Refusal};
+use usot_alloc::pose::Catalog;
+use usot_alloc::stream::{Cause, Epoch, Packet};
 
 use crate::error::{Error, Fault};
 use crate::link::{self, Kind};
@@ -36,23 +36,6 @@ pub enum ReadEvent<'a> {
 }
 
 impl<'a> ReadEvent<'a> {
-    /// Applies a packet, installs a catalog, or makes `level` stale. Other events leave it be, and a
-    /// catalog that cannot be installed makes it stale.
-    pub fn apply_to(&self, level: &mut Level) -> Result<(), Refusal> {
-        match *self {
-            Self::Packet(packet) => _ = level.apply(&packet)?,
-            Self::Catalog(epoch, catalog) => {
-                level.invalidate();
-                level.install(epoch, catalog.clone()).map_err(|_| Refusal::NoCatalog)?;
-                // Should a later catalog be damaged, its packets can still be followed.
-                level.follow();
-            }
-            Self::Stale => level.invalidate(),
-            Self::Whole | Self::Scene { .. } | Self::Frame(_) | Self::Arrival(_) => {}
-        }
-        Ok(())
-    }
-
     pub(super) fn from_link(event: link::Event<'a>) -> Self {
         match event {
             link::Event::Packet(packet) => Self::Packet(packet),

@@ -11,7 +11,6 @@ mod full;
 #[cfg(feature = "hub")]
 mod notice;
 mod reader;
-pub(crate) mod steps;
 
 #[cfg(feature = "tokio")]
 pub use codec::Codec;

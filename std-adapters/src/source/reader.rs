@@ -1,14 +1,12 @@
 use std::io::{self, Read};
 use std::mem;
 
-use usot_alloc::pose::Level;
 use usot_alloc::stream::Decoder;
 
 use super::buffer::Buffer;
 use super::event::{ReadEvent, ReadFault, widen};
 use super::format::{Format, Sniffer};
 use super::full::{full_decoder, full_unpacker};
-use super::steps::Steps;
 use crate::io::{Fill, Input};
 use crate::link::{self, Kind, MAX_FRAME_LEN, Unpacker};
 use crate::storage::Heap;
@@ -20,8 +18,8 @@ const UNDECIDED_LEN: usize = 2 * MAX_FRAME_LEN;
 
 /// Reads packets from any [`Read`], in memory that does not grow with the input.
 ///
-/// Call [`fill`](Self::fill), then [`poll`](Self::poll) until it returns `None`, and repeat. Or
-/// have [`read_level`](Self::read_level) do that.
+/// Call [`fill`](Self::fill), then [`poll`](Self::poll) until it returns `None`, and repeat. For
+/// poses with their ages, use a `pose::Follower`.
 ///
 /// It tells the [`Format`] from the content, which delays no packet. What it does not recognise it
 /// reads as raw USOT, while it goes on looking.
@@ -210,31 +208,6 @@ impl<R: Read> Reader<R> {
                 event.map(ReadEvent::from_link).map_err(widen)
             }
         })
-    }
-
-    /// Reads to the end of the input, and gives the level as it is then. It is stale if a link has
-    /// not made up for a loss.
-    ///
-    /// Damage goes to `report`, and reading goes on. The level's tracker counts refused packets.
-    pub fn read_level(&mut self, mut report: impl FnMut(ReadFault)) -> io::Result<Level> {
-        let (mut level, mut steps, mut input) = (Level::new(), Steps::default(), Input::Open);
-        while input == Input::Open {
-            input = self.fill()?;
-            while let Some(event) = self.poll() {
-                let step = steps.step_of(event.inspect_err(|&fault| report(fault)));
-                step.into_iter().for_each(|(step, offset)| steps.push(step, offset, None));
-            }
-            if input == Input::Ended {
-                steps.timeline.finish();
-            }
-            while let Some(timed) = steps.timeline.pop() {
-                let _ = level.take(&timed);
-            }
-        }
-        if self.unpacker().is_some_and(|unpacker| !unpacker.is_whole()) {
-            level.invalidate();
-        }
-        Ok(level)
     }
 
     /// The format of this input, once it has been recognised or if it was set.

@@ -12,12 +12,14 @@ use usot_std::editor::simulated::remote_control;
 use usot_std::editor::*;
 use usot_std::stream::{self, SessionId, Tolerance};
 use usot_std::time::Instant;
+use usot_testing::journal::Journalled;
 
 struct Rig {
     now: Instant,
     step: Duration,
     editor: Option<Model>,
     host: Observation,
+    level: Journalled,
     bound: Option<String>,
     bind_error: Option<BindError>,
     connection: Option<SessionId>,
@@ -45,11 +47,13 @@ impl Rig {
     fn new(quirks: &[Quirk]) -> Self {
         let mut editor = editor(1);
         editor.quirks.extend(quirks);
+        let mut host = Observation::new(ObservationOptions::default());
         Self {
+            level: Journalled::of(&mut host),
             now: Instant::ZERO,
             step: Duration::from_millis(10),
             editor: Some(editor),
-            host: Observation::new(ObservationOptions::default()),
+            host,
             bound: None,
             bind_error: None,
             connection: None,
@@ -176,14 +180,14 @@ impl Rig {
     fn assert_converges(&mut self, millis: u64) {
         self.editor().is_moving = false;
         self.run(millis);
-        let (mut truth, level) = (self.editor().catalog(), self.host.level());
+        let (mut truth, level) = (self.editor().catalog(), self.level.get().clone());
         truth.actors.retain(Actor::is_finite);
         assert_eq!(level.status(), stream::Status::Live, "{:?}", self.events);
-        assert_eq!(level.actors().count(), truth.actors.len());
-        for ((record, actor), truth) in level.actors().zip(&truth.actors) {
-            assert_eq!(actor.unwrap().path, truth.path);
+        assert_eq!(level.rows().count(), truth.actors.len());
+        for ((_, pose, row), truth) in level.rows().zip(&truth.actors) {
+            assert_eq!(row.actor().unwrap().path, truth.path);
             assert!(
-                Tolerance::EDITOR.covers(&record.pose(), &truth.pose),
+                Tolerance::EDITOR.covers(&pose, &truth.pose),
                 "{}: {:?}",
                 truth.path,
                 self.events

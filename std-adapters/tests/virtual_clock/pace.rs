@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+use usot_std::pose::Step;
+
 use super::*;
 
 fn spawning(spawns_a_second: f64, call_ms: u64) -> Rig {
@@ -58,9 +60,9 @@ fn spawns_leave_most_of_the_rate_and_no_gap_that_a_device_would_doubt() {
         let (mut rig, times) = (spawning(spawns, 33), Arc::new(Mutex::new(Vec::new())));
         rig.step = Duration::from_micros(500);
         let written = Arc::clone(&times);
-        rig.host.set_journal(move |entry, time| match entry {
-            Entry::Packet(packet) if packet.header().flags.is_reset() => {}
-            Entry::Packet(_) | Entry::Catalog(_) => written.lock().unwrap().push(time),
+        rig.host.set_journal(move |timed| match timed.step {
+            Step::Packet(packet, _) if packet.as_packet().header().flags.is_reset() => {}
+            Step::Packet(..) | Step::Catalog(..) => written.lock().unwrap().push(timed.time),
             _ => {}
         });
         rig.run(60_000);
@@ -95,9 +97,10 @@ fn the_clock_goes_on_evenly_between_streaming_and_polling() {
     let mut rig = spawning(20.0, 34);
     let (leads, uptime) = (Arc::new(Mutex::new(Vec::new())), Duration::from_secs(5000));
     let written = Arc::clone(&leads);
-    rig.host.set_journal(move |entry, time| {
-        if let Entry::Packet(packet) = entry {
-            let lead = packet.header().clocks.monotonic_ms - time.as_micros() as f64 / 1e3;
+    rig.host.set_journal(move |timed| {
+        if let Step::Packet(packet, _) = timed.step {
+            let lead = packet.as_packet().header().clocks.monotonic_ms
+                - timed.time.as_micros() as f64 / 1e3;
             written.lock().unwrap().push(lead);
         }
     });

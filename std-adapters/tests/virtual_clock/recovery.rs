@@ -32,10 +32,7 @@ fn with_a_late_catalog(meanwhile: fn(&mut Rig)) -> Rig {
 fn packets_that_beat_their_catalog_are_applied_after_it() {
     let rig = with_a_late_catalog(|_| {});
     assert!(rig.host.stats().early_packets > 10);
-    assert_eq!(
-        (rig.host.stats().catalogs, rig.host.level().tracker().stats().sequence_gaps),
-        (1, 0)
-    );
+    assert_eq!((rig.host.stats().catalogs, rig.level.get().stats().sequence_gaps), (1, 0));
 }
 
 #[test]
@@ -142,9 +139,9 @@ fn a_table_goes_stale_while_the_editor_hangs_in_a_call() {
         rig.editor().stall(Duration::from_secs(8));
         rig.host.set_cadence(Cadence::MAX);
         rig.run(2900);
-        assert!(rig.call.is_some() && rig.host.level().status() == stream::Status::Live);
+        assert!(rig.call.is_some() && rig.level.get().status() == stream::Status::Live);
         rig.run(300);
-        assert_eq!(rig.host.level().status(), stream::Status::Stale);
+        assert_eq!(rig.level.get().status(), stream::Status::Stale);
         rig.assert_converges(5200);
         assert_eq!(rig.host.state(), &before);
     }
@@ -161,11 +158,11 @@ fn an_actor_that_is_nan_is_left_out_and_named_once() {
         let named: Vec<_> =
             rig.events.iter().filter(|it| matches!(it, Event::LeftOut(_))).collect();
         assert_eq!(named, [&Event::LeftOut("Walker2".into())]);
-        assert_eq!(rig.host.level().actors().count(), 5);
+        assert_eq!(rig.level.get().rows().count(), 5);
 
         rig.editor().quirks.remove(&Quirk::NotANumber);
         rig.assert_converges(300);
-        assert_eq!(rig.host.level().actors().count(), 6);
+        assert_eq!(rig.level.get().rows().count(), 6);
     }
 }
 
@@ -201,7 +198,7 @@ fn it_backs_off_and_then_gives_up_with_a_hint() {
         matches!(rig.events.last(), Some(Event::GaveUp(failure)) if failure.recovery.contains("still running"))
     );
     assert_eq!(
-        (rig.host.level().status(), rig.host.level().actors().count()),
+        (rig.level.get().status(), rig.level.get().rows().count()),
         (stream::Status::Stale, 6)
     );
 }
@@ -211,9 +208,9 @@ fn a_new_cadence_keeps_the_session() {
     let mut rig = Rig::streaming();
     rig.host.set_cadence(Cadence::new(1).unwrap());
     rig.run(100);
-    let before = rig.host.level().tracker().stats().packets;
+    let before = rig.level.get().stats().packets;
     rig.run(10_000);
-    assert_eq!(rig.host.level().tracker().stats().packets - before, 10);
+    assert_eq!(rig.level.get().stats().packets - before, 10);
     assert_eq!(rig.take_log(), ["SetActorObservationCadence"]);
 }
 

@@ -62,10 +62,10 @@ fn it_streams_without_the_core_plugin() {
 fn an_id_holds_into_play_under_world_partition_and_past_a_transient_pawn() {
     let mut rig = Rig::new(&[Quirk::WorldPartition, Quirk::TransientPawn]);
     rig.run(500);
-    let id = rig.host.level().catalog().unwrap().find("Walker1").unwrap().1.id.clone();
+    let id = rig.level.get().catalog().unwrap().find("Walker1").unwrap().1.id.clone();
     rig.editor().answer(&Request::Command(Command::StartPlay));
     rig.assert_converges(1000);
-    let catalog = rig.host.level().catalog().unwrap();
+    let catalog = rig.level.get().catalog().unwrap().clone();
     let (_, actor) = catalog.find(id.as_str()).unwrap();
     assert!(actor.path.starts_with("/Memory/UEDPIE_0_") && actor.display_name == "Walker1");
     assert!(catalog.find("Player_0").is_err() && rig.host.stats().catalogs == 3);

@@ -2,12 +2,13 @@
 
 use core::time::Duration;
 
-use super::{BindError, Observation, Other, Step, Then};
+use super::{BindError, Observation, Other, Task, Then};
 use crate::editor::advice::{busy, incompatible};
 use crate::editor::{
-    CallError, Catalog, EditorStatus, Entry, Event, Failure, Fallback, Reply, Request, Staleness,
-    Started, State,
+    CallError, Catalog, EditorStatus, Event, Failure, Fallback, Reply, Request, Staleness, Started,
+    State,
 };
+use crate::pose::Step;
 use crate::stream::{Epoch, SessionId};
 use crate::time::Instant;
 
@@ -18,16 +19,16 @@ const LAST_CHANCE: Duration = Duration::from_millis(250);
 impl Observation {
     /// Takes the result of an [`Action::Bind`](super::Action::Bind).
     pub fn handle_bound(&mut self, result: Result<(), BindError>, now: Instant) {
-        let Step::Bind { name, other } = self.step.clone() else { return };
+        let Task::Bind { name, other } = self.task.clone() else { return };
         self.is_awaiting_result = false;
         self.bound = result.is_ok().then(|| name.clone());
         self.pipe = Default::default();
         match (result, other, self.polling.fallback.clone()) {
-            (Ok(()), None | Some(Other::Unconnected), _) => self.go(Step::Start, now),
+            (Ok(()), None | Some(Other::Unconnected), _) => self.go(Task::Start, now),
             (_, _, Some(fallback)) => self.begin_polling(fallback, now),
-            (Ok(()), ..) => self.go(Step::Vacancy, now + self.options.patience),
+            (Ok(()), ..) => self.go(Task::Vacancy, now + self.options.patience),
             (Err(BindError::Busy), ..) => self.give_up(busy(&name), now),
-            (Err(BindError::Impossible(reason)), None, _) => self.go(Step::Ask(reason), now),
+            (Err(BindError::Impossible(reason)), None, _) => self.go(Task::Ask(reason), now),
             (Err(BindError::Impossible(reason)), ..) => {
                 self.release(Then::Poll(Fallback::CannotServe(reason)), now)
             }
@@ -40,64 +41,64 @@ impl Observation {
             return;
         }
         self.stats.failed_calls += u64::from(matches!(result, Err(_) | Ok(Reply::Failed(_))));
-        if self.step == Step::Start && result.is_err() {
+        if self.task == Task::Start && result.is_err() {
             // The reply was lost, but what came through our pipe meanwhile is of our session.
             self.ours = self.early.session.or(self.ours);
         }
         if matches!(result, Ok(Reply::Started(_) | Reply::Snapshot(..))) {
             self.rest.begin(now);
         }
-        match (self.step.clone(), result) {
-            (Step::Release(then), Ok(Reply::Status(status))) if self.is_ours(&status) => {
+        match (self.task.clone(), result) {
+            (Task::Release(then), Ok(Reply::Status(status))) if self.is_ours(&status) => {
                 let may_come =
                     then == Then::Poll(Fallback::NeverConnected) && self.polling.fallback.is_none();
-                self.go(Step::Stop(then), if may_come { now + LAST_CHANCE } else { now })
+                self.go(Task::Stop(then), if may_come { now + LAST_CHANCE } else { now })
             }
-            (Step::Release(then) | Step::Stop(then), _) => {
+            (Task::Release(then) | Task::Stop(then), _) => {
                 self.ours = None;
                 self.conclude(then, now);
             }
-            (Step::Stream, Ok(Reply::Failed(failure))) => {
+            (Task::Stream, Ok(Reply::Failed(failure))) => {
                 self.events.push(Event::CadenceRefused(failure))
             }
-            (Step::Stream, Ok(_)) => {}
-            (Step::Manifest, Ok(Reply::Manifest(manifest))) => {
+            (Task::Stream, Ok(_)) => {}
+            (Task::Manifest, Ok(Reply::Manifest(manifest))) => {
                 match manifest.check(&Request::Snapshot) {
-                    Ok(()) => self.go(Step::Status, now),
+                    Ok(()) => self.go(Task::Status, now),
                     Err(failure) => self.give_up(failure, now),
                 }
             }
             // The observatory does without the core plugin, which has the manifest.
-            (Step::Manifest, Err(error)) if error.is_absent() => self.go(Step::Status, now),
-            (Step::Status, Ok(Reply::Status(status)))
+            (Task::Manifest, Err(error)) if error.is_absent() => self.go(Task::Status, now),
+            (Task::Status, Ok(Reply::Status(status)))
                 if self.bound.as_ref() == Some(&status.pipe_name) =>
             {
-                self.go(Step::Start, now)
+                self.go(Task::Start, now)
             }
-            (Step::Status, Ok(Reply::Status(status))) => {
+            (Task::Status, Ok(Reply::Status(status))) => {
                 let other = if status.is_connected { Other::Connected } else { Other::Unconnected };
                 let other = (status.epoch.is_some() && !self.is_ours(&status)).then_some(other);
-                self.go(Step::Bind { name: status.pipe_name, other }, now);
+                self.go(Task::Bind { name: status.pipe_name, other }, now);
             }
-            (Step::Vacancy, Ok(Reply::Status(status))) => match status.check_free() {
+            (Task::Vacancy, Ok(Reply::Status(status))) => match status.check_free() {
                 Err(failure) if !self.pipe.has_ever_connected => self.give_up(failure, now),
-                _ => self.go(Step::Start, now),
+                _ => self.go(Task::Start, now),
             },
             // A plugin from before streaming has snapshots, and no such function.
-            (Step::Status, Err(ref error @ CallError::Refused { ref message, .. }))
+            (Task::Status, Err(ref error @ CallError::Refused { ref message, .. }))
                 if error.is_absent() =>
             {
                 self.release(Then::Poll(Fallback::NotSupported(message.clone())), now);
             }
-            (Step::Start | Step::Ask(_), Ok(Reply::NotSupported(failure))) => {
+            (Task::Start | Task::Ask(_), Ok(Reply::NotSupported(failure))) => {
                 self.release(Then::Poll(Fallback::NotSupported(failure.message)), now);
             }
-            (Step::Ask(reason), Ok(Reply::Started(started))) => {
+            (Task::Ask(reason), Ok(Reply::Started(started))) => {
                 self.ours = Some(started.epoch.session);
-                self.go(Step::Stop(Then::Poll(Fallback::CannotServe(reason))), now);
+                self.go(Task::Stop(Then::Poll(Fallback::CannotServe(reason))), now);
             }
-            (Step::Start, Ok(Reply::Started(started))) => self.begin_stream(started, now),
-            (Step::Poll, Ok(Reply::Snapshot(_, catalog))) => self.take_snapshot(catalog, now),
+            (Task::Start, Ok(Reply::Started(started))) => self.begin_stream(started, now),
+            (Task::Poll, Ok(Reply::Snapshot(_, catalog))) => self.take_snapshot(catalog, now),
             (_, Ok(Reply::Failed(failure))) => self.retry(failure, now),
             (_, Err(error)) if error.is_retryable() => self.retry(error.advice(), now),
             (_, Err(error)) => self.give_up(error.advice(), now),
@@ -119,7 +120,7 @@ impl Observation {
         }
         let after = self.backoff.fail();
         self.events.push(Event::Retry { message: failure.message, after });
-        self.go(Step::Manifest, now + after);
+        self.go(Task::Manifest, now + after);
     }
 
     fn begin_stream(&mut self, started: Started, now: Instant) {
@@ -144,7 +145,7 @@ impl Observation {
         }
         self.backoff.reset();
         (self.state, self.renewal, self.pipe.is_broken) = (State::Streaming, None, false);
-        self.go(Step::Stream, now + self.options.patience);
+        self.go(Task::Stream, now + self.options.patience);
         match caught_up {
             Ok(packets) => {
                 packets.iter().for_each(|(arrival, packet)| {
@@ -168,11 +169,12 @@ impl Observation {
         catalog: Catalog,
         time: Instant,
     ) -> Result<(), Failure> {
-        self.level.install(epoch, catalog).map_err(incompatible)?;
-        self.journal.note(Entry::Catalog(&self.level), time);
+        self.table.install(epoch, catalog.actors.iter().map(|it| it.pose)).map_err(incompatible)?;
         self.stats.catalogs += 1;
         self.stream_yield.packets = 0;
-        self.level.catalog().into_iter().for_each(|catalog| self.events.announce(epoch, catalog));
+        self.events.announce(epoch, &catalog);
+        let catalog = self.catalog.insert(catalog.into());
+        self.journal.note(Step::Catalog(epoch, catalog.clone()), time);
         Ok(())
     }
 }

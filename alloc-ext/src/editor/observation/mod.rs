@@ -11,18 +11,19 @@ mod pace;
 mod pipe;
 mod polling;
 
+use alloc::boxed::Box;
 use alloc::string::String;
 
 pub use options::ObservationOptions;
 
-use super::early::Early;
-use super::journal::Journal;
+use super::early::{Early, full_tracker};
 use super::{
-    Cadence, Entry, Event, Failure, Fallback, Level, ObservationStats, Request, Staleness, State,
+    Cadence, Catalog, Event, Failure, Fallback, ObservationStats, Request, Staleness, State,
 };
 use crate::flow::Backoff;
+use crate::pose::step::{Shared, Step, Timed};
 use crate::storage::Heap;
-use crate::stream::{Decoder, SessionId, Status};
+use crate::stream::{Decoder, SessionId, Status, Tracker};
 use crate::time::Instant;
 
 /// What an [`Observation`] needs done. It asks for nothing more until it has the result.
@@ -63,7 +64,7 @@ enum Other {
 
 /// What comes next, or is waiting for its result.
 #[derive(Clone, Debug, PartialEq)]
-enum Step {
+enum Task {
     Manifest,
     Status,
     Bind {
@@ -85,7 +86,27 @@ enum Step {
     Ended,
 }
 
-/// Negotiates an observation, keeps its table right, and falls back on polling where it must.
+struct Journal {
+    write: Box<dyn FnMut(Timed) + Send>,
+    latest: Instant,
+}
+
+impl Journal {
+    /// The times never run backwards, though a packet that beat its catalog is written after it.
+    fn note(&mut self, step: Step, time: Instant) {
+        self.latest = self.latest.max(time);
+        (self.write)(Timed::new(step, self.latest));
+    }
+}
+
+impl core::fmt::Debug for Journal {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Journal").finish_non_exhaustive()
+    }
+}
+
+/// Negotiates an observation, and falls back on polling where it must. It gives the
+/// [steps](Self::set_journal) for a [`Level`](crate::pose::Level).
 ///
 /// Carry out whatever [`poll_action`](Self::poll_action) asks, and call it again after every input
 /// and by its [`deadline`](Self::deadline). Give [`handle_bytes`](Self::handle_bytes) all that the pipe
@@ -106,8 +127,8 @@ enum Step {
 pub struct Observation {
     options: ObservationOptions,
     state: State,
-    step: Step,
-    /// When the step is to be taken, or the pipe has been silent too long.
+    task: Task,
+    /// When the task is to be taken, or the pipe has been silent too long.
     due: Instant,
     is_awaiting_result: bool,
     is_told_to_stop: bool,
@@ -128,7 +149,9 @@ pub struct Observation {
     polling: polling::Polling,
     early: Early,
     journal: Journal,
-    level: Level,
+    /// It checks each packet against the catalog, and says what a snapshot has changed.
+    table: Tracker<Heap>,
+    catalog: Option<Shared<Catalog>>,
     stats: ObservationStats,
     events: news::News,
 }
@@ -139,7 +162,7 @@ impl Observation {
         Self {
             options,
             state: State::Negotiating,
-            step: Step::Manifest,
+            task: Task::Manifest,
             due: Instant::ZERO,
             is_awaiting_result: false,
             is_told_to_stop: false,
@@ -155,17 +178,13 @@ impl Observation {
             decoder: None,
             pipe: pipe::Pipe::default(),
             polling: polling::Polling::new(),
-            early: Early::default(),
-            journal: Journal::default(),
-            level: Level::new(),
+            early: Early::new(),
+            journal: Journal { write: Box::new(drop), latest: Instant::ZERO },
+            table: full_tracker(),
+            catalog: None,
             stats: ObservationStats::default(),
             events: news::News::new(options.folds_churn),
         }
-    }
-
-    /// The table.
-    pub fn level(&self) -> &Level {
-        &self.level
     }
 
     /// What it is doing.
@@ -175,7 +194,7 @@ impl Observation {
 
     /// Whether it has stopped or given up.
     pub fn has_ended(&self) -> bool {
-        self.step == Step::Ended
+        self.task == Task::Ended
     }
 
     /// The counters.
@@ -193,9 +212,15 @@ impl Observation {
         self.options.cadence = cadence;
     }
 
-    /// Has `write` called with every change to the table, and its time. It must not wait.
-    pub fn set_journal(&mut self, write: impl FnMut(Entry<'_>, Instant) + Send + 'static) {
-        self.journal.write = Some(alloc::boxed::Box::new(write));
+    /// Has `write` called with every catalog, packet and staleness. While polling, packets are made
+    /// from the snapshots. It must not wait.
+    pub fn set_journal(&mut self, write: impl FnMut(Timed) + Send + 'static) {
+        self.journal.write = Box::new(write);
+    }
+
+    /// Asks for a new catalog, because whoever reads the journal has lost some of its steps.
+    pub fn renew_catalog(&mut self, now: Instant) {
+        self.go_stale(Staleness::Damage, now);
     }
 
     /// Ends the observation. Go on carrying out actions until it [has ended](Self::has_ended).
@@ -206,15 +231,15 @@ impl Observation {
     /// When to call [`poll_action`](Self::poll_action) if nothing happens before. During a call,
     /// that is when the table goes stale.
     pub fn deadline(&self) -> Option<Instant> {
-        let step = (!self.is_awaiting_result && !self.has_ended()).then_some(self.due);
-        step.into_iter().chain(self.expiry().map(|(time, _)| time)).min()
+        let task = (!self.is_awaiting_result && !self.has_ended()).then_some(self.due);
+        task.into_iter().chain(self.expiry().map(|(time, _)| time)).min()
     }
 
     /// When and why the table goes stale if no sample comes.
     fn expiry(&self) -> Option<(Instant, Staleness)> {
         match self.state {
-            State::Streaming if self.step == Step::Stream => Some((self.due, Staleness::Silence)),
-            State::Polling(_) if self.level.status() == Status::Live => {
+            State::Streaming if self.task == Task::Stream => Some((self.due, Staleness::Silence)),
+            State::Polling(_) if self.table.status() == Status::Live => {
                 let due = self.polling.due.max(self.rest.until);
                 Some((due + self.options.patience, Staleness::NoAnswer))
             }
@@ -231,56 +256,57 @@ impl Observation {
             return None;
         }
         self.advance(now);
-        let is_done_with_pipe = match self.step {
-            Step::Poll => !self.polling.needs_pipe(),
+        let is_done_with_pipe = match self.task {
+            Task::Poll => !self.polling.needs_pipe(),
             _ => self.has_ended(),
         };
         if is_done_with_pipe && self.bound.take().is_some() {
             return Some(Action::Unbind);
         }
-        let request = match &self.step {
-            Step::Stream if self.cadence != self.options.cadence => {
+        let request = match &self.task {
+            Task::Stream if self.cadence != self.options.cadence => {
                 Request::SetCadence(self.options.cadence)
             }
-            Step::Stream | Step::Ended => return None,
+            Task::Stream | Task::Ended => return None,
             _ if now < self.due => return None,
-            Step::Bind { name, .. } => {
+            Task::Bind { name, .. } => {
                 self.is_awaiting_result = true;
                 return Some(Action::Bind(name.clone()));
             }
-            Step::Manifest => Request::Manifest,
-            Step::Status | Step::Vacancy | Step::Release(_) => Request::Status,
-            Step::Start | Step::Ask(_) => {
+            Task::Manifest => Request::Manifest,
+            Task::Status | Task::Vacancy | Task::Release(_) => Request::Status,
+            Task::Start | Task::Ask(_) => {
                 self.early.clear();
                 Request::Start(self.options.cadence)
             }
-            Step::Poll => Request::Snapshot,
-            Step::Stop(_) => Request::Stop,
+            Task::Poll => Request::Snapshot,
+            Task::Stop(_) => Request::Stop,
         };
-        (self.is_awaiting_result, self.cadence) = (true, self.options.cadence);
+        self.is_awaiting_result = true;
+        self.cadence = self.options.cadence;
         self.rest.asked_at = now;
         Some(Action::Call(request))
     }
 
-    /// Moves to whatever step the time and the news from the pipe call for.
+    /// Moves to whatever task the time and the news from the pipe call for.
     fn advance(&mut self, now: Instant) {
         let has_connected = self.pipe.has_ever_connected;
-        match (&self.step, self.renewal.take()) {
+        match (&self.task, self.renewal.take()) {
             // It was only stalled.
-            (Step::Release(then) | Step::Stop(then), _)
+            (Task::Release(then) | Task::Stop(then), _)
                 if *then == Then::Poll(Fallback::NeverConnected)
                     && has_connected
                     && !self.is_told_to_stop =>
             {
-                self.go(Step::Start, now)
+                self.go(Task::Start, now)
             }
-            (Step::Release(_) | Step::Stop(_) | Step::Ended, _) => {}
+            (Task::Release(_) | Task::Stop(_) | Task::Ended, _) => {}
             _ if self.is_told_to_stop => self.release(Then::End(State::Stopped), now),
-            (Step::Vacancy, _) if has_connected => self.go(Step::Start, now),
-            (Step::Stream, Some(Staleness::Silence)) if !has_connected => {
+            (Task::Vacancy, _) if has_connected => self.go(Task::Start, now),
+            (Task::Stream, Some(Staleness::Silence)) if !has_connected => {
                 self.release(Then::Poll(Fallback::NeverConnected), now);
             }
-            (Step::Stream, Some(staleness)) => self.renew(staleness, now),
+            (Task::Stream, Some(staleness)) => self.renew(staleness, now),
             _ => {}
         }
     }
@@ -293,43 +319,43 @@ impl Observation {
         }
         let storm = Then::Poll(Fallback::Storm(staleness));
         // A reset has just shown that the session and the pipe are ours, which saves asking.
-        let step = match (self.stream_yield.is_poor(), staleness) {
-            (false, Staleness::Reset) => Step::Start,
-            (false, _) => Step::Status,
-            (true, Staleness::Reset) => Step::Stop(storm),
-            (true, _) => Step::Release(storm),
+        let task = match (self.stream_yield.is_poor(), staleness) {
+            (false, Staleness::Reset) => Task::Start,
+            (false, _) => Task::Status,
+            (true, Staleness::Reset) => Task::Stop(storm),
+            (true, _) => Task::Release(storm),
         };
-        self.go(step, now);
+        self.go(task, now);
     }
 
-    /// Sets the next step. One that makes the editor list its actors waits until it has rested.
-    fn go(&mut self, step: Step, due: Instant) {
-        self.due = match step {
-            Step::Start | Step::Ask(_) => due.max(self.rest.until),
-            Step::Poll => due.max(self.rest.until).max(self.polling.due),
+    /// Sets the next task. One that makes the editor list its actors waits until it has rested.
+    fn go(&mut self, task: Task, due: Instant) {
+        self.due = match task {
+            Task::Start | Task::Ask(_) => due.max(self.rest.until),
+            Task::Poll => due.max(self.rest.until).max(self.polling.due),
             _ => due,
         };
-        self.step = step;
+        self.task = task;
     }
 
     /// Marks the table, and asks for a new catalog if the stream was keeping it.
     fn go_stale(&mut self, staleness: Staleness, now: Instant) {
         if matches!(self.state, State::Streaming | State::Polling(_))
-            || self.level.status() == Status::Live
+            || self.table.status() == Status::Live
         {
             self.stats.stale += 1;
             self.events.push(Event::Stale(staleness));
-            self.journal.note(Entry::Stale, now);
+            self.journal.note(Step::Stale, now);
             self.renewal = Some(staleness);
         }
         self.state = State::Negotiating;
-        self.level.invalidate();
+        self.table.invalidate();
     }
 
     /// Ends our session, if the editor may still have one of ours.
     fn release(&mut self, then: Then, now: Instant) {
         match self.ours {
-            Some(_) => self.go(Step::Release(then), now),
+            Some(_) => self.go(Task::Release(then), now),
             None => self.conclude(then, now),
         }
     }
@@ -341,8 +367,12 @@ impl Observation {
                 if let State::Failed(failure) = &state {
                     self.events.push(Event::GaveUp(failure.clone()));
                 }
-                self.level.invalidate();
-                (self.state, self.step) = (state, Step::Ended);
+                if self.table.status() == Status::Live {
+                    self.journal.note(Step::Stale, now);
+                }
+                self.table.invalidate();
+                self.state = state;
+                self.task = Task::Ended;
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use core::time::Duration;
 
-use super::{Observation, Step};
-use crate::editor::{Entry, Event, Staleness, State, advice};
+use super::{Observation, Task};
+use crate::editor::{Event, Staleness, State, advice};
 use crate::io::Fill;
 use crate::storage::Heap;
-use crate::stream::{Applied, Decoder, Fault, MAX_ACTORS, Packet, Refusal, SessionId};
+use crate::stream::{Applied, Decoder, Fault, MAX_ACTORS, Packet, PacketBuf, Refusal, SessionId};
 use crate::time::Instant;
 
 #[derive(Debug, Default)]
@@ -41,11 +41,12 @@ impl Observation {
 
     fn take_packet(&mut self, packet: &Packet<'_>, now: Instant) {
         let session = Some(packet.header().epoch.session);
-        (self.pipe.has_ever_connected, self.pipe.session) = (true, session);
+        self.pipe.has_ever_connected = true;
+        self.pipe.session = session;
         if self.state == State::Streaming && session == self.ours {
             self.apply_streamed(packet, now);
         } else if self.is_starting() && session != self.ours {
-            self.early.fold(packet, now, self.journal.write.is_some());
+            self.early.fold(packet, now);
             self.stats.early_packets += 1;
         } else {
             self.stats.ignored_packets += 1;
@@ -73,14 +74,14 @@ impl Observation {
         let Some(session) = self.pipe.session.take() else { return };
         if self.is_starting() {
             self.early.note_loss(Some(session));
-        } else if self.step == Step::Stream && Some(session) == self.ours {
+        } else if self.task == Task::Stream && Some(session) == self.ours {
             self.pipe.is_broken = true;
             self.due = self.due.min(now + self.options.patience / 3);
         }
     }
 
     fn is_starting(&self) -> bool {
-        self.step == Step::Start && self.is_awaiting_result
+        self.task == Task::Start && self.is_awaiting_result
     }
 
     pub(super) fn apply_streamed(&mut self, packet: &Packet<'_>, now: Instant) {
@@ -105,16 +106,16 @@ impl Observation {
 
     pub(super) fn apply(&mut self, packet: &Packet<'_>, now: Instant) {
         let was_broken = core::mem::take(&mut self.pipe.is_broken);
-        let result = self.level.apply(packet);
+        let result = self.table.apply(packet);
         if result.is_ok() {
-            self.journal.note(Entry::Packet(packet), now);
+            self.journal.note(PacketBuf::from(*packet).into(), now);
         }
         match result {
             // Packets that the editor wrote may have gone with the connection.
             Ok(Applied::Update { missed: 1.. }) if was_broken => {
                 self.go_stale(Staleness::Damage, now)
             }
-            Ok(Applied::Update { .. }) if self.step == Step::Stream => {
+            Ok(Applied::Update { .. }) if self.task == Task::Stream => {
                 self.due = now + self.options.patience
             }
             Ok(Applied::Update { .. }) => {}

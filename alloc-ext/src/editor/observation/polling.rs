@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use super::{Observation, Step, Then};
+use super::{Observation, Task, Then};
 use crate::editor::advice::incompatible;
 use crate::editor::{Actor, Catalog, Event, Failure, Fallback, State};
 use crate::flow::Backoff;
@@ -31,6 +31,8 @@ pub(super) struct Polling {
     is_on_trial: bool,
     /// The editor's clock less ours, so that the time does not jump when polling takes over.
     clock_offset_ms: f64,
+    /// Of the last packet that was made of a snapshot.
+    sequence: u64,
 }
 
 fn millis(time: Instant) -> f64 {
@@ -46,6 +48,7 @@ impl Polling {
             next_try: Instant::ZERO,
             is_on_trial: false,
             clock_offset_ms: 0.0,
+            sequence: 0,
         }
     }
 
@@ -70,7 +73,7 @@ impl Observation {
         (self.polling.next_try, self.polling.is_on_trial) =
             (now + self.polling.waits.fail(), false);
         self.state = State::Polling(fallback);
-        self.go(Step::Poll, now);
+        self.go(Task::Poll, now);
     }
 
     /// Goes on polling beside a new session, so that no sample is lost if it stays silent too.
@@ -92,20 +95,20 @@ impl Observation {
         }
         self.measure(period, now);
         match (self.polling.is_on_trial, fallback) {
-            (true, _) if self.pipe.has_ever_connected => self.go(Step::Start, now),
-            _ if now < self.polling.next_try => self.go(Step::Poll, now),
+            (true, _) if self.pipe.has_ever_connected => self.go(Task::Start, now),
+            _ if now < self.polling.next_try => self.go(Task::Poll, now),
             (true, fallback) => self.release(Then::Poll(fallback), now),
-            (false, Fallback::Storm(_)) => self.go(Step::Start, now),
-            (false, _) => self.go(Step::Status, now),
+            (false, Fallback::Storm(_)) => self.go(Task::Start, now),
+            (false, _) => self.go(Task::Status, now),
         }
     }
 
     fn apply_snapshot(&mut self, snapshot: Catalog, now: Instant) -> Result<(), Failure> {
-        let tracker = self.level.tracker();
+        let tracker = &self.table;
         let is_same = |(a, b): (&Actor, &Actor)| {
             (&a.path, &a.display_name, &a.class_name) == (&b.path, &b.display_name, &b.class_name)
         };
-        let has_same_actors = self.level.catalog().is_some_and(|catalog| {
+        let has_same_actors = self.catalog.as_ref().is_some_and(|catalog| {
             catalog.actors.len() == snapshot.actors.len()
                 && catalog.actors.iter().zip(&snapshot.actors).all(is_same)
         });
@@ -122,7 +125,7 @@ impl Observation {
         let records: Vec<_> = moved.map(|(index, pose)| Record::new(index, pose)).collect();
         let header = Header {
             epoch,
-            sequence: kept.map_or(0, |_| self.level.last_header().sequence) + 1,
+            sequence: kept.map_or(0, |_| self.polling.sequence) + 1,
             clocks: Clocks {
                 world_seconds: snapshot.world_seconds,
                 monotonic_ms: millis(now) + self.polling.clock_offset_ms,
@@ -132,6 +135,7 @@ impl Observation {
             ..Header::default()
         };
         let packet = PacketBuf::new(&header, &records).map_err(incompatible)?;
+        self.polling.sequence = header.sequence;
         if kept.is_none() {
             self.install(epoch, snapshot, now)?;
         }

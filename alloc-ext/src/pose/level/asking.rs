@@ -1,68 +1,144 @@
-//! What a level can say of an actor at a time.
+//! What a level can say of an actor.
 
 use core::time::Duration;
 
-use usot_codec::pose::{Doubt, Reading, Smoothing, Velocity};
+use usot_codec::pose::{Doubt, Reading, Velocity};
 
 use super::Level;
-use crate::editor::lookup::LookupError;
+use super::changes::{RowId, Totals};
+use super::rows::Presence;
+use crate::pose::catalog::{Actor, LookupError};
 use crate::pose::session;
-use crate::stream::{ActorIndex, MAX_ACTORS, Pose, Record, Status};
+use crate::stream::{ActorIndex, Header, MAX_ACTORS, Pose, Status};
 use crate::time::Instant;
 
-/// A stream has said its names within this many microseconds, if it has any.
-const NAMING: i64 = 1_500_000;
+/// What a [`Level`] holds of one actor, for showing and for writing down. It has no age: to act on a
+/// pose, ask [`Level::pose`].
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'a> {
+    level: &'a Level,
+    id: RowId,
+}
+
+impl<'a> Row<'a> {
+    /// Its place in the level.
+    pub const fn id(&self) -> RowId {
+        self.id
+    }
+
+    /// Its index in the source's current table, if it is there.
+    #[inline]
+    pub fn index(&self) -> Option<ActorIndex> {
+        match self.level.catalog {
+            Some(_) => self.level.roster.index(self.id.into()).map(ActorIndex),
+            None => Some(ActorIndex(self.id.0)),
+        }
+    }
+
+    /// What the catalog says of it.
+    pub fn actor(&self) -> Option<&'a Actor> {
+        self.level.catalog()?.actors.get(usize::from(self.index()?))
+    }
+
+    /// Its label in the catalog, or the name that the stream has said.
+    pub fn name(&self) -> Option<&'a str> {
+        match self.level.catalog {
+            Some(_) => self.actor().map(|actor| actor.display_name.as_str()),
+            None => self.level.names[0].by_index.get(&self.id.0).map(|name| name.as_str()),
+        }
+    }
+
+    /// What stands for it from one table to the next: its durable id, or the stream's name for it.
+    pub fn key(&self) -> Option<&'a str> {
+        self.actor().map(|actor| actor.id.as_str()).or_else(|| self.name())
+    }
+
+    /// The last pose that the current table has had of it, however old.
+    #[inline]
+    pub fn last_pose(&self) -> Option<Pose> {
+        let rows = &self.level.rows;
+        let presence = *rows.presence.get(usize::from(self.id))?;
+        (presence != Presence::Absent).then(|| rows.last_pose(self.id.into()))
+    }
+
+    /// Whether it has [moved](super::Change::Moved), and not been [lost](super::Change::Lost) since.
+    pub fn is_known(&self) -> bool {
+        self.level.rows.presence.get(usize::from(self.id)) == Some(&Presence::Known)
+    }
+
+    /// Whether the latest sample says where it is.
+    pub fn is_current(&self) -> bool {
+        self.level.status == Status::Live && self.vouched() == Some(self.level.sampled())
+    }
+
+    /// As [`Level::pose`].
+    pub fn pose(&self, now: Instant) -> Result<Reading, Doubt> {
+        self.level.check_table()?;
+        self.level.rows.latest(self.id.into(), now)
+    }
+
+    /// The steady time at which its pose was last vouched for.
+    pub(in crate::pose) fn vouched(&self) -> Option<i64> {
+        self.level.rows.vouched(self.id.into()).ok()
+    }
+
+    /// A name that no other row has, or an empty one.
+    pub(in crate::pose) fn unique_name(&self) -> &'a str {
+        self.level.roster.name(self.id.into()).or_else(|| self.name()).unwrap_or_default()
+    }
+}
 
 impl Level {
-    /// Sets how old a pose may be.
-    pub const fn set_patience(&mut self, patience: Duration) {
-        self.tracks.set_patience(patience);
-    }
-
-    /// Says which instant [`smooth_pose`](Self::smooth_pose) and [`velocity`](Self::velocity) are
-    /// for. Call it before the first step: only then does the level keep more than the latest pose.
-    pub fn set_smoothing(&mut self, smoothing: Smoothing) {
-        self.tracks.set_smoothing(smoothing);
-    }
-
-    /// Says that a source with no names keeps each actor at its index. A relay's stream says so itself.
-    pub const fn set_stable_indices(&mut self, are_stable: bool) {
-        self.source.has_stable_indices = are_stable;
-    }
-
     /// An actor's latest pose with its age, or why there is none to act on. It goes by any name that
-    /// [`index_of`](Self::index_of) takes, and `now` is on the clock of the steps.
+    /// [`find`](Self::find) takes, and `now` is on the clock of the steps.
     pub fn pose(&self, name: &str, now: Instant) -> Result<Reading, Doubt> {
-        self.tracks.latest(self.trusted_seat(name, now)?, now)
+        self.rows.latest(self.trusted_row(name, now)?, now)
     }
 
     /// The same, interpolated or predicted as [`set_smoothing`](Self::set_smoothing) has asked.
     pub fn smooth_pose(&self, name: &str, now: Instant) -> Result<Reading, Doubt> {
-        self.tracks.smooth(self.trusted_seat(name, now)?, now)
+        self.rows.smooth(self.trusted_row(name, now)?, now)
     }
 
     /// How fast the actor moved at that instant.
     pub fn velocity(&self, name: &str, now: Instant) -> Result<Velocity, Doubt> {
-        self.tracks.velocity(self.trusted_seat(name, now)?, now)
+        self.rows.velocity(self.trusted_row(name, now)?, now)
     }
 
-    /// As [`pose`](Self::pose), for an index of the current table.
-    pub fn pose_at(&self, index: ActorIndex, now: Instant) -> Result<Reading, Doubt> {
-        self.check_table()?;
-        self.tracks.latest(self.roster.seat_of(index.into()).ok_or(Doubt::Unknown)?, now)
-    }
-
-    /// Whether the latest sample says where an actor of the current table is.
-    pub fn vouches_for(&self, index: ActorIndex) -> bool {
-        let vouched = self.roster.seat_of(index.into()).and_then(|it| self.tracks.vouched(it).ok());
-        self.status() == Status::Live && vouched.is_some_and(|(time, _)| time == self.sampled())
+    /// The row of an actor, by any name that [`Catalog::find`](crate::pose::Catalog::find) takes, or
+    /// by the name that a stream has said. With no catalog, an index in decimal stands for itself.
+    pub fn find(&self, name: &str) -> Result<Row<'_>, LookupError> {
+        let found = match self.catalog() {
+            Some(catalog) => self.row_of(catalog.find(name)?.0),
+            None => self.names[0].by_name.get(name).copied().or(name.parse().ok()).map(RowId),
+        };
+        found.map(|id| self.row(id)).ok_or_else(|| LookupError::NotFound(name.into()))
     }
 
     /// Why a name finds no actor, with the nearest names that do. `None` if it finds one, or nothing
     /// has come yet.
     pub fn advice_on(&self, name: &str) -> Option<LookupError> {
-        let error = self.index_of(name).err().filter(|_| self.status() != Status::Waiting)?;
-        Some(self.catalog().map_or(error.clone(), |catalog| catalog.advise(error)))
+        let error = self.find(name).err().filter(|_| self.status != Status::Waiting)?;
+        let names = &self.names[0].by_name;
+        Some(match self.catalog() {
+            Some(catalog) => catalog.advise(error),
+            None if names.is_empty() => error,
+            None => error.among(names.keys().map(|name| name.as_str())),
+        })
+    }
+
+    /// Any row, whether or not an actor has it.
+    pub const fn row(&self, id: RowId) -> Row<'_> {
+        Row { level: self, id }
+    }
+
+    /// The rows that have had a pose in the current table, by rising index.
+    pub fn rows(&self) -> impl Iterator<Item = (ActorIndex, Pose, Row<'_>)> + Clone {
+        let len = if self.catalog.is_some() { self.roster.rows.len() } else { self.rows.len() };
+        (0..len as u16).map(ActorIndex).filter_map(|index| {
+            let row = self.row(self.row_of(index)?);
+            Some((index, row.last_pose()?, row))
+        })
     }
 
     /// How long before `now` the latest sample was taken.
@@ -70,88 +146,76 @@ impl Level {
         Duration::from_micros((self.steady(now) - self.sampled()).max(0) as u64)
     }
 
-    /// Whether the source is a beacon.
-    #[doc(hidden)]
-    pub const fn is_beacon(&self) -> bool {
-        self.source.is_beacon
+    /// What the sender's own clock said at the latest sample, in milliseconds. A catalog has none.
+    pub const fn sender_clock(&self) -> Option<f64> {
+        self.source.sender_clock
     }
 
-    /// The poses that the latest step gave, unless that was a catalog.
-    pub fn moved(&self) -> &[Record] {
-        &self.moved
+    /// Whether the table is a stream's, and so new that its names may be yet to come.
+    pub fn awaits_names(&self) -> bool {
+        self.catalog.is_none()
+            && self.sampled() - self.source.began < Self::NAMING.as_micros() as i64
     }
 
-    /// A count that changes whenever [`index_of`](Self::index_of) may give another answer.
-    #[doc(hidden)]
-    pub const fn names_version(&self) -> u64 {
-        self.counts.names
-    }
-
-    /// A count that changes whenever no actor has travelled from its last pose to its next.
-    #[doc(hidden)]
-    pub const fn breaks(&self) -> u64 {
-        self.counts.breaks
-    }
-
-    fn trusted_seat(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
+    fn trusted_row(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
         self.check_table()?;
-        let Ok(seat) = self.seat_named(name) else {
-            // No seat is that far out, so this says whether anything is coming at all.
-            let doubt =
-                self.tracks.latest(MAX_ACTORS, now).err().filter(|&it| it != Doubt::Unknown);
+        let Ok(row) = self.find(name) else {
+            let doubt = self.rows.clock.doubt(now.as_micros() as i64, self.rows.rules.patience());
             return Err(doubt.unwrap_or(Doubt::Unnamed));
         };
-        let is_unsafe = self.source.is_reindexed && !self.source.has_stable_indices;
-        if is_unsafe && self.is_index(name) { Err(Doubt::Reindexed) } else { Ok(seat) }
+        if self.source.is_reindexed && !self.source.has_stable_indices && self.is_index(name) {
+            return Err(Doubt::Reindexed);
+        }
+        Ok(row.id.into())
     }
 
     /// While a catalog is being rebuilt, its actors keep their names and merely age.
     fn check_table(&self) -> Result<(), Doubt> {
-        if self.status() == Status::Stale && self.roster.is_empty() {
-            Err(Doubt::Reset)
-        } else {
-            Ok(())
+        if self.source.is_reset && self.catalog.is_none() { Err(Doubt::Reset) } else { Ok(()) }
+    }
+
+    pub(in crate::pose) fn row_of(&self, index: ActorIndex) -> Option<RowId> {
+        match self.catalog {
+            Some(_) => self.roster.rows.get(usize::from(index)).copied().map(RowId),
+            None => Some(RowId(index.0)),
         }
     }
 
+    /// Whether a name finds its actor only as a number.
     pub(in crate::pose) fn is_index(&self, name: &str) -> bool {
-        name.parse::<u16>().is_ok()
-            && self.roster.is_empty()
-            && !self.announced[0].names.values().any(|it| it == name)
+        self.catalog.is_none()
+            && name.parse::<u16>().is_ok()
+            && !self.names[0].by_name.contains_key(name)
     }
 
-    pub(in crate::pose) fn seat_named(&self, name: &str) -> Result<usize, LookupError> {
-        let seat = self.roster.seat_of(self.index_of(name)?.into());
-        seat.ok_or_else(|| LookupError::NotFound(name.into()))
+    /// How many rows there are, those included that the source has declared and given no pose.
+    pub(in crate::pose) fn row_count(&self) -> usize {
+        let declared = if self.catalog.is_none() { self.header.actors_sampled } else { 0 };
+        self.rows.len().max(declared as usize).min(MAX_ACTORS)
     }
 
-    pub(in crate::pose) fn seats(&self) -> usize {
-        let declared = if self.roster.is_empty() { self.actors_sampled() } else { 0 };
-        self.tracks.len().max(self.roster.len()).max(declared).min(MAX_ACTORS)
+    /// Whether the latest step was a sample that is believed.
+    pub(in crate::pose) const fn has_sampled(&self) -> bool {
+        self.rows.changes.is_sample
     }
 
-    pub(in crate::pose) fn seat_name(&self, seat: usize) -> &str {
-        let announced = || self.announced[0].names.get(&(seat as u16)).map(|name| name.as_str());
-        let name = if self.roster.is_empty() { announced() } else { self.roster.name(seat) };
-        name.unwrap_or_default()
+    pub(in crate::pose) const fn totals(&self) -> Totals {
+        self.totals
     }
 
-    pub(in crate::pose) fn is_left(&self, seat: usize) -> bool {
-        self.roster.is_left(seat)
-    }
-
-    pub(in crate::pose) fn vouched(&self, seat: usize) -> Result<(i64, Pose), Doubt> {
-        self.tracks.vouched(seat)
+    /// Of the latest packet, with what a later catalog says of the world.
+    pub(in crate::pose) const fn header(&self) -> Header {
+        self.header
     }
 
     /// The steady time of the latest sample, in microseconds.
     pub(in crate::pose) const fn sampled(&self) -> i64 {
-        self.tracks.clock.latest()
+        self.rows.clock.latest()
     }
 
     /// The steady time at `now`.
     pub(in crate::pose) const fn steady(&self, now: Instant) -> i64 {
-        self.tracks.clock.sender_time(now.as_micros() as i64)
+        self.rows.clock.sender_time(now.as_micros() as i64)
     }
 
     /// What the source's own clock said when the steady one said 0.
@@ -159,24 +223,19 @@ impl Level {
         self.source.origin.unwrap_or(0)
     }
 
-    pub(in crate::pose) fn has_editors_catalog(&self) -> bool {
-        !self.roster.is_empty()
-    }
-
-    pub(in crate::pose) fn has_had_time_for_names(&self) -> bool {
-        !self.roster.is_empty() || self.sampled() - self.source.began >= NAMING
+    pub(in crate::pose) fn has_stream_names(&self) -> bool {
+        self.catalog.is_none() && !self.names[0].by_index.is_empty()
     }
 
     pub(in crate::pose) fn keeps_indices(&self) -> bool {
-        let says_so = self.tracker.epoch().is_some_and(|it| session::keeps_indices(it.session));
-        self.has_editors_catalog()
-            || self.source.is_beacon
+        self.catalog.is_some()
+            || self.source.has_frames_to_come.is_some()
             || self.source.has_stable_indices
-            || says_so
+            || self.epoch.is_some_and(|epoch| session::keeps_indices(epoch.session))
     }
 
     /// For a beacon, whether more frames of the latest sample are to come.
-    pub(in crate::pose) const fn is_unsettled(&self) -> Option<bool> {
-        if self.source.is_beacon { Some(self.source.is_unsettled) } else { None }
+    pub(in crate::pose) const fn has_frames_to_come(&self) -> Option<bool> {
+        self.source.has_frames_to_come
     }
 }

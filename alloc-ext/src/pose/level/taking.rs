@@ -1,276 +1,399 @@
-//! What each step does to a level.
+//! What each step does to a level. The core gives the verdicts, as it does on a device.
 
-use alloc::borrow::ToOwned;
-use alloc::string::String;
 use alloc::vec::Vec;
-use core::iter::once;
 use core::mem::take;
 
-use usot_codec::pose::parts::{Moment, Sequence, TICK_BITS, Track, is_loss};
+use usot_codec::internal::{Runs, Sample, Sequence, TICK_BITS, Track, Verdict};
 
 use super::Level;
+use super::changes::RowId;
+use super::names::RunNames;
+use super::rows::Presence;
 use crate::beacon::{Entry, Names, Poses, run_of};
-use crate::editor::catalog::{Catalog, WorldKind};
-use crate::pose::announced::Announced;
+use crate::pose::catalog::{Actor, Catalog};
 use crate::pose::session;
-use crate::pose::step::{Shared, Step, Timed, beacon_header};
-use crate::stream::{Applied, CatalogError, Epoch, Header, Packet, PacketBuf, Record, Refusal};
+use crate::pose::step::{Absences, Shared, Step, Timed};
+use crate::stream::{ActorIndex, Epoch, Header, MAX_ACTORS, Packet, Pose, Record, Refusal, Status};
 
 impl Level {
-    /// Takes the next step of a [`Timeline`](crate::pose::Timeline). A refusal changes no pose.
+    /// Takes the next step of the source. A refusal changes no pose.
     pub fn take(&mut self, timed: &Timed) -> Result<(), Refusal> {
         let now = timed.time.as_micros() as i64;
-        self.moved.clear();
-        match &timed.step {
-            Step::Packet(packet) if timed.is_stray => return self.refuse(&packet.as_packet()),
-            Step::Poses(_) if timed.is_stray => return Err(Refusal::WrongSession),
-            Step::Packet(packet) => _ = self.take_packet(&packet.as_packet(), now)?,
+        self.rows.changes.clear();
+        let result = self.take_step(&timed.step, now);
+        let changes = &self.rows.changes;
+        self.totals.samples += u64::from(changes.is_sample);
+        self.totals.jumps += u64::from(changes.has_jumped);
+        result
+    }
+
+    fn take_step(&mut self, step: &Step, now: i64) -> Result<(), Refusal> {
+        match step {
+            Step::Packet(packet, absences) => {
+                let result = self.take_packet(&packet.as_packet(), absences, now);
+                self.stats.rejected += u64::from(result.is_err());
+                return result;
+            }
             Step::Poses(payload) => {
-                Poses::parse(payload).iter().for_each(|it| self.take_poses(it, timed.reading, now));
+                return Poses::parse(payload).map_or(Ok(()), |poses| self.take_poses(&poses, now));
             }
-            Step::Names(payload) => Names::parse(payload).iter().for_each(|it| self.take_names(it)),
-            Step::Catalog(epoch, catalog) => {
-                self.invalidate();
-                self.take_catalog(*epoch, catalog.clone(), now).map_err(|_| Refusal::NoCatalog)?;
-                // Should a later catalog be damaged, its packets can still be followed.
-                self.follow();
+            Step::Names(payload) => {
+                if let Ok(names) = Names::parse(payload) {
+                    self.take_names(&names, now);
+                }
             }
+            Step::Catalog(epoch, catalog) => return self.take_catalog(*epoch, catalog, now),
             Step::Stale => self.invalidate(),
-            Step::Damage => self.source.is_disturbed = true,
-            Step::Restart | Step::Lap => self.source.is_restarting = true,
-            Step::Opening | Step::Doubted(_) => {}
+            Step::Damage => self.sequence.disturb(),
+            Step::Reconnect => self.source.has_reconnected = true,
+            Step::Restart | Step::Lap => {
+                self.stats.restarts += u64::from(matches!(step, Step::Restart));
+                self.sequence = Sequence::new();
+                self.runs = Runs::new();
+                self.source.is_restarting = true;
+            }
+            Step::Opening => {}
         }
         Ok(())
     }
 
-    /// The table counts it, unless it would obey it.
-    fn refuse(&mut self, stray: &Packet<'_>) -> Result<(), Refusal> {
-        let header = stray.header();
-        if header.flags.is_reset() {
-            Ok(())
-        } else if self.tracker.epoch().is_some_and(|epoch| epoch.session == header.epoch.session) {
-            self.tracker.apply(stray).map(drop)
-        } else {
-            Err(Refusal::WrongSession)
+    /// Makes a live table stale, as a [`Step::Stale`] does.
+    pub fn invalidate(&mut self) {
+        self.sequence.invalidate();
+        self.source.is_reset = true;
+        self.rows.lose_all();
+        if self.status == Status::Live {
+            self.status = Status::Stale;
         }
     }
 
-    pub(super) fn take_catalog(
+    fn take_catalog(
         &mut self,
         epoch: Epoch,
-        catalog: Shared<Catalog>,
+        catalog: &Shared<Catalog>,
         now: i64,
-    ) -> Result<(), CatalogError> {
-        self.tracker.install(epoch, catalog.actors.iter().map(|actor| actor.pose))?;
-        let last = self.catalog.replace(catalog.clone()).filter(|_| !self.source.is_announced);
-        if last.is_none() && self.counts.samples > 0 {
-            self.counts.seatings += 1;
+    ) -> Result<(), Refusal> {
+        if catalog.actors.len() > MAX_ACTORS || !catalog.actors.iter().all(Actor::is_finite) {
+            self.invalidate();
+            return Err(Refusal::NoCatalog);
         }
-        let seating = Shared::make_mut(&mut self.roster).seat(&catalog);
+        let last = self.catalog.replace(catalog.clone());
+        let is_restart = take(&mut self.source.is_restarting);
+        if last.is_none() || self.epoch.is_none_or(|last| last.session != epoch.session) {
+            self.rows.lose_all();
+        }
+        let reassignment = Shared::make_mut(&mut self.roster).assign(catalog);
+        let is_reindexed = reassignment.has_renamed || last.is_none() && self.totals.samples > 0;
         let is_rebuilt = last.is_some_and(|last| {
             (last.world_kind, &last.map_path) == (catalog.world_kind, &catalog.map_path)
         });
-        let is_restart = take(&mut self.source.is_restarting);
-        if !is_rebuilt || is_restart || seating.has_replaced || seating.has_renamed {
-            self.break_off();
+        if !is_rebuilt || is_restart || is_reindexed || reassignment.has_replaced {
+            self.rows.jump(Track::forget);
         }
-        self.counts.seatings += u64::from(seating.has_renamed);
-        self.counts.names += 1;
-        (self.source.is_announced, self.source.is_beacon) = (false, false);
-
-        self.tracks.clock.hear(now);
-        let time = self.tracks.clock.assume(now);
-        let at = self.begin_sample(time, self.source.order + 1);
-        self.source.began = time;
-        self.moved = self.tracker.actors().collect();
-        self.place_moved(at);
-        self.moved.clear();
-        for seat in (0..self.roster.len()).filter(|&seat| self.roster.is_left(seat)) {
-            self.tracks.track(seat).withdraw(at);
+        if is_restart {
+            self.source.timed_session = None;
         }
+        self.totals.reindexings += u64::from(is_reindexed);
+        self.totals.namings += 1;
+        self.stats.catalogs += 1;
+        self.sequence = Sequence::of_catalog(epoch);
+        self.runs = Runs::new();
         self.header.clocks.world_seconds = catalog.world_seconds;
         self.header.actors_sampled = catalog.actors.len() as u32;
+
+        let sample = Sample::of_catalog(&mut self.rows.clock, now);
+        self.begin_sample(epoch, sample, sample.time, None);
+        self.source.sender_clock = None;
+        self.list(catalog, sample);
+        let mut listed = self.rows.changes.moved.clone();
+        listed.sort_unstable();
+        self.listed = Some((now, listed));
         Ok(())
     }
 
-    pub(super) fn take_packet(
+    /// Gives a catalog's poses. One that the actor was known to have is no move.
+    fn list(&mut self, catalog: &Catalog, sample: Sample) {
+        self.rows.grow(self.roster.len());
+        for row in (0..self.rows.len()).filter(|&row| self.roster.index(row).is_none()) {
+            self.rows.withdraw(row, sample);
+            self.rows.presence[row] = Presence::Absent;
+        }
+        let rows = self.roster.rows.iter().copied().map(RowId);
+        let poses = rows.clone().zip(catalog.actors.iter().map(|actor| actor.pose));
+        let moved = poses.clone().filter(|(row, pose)| !self.is_known_at(*row, pose));
+        let moved = moved.map(|(row, _)| row).collect();
+        self.rows.give(poses, sample);
+        self.rows.changes.moved = moved;
+        self.rows.changes.named.extend(rows);
+    }
+
+    fn is_known_at(&self, row: RowId, pose: &Pose) -> bool {
+        let row = usize::from(row);
+        self.rows.presence[row] == Presence::Known && self.rows.last_pose(row) == *pose
+    }
+
+    fn take_packet(
         &mut self,
         packet: &Packet<'_>,
+        absences: &Absences,
         now: i64,
-    ) -> Result<Applied, Refusal> {
-        let (header, last) = (packet.header(), self.tracker.epoch());
-        let is_restart = !header.flags.is_reset() && take(&mut self.source.is_restarting);
-        if is_restart {
-            self.tracker.restart();
+    ) -> Result<(), Refusal> {
+        let header = packet.header();
+        // Damage that the decoder cannot see looks like this.
+        let end = self.check_indices(packet).inspect_err(|_| self.sequence.disturb())?;
+        let mut verdict = self.sequence.judge(&header, now);
+        let is_stray = |verdict| matches!(verdict, Verdict::Stray { .. });
+        if !header.flags.is_reset() && take(&mut self.source.has_reconnected) && is_stray(verdict) {
+            self.sequence = Sequence::new();
+            verdict = self.sequence.judge(&header, now);
         }
-        let applied = self.tracker.apply(packet).inspect_err(|refusal| {
-            // Damage that the decoder cannot see looks like this.
-            self.source.is_disturbed |=
-                matches!(refusal, Refusal::IndexOutOfRange(_) | Refusal::IndexTwice(_));
-        })?;
-        let follows_on = match applied {
-            Applied::Reset => return Ok(applied),
-            Applied::Update { missed } => {
-                let replaced = header.replacements.saturating_sub(self.header.replacements);
-                !is_loss(missed, replaced, self.source.is_disturbed)
+        if !verdict.keeps_strays() && !self.strays.is_empty() {
+            self.strays.clear();
+        }
+        let Some(sample) = self.sample_packet(&header, verdict, now) else {
+            if verdict == Verdict::Reset {
+                self.stats.resets += 1;
+                self.invalidate();
+            } else if !header.flags.is_reset() {
+                self.strays.extend(packet.records().iter().map(|it| (it.index(), it.pose())));
+                return Err(self.sequence.refusal(&header));
             }
-            _ => {
-                self.begin_table(header.epoch, run_of(header.epoch.session), last);
-                false
-            }
+            return Ok(());
         };
 
-        let timed = self.source.timed.replace(header.epoch).filter(|_| !is_restart);
-        let is_same_clock = timed.is_some_and(|timed| timed.session == header.epoch.session);
-        let time = self.read_clock(Sequence::reading(&header), is_same_clock, now);
-        let at = self.begin_sample(time, self.source.order + 1);
-        (self.header, self.source.is_beacon) = (header, false);
-        packet.records().clone_into(&mut self.moved);
-        let placed = self.place_moved(at);
-        if follows_on && placed < self.tracks.len() {
-            self.tracks.hold(0..self.tracks.len(), at.order - 1, at);
+        if verdict.voids_poses() {
+            self.begin_table(header.epoch, run_of(header.epoch.session), sample.time);
+        } else if header.epoch == self.header.epoch && header.sequence > self.header.sequence {
+            let missed = header.sequence - self.header.sequence - 1;
+            self.stats.sequence_gaps += u64::from(missed > 0);
+            self.stats.missed_packets = self.stats.missed_packets.saturating_add(missed);
         }
-        self.settle_table(applied, time);
-        Ok(applied)
+        self.begin_sample(header.epoch, sample, Sequence::reading(&header), None);
+        self.header = header;
+        self.source.sender_clock = Some(header.clocks.monotonic_ms);
+        self.stats.packets += 1;
+        self.stats.records += packet.records().len() as u64;
+
+        let repeated = self.repeated_from_catalog(packet, now);
+        self.give(packet.records(), end, sample);
+        if !self.strays.is_empty() {
+            let kept = take(&mut self.strays).into_iter();
+            let kept = kept.filter(|(index, _)| absences.doubted.binary_search(index).is_err());
+            let kept: Vec<_> = kept.map(|(index, pose)| Record::new(index, pose)).collect();
+            self.give(&kept, kept.last().map_or(0, |it| usize::from(it.index()) + 1), sample);
+        }
+        if self.rows.changes.moved.len() < self.rows.len() || !absences.withdrawn.is_empty() {
+            self.keep_the_others(absences, sample);
+        }
+        if !repeated.is_empty() {
+            self.rows.changes.moved.retain(|row| repeated.binary_search(row).is_err());
+        }
+        Ok(())
     }
 
-    fn take_poses(&mut self, poses: &Poses<'_>, reading: i64, now: i64) {
-        let epoch = beacon_header(poses, reading, 0).epoch;
-        let (last, is_restart) = (self.tracker.epoch(), take(&mut self.source.is_restarting));
-        let is_first = is_restart || last != Some(epoch);
-        let behind = self.source.reading - reading;
-        let at = if is_first || behind < 0 {
-            if is_first {
-                self.tracker.restart();
-                self.begin_table(epoch, poses.run(), last);
-            } else if poses.jumps() != self.source.jumps {
-                self.tracks.each(Track::jump);
-                self.counts.breaks += 1;
+    /// Gives one more than the highest index.
+    fn check_indices(&self, packet: &Packet<'_>) -> Result<usize, Refusal> {
+        let indices = packet.records().iter().map(Record::index);
+        let mut highest = indices.clone().next_back();
+        if !packet.is_ascending() {
+            let mut sorted: Vec<_> = indices.collect();
+            sorted.sort_unstable();
+            if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+                return Err(Refusal::IndexTwice(pair[0]));
             }
-            let time = self.read_clock(reading, !is_first, now);
-            self.begin_sample(time, reading >> TICK_BITS)
-        } else if poses.jumps() == self.source.jumps {
-            self.counts.samples += 1;
-            Moment { order: reading >> TICK_BITS, time: self.tracks.clock.latest() - behind }
+            highest = sorted.pop();
+        }
+        let Some(highest) = highest else { return Ok(0) };
+        let is_of_catalog = self.catalog.is_some() && self.epoch == Some(packet.header().epoch);
+        if is_of_catalog && usize::from(highest) >= self.roster.rows.len() {
+            return Err(Refusal::IndexOutOfRange(highest));
+        }
+        Ok(usize::from(highest) + 1)
+    }
+
+    fn sample_packet(&mut self, header: &Header, verdict: Verdict, now: i64) -> Option<Sample> {
+        let reading = Sequence::reading(header);
+        let session = Some(header.epoch.session);
+        let is_new_clock =
+            matches!(verdict, Verdict::Next { .. }) && self.source.timed_session != session;
+        let sample = if is_new_clock {
+            // The packets behind a catalog go on from its poses, on a clock that it did not show.
+            let new_start = Verdict::NewStart { is_same_catalog: true, follows_on: true };
+            let sample = Sample::of_packet(new_start, reading, &mut self.rows.clock, now)?;
+            let follows_on = verdict == Verdict::Next { follows_on: true };
+            Sample { still_since: sample.order - i64::from(follows_on), ..sample }
         } else {
-            return;
+            Sample::of_packet(verdict, reading, &mut self.rows.clock, now)?
         };
-        (self.source.is_beacon, self.source.timed, self.source.jumps) = (true, None, poses.jumps());
-        self.source.is_unsettled = !poses.is_last() && (behind <= 0 || self.source.is_unsettled);
+        self.source.timed_session = session;
+        Some(sample)
+    }
 
-        let since = at.order - (poses.rest().as_micros() as i64 >> TICK_BITS);
-        let mut next = usize::from(poses.range().start);
-        for (index, entry) in poses.entries() {
-            let seat = usize::from(index);
-            self.tracks.hold(core::mem::replace(&mut next, seat + 1)..seat, since, at);
-            match entry {
-                Entry::Pose(pose) if self.tracks.place(once((seat, pose)), at) > 0 => {
-                    self.moved.push(Record::new(index, pose));
-                }
-                Entry::Withdrawn => self.tracks.track(seat).withdraw(at),
-                _ => {}
-            }
-        }
-        self.tracks.hold(next..poses.range().end.into(), since, at);
+    /// A catalog and a packet of one instant are one sample of each actor. Sorted.
+    fn repeated_from_catalog(&mut self, packet: &Packet<'_>, now: i64) -> Vec<RowId> {
+        let Some((_, listed)) = self.listed.take().filter(|&(time, _)| time == now) else {
+            return Vec::new();
+        };
+        let rows =
+            packet.records().iter().filter_map(|it| Some((self.row_of(it.index())?, it.pose())));
+        let repeated = rows.filter(|(row, pose)| {
+            listed.binary_search(row).is_ok() && self.is_known_at(*row, pose)
+        });
+        let mut repeated: Vec<_> = repeated.map(|(row, _)| row).collect();
+        repeated.sort_unstable();
+        repeated
+    }
 
-        let header = beacon_header(poses, self.source.reading, self.moved.len());
-        let actors_sampled = header.actors_sampled.max(self.header.actors_sampled);
-        self.header = Header { sequence: self.tracker.stats().packets, actors_sampled, ..header };
-        let packet = PacketBuf::new(&self.header, &self.moved);
-        if let Some(applied) = packet.ok().and_then(|it| self.tracker.apply(&it.as_packet()).ok()) {
-            self.settle_table(applied, at.time);
+    /// `end` is one more than the highest index.
+    fn give(&mut self, records: &[Record], end: usize, sample: Sample) {
+        if self.catalog.is_some() {
+            let rows = &self.roster.rows;
+            let row_and_pose =
+                |it: &Record| Some((RowId(*rows.get(usize::from(it.index()))?), it.pose()));
+            self.rows.give(records.iter().filter_map(row_and_pose), sample);
+        } else {
+            self.rows.grow(end);
+            self.rows.give(records.iter().map(|it| (RowId(it.index().0), it.pose())), sample);
         }
     }
 
-    fn take_names(&mut self, names: &Names<'_>) {
-        let is_current = self.roster.is_empty() && self.tracker.epoch().is_some();
-        let [current, other] = Shared::make_mut(&mut self.announced);
-        if !is_current || current.run != names.run() {
-            if other.run != names.run() {
-                *other = Announced::of(names.run());
+    /// A packet calls every actor still that it neither gives nor leaves out.
+    fn keep_the_others(&mut self, absences: &Absences, sample: Sample) {
+        for &index in &absences.withdrawn {
+            self.rows.withdraw(index.into(), sample);
+        }
+        let mut next = 0;
+        for doubted in absences.doubted.iter().copied().map(usize::from) {
+            self.rows.keep_still(next..doubted, sample);
+            next = doubted + 1;
+        }
+        self.rows.keep_still(next..MAX_ACTORS, sample);
+        self.rows.lose_lagging();
+    }
+
+    fn take_poses(&mut self, poses: &Poses<'_>, now: i64) -> Result<(), Refusal> {
+        let (verdict, ticks) = self.runs.judge(poses, now);
+        let Some(sample) = Sample::of_frame(verdict, poses, ticks, &mut self.rows.clock, now)
+        else {
+            let is_followed = self.runs.run() == Some(poses.run());
+            return if is_followed { Ok(()) } else { Err(Refusal::WrongSession) };
+        };
+        let epoch = session::of_beacon(poses.run());
+        if verdict.voids_poses() {
+            self.sequence = Sequence::new();
+            self.source.timed_session = None;
+            self.begin_table(epoch, poses.run(), sample.time);
+        } else if verdict == Verdict::Jump {
+            self.rows.jump(Track::jump);
+        }
+        let is_of_latest = sample.time == self.rows.clock.latest();
+        if is_of_latest {
+            self.source.sender_clock = Some((ticks << TICK_BITS) as f64 / 1e3);
+        }
+        let was_open = self.source.has_frames_to_come == Some(true);
+        let has_frames_to_come = !poses.is_last() && (is_of_latest || was_open);
+        self.begin_sample(epoch, sample, ticks << TICK_BITS, Some(has_frames_to_come));
+
+        let mut next = usize::from(poses.range().start);
+        let mut given = Vec::new();
+        self.rows.grow(poses.range().end.into());
+        for (index @ ActorIndex(row), entry) in poses.entries() {
+            self.rows.keep_still(next..index.into(), sample);
+            next = usize::from(index) + 1;
+            match entry {
+                Entry::Pose(pose) => given.push((RowId(row), pose)),
+                Entry::Withdrawn => self.rows.withdraw(index.into(), sample),
+                Entry::Skipped => {}
             }
-            other.learn(names);
+        }
+        self.rows.keep_still(next..poses.range().end.into(), sample);
+        let found = self.rows.changes.moved.len();
+        self.rows.give(given.into_iter(), sample);
+        self.stats.packets += 1;
+        self.stats.records += (self.rows.changes.moved.len() - found) as u64;
+        if verdict != Verdict::Earlier {
+            self.rows.lose_lagging();
+        }
+        Ok(())
+    }
+
+    fn take_names(&mut self, names: &Names<'_>, now: i64) {
+        let is_of_packets = self.source.timed_session.is_some();
+        if !is_of_packets
+            && self.runs.judge_names(names.run(), now).voids_poses()
+            && self.epoch.is_some()
+        {
+            self.begin_table(
+                session::of_beacon(names.run()),
+                names.run(),
+                self.rows.clock.latest(),
+            );
+        }
+        let is_current =
+            self.catalog.is_none() && self.epoch.is_some() && self.names[0].run == names.run();
+        let which = usize::from(!is_current);
+        if !self.names[which].would_learn(names) {
             return;
         }
-        let learnt = current.learn(names);
-        if !learnt.is_empty() {
-            self.show_names(&learnt);
+        let known = &mut Shared::make_mut(&mut self.names)[which];
+        if known.run != names.run() {
+            *known = RunNames::of(names.run());
+        }
+        let learnt = known.learn(names);
+        if is_current && !learnt.is_empty() {
+            self.totals.namings += 1;
+            self.rows.changes.named.extend(learnt.into_iter().map(RowId));
         }
     }
 
-    /// Brings the catalog of a stream up to date with its names and its table.
-    fn show_names(&mut self, learnt: &[u16]) {
-        let announced = &self.announced[0];
-        let Some((&last, _)) = announced.names.last_key_value() else { return };
-        let len = self.tracks.len().max(usize::from(last) + 1);
-        let empty = || Shared::new(Catalog::new(String::new(), WorldKind::Play, Vec::new()));
-        let catalog = self.catalog.get_or_insert_with(empty);
-        if catalog.actors.len() < len || !learnt.is_empty() {
-            let catalog = Shared::make_mut(catalog);
-            announced.extend(catalog, len);
-            learnt
-                .iter()
-                .for_each(|&index| catalog.actors[usize::from(index)] = announced.actor(index));
-            (self.source.is_announced, self.counts.names) = (true, self.counts.names + 1);
-        }
-    }
-
-    /// A stream has begun a table, whose actors no catalog has named.
-    fn begin_table(&mut self, epoch: Epoch, run: u32, last: Option<Epoch>) {
-        self.break_off();
+    /// A stream has begun a table, which has no poses yet. Only the same epoch keeps its catalog.
+    fn begin_table(&mut self, epoch: Epoch, run: u32, time: i64) {
+        let last = self.epoch.replace(epoch);
+        let is_announced = take(&mut self.source.is_restarting);
+        let is_restart = match last {
+            Some(last) if self.source.has_frames_to_come.is_some() => {
+                last != epoch || self.rows.presence.contains(&Presence::Known)
+            }
+            _ => last == Some(epoch),
+        };
+        self.stats.restarts += u64::from(is_restart && !is_announced);
+        self.source.began = time;
+        self.listed = None;
+        self.rows.lose_all();
+        self.rows.jump(Track::forget);
+        self.rows.presence.fill(Presence::Absent);
         if last == Some(epoch) {
             return;
         }
-        let first = *self.source.first.get_or_insert(last.unwrap_or(epoch));
+
+        let first = *self.source.first_epoch.get_or_insert(last.unwrap_or(epoch));
         self.source.is_reindexed = !session::have_same_indices(first, epoch);
         let is_kept = self.source.has_stable_indices
             || last.is_none_or(|last| session::have_same_indices(last, epoch));
-        self.counts.seatings += u64::from(!is_kept || !self.roster.is_empty());
-        (self.catalog, self.roster, self.source.is_announced) = (None, Shared::default(), false);
-        (self.counts.names, self.header.actors_sampled) = (self.counts.names + 1, 0);
-        let [current, other] = Shared::make_mut(&mut self.announced);
-        if current.run != run {
-            *current = if other.run == run { take(other) } else { Announced::of(run) };
+        self.totals.reindexings += u64::from(!is_kept || self.catalog.is_some());
+        self.totals.namings += 1;
+        self.header.actors_sampled = 0;
+        self.roster = Shared::default();
+        if self.catalog.take().is_some() || self.names[0].run != run {
+            let [current, other] = Shared::make_mut(&mut self.names);
+            *current = if other.run == run { take(other) } else { RunNames::of(run) };
+            let named = current.by_index.last_key_value().map_or(0, |(last, _)| last + 1);
+            self.rows.changes.named.extend((0..named.max(self.rows.len() as u16)).map(RowId));
         }
     }
 
-    fn settle_table(&mut self, applied: Applied, time: i64) {
-        if applied == Applied::NewTable {
-            self.source.began = time;
-        }
-        if self.roster.is_empty() {
-            self.show_names(&[]);
-        }
-    }
-
-    fn break_off(&mut self) {
-        self.tracks.each(Track::forget);
-        self.counts.breaks += 1;
-    }
-
-    fn read_clock(&mut self, reading: i64, is_same_clock: bool, now: i64) -> i64 {
-        let clock = &mut self.tracks.clock;
-        clock.hear(now);
-        let time =
-            if is_same_clock { clock.sample(reading, now) } else { clock.restart(reading, now) };
-        self.source.reading = reading;
-        self.source.origin.get_or_insert(reading - time);
-        time
-    }
-
-    fn begin_sample(&mut self, time: i64, order: i64) -> Moment {
-        self.source.origin.get_or_insert(0);
-        (self.source.order, self.source.is_disturbed, self.source.is_unsettled) =
-            (order, false, false);
-        self.counts.samples += 1;
-        Moment { order, time }
-    }
-
-    /// Says how many seats got a pose.
-    fn place_moved(&mut self, at: Moment) -> usize {
-        let roster = &*self.roster;
-        let seated =
-            |record: &Record| Some((roster.seat_of(record.index().into())?, record.pose()));
-        self.tracks.place(self.moved.iter().filter_map(seated), at)
+    fn begin_sample(
+        &mut self,
+        epoch: Epoch,
+        sample: Sample,
+        reading: i64,
+        has_frames_to_come: Option<bool>,
+    ) {
+        self.status = Status::Live;
+        self.epoch = Some(epoch);
+        self.source.is_reset = false;
+        self.source.has_frames_to_come = has_frames_to_come;
+        self.source.origin.get_or_insert(reading - sample.time);
+        self.rows.changes.is_sample = true;
     }
 }

@@ -4,15 +4,14 @@ use alloc::boxed::Box;
 
 use usot_codec::pose::SenderError;
 
-use super::cast::Cast;
-use super::frames::{Frames, Word};
+use super::frames::Frames;
 use super::options::{Encoding, RelayOptions, RelayStats};
 use super::packets::Packets;
 use super::scenes::Scenes;
 use crate::io::Drain;
 use crate::pose::level::Level;
+use crate::pose::selection::Selection;
 use crate::stream::ProducerStats;
-use crate::time::Instant;
 
 #[derive(Debug)]
 pub(super) enum Encoder {
@@ -30,18 +29,18 @@ impl Encoder {
         })
     }
 
-    pub(super) fn announce(&mut self, cast: &Cast, level: &Level) {
-        let (len, name) = (cast.len(level), |index| cast.name(level, index));
+    pub(super) fn announce(&mut self, selection: &Selection, level: &Level) {
+        let len = selection.len(level);
         let names = match self {
             Self::Packets(packets) => packets.names(),
             Self::Frames(frames) => Some(frames.names(len)),
-            Self::Scenes(scenes) => return scenes.map.name((0..len).map(name)),
+            Self::Scenes(_) => None,
         };
         let Some(names) = names else { return };
         for index in 0..len {
             // A name that there is no room for is left unsaid.
-            _ = names.set(index, name(index)).or_else(|| names.set(index, ""));
-            names.set_silent(index, cast.has_left(level, index));
+            _ = names.set(index, selection.name(level, index)).or_else(|| names.set(index, ""));
+            names.set_silent(index, selection.has_left(level, index));
         }
     }
 
@@ -50,17 +49,7 @@ impl Encoder {
         match self {
             Self::Packets(packets) => packets.reset(),
             Self::Frames(frames) => frames.sender.jump(),
-            Self::Scenes(scenes) => scenes.map.regenerate(),
-        }
-    }
-
-    /// `stamp` is on the stream's clock, and `now` on the level's.
-    pub(super) fn withdraw_all(&mut self, len: usize, stamp: Instant, now: Instant) {
-        let words = alloc::vec![Word::Withdrawn; len];
-        match self {
-            Self::Packets(packets) => packets.reset(),
-            Self::Frames(frames) => frames.sample(&words, stamp, |_, _| {}),
-            Self::Scenes(scenes) => _ = scenes.sample(&words, now),
+            Self::Scenes(_) => {}
         }
     }
 

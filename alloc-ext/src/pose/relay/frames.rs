@@ -2,22 +2,17 @@
 
 use alloc::vec::Vec;
 
+use usot_codec::internal::{Announcer, Update, names_of};
 use usot_codec::pose::{Sender, SenderError, SenderOptions};
 
 use super::options::{RelayOptions, RelayStats};
-use crate::beacon::Announcer;
 use crate::io::Drain;
 use crate::storage::Heap;
 use crate::stream::{ActorIndex, MAX_ACTORS, Pose, Tolerance};
 use crate::time::Instant;
 
-/// What a relay says of one actor in a sample.
-#[derive(Clone, Copy)]
-pub(super) enum Word {
-    Pose(Pose, Instant),
-    Withdrawn,
-    Nothing,
-}
+/// A pose, and when it was sampled. A relay never says [`Update::Still`]: its sender finds that out.
+pub(super) type TimedUpdate = Update<(Pose, Instant)>;
 
 #[derive(Debug)]
 pub(super) struct Frames {
@@ -41,48 +36,47 @@ impl Frames {
 
     /// A frame that the transport has begun on is cut short, and is lost like any other.
     pub(super) fn begin_run(&mut self, run: u32) {
-        (self.sender, self.given) = (sender(self.options.with_run(run)), Vec::new());
+        self.sender = sender(self.options.with_run(run));
+        self.given.clear();
     }
 
     /// For `len` actors.
     pub(super) fn names(&mut self, len: usize) -> &mut Announcer<Heap> {
-        while self.given.len() < len && self.sender.add_distinct("").is_ok() {
+        while self.given.len() < len && self.sender.add("").is_ok() {
             self.given.push(None);
         }
-        self.sender.names_mut()
+        names_of(&mut self.sender)
     }
 
     /// Tells `refused` of each actor whose poses have just begun not to fit.
     pub(super) fn sample(
         &mut self,
-        words: &[Word],
+        updates: &[TimedUpdate],
         time: Instant,
         mut refused: impl FnMut(usize, SenderError),
     ) {
-        self.names(words.len());
-        for ((index, word), given) in (0..).map(ActorIndex).zip(words).zip(&mut self.given) {
-            match *word {
-                Word::Pose(pose, _) if given.is_none_or(|(last, _)| last != pose) => {
+        self.names(updates.len());
+        for ((index, update), given) in (0..).map(ActorIndex).zip(updates).zip(&mut self.given) {
+            match *update {
+                Update::Given((pose, _)) if given.is_none_or(|(last, _)| last != pose) => {
                     let result = self.sender.set(index, &pose);
                     let did_fit = given.replace((pose, result.is_ok())).is_none_or(|(_, did)| did);
-                    result
-                        .err()
-                        .filter(|_| did_fit)
-                        .into_iter()
-                        .for_each(|it| refused(index.into(), it));
+                    if let (Err(error), true) = (result, did_fit) {
+                        refused(index.into(), error);
+                    }
                     self.stats.records += 1;
                 }
-                Word::Withdrawn => _ = given.take().map(|_| self.sender.withdraw(index)),
+                Update::Withdrawn => _ = given.take().map(|_| self.sender.withdraw(index)),
                 _ => {}
             }
         }
         let counter =
             if self.sender.is_sending() { &mut self.stats.folded } else { &mut self.stats.packets };
         *counter += 1;
-        self.sender.sample_each(time, |index| match words.get(index)? {
-            Word::Pose(_, time) => Some(*time),
-            Word::Withdrawn => Some(time),
-            Word::Nothing => None,
+        self.sender.sample_each(time, |index| match updates.get(index)? {
+            Update::Given((_, time)) => Some(*time),
+            Update::Withdrawn => Some(time),
+            Update::Still | Update::Unknown => None,
         });
     }
 

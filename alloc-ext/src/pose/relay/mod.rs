@@ -1,35 +1,31 @@
 //! A fresh stream for one peer, from a level that changes under it.
 
-mod cast;
 mod encoder;
 mod frames;
-mod map;
 mod options;
 mod packets;
-mod priming;
-mod room;
 mod scenes;
 mod thinning;
+mod warm_up;
 
 use alloc::vec::Vec;
 use core::time::Duration;
 
+use usot_codec::internal::Update;
 use usot_codec::pose::SenderError;
 
 pub use self::options::{Encoding, RelayNote, RelayOptions, RelayStats};
-pub use self::room::SceneRoom;
 
-use self::cast::Cast;
 use self::encoder::Encoder;
-use self::frames::Word;
-use self::priming::Priming;
 use self::thinning::Thinning;
-use super::level::{Counts, Level};
+use self::warm_up::WarmUp;
+use super::level::{Level, Row, Totals};
+use super::selection::Selection;
 use super::session;
 use crate::error::Rate;
 use crate::flow::RateBudget;
 use crate::io::Drain;
-use crate::stream::{Clocks, ProducerStats, Status};
+use crate::stream::{Clocks, Status};
 use crate::time::Instant;
 
 /// For so long an actor may lag the rest of a beacon's samples, as it does when a frame is lost.
@@ -48,13 +44,13 @@ const REFRESH_PERIOD: Duration = Duration::from_millis(100);
 ///
 /// ```
 /// use core::time::Duration;
-/// use usot_alloc::editor::{Actor, Catalog, WorldKind};
 /// use usot_alloc::pose::*;
-/// use usot_alloc::{io::Drain, stream::{Epoch, Pose}, time::Instant};
+/// use usot_alloc::{io::Drain, stream::Pose, time::Instant};
 ///
 /// let cart = Actor::new("/Town.Cart_2".into(), "Cart".into(), "Pawn".into(), Pose::default());
 /// let mut level = Level::new();
-/// level.install(Epoch::default(), Catalog::new("/Town".into(), WorldKind::Editor, vec![cart]))?;
+/// let catalog = Catalog::new("/Town".into(), WorldKind::Editor, vec![cart]);
+/// level.take(&Timed::new(Step::Catalog(Default::default(), catalog.into()), Instant::ZERO))?;
 ///
 /// let mut relay = Relay::new(RelayOptions::new(Encoding::Beacon), 0x5EED)?;
 /// relay.update(&level, Instant::ZERO);
@@ -72,9 +68,9 @@ pub struct Relay {
     options: RelayOptions,
     seed: u128,
     encoder: Encoder,
-    cast: Cast,
-    /// The level's counts when it was last sampled, unless it never was.
-    seen: Option<Counts>,
+    selection: Selection,
+    /// The level's totals when it was last sampled, unless it never was.
+    seen: Option<Totals>,
     /// The run, and whether it keeps each actor at its index.
     run: Option<(u32, bool)>,
     /// The level's steady time of the last sample sent, and of the first.
@@ -84,7 +80,7 @@ pub struct Relay {
     unsettled: Option<i64>,
     stale_since: Option<Instant>,
     is_reset: bool,
-    priming: Priming,
+    warm_up: WarmUp,
     thinning: Thinning,
     refreshes: RateBudget,
     is_refresh_wanted: bool,
@@ -100,7 +96,7 @@ impl Relay {
         Ok(Self {
             seed,
             encoder: Encoder::new(&options, seed)?,
-            cast: Cast::new(&options.actors),
+            selection: Selection::new(&options.actors),
             seen: None,
             run: None,
             sent: 0,
@@ -108,7 +104,7 @@ impl Relay {
             unsettled: None,
             stale_since: None,
             is_reset: false,
-            priming: Priming::default(),
+            warm_up: WarmUp::default(),
             thinning: Thinning::new((options.period.as_micros() as f64 * options.speed) as i64),
             refreshes: RateBudget::new(Rate::Emit, REFRESHES, REFRESH_PERIOD),
             is_refresh_wanted: false,
@@ -126,20 +122,9 @@ impl Relay {
     pub fn finish(&mut self, level: &Level, now: Instant) -> Vec<RelayNote> {
         let mut notes = self.advance(level, now, true);
         if level.status() != Status::Waiting {
-            self.cast.report_missing(level, &mut notes);
+            notes.extend(self.selection.newly_missing(level).into_iter().map(RelayNote::Missing));
         }
         notes
-    }
-
-    /// The same for a caller that has no clock.
-    #[doc(hidden)]
-    pub fn update_untimed(&mut self, level: &Level) -> Vec<RelayNote> {
-        if self.seen.is_none_or(|seen| seen.names != level.counts.names) {
-            self.cast.report_again();
-        }
-        self.priming = Priming::default();
-        self.priming.sent(Instant::ZERO);
-        self.finish(level, Instant::ZERO)
     }
 
     fn advance(&mut self, level: &Level, now: Instant, is_last: bool) -> Vec<RelayNote> {
@@ -150,17 +135,17 @@ impl Relay {
         }
         self.stale_since = None;
         let (time, seen) = (level.sampled(), self.seen.unwrap_or_default());
-        let is_break = self.seen.is_some() && seen.breaks != level.counts.breaks;
-        let is_news = self.seen.is_none() || seen.samples != level.counts.samples;
+        let is_break = self.seen.is_some() && seen.jumps != level.totals().jumps;
+        let is_news = self.seen.is_none() || seen.samples != level.totals().samples;
         if !is_news {
             return notes;
         }
-        let is_reseated = self.seen.is_some() && seen.seatings != level.counts.seatings;
-        if is_reseated {
-            self.priming.begin_run(now);
+        let is_reindexed = self.seen.is_some() && seen.reindexings != level.totals().reindexings;
+        if is_reindexed {
+            self.warm_up.begin_run(now);
         }
-        if !self.priming.admits(level.age(now), now) {
-            notes.extend(self.priming.has_waited_long(now).then_some(RelayNote::TooOld));
+        if !self.warm_up.admits(level.age(now), now) {
+            notes.extend(self.warm_up.has_waited_long(now).then_some(RelayNote::TooOld));
             return notes;
         }
         if is_break || self.is_reset {
@@ -171,10 +156,10 @@ impl Relay {
             return notes;
         }
 
-        let has_other_actors = self.seen.is_none_or(|seen| seen.names != level.counts.names)
-            && self.choose(level, is_reseated, &mut notes);
-        if level.has_had_time_for_names() {
-            self.cast.report_missing(level, &mut notes);
+        let has_other_actors = self.seen.is_none_or(|seen| seen.namings != level.totals().namings)
+            && self.choose(level, is_reindexed, &mut notes);
+        if !level.awaits_names() {
+            notes.extend(self.selection.newly_missing(level).into_iter().map(RelayNote::Missing));
         }
         if is_break || has_other_actors {
             self.encoder.break_off();
@@ -184,52 +169,66 @@ impl Relay {
             self.encoder.refresh();
         }
         self.sample(level, now, &mut notes);
-        (self.seen, self.sent, self.unsettled) = (Some(level.counts), time, None);
-        (self.is_reset, self.has_news) = (false, true);
-        self.priming.sent(now);
+        self.seen = Some(level.totals());
+        self.sent = time;
+        self.unsettled = None;
+        self.is_reset = false;
+        self.has_news = true;
+        self.warm_up.sent(now);
         notes
     }
 
     fn wait_for_catalog(&mut self, level: &Level, now: Instant, is_last: bool) {
         let since = *self.stale_since.get_or_insert(now);
-        let may_come =
-            level.has_editors_catalog() && now < since + self.options.rebuild && !is_last;
+        let may_come = level.catalog().is_some() && now < since + self.options.rebuild && !is_last;
         if may_come || self.seen.is_none() || core::mem::replace(&mut self.is_reset, true) {
             return;
         }
         self.has_news = true;
-        let stamp = self.stamp(level, self.sent + 200);
-        self.encoder.withdraw_all(self.cast.len(level), stamp, now);
+        let stamp = self.stamper(level)(self.sent + 200);
+        match &mut self.encoder {
+            Encoder::Packets(packets) => packets.reset(),
+            Encoder::Frames(frames) => {
+                let withdrawn = alloc::vec![Update::Withdrawn; self.selection.len(level)];
+                frames.sample(&withdrawn, stamp, |_, _| {});
+            }
+            Encoder::Scenes(scenes) => _ = scenes.sample(level, now),
+        }
     }
 
     /// A beacon's sample comes in frames. It goes on when the last has come, or a later sample shows
     /// that it was lost. A wire of packets also sits out the samples that lack an actor, for a while.
     fn waits_for_frames(&mut self, level: &Level) -> bool {
-        let (Some(is_unsettled), time) = (level.is_unsettled(), level.sampled()) else {
+        let (Some(is_unsettled), time) = (level.has_frames_to_come(), level.sampled()) else {
             return false;
         };
         if is_unsettled && *self.unsettled.get_or_insert(time) == time {
             return true;
         }
         let Encoder::Packets(packets) = &self.encoder else { return false };
-        let lags =
-            |index| self.cast.vouched(level, index).is_some_and(|(vouched, _)| vouched < time);
+        let lags = |index| {
+            self.selection
+                .row(level, index)
+                .and_then(|row| row.vouched())
+                .is_some_and(|it| it < time)
+        };
         time == self.sent
             || time - self.sent < LAG
                 && (is_unsettled || packets.would_mislead(|index| !lags(index)))
     }
 
     /// Finds the actors anew, and names them. Says whether an index has gone to another.
-    fn choose(&mut self, level: &Level, is_reseated: bool, notes: &mut Vec<RelayNote>) -> bool {
-        let (has_other_actors, is_by_name) = (self.cast.find(level), self.cast.is_by_name(level));
-        if is_reseated {
-            notes.extend(self.cast.by_index(level).cloned().map(RelayNote::Reindexed));
+    fn choose(&mut self, level: &Level, is_reindexed: bool, notes: &mut Vec<RelayNote>) -> bool {
+        let has_other_actors = self.selection.update(level);
+        let is_by_name = self.selection.is_by_name(level);
+        if is_reindexed {
+            notes.extend(self.selection.indices(level).cloned().map(RelayNote::Reindexed));
         }
 
         // USOT has revisions for indices that change. Names hold for a whole run.
         let keeps_indices =
             is_by_name || level.keeps_indices() || self.options.encoding != Encoding::Usot;
-        let is_new_run = is_reseated && keeps_indices && !is_by_name;
+        let is_new_run = is_reindexed && keeps_indices && !is_by_name;
         let run = self.run.map_or(self.seed as u32, |(run, _)| run.wrapping_add(is_new_run.into()));
         if self.run.replace((run, keeps_indices)).is_none_or(|(last, _)| last != run) {
             match &mut self.encoder {
@@ -241,55 +240,52 @@ impl Relay {
                     ));
                 }
                 Encoder::Frames(frames) => frames.begin_run(run),
-                Encoder::Scenes(_) if !is_new_run => {}
-                Encoder::Scenes(scenes) => scenes.map.regenerate(),
+                Encoder::Scenes(_) => {}
             }
         }
-        self.encoder.announce(&self.cast, level);
+        self.encoder.announce(&self.selection, level);
         has_other_actors
     }
 
-    /// A steady time of the level, on the stream's clock.
-    fn stamp(&mut self, level: &Level, time: i64) -> Instant {
-        let began = *self.began.get_or_insert(time);
+    /// Turns a steady time of the level into one on the stream's clock.
+    fn stamper(&mut self, level: &Level) -> impl Fn(i64) -> Instant + use<> {
+        let began = *self.began.get_or_insert(level.sampled());
         let origin = self.options.origin.map_or(level.origin() + began, |it| it.as_micros() as i64);
-        Instant::from_micros(
-            (origin + ((time - began) as f64 / self.options.speed) as i64).max(0) as u64
-        )
+        let speed = self.options.speed;
+        move |time| {
+            Instant::from_micros((origin + ((time - began) as f64 / speed) as i64).max(0) as u64)
+        }
     }
 
     fn sample(&mut self, level: &Level, now: Instant, notes: &mut Vec<RelayNote>) {
-        let (time, len) = (level.sampled(), self.cast.len(level));
-        let stamp = self.stamp(level, time);
-        if let Encoder::Packets(_) = self.encoder {
-            let current = |index| self.cast.vouched(level, index).filter(|&(it, _)| it == time);
-            let poses: Vec<_> =
-                (0..len).map(|index| current(index).map(|(_, pose)| pose)).collect();
-            let clocks = Clocks { monotonic_ms: stamp.as_micros() as f64 / 1e3, ..level.clocks() };
-            let Encoder::Packets(packets) = &mut self.encoder else { return };
-            return packets.sample(&poses, clocks, stamp);
-        }
-        let oldest = if self.priming.has_sent() { time - LAG } else { time };
-        let mut word = |index| match self.cast.vouched(level, index) {
-            Some((vouched, pose)) if vouched == time => Word::Pose(pose, stamp),
-            Some((vouched, pose)) if vouched >= oldest => {
-                Word::Pose(pose, self.stamp(level, vouched))
-            }
-            Some(_) => Word::Nothing,
-            None => Word::Withdrawn,
-        };
-        let words: Vec<_> = (0..len).map(&mut word).collect();
-        let name = |index| self.cast.label(level, index);
+        let stamp = self.stamper(level);
+        let time = level.sampled();
+        let selection = &self.selection;
+        let rows = (0..selection.len(level)).map(|index| selection.row(level, index));
         match &mut self.encoder {
-            Encoder::Frames(frames) => frames.sample(&words, stamp, |index, error| {
-                notes.push(RelayNote::Unsendable(name(index), error));
-            }),
-            Encoder::Scenes(scenes) => {
-                if let [(first, cause), others @ ..] = &scenes.sample(&words, now)[..] {
-                    notes.push(RelayNote::LeftOut(name(*first), others.len(), *cause));
-                }
+            Encoder::Packets(packets) => {
+                let poses: Vec<_> =
+                    rows.map(|row| row.filter(Row::is_current)?.last_pose()).collect();
+                let monotonic_ms = stamp(time).as_micros() as f64 / 1e3;
+                let world_seconds = level.world_seconds().unwrap_or(0.0);
+                packets.sample(&poses, Clocks { world_seconds, monotonic_ms }, stamp(time));
             }
-            Encoder::Packets(_) => {}
+            Encoder::Frames(frames) => {
+                let oldest = if self.warm_up.has_sent() { time - LAG } else { time };
+                let update = |row: Option<Row<'_>>| match row
+                    .and_then(|it| it.last_pose().zip(it.vouched()))
+                {
+                    Some((pose, vouched)) if vouched >= oldest => {
+                        Update::Given((pose, stamp(vouched)))
+                    }
+                    Some(_) => Update::Unknown,
+                    None => Update::Withdrawn,
+                };
+                frames.sample(&Vec::from_iter(rows.map(update)), stamp(time), |index, error| {
+                    notes.push(RelayNote::Unsendable(selection.label(level, index), error));
+                });
+            }
+            Encoder::Scenes(scenes) => notes.extend(scenes.sample(level, now)),
         }
     }
 
@@ -310,9 +306,12 @@ impl Relay {
     /// Starts again on a new connection, with every pose of the next sample that is not late.
     pub fn reconnect(&mut self) {
         self.encoder.reconnect();
-        self.seen.iter_mut().for_each(|seen| seen.samples = 0);
+        if let Some(seen) = &mut self.seen {
+            seen.samples = 0;
+        }
         self.thinning.restart();
-        (self.priming, self.sent) = (Priming::default(), self.sent - 1);
+        self.warm_up = WarmUp::default();
+        self.sent -= 1;
     }
 
     /// Whether an update has made something to send since this was last asked. Asking
@@ -322,9 +321,8 @@ impl Relay {
     }
 
     /// Whether actors were chosen, and the level has none of them.
-    #[doc(hidden)]
     pub fn finds_no_actor(&self) -> bool {
-        self.cast.is_all_missing()
+        self.selection.finds_nobody()
     }
 
     /// What has been sent.
@@ -332,11 +330,9 @@ impl Relay {
         self.encoder.stats()
     }
 
-    /// The same as a [`Producer`](crate::stream::Producer) counts it, on a wire of packets.
-    #[doc(hidden)]
-    pub fn producer_stats(&self) -> Option<&ProducerStats> {
-        let Encoder::Packets(packets) = &self.encoder else { return None };
-        Some(packets.producer.stats())
+    /// What it was told.
+    pub const fn options(&self) -> &RelayOptions {
+        &self.options
     }
 }
 
@@ -344,7 +340,7 @@ impl Relay {
 impl Drain for Relay {
     fn pending(&mut self) -> &[u8] {
         // What was sampled for the last connection is old by now.
-        if self.priming.has_sent() || self.is_reset { self.encoder.pending() } else { &[] }
+        if self.warm_up.has_sent() || self.is_reset { self.encoder.pending() } else { &[] }
     }
 
     fn drained(&mut self, len: usize) {

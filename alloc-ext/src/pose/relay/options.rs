@@ -8,8 +8,8 @@ use core::time::Duration;
 
 use usot_codec::pose::SenderError;
 
-use super::room::SceneRoom;
-use crate::editor::lookup::LookupError;
+use crate::pose::catalog::LookupError;
+use crate::pose::scene::SceneRoom;
 use crate::scene::Cause;
 use crate::stream::Tolerance;
 

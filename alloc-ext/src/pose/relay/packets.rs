@@ -3,8 +3,10 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use usot_codec::internal::Announcer;
+
 use super::options::{Encoding, RelayOptions};
-use crate::beacon::{Announcer, run_of};
+use crate::beacon::run_of;
 use crate::io::Drain;
 use crate::link::{Framer, Kind, MAX_PAYLOAD_LEN, Packer, PackerOptions};
 use crate::storage::Heap;
@@ -79,7 +81,8 @@ impl Packets {
         self.epoch = Epoch { session, revision: Revision(0) };
         if let Some(link) = &mut self.link {
             link.names = Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT);
-            (link.has_begun, link.motion) = (false, 0);
+            link.has_begun = false;
+            link.motion = 0;
         }
     }
 
@@ -118,11 +121,15 @@ impl Packets {
             *is_given = self.producer.set(index, pose).is_ok();
             if !*is_given {
                 let _ = self.producer.withdraw(index);
-                self.link.iter_mut().for_each(|link| link.packer.forget(index));
+                if let Some(link) = &mut self.link {
+                    link.packer.forget(index);
+                }
             }
         }
         let _ = self.producer.sample(clocks);
-        self.link.iter_mut().filter(|it| it.repeats_names).for_each(|it| it.names.rotate(time));
+        if let Some(link) = self.link.as_mut().filter(|link| link.repeats_names) {
+            link.names.rotate(time);
+        }
     }
 
     pub(super) fn refresh(&mut self) {
@@ -137,7 +144,9 @@ impl Packets {
         self.is_midway = false;
         if let Some(link) = &mut self.link {
             link.packer.reconnect();
-            (link.unsent, link.has_begun, link.motion) = (Vec::new(), false, 0);
+            link.unsent.clear();
+            link.has_begun = false;
+            link.motion = 0;
         }
     }
 }

@@ -1,20 +1,18 @@
 //! A relay's scene.
 
-use alloc::collections::BTreeSet;
-use alloc::vec::Vec;
-
-use super::frames::Word;
-use super::map::Map;
-use super::options::{RelayOptions, RelayStats};
+use super::options::{RelayNote, RelayOptions, RelayStats};
 use crate::io::{Drain, Fill};
 use crate::link::{Deframer, Framer, Kind};
-use crate::scene::{Cause, InstanceId, Publisher, PublisherOptions, SeesAll, Session};
+use crate::pose::level::Level;
+use crate::pose::scene::LevelScene;
+use crate::pose::selection::Selection;
+use crate::scene::{InstanceId, Publisher, PublisherOptions, SeesAll, Session};
 use crate::storage::Heap;
 use crate::time::Instant;
 
 #[derive(Debug)]
 pub(super) struct Scenes {
-    pub(super) map: Map,
+    shown: LevelScene,
     publisher: Publisher<Heap>,
     session: Session,
     frames: Option<(Framer, Deframer)>,
@@ -24,8 +22,6 @@ pub(super) struct Scenes {
     refresh: u16,
     since_snapshot: u16,
     owes_snapshot: bool,
-    /// The actors that did not fit, and have been reported.
-    left_out: BTreeSet<usize>,
     pub(super) stats: RelayStats,
 }
 
@@ -34,7 +30,11 @@ impl Scenes {
         let room = options.scene_room;
         let publishing = PublisherOptions::new().with_message_len(room.message_len);
         Self {
-            map: Map::new(room, InstanceId((seed | 1).to_be_bytes())),
+            shown: LevelScene::new(
+                InstanceId((seed | 1).to_be_bytes()),
+                room,
+                Selection::new(&options.actors),
+            ),
             publisher: Publisher::new_in(Heap, room.limits, publishing)
                 .expect("a room is within the limits"),
             session: Session(((seed >> 64) as u64 ^ seed as u64).max(1)),
@@ -43,33 +43,15 @@ impl Scenes {
             refresh: options.refresh_samples(),
             since_snapshot: 0,
             owes_snapshot: true,
-            left_out: BTreeSet::new(),
             stats: RelayStats::default(),
         }
     }
 
-    /// Gives the actors that have just begun not to fit.
-    pub(super) fn sample(&mut self, words: &[Word], now: Instant) -> Vec<(usize, Cause)> {
-        let mut refused = Vec::new();
-        let gone = words.iter().enumerate().filter(|(_, word)| !matches!(word, Word::Pose(..)));
-        gone.for_each(|(index, _)| self.map.withdraw(index));
-        for (index, word) in words.iter().enumerate() {
-            let Word::Pose(pose, _) = word else { continue };
-            match self.map.place(index, pose) {
-                Ok(has_moved) => {
-                    self.stats.records += u64::from(has_moved);
-                    self.left_out.remove(&index);
-                }
-                Err(cause) => {
-                    self.map.withdraw(index);
-                    if self.left_out.insert(index) {
-                        refused.push((index, cause));
-                    }
-                }
-            }
-        }
+    pub(super) fn sample(&mut self, level: &Level, now: Instant) -> Option<RelayNote> {
+        let mut refused = self.shown.update(level, now).into_iter();
+        self.stats.records = self.shown.moves;
         self.stats.folded += u64::from(self.unseen.replace(now).is_some());
-        refused
+        refused.next().map(|(first, cause)| RelayNote::LeftOut(first, refused.len(), cause))
     }
 
     pub(super) const fn refresh(&mut self) {
@@ -79,7 +61,8 @@ impl Scenes {
     pub(super) fn reconnect(&mut self) {
         self.publisher.drained(usize::MAX);
         self.frames.iter_mut().for_each(|frames| *frames = Default::default());
-        (self.unseen, self.owes_snapshot) = (None, true);
+        self.unseen = None;
+        self.owes_snapshot = true;
     }
 
     pub(super) fn hear(&mut self, mut bytes: &[u8]) {
@@ -102,7 +85,7 @@ impl Scenes {
         {
             self.publisher.connect(self.session).expect("the session is not 0");
         }
-        self.publisher.tick(&self.map.scene, &SeesAll, now).expect("both have the same limits");
+        self.publisher.tick(self.shown.scene(), &SeesAll, now).expect("both have the same limits");
         if self.publisher.stats().snapshots > snapshots {
             self.since_snapshot = 0;
         }

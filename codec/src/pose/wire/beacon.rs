@@ -3,10 +3,10 @@
 use super::sealed::Read;
 use crate::beacon::{Listed, Malformed, Names, Poses};
 use crate::frame::{Gatherer, Kind};
-use crate::pose::table::Table;
 use crate::pose::runs::Runs;
-use crate::pose::stored::{Integers, Stored};
 use crate::pose::sample::{Sample, Update, Verdict};
+use crate::pose::stored::{Integers, Stored};
+use crate::pose::table::Table;
 
 /// The frame lists the choice.
 const LISTED: u8 = 1;
@@ -47,7 +47,9 @@ fn take_poses<const N: usize>(poses: &Poses<'_>, runs: &mut Runs, table: &mut Ta
         table.forget_names();
     }
     let Table { state, choices, histories, now } = table;
-    let Some(sample) = Sample::of_frame(verdict, poses, ticks, &mut state.clock, *now) else { return };
+    let Some(sample) = Sample::of_frame(verdict, poses, ticks, &mut state.clock, *now) else {
+        return;
+    };
 
     let marks = if poses.head.rest.is_some() { LISTED } else { 0 };
     let (buckets, rules) = (state.buckets, state.rules);

@@ -6,10 +6,10 @@ use super::sealed::Read;
 use crate::beacon::{Names, run_of};
 use crate::frame::{Gatherer, Kind};
 use crate::link::{Actor, Cause, Heard, Reassembly};
-use crate::pose::table::Table;
 use crate::pose::sample::{Sample, Update, Verdict};
 use crate::pose::sequence::Sequence;
 use crate::pose::stored::{Packed, Stored};
+use crate::pose::table::Table;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::MAX_ACTORS;
 
@@ -61,14 +61,24 @@ impl<S: Reserve> Link<S> {
 
 impl<S: Storage> Link<S> {
     const fn with_table(actors: S::Table<Actor>) -> Self {
-        Self { has_lost: false, run: 0, sequence: Sequence::new(), reassembly: Reassembly::new(), gatherer: Gatherer::new(), actors }
+        Self {
+            has_lost: false,
+            run: 0,
+            sequence: Sequence::new(),
+            reassembly: Reassembly::new(),
+            gatherer: Gatherer::new(),
+            actors,
+        }
     }
 
     fn take_packet<const N: usize>(&mut self, table: &mut Table<'_, N>) {
         let (header, reading) = self.reassembly.header();
         let verdict = self.sequence.judge(header, table.now);
         table.take_verdict(verdict);
-        let Some(sample) = Sample::of_packet(verdict, reading, &mut table.state.clock, table.now) else { return };
+        let Some(sample) = Sample::of_packet(verdict, reading, &mut table.state.clock, table.now)
+        else {
+            return;
+        };
         table.state.is_too_small &= !self.reassembly.is_whole();
         if matches!(verdict, Verdict::NewStart { .. }) {
             self.run = run_of(header.epoch.session);

@@ -1,7 +1,7 @@
 //! What only this crate may implement.
 
-use crate::pose::table::Table;
 use crate::pose::stored::Form;
+use crate::pose::table::Table;
 
 pub trait Read {
     type Form: Form;

@@ -2,10 +2,10 @@
 
 use super::sealed::Read;
 use crate::pose::choice::{Buckets, Choice};
-use crate::pose::table::Table;
 use crate::pose::sample::{Sample, Update};
 use crate::pose::sequence::Sequence;
 use crate::pose::stored::Floats;
+use crate::pose::table::Table;
 use crate::stream::{AlignedRecord, Header, Part, RecordDecoder};
 
 /// The choice is in the open packet.
@@ -136,8 +136,7 @@ impl Read for Usot {
 
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
         loop {
-            let stage =
-                |record: &_| self.packet.stage(record, table.state.buckets, table.choices);
+            let stage = |record: &_| self.packet.stage(record, table.state.buckets, table.choices);
             if !self.decoder.each_usual(&mut bytes, stage) {
                 return;
             }

@@ -1,8 +1,8 @@
 use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
-use usot_std::beacon::{Entry, Names, Poses};
+use usot_std::beacon::{Entry, Names, Poses, TICK};
 use usot_std::pose::{Event, FollowOptions, Step, Timed};
-use usot_std::stream::{Flags, Packet, to_json};
+use usot_std::stream::{Flags, Header, Packet, PacketBuf, Record, to_json};
 
 use crate::input::{SourceArgs, follow, of_the_bytes, stop_of};
 use crate::output::stdout;
@@ -40,19 +40,10 @@ struct Printer {
 impl Printer {
     fn step(&mut self, timed: &Timed) -> anyhow::Result<()> {
         match &timed.step {
-            Step::Packet(packet) => self.packet(&packet.as_packet().with_offset(timed.offset))?,
-            Step::Poses(payload) => {
-                let packet = timed.beacon_packet();
-                packet
-                    .iter()
-                    .try_for_each(|it| self.packet(&it.as_packet().with_offset(timed.offset)))?;
-                let poses = Poses::parse(payload)?;
-                for (index, _) in
-                    poses.entries().filter(|(_, it)| !self.json && *it == Entry::Withdrawn)
-                {
-                    writeln!(self.out, "{:>5}  withdrawn", index.0)?;
-                }
+            Step::Packet(packet, _) => {
+                self.packet(&packet.as_packet().with_offset(timed.offset))?
             }
+            Step::Poses(payload) => self.frame(&Poses::parse(payload)?, timed)?,
             Step::Names(payload) if !self.json => {
                 for piece in Names::parse(payload).iter().flat_map(Names::pieces) {
                     let name = escaped(String::from_utf8_lossy(piece.bytes));
@@ -72,6 +63,26 @@ impl Printer {
                 )?;
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// A frame is printed in the form of a packet, whose sequence number is its clock in ticks.
+    fn frame(&mut self, poses: &Poses<'_>, timed: &Timed) -> anyhow::Result<()> {
+        let given = |(index, entry)| match entry {
+            Entry::Pose(pose) => Some(Record::new(index, pose)),
+            _ => None,
+        };
+        let records: Vec<_> = poses.entries().filter_map(given).collect();
+        let mut header = Header::default();
+        header.epoch.session.0[..4].copy_from_slice(&poses.run().to_le_bytes());
+        header.sequence = timed.reading as u64 / TICK.as_micros() as u64;
+        header.clocks.monotonic_ms = timed.reading as f64 / 1e3;
+        header.actors_sampled = poses.range().end.into();
+        header.actors_changed = records.len() as u32;
+        self.packet(&PacketBuf::new(&header, &records)?.as_packet().with_offset(timed.offset))?;
+        for (index, _) in poses.entries().filter(|(_, it)| !self.json && *it == Entry::Withdrawn) {
+            writeln!(self.out, "{:>5}  withdrawn", index.0)?;
         }
         Ok(())
     }

@@ -83,10 +83,10 @@ struct ActorInfo {
 
 impl From<ActorSummary<'_>> for ActorInfo {
     fn from(summary: ActorSummary<'_>) -> Self {
-        let display_name = summary.actor.map(|actor| actor.display_name.clone());
+        let display_name = summary.names.map(|(_, name)| String::from(name));
         Self {
             name: display_name.clone().unwrap_or_else(|| summary.index.to_string()),
-            id: summary.actor.map(|actor| actor.id.to_string()),
+            id: summary.names.map(|(id, _)| id.into()),
             display_name,
             index: summary.index.0,
             samples: summary.samples,
@@ -101,7 +101,7 @@ impl From<ActorSummary<'_>> for ActorInfo {
 
 impl Info {
     fn new(summary: &Summary, follower: &Follower, faults: u64) -> Self {
-        let (stats, stale) = (follower.level().tracker().stats(), summary.stale_periods());
+        let (stats, stale) = (follower.level().stats(), summary.stale_periods());
         let file = match follower.endpoint() {
             Some(Endpoint::File(path)) => path.metadata().ok().filter(|file| file.is_file()),
             _ => None,
@@ -119,7 +119,7 @@ impl Info {
             packets: stats.packets,
             packets_per_second: summary.rate(),
             bytes: file.map_or(follower.position(), |file| file.len()),
-            catalogs: summary.catalogs(),
+            catalogs: stats.catalogs,
             stale_periods: stale.first.iter().map(Period::from).collect(),
             stale_seconds: stale.total.as_secs_f64(),
             gaps: summary.gaps().first.iter().map(Period::from).collect(),
@@ -127,7 +127,7 @@ impl Info {
             sequence_gaps: stats.sequence_gaps,
             missed_packets: stats.missed_packets,
             faults,
-            rejected: stats.rejected(),
+            rejected: stats.rejected,
             discarded_bytes: follower.discarded_bytes(),
             actors: summary.actors().map(ActorInfo::from).collect(),
         }

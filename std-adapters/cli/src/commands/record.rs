@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use usot_std::pose::{Event, FollowOptions, Follower, Hub, Step};
-use usot_std::recording::{Cut, Recorder};
+use usot_std::pose::{Event, FollowOptions, Follower, Hub, Player, Step, fresh_seed};
+use usot_std::recording::Recorder;
 use usot_std::transport::{Endpoint, Held};
 
 use crate::input::{everything, follow, of_the_bytes};
@@ -63,32 +63,40 @@ fn cut(args: &Args, mut follower: Follower, stop: Stop, report: &mut Report) -> 
         OutputArgs { output: args.output.output.endpoint.clone(), force: args.output.force };
     let (sink, hold) = Held::new(output.open(source)?);
     let failure = |error| output.failure(error);
-    let mut cut = Cut::new(Recorder::new(sink).map_err(failure)?, &args.actor);
+    let mut recorder = Recorder::new(sink).map_err(failure)?;
+    let mut player = Player::cutting(&args.actor, fresh_seed());
     // What is live cannot be had again, so it is kept even if a name never turns up.
     let can_retry =
         source.is_some_and(|it| !it.is_live()) && matches!(output.output, Endpoint::File(_));
-    let is_wanted =
-        |cut: &Cut<_>| !cut.is_empty() && (!can_retry || cut.missing_actors().next().is_none());
+    let is_wanted = |player: &Player| {
+        player.stats().records > 0 && (!can_retry || player.missing_actors().next().is_none())
+    };
     follow(&mut follower, Some(stop), report, everything, |event, follower| {
         let written = match event {
             Event::Step(timed) if matches!(timed.step, Step::Opening) => Ok(()),
-            Event::Step(timed) => {
-                cut.write(timed, follower.level(), follower.wall_time(timed.time))
-            }
-            _ => cut.flush(),
+            Event::Step(timed) => recorder
+                .write_all(follower.wall_time(timed.time), |out| {
+                    player.play(timed, follower.level(), out)
+                })
+                .map(drop),
+            _ => recorder.flush(),
         };
-        if is_wanted(&cut) {
+        if is_wanted(&player) {
             hold.release();
         }
         written.map_err(failure)
     })?;
-    cut.missing_actors().for_each(|missing| report.fault(missing));
-    if !is_wanted(&cut) {
+
+    player.missing_actors().for_each(|missing| report.fault(missing));
+    if !is_wanted(&player) {
         report.fault(format_args!("nothing was written to {}", output.output));
         return Ok(());
     }
-    let packets = cut.packets();
-    cut.finish(follower.level()).map_err(failure)?;
-    note(format_args!("recorded {packets} packets"));
+    let (level, now) = (follower.level(), follower.now());
+    recorder
+        .write_all(follower.wall_time(now), |out| player.finish(level, now, out))
+        .map_err(failure)?;
+    recorder.finish().map_err(failure)?;
+    note(format_args!("recorded {} packets", player.stats().packets));
     Ok(())
 }

@@ -17,7 +17,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut follower = args.source.open(FollowOptions::default())?;
     let stop = stop_of(&follower);
     follow(&mut follower, stop, report, everything, |_, _| Ok(()))?;
-    let rejected = follower.level().tracker().stats().rejected();
+    let rejected = follower.level().stats().rejected;
     if rejected > 0 {
         note(format_args!("{rejected} packets were rejected"));
     }

@@ -29,11 +29,11 @@ pub(super) struct Health(VecDeque<Glance>);
 impl Health {
     /// Takes a look at the hub, and gives the two lines above the map.
     pub(super) fn lines(&mut self, hub: &pose::View, has_ended: bool) -> [Line<'static>; 2] {
-        let (level, stats) = (&hub.level, hub.level.tracker().stats());
+        let (level, stats) = (&hub.level, hub.level.stats());
         let now = Glance {
             time: hub.now,
             packets: stats.packets,
-            world_seconds: level.clocks().world_seconds,
+            world_seconds: level.world_seconds().unwrap_or(f64::NAN),
         };
         self.0.retain(|old| old.time < now.time && now.time.duration_since(old.time) <= WINDOW);
         self.0.push_back(now);
@@ -49,11 +49,9 @@ impl Health {
                 if status == Status::Live { Color::Green } else { Color::Yellow },
             ),
         };
-        // A beacon's names are a catalog with no map, and it tells no world's time.
-        let world = level.catalog().filter(|catalog| !catalog.map_path.is_empty());
         let stands_still =
             packets > 0 && first.packets > 0 && now.world_seconds == first.world_seconds;
-        let play = match world.map(|catalog| catalog.world_kind) {
+        let play = match level.catalog().map(|catalog| catalog.world_kind) {
             _ if has_ended => "ended",
             Some(WorldKind::Play) if stands_still => "paused",
             Some(WorldKind::Play) => "playing",
@@ -62,14 +60,14 @@ impl Health {
         };
         let mut clock =
             format!(" {play}  at {:.1} s", hub.now.duration_since(Instant::ZERO).as_secs_f64());
-        if !level.is_beacon() && now.world_seconds.abs() < 1e12 {
+        if now.world_seconds.abs() < 1e12 {
             clock += &format!("  world time {:.1} s", now.world_seconds);
         }
         let counters = format!(
             " {}  {rate:.0} packets/s  {} gaps  {} rejected  {} bytes discarded",
             if hub.is_polling { "polling" } else { "streaming" },
             stats.sequence_gaps,
-            stats.rejected(),
+            stats.rejected,
             hub.discarded_bytes
         );
         [

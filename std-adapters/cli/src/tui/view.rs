@@ -8,9 +8,8 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::canvas::{Canvas, Points};
 use ratatui::widgets::{Block, Paragraph, Row, Table};
-use usot_std::editor::Actor;
 use usot_std::pose::{self, Doubt};
-use usot_std::stream::{Epoch, Record};
+use usot_std::stream::{ActorIndex, Epoch, Pose};
 
 use super::health::{Health, peer_line};
 use crate::text::escaped;
@@ -32,26 +31,25 @@ pub(super) struct View {
     extent: Option<(Option<Epoch>, [[f64; 2]; 2])>,
 }
 
-type Listed<'a> = (Record, Option<&'a Actor>);
+type Listed<'a> = (ActorIndex, Pose, pose::Row<'a>);
 
-fn name((record, actor): &Listed<'_>) -> String {
-    let named = actor.filter(|actor| !actor.display_name.is_empty());
-    named.map_or_else(|| format!("actor {}", record.index()), |actor| escaped(&actor.display_name))
+fn name((index, _, row): &Listed<'_>) -> String {
+    row.name().filter(|name| !name.is_empty()).map_or_else(|| format!("actor {index}"), escaped)
 }
 
 /// Y to the right and X up, in metres.
-fn point(record: &Record) -> (f64, f64) {
-    let [x, y, _] = record.pose().location.map(|cm| cm.clamp(-1e15, 1e15) / 100.0);
+fn point((_, pose, _): &Listed<'_>) -> (f64, f64) {
+    let [x, y, _] = pose.location.map(|cm| cm.clamp(-1e15, 1e15) / 100.0);
     (y, x)
 }
 
-fn arrow(record: &Record) -> &'static str {
-    let eighths = (record.pose().rotation[2].rem_euclid(360.0) / 45.0).round() as usize;
+fn arrow((_, pose, _): &Listed<'_>) -> &'static str {
+    let eighths = (pose.rotation[2].rem_euclid(360.0) / 45.0).round() as usize;
     ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"][eighths % 8]
 }
 
-fn age(hub: &pose::View, record: &Record) -> Result<Duration, Doubt> {
-    hub.level.pose_at(record.index(), hub.now).map(|reading| reading.age())
+fn age(hub: &pose::View, (.., row): &Listed<'_>) -> Result<Duration, Doubt> {
+    row.pose(hub.now).map(|reading| reading.age())
 }
 
 impl View {
@@ -70,7 +68,7 @@ impl View {
             Constraint::Length(1),
         ])
         .areas(frame.area());
-        let found: Vec<_> = hub.level.actors().filter(|listed| self.matches(listed)).collect();
+        let found: Vec<_> = hub.level.rows().filter(|listed| self.matches(listed)).collect();
         self.selected = self.selected.min(found.len().saturating_sub(1));
         let [map, list] = if middle.width >= WIDE {
             Layout::horizontal([Constraint::Fill(1), Constraint::Length(LIST_WIDTH)]).areas(middle)
@@ -105,8 +103,8 @@ impl View {
         found: &[Listed<'_>],
     ) {
         let level = &hub.level;
-        let all: Vec<_> = level.tracker().actors().map(|record| point(&record)).collect();
-        let epoch = level.tracker().epoch();
+        let all: Vec<_> = level.rows().map(|listed| point(&listed)).collect();
+        let epoch = level.epoch();
         let before = self.extent.filter(|(of, _)| *of == epoch).map(|(_, extent)| extent);
         let extent = all.iter().fold(before, |extent, &(x, y)| {
             let [[left, right], [bottom, top]] = extent.unwrap_or([[x, x], [y, y]]);
@@ -123,32 +121,32 @@ impl View {
         let around = |middle: f64, cells: f64| {
             [-0.5, 0.5].map(|half| middle + half * cells * metres_a_column)
         };
-        let colour = |record| if age(hub, record).is_ok() { Color::Cyan } else { Color::DarkGray };
+        let colour = |listed| if age(hub, listed).is_ok() { Color::Cyan } else { Color::DarkGray };
         let title = format!(" X up, Y right, {:.0} m across ", columns * metres_a_column);
         let canvas = Canvas::default().block(Block::bordered().title(title));
         let x_bounds = around(left.midpoint(right), columns);
         let canvas = canvas.x_bounds(x_bounds).y_bounds(around(bottom.midpoint(top), rows));
         let canvas = canvas.paint(|map| {
-            let shown: Vec<_> = found.iter().map(|(record, _)| point(record)).collect();
+            let shown: Vec<_> = found.iter().map(point).collect();
             if found.len() < all.len() {
-                let others = level.actors().filter(|listed| !self.matches(listed));
-                let others: Vec<_> = others.map(|(record, _)| point(&record)).collect();
+                let others = level.rows().filter(|listed| !self.matches(listed));
+                let others: Vec<_> = others.map(|listed| point(&listed)).collect();
                 map.draw(&Points { coords: &others, color: Color::DarkGray });
             }
             if found.len() > ARROWS {
                 for color in [Color::DarkGray, Color::Cyan] {
-                    let alike = found.iter().filter(|(record, _)| colour(record) == color);
-                    let coords: Vec<_> = alike.map(|(record, _)| point(record)).collect();
+                    let alike = found.iter().filter(|listed| colour(listed) == color);
+                    let coords: Vec<_> = alike.map(point).collect();
                     map.draw(&Points { coords: &coords, color });
                 }
             } else {
-                found.iter().zip(&shown).for_each(|((record, _), &(x, y))| {
-                    map.print(x, y, arrow(record).fg(colour(record)))
+                found.iter().zip(&shown).for_each(|(listed, &(x, y))| {
+                    map.print(x, y, arrow(listed).fg(colour(listed)))
                 });
             }
             if let Some((listed, &(x, y))) = found.get(self.selected).zip(shown.get(self.selected))
             {
-                let mark = if age(hub, &listed.0).is_ok() { arrow(&listed.0) } else { "?" };
+                let mark = if age(hub, listed).is_ok() { arrow(listed) } else { "?" };
                 let label = name(listed).yellow().bold();
                 let width = (label.width() + 2) as f64 * metres_a_column;
                 if x + width > x_bounds[1] {
@@ -168,20 +166,20 @@ impl View {
         let visible =
             found.iter().enumerate().skip((self.selected + 1).saturating_sub(height)).take(height);
         let rows = visible.map(|(place, listed)| {
-            let pose = listed.0.pose();
+            let pose = listed.1;
             let number = |n: f64, digits: usize| {
                 right(if n.abs() < 1e4 { format!("{n:.digits$}") } else { format!("{n:.0e}") })
             };
             let [x, y, z] = pose.location.map(|cm| number(cm / 100.0, 2));
             let [roll, pitch, yaw] = pose.rotation.map(|degrees| number(degrees.into(), 0));
-            let (trust, style) = match age(hub, &listed.0) {
+            let (trust, style) = match age(hub, listed) {
                 Ok(age) => (format!("{} ms", age.as_millis()), Style::new()),
                 Err(doubt) => (format!("{doubt:?}").to_lowercase(), Style::new().dark_gray()),
             };
             let style = if place == self.selected { style.yellow().bold() } else { style };
             Row::new([name(listed).into(), x, y, z, roll, pitch, yaw, right(trust)]).style(style)
         });
-        let doubt = found.get(self.selected).and_then(|(record, _)| age(hub, record).err());
+        let doubt = found.get(self.selected).and_then(|listed| age(hub, listed).err());
         let advice = doubt.map(|doubt| format!(" {doubt} ")).unwrap_or_default();
         let title = match (self.is_searching, self.search.as_str()) {
             (false, "") => format!(" {} actors ", found.len()),
@@ -218,6 +216,7 @@ impl View {
 mod tests {
     use ratatui::{Terminal, backend::TestBackend};
     use usot_std::editor::{Catalog, WorldKind};
+    use usot_std::pose::{Actor, Step, Timed};
     use usot_std::stream::{Clocks, Header, PacketBuf, Pose};
     use usot_std::time::Instant;
 
@@ -230,7 +229,12 @@ mod tests {
         };
         let (mut hub, actors) =
             (pose::View::default(), vec![actor("Cart", 250.0), actor("Evil\x1b[2J", f64::MAX)]);
-        hub.level.install(Epoch::default(), Catalog::new("/M".into(), kind, actors)).unwrap();
+        hub.level
+            .take(&Timed::new(
+                Step::Catalog(Epoch::default(), Catalog::new("/M".into(), kind, actors).into()),
+                Instant::ZERO,
+            ))
+            .unwrap();
         (hub.now, hub.discarded_bytes) = (Instant::from_millis(40), 7);
         hub
     }
@@ -273,7 +277,9 @@ mod tests {
             let world_seconds = f64::from(tenths.min(20)) / 10.0 + 5.0;
             let clocks = Clocks { world_seconds, monotonic_ms: f64::from(tenths) * 100.0 };
             let header = Header { sequence: tenths.into(), clocks, ..Header::default() };
-            hub.level.apply(&PacketBuf::new(&header, &[]).unwrap().as_packet()).unwrap();
+            hub.level
+                .take(&Timed::new(PacketBuf::new(&header, &[]).unwrap().into(), hub.now))
+                .unwrap();
             hub.now = Instant::from_millis(100 * u64::from(tenths));
             shown.push(screen(&mut view, &hub, 80, 24));
         }

@@ -95,9 +95,6 @@ fn damage_is_reported_and_a_table_left_in_doubt_is_stale() {
         packed[1000] ^= 0x10;
         let state = usot(&["state", "-", "--json"], &packed).exits(1, complaint).json();
         assert_eq!(state["status"], status);
-        let mut faults = 0;
-        let level = Reader::new(&packed[..]).read_level(|_| faults += 1).unwrap();
-        assert_eq!((level.status().to_string().as_str(), faults > 0), (status, true));
         assert_eq!(state["sequenceGaps"], u8::from(status == "live"));
         assert!(state["discardedBytes"].as_u64() > Some(0));
         let unpacked = usot(&["unpack", "-", "-o", "-"], &packed).exits(1, "byte ").stdout;

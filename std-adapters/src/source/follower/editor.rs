@@ -1,53 +1,51 @@
 //! The steps of an editor.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, sync_channel};
 
-use usot_alloc::pose::Step;
-use usot_alloc::time::Instant;
+use usot_alloc::pose::{Step, Timed};
 
-use crate::editor::{Editor, Entry, Observation, ObservationOptions, Observer, State};
+use super::steps::Steps;
+use crate::editor::{Editor, ObservationOptions, Observer, State};
 use crate::source::notice::Notice;
-use crate::source::steps::Steps;
 use crate::transport::connection::TICK;
 
-/// Four seconds at 60 Hz. The editor is never kept waiting: beyond this, steps are lost, and the
-/// level doubts what they may have held.
+/// Four seconds at 60 Hz. The editor is never kept waiting: beyond this, steps are left out
+/// until a new catalog.
 const BACKLOG: usize = 256;
 
 #[derive(Debug)]
 pub(super) struct EditorFeed {
     pub(super) observer: Observer,
-    steps: Receiver<(Step, Instant)>,
+    steps: Receiver<Timed>,
+    needs_catalog: Arc<AtomicBool>,
 }
 
 impl EditorFeed {
     pub(super) fn new(editor: Editor, options: ObservationOptions) -> Self {
-        let ((sender, steps), mut observation) = (sync_channel(BACKLOG), Observation::new(options));
-        observation.set_journal(move |entry, time| {
-            let step = match entry {
-                Entry::Packet(packet) => Step::Packet((*packet).into()),
-                Entry::Catalog(level) => {
-                    match level.tracker().epoch().zip(level.shared_catalog()) {
-                        Some((epoch, catalog)) => Step::Catalog(epoch, catalog),
-                        None => Step::Stale,
-                    }
-                }
-                _ => Step::Stale,
-            };
-            let _ = sender.try_send((step, time));
-        });
-        Self { observer: Observer::drive(editor, observation), steps }
+        let (sender, steps) = sync_channel(BACKLOG);
+        let needs_catalog = Arc::<AtomicBool>::default();
+        let has_overflowed = Arc::clone(&needs_catalog);
+        let mut is_skipping = false;
+        let write = move |timed: Timed| {
+            if !is_skipping || matches!(timed.step, Step::Catalog(..)) {
+                is_skipping = sender.try_send(timed).is_err();
+                has_overflowed.store(is_skipping, Relaxed);
+            }
+        };
+        Self { observer: Observer::start(editor, options, write), steps, needs_catalog }
     }
 
     /// Waits at most 10 ms. Says whether more can come.
     pub(super) fn read(&mut self, steps: &mut Steps, notices: &mut VecDeque<Notice>) -> bool {
         let has_failed = matches!(self.observer.state(), State::Failed(_));
-        let first = self.steps.recv_timeout(TICK).ok();
-        for (step, time) in first.into_iter().chain(self.steps.try_iter()) {
-            steps.push(step, 0, Some(time));
+        steps.live.extend(self.steps.recv_timeout(TICK).into_iter().chain(self.steps.try_iter()));
+        if self.needs_catalog.swap(false, Relaxed) {
+            self.observer.renew_catalog();
         }
-        notices.extend(self.observer.drain_events(usize::MAX).into_iter().map(Notice::Editor));
+        notices.extend(self.observer.drain_events().into_iter().map(Notice::Editor));
         !has_failed
     }
 }

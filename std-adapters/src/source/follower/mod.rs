@@ -4,6 +4,7 @@
 mod editor;
 mod options;
 mod pace;
+mod steps;
 mod stream;
 
 use std::collections::VecDeque;
@@ -11,15 +12,15 @@ use std::io;
 use std::mem::{Discriminant, discriminant, replace};
 use std::time::{Duration, SystemTime};
 
-use usot_alloc::pose::{Gaps, Level, Step, Timed};
+use usot_alloc::pose::{Level, Step, Timed};
 
 pub use self::options::FollowOptions;
 
 use self::pace::Pace;
+use self::steps::Steps;
 use self::stream::StreamFeed;
 use super::notice::Notice;
 use crate::source::format::Format;
-use crate::source::steps::Steps;
 use crate::transport::connection::TICK;
 use crate::transport::{Endpoint, OpenError, Source};
 use usot_alloc::stream::Refusal;
@@ -70,9 +71,10 @@ pub struct Follower {
     feed: Feed,
     options: FollowOptions,
     steps: Steps,
-    gaps: Gaps,
     level: Level,
     pace: Pace,
+    /// For a follower of bytes, the time of the latest.
+    given_time: Option<Instant>,
     started: SystemTime,
     notices: VecDeque<Notice>,
     /// A step that is waiting for its time.
@@ -86,11 +88,11 @@ pub struct Follower {
     refusing: Option<Discriminant<Refusal>>,
     has_told_of_second_sender: bool,
     is_idle: bool,
-    stage: Stage,
+    progress: Progress,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
+enum Progress {
     Reading,
     /// The input is over, and what it held is being given. Then a link may be left in doubt.
     Ending {
@@ -114,6 +116,25 @@ impl Follower {
         )
     }
 
+    /// Follows a live stream that comes by a transport of your own. Give it the bytes and the time
+    /// through [`receive`](Self::receive). It reads no clock, and never waits.
+    pub fn of_bytes() -> Self {
+        let options = FollowOptions { is_live: true, ..FollowOptions::default() };
+        let feed = Feed::Stream(Box::new(StreamFeed::of_bytes(options)));
+        Self { given_time: Some(Instant::ZERO), ..Self::new(Pace::new(None), feed, options) }
+    }
+
+    /// Gives a follower [of bytes](Self::of_bytes) those that came at `now`, if any. Then
+    /// [`advance`](Self::advance) it until it is [idle](Event::Idle). Any other ignores this.
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) -> io::Result<()> {
+        let (Feed::Stream(feed), Some(time)) = (&mut self.feed, &mut self.given_time) else {
+            return Ok(());
+        };
+        *time = now;
+        self.is_idle = false;
+        feed.receive(bytes, &mut self.steps, now)
+    }
+
     /// Observes an editor. Dropping the follower stops the observation.
     #[cfg(feature = "editor")]
     pub fn of_editor(
@@ -131,9 +152,9 @@ impl Follower {
             feed,
             options,
             steps: Steps::default(),
-            gaps: Gaps::default(),
             level: Level::new(),
             pace,
+            given_time: None,
             started: SystemTime::now(),
             notices: VecDeque::new(),
             due: None,
@@ -144,7 +165,7 @@ impl Follower {
             refusing: None,
             has_told_of_second_sender: false,
             is_idle: false,
-            stage: Stage::Reading,
+            progress: Progress::Reading,
         }
     }
 
@@ -155,7 +176,7 @@ impl Follower {
             if let Some(notice) = self.notices.pop_front() {
                 return Ok(Some(Event::Notice(notice)));
             }
-            self.due = self.due.take().or_else(|| self.steps.timeline.pop());
+            self.due = self.due.take().or_else(|| self.steps.pop());
             if let Some(notice) = self.notice_before(self.due.as_ref().map(|timed| timed.offset)) {
                 return Ok(Some(Event::Notice(notice)));
             }
@@ -172,11 +193,11 @@ impl Follower {
                 return Ok(Some(Event::Idle));
             }
             self.is_idle = false;
-            match (wait, self.stage) {
+            match (wait, self.progress) {
                 (Some(wait), _) => std::thread::sleep(wait.min(TICK)),
-                (None, Stage::Reading) => self.read()?,
-                (None, Stage::Ending { is_in_doubt }) => self.end_lap(is_in_doubt)?,
-                (None, Stage::Ended) => {
+                (None, Progress::Reading) => self.read()?,
+                (None, Progress::Ending { is_in_doubt }) => self.end_lap(is_in_doubt)?,
+                (None, Progress::Ended) => {
                     self.is_idle = true;
                     return Ok(None);
                 }
@@ -189,7 +210,7 @@ impl Follower {
         self.options.is_looping = false;
         if self.pace.is_paced() {
             self.cut_off();
-            self.stage = Stage::Ended;
+            self.progress = Progress::Ended;
         }
         self.end_input()
     }
@@ -211,13 +232,19 @@ impl Follower {
 
     /// Drops all that has been read and not given.
     fn cut_off(&mut self) {
-        (self.due, self.steps.timeline) = Default::default();
-        self.stream_mut().into_iter().for_each(|feed| feed.notices.clear());
+        self.due = None;
+        self.steps.live.clear();
+        self.steps.timeline = Default::default();
+        if let Some(feed) = self.stream_mut() {
+            feed.notices.clear();
+        }
     }
 
     fn read(&mut self) -> io::Result<()> {
         let is_open = match &mut self.feed {
-            Feed::Stream(feed) => feed.read(&mut self.steps, self.pace.clock)?,
+            Feed::Stream(feed) => feed.read(&mut self.steps, || {
+                self.given_time.unwrap_or_else(|| self.pace.clock.now())
+            })?,
             #[cfg(feature = "editor")]
             Feed::Editor(feed) => feed.read(&mut self.steps, &mut self.notices),
         };
@@ -225,19 +252,20 @@ impl Follower {
     }
 
     fn end_input(&mut self) -> io::Result<()> {
-        if self.stage == Stage::Reading {
+        if self.progress == Progress::Reading {
+            let now = self.now();
             let is_in_doubt = match &mut self.feed {
-                Feed::Stream(feed) => feed.end(&mut self.steps, self.pace.clock)?,
+                Feed::Stream(feed) => feed.end(&mut self.steps, now)?,
                 #[cfg(feature = "editor")]
                 Feed::Editor(_) => false,
             };
-            self.stage = Stage::Ending { is_in_doubt };
+            self.progress = Progress::Ending { is_in_doubt };
         }
         Ok(())
     }
 
     fn end_lap(&mut self, is_in_doubt: bool) -> io::Result<()> {
-        self.stage = Stage::Ended;
+        self.progress = Progress::Ended;
         if is_in_doubt {
             self.level.invalidate();
         }
@@ -250,7 +278,8 @@ impl Follower {
         };
         let source = Source::open(endpoint).map_err(io::Error::other)?;
         self.feed = Feed::Stream(Box::new(StreamFeed::new(source, self.options)));
-        (self.steps, self.stage) = (Steps::default(), Stage::Reading);
+        self.steps = Steps::default();
+        self.progress = Progress::Reading;
         self.lap_began =
             self.latest + LAP_PAUSE.mul_f64(self.options.speed.unwrap_or(1.0).min(1e6));
         if !self.pace.is_paced() {
@@ -266,19 +295,20 @@ impl Follower {
         let (time, is_lap) = (self.lap_began + in_lap, matches!(timed.step, Step::Lap));
         if self.options.to.is_some_and(|to| in_lap > to) {
             self.cut_off();
-            self.stage = Stage::Ending { is_in_doubt: false };
+            self.progress = Progress::Ending { is_in_doubt: false };
             if self.passed_over.is_none() {
                 return Ok(None);
             }
         } else if in_lap < self.options.from && !is_lap {
             timed.time = time;
-            self.take(&mut timed);
+            self.take(&timed);
             self.passed_over = Some(time);
             return Ok(None);
         }
         if let Some(time) = self.passed_over.take() {
             self.pace.set(self.lap_began + self.options.from);
-            (self.due, self.has_given) = (Some(timed), true);
+            self.due = Some(timed);
+            self.has_given = true;
             return Ok(Some(Timed::new(Step::Opening, time)));
         }
         let wait = self.pace.wait_for(time);
@@ -286,26 +316,31 @@ impl Follower {
             self.due = Some(timed);
             return Err(wait);
         }
-        (timed.time, self.latest, self.has_given, self.is_idle) = (time, time, true, false);
-        self.take(&mut timed);
+        timed.time = time;
+        self.latest = time;
+        self.has_given = true;
+        self.is_idle = false;
+        self.take(&timed);
         Ok(Some(timed))
     }
 
-    fn take(&mut self, timed: &mut Timed) {
-        self.gaps.mend(timed, &self.level);
+    fn take(&mut self, timed: &Timed) {
+        let restarts = self.level.stats().restarts;
         let refusal = self.level.take(timed).err();
+        if self.level.stats().restarts > restarts {
+            self.notices.push_back(Notice::Restarted);
+        }
         match timed.step {
-            Step::Packet(_) | Step::Catalog(..) => {
+            Step::Packet(..) | Step::Catalog(..) => {
                 let before = replace(&mut self.refusing, refusal.as_ref().map(discriminant));
                 let news = refusal.filter(|_| before != self.refusing);
                 self.notices.extend(news.map(|refusal| Notice::Refused(timed.offset, refusal)));
             }
             Step::Poses(_)
-                if timed.is_stray && !replace(&mut self.has_told_of_second_sender, true) =>
+                if refusal.is_some() && !replace(&mut self.has_told_of_second_sender, true) =>
             {
                 self.notices.push_back(Notice::SecondSender);
             }
-            Step::Restart => self.notices.push_back(Notice::Restarted),
             _ => {}
         }
     }
@@ -323,7 +358,7 @@ impl Follower {
     /// The time, on the clock of the steps. In a file that is not paced, it is that of the last one.
     pub fn now(&self) -> Instant {
         if self.options.is_live && self.steps.recorded.is_none() {
-            self.pace.clock.now()
+            self.given_time.unwrap_or_else(|| self.pace.clock.now())
         } else {
             self.pace.now(self.options.is_live)
         }
@@ -348,9 +383,9 @@ impl Follower {
         }
     }
 
-    /// What is read, unless it is an editor.
+    /// What is read, unless it is an editor or bytes that are given.
     pub fn endpoint(&self) -> Option<&Endpoint> {
-        self.stream().map(|feed| &feed.endpoint)
+        self.stream()?.endpoint.as_ref()
     }
 
     /// The stream's format, once that is known.
@@ -372,7 +407,7 @@ impl Follower {
         }
     }
 
-    /// The observer, if the source is an editor.
+    /// What the observation is doing, and the editor itself, if the source is one.
     #[cfg(feature = "editor")]
     pub const fn observer(&self) -> Option<&crate::editor::Observer> {
         if let Feed::Editor(feed) = &self.feed { Some(&feed.observer) } else { None }

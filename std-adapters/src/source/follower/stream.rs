@@ -1,28 +1,44 @@
 //! The steps of a stream.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
-use usot_alloc::pose::Step;
+use usot_alloc::pose::{Absences, Step};
 
 use super::options::FollowOptions;
+use super::steps::Steps;
 use crate::io::Input;
 use crate::source::event::ReadEvent;
 use crate::source::format::Format;
 use crate::source::notice::Notice;
 use crate::source::reader::Reader;
-use crate::source::steps::Steps;
-use crate::system::Clock;
+use crate::time::Instant;
 use crate::transport::{Endpoint, Silence, Source};
 
 /// After so many bytes of nothing but damage, a live sender may have changed its wire.
 const STRANGE_BYTES: u64 = 1024;
 
 #[derive(Debug)]
+pub(super) enum Bytes {
+    Read(Source),
+    Given(VecDeque<u8>),
+}
+
+impl Read for Bytes {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Read(source) => source.read(buffer),
+            Self::Given(bytes) if bytes.is_empty() => Err(ErrorKind::WouldBlock.into()),
+            Self::Given(bytes) => bytes.read(buffer),
+        }
+    }
+}
+
+#[derive(Debug)]
 pub(super) struct StreamFeed {
-    pub(super) reader: Reader<Source>,
-    pub(super) endpoint: Endpoint,
+    pub(super) reader: Reader<Bytes>,
+    pub(super) endpoint: Option<Endpoint>,
     pub(super) position: u64,
     options: FollowOptions,
     takes_next_client: bool,
@@ -38,10 +54,20 @@ pub(super) struct StreamFeed {
 impl StreamFeed {
     pub(super) fn new(mut source: Source, options: FollowOptions) -> Self {
         source.set_timeout(Some(Duration::ZERO));
+        let endpoint = Some(source.endpoint().clone());
+        let takes_next_client = options.takes_next_client && source.is_listening();
+        Self { endpoint, takes_next_client, ..Self::of(Bytes::Read(source), options) }
+    }
+
+    pub(super) fn of_bytes(options: FollowOptions) -> Self {
+        Self::of(Bytes::Given(VecDeque::new()), options)
+    }
+
+    fn of(bytes: Bytes, options: FollowOptions) -> Self {
         Self {
-            endpoint: source.endpoint().clone(),
-            takes_next_client: options.takes_next_client && source.is_listening(),
-            reader: Reader::new(source).with_format(options.format),
+            endpoint: None,
+            takes_next_client: false,
+            reader: Reader::new(bytes).with_format(options.format),
             position: 0,
             options,
             silence: Silence::new(),
@@ -52,43 +78,66 @@ impl StreamFeed {
         }
     }
 
+    pub(super) fn receive(
+        &mut self,
+        bytes: &[u8],
+        steps: &mut Steps,
+        now: Instant,
+    ) -> io::Result<()> {
+        if let Bytes::Given(given) = self.reader.get_mut() {
+            given.extend(bytes);
+            self.position += bytes.len() as u64;
+        }
+        while matches!(self.reader.get_mut(), Bytes::Given(given) if !given.is_empty()) {
+            self.read(steps, || now)?;
+        }
+        Ok(())
+    }
+
     /// Reads once, which takes at most 10 ms. Says whether more can come.
-    pub(super) fn read(&mut self, steps: &mut Steps, clock: Clock) -> io::Result<bool> {
+    pub(super) fn read(
+        &mut self,
+        steps: &mut Steps,
+        now: impl FnOnce() -> Instant,
+    ) -> io::Result<bool> {
         let input = self.reader.fill();
         if self.reader.format() == Some(Format::Scene) {
             return Err(self.is_a_scene());
         }
-        self.take_events(steps, clock);
-        let position = self.reader.get_mut().position();
-        if std::mem::replace(&mut self.position, position) == position {
-            steps.timeline.pause();
+        let arrival = self.options.is_live.then(now);
+        self.take_events(steps, arrival);
+        if let Bytes::Read(source) = self.reader.get_mut() {
+            if std::mem::replace(&mut self.position, source.position()) == self.position {
+                steps.timeline.pause();
+            }
+            self.notices
+                .extend(self.silence.advice(source.endpoint()).map(|it| (0, Notice::Advice(it))));
         }
-        self.notices.extend(self.silence.advice(&self.endpoint).map(|it| (0, Notice::Advice(it))));
+        let is_live = self.endpoint.as_ref().is_none_or(Endpoint::is_live);
         let is_strange = self.reader.discarded_bytes() - self.sound_at > STRANGE_BYTES;
         match input {
-            Ok(Input::Open)
-                if is_strange && self.endpoint.is_live() && self.reader.format().is_some() =>
-            {
+            Ok(Input::Open) if is_strange && is_live && self.reader.format().is_some() => {
                 self.reader.start_afresh();
                 self.sound_at = self.reader.discarded_bytes();
             }
             Ok(Input::Open) => {}
             Ok(Input::Ended) if self.takes_next_client => {
+                steps.push(Step::Reconnect, self.offset, arrival);
                 steps.timeline.finish();
                 self.silence = Silence::new();
             }
             Ok(Input::Ended) => return Ok(false),
             Err(error) => {
-                self.notices
-                    .push_back((u64::MAX, Notice::Lost(self.endpoint.clone(), error.to_string())));
+                let lost = self.endpoint.clone().map(|it| Notice::Lost(it, error.to_string()));
+                self.notices.extend(lost.map(|notice| (u64::MAX, notice)));
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn take_events(&mut self, steps: &mut Steps, clock: Clock) {
-        let (arrival, mut is_sound) = (self.options.is_live.then(|| clock.now()), None);
+    fn take_events(&mut self, steps: &mut Steps, arrival: Option<Instant>) {
+        let mut is_sound = None;
         while let Some(event) = self.reader.poll() {
             is_sound = Some(event.is_ok() || is_sound == Some(true));
             match event {
@@ -97,29 +146,26 @@ impl StreamFeed {
                 Ok(ReadEvent::Scene { .. }) => self.has_scene = true,
                 Ok(_) => {}
             }
-            let Some((step, offset)) = steps.step_of(event) else { continue };
-            if let (Step::Packet(_), Some(unpacker)) = (&step, self.reader.unpacker()) {
-                let doubted: Box<[_]> = unpacker.doubted().collect();
-                if !doubted.is_empty() {
-                    steps.push(Step::Doubted(doubted), offset, arrival);
-                }
+            let Some((mut step, offset)) = steps.step_of(event) else { continue };
+            if let (Step::Packet(_, absences), Some(unpacker)) = (&mut step, self.reader.unpacker())
+            {
+                *absences = Absences::of(unpacker);
             }
             steps.push(step, offset, arrival);
             self.offset = offset;
         }
-        is_sound
-            .or(self.reader.is_undecided().then_some(false))
-            .into_iter()
-            .for_each(|it| self.silence.heard(it));
+        if let Some(is_sound) = is_sound.or(self.reader.is_undecided().then_some(false)) {
+            self.silence.heard(is_sound);
+        }
         if is_sound == Some(true) {
             self.sound_at = self.reader.discarded_bytes();
         }
     }
 
     /// Settles what is held back. Says whether a link was left in doubt.
-    pub(super) fn end(&mut self, steps: &mut Steps, clock: Clock) -> io::Result<bool> {
+    pub(super) fn end(&mut self, steps: &mut Steps, now: Instant) -> io::Result<bool> {
         self.reader.release();
-        self.take_events(steps, clock);
+        self.take_events(steps, self.options.is_live.then_some(now));
         steps.timeline.finish();
         let broken = self.reader.unpacker().filter(|unpacker| !unpacker.is_whole());
         if let Some(unpacker) = broken {
@@ -136,8 +182,8 @@ impl StreamFeed {
     }
 
     fn is_a_scene(&self) -> io::Error {
-        let message =
-            format!("{} holds a scene, and no actors; read it with `usot scene`", self.endpoint);
+        let source = self.endpoint.as_ref().map_or("the input".into(), Endpoint::to_string);
+        let message = format!("{source} holds a scene, and no actors; read it with `usot scene`");
         io::Error::new(ErrorKind::InvalidData, message)
     }
 }

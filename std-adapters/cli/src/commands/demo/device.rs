@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use usot_std::io::Drain;
-use usot_std::pose::{Beacon, Event, FollowOptions, Follower, Reading, Receiver};
+use usot_std::pose::{Beacon, Change, Event, FollowOptions, Follower, Reading, Receiver};
 use usot_std::space::UnrealFrame;
 use usot_std::storage::Heap;
 use usot_std::stream::{Pose, Tolerance};
@@ -102,19 +102,19 @@ fn check(mut follower: Follower, actors: usize, answers: &mpsc::Receiver<Answer>
     let mut judge = |truth: &[VecDeque<(Instant, Pose)>], (actor, reading): Answer| {
         tally.asked += 1;
         if let Some(seen) = reading {
-            (tally.poses, tally.age) = (tally.poses + 1, tally.age + seen.age());
+            tally.poses += 1;
+            tally.age += seen.age();
             tally.wrong += u64::from(!was_so(&truth[actor], &seen));
         }
     };
     while let Ok(Some(event)) = follower.advance() {
         let now = follower.now();
-        for record in follower.level().moved().iter().filter(|_| matches!(event, Event::Step(_))) {
-            let Some(poses) = truth.get_mut(usize::from(record.index())) else { continue };
+        for change in follower.level().changes().filter(|_| matches!(event, Event::Step(_))) {
+            let Change::Moved(row) = change else { continue };
+            let pose = follower.level().row(row).last_pose();
+            let Some((poses, pose)) = truth.get_mut(usize::from(row)).zip(pose) else { continue };
             let age = follower.level().age(now).as_micros() as u64;
-            poses.push_back((
-                Instant::from_micros(now.as_micros().saturating_sub(age)),
-                record.pose(),
-            ));
+            poses.push_back((Instant::from_micros(now.as_micros().saturating_sub(age)), pose));
             while poses.get(1).is_some_and(|&(time, _)| time + 2 * HINDSIGHT < now) {
                 poses.pop_front();
             }

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use usot_std::editor::{
-    Actor, Cadence, Catalog, Editor, Level, ObservationOptions, Simulator, SimulatorOptions,
+    Actor, Cadence, Catalog, Editor, ObservationOptions, Simulator, SimulatorOptions,
 };
-use usot_std::pose::{CopyOptions, Damage, Encoding, Follower, Hub, RelayOptions};
+use usot_std::pose::{CopyOptions, Damage, Encoding, Follower, Hub, Level, RelayOptions};
 use usot_std::stream::Tolerance;
 
 use self::device::Device;
@@ -84,7 +84,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 
 fn agrees(level: &Level, truth: &Catalog) -> bool {
     let has = |actor: &Actor| {
-        level.pose_of(&actor.path).is_ok_and(|pose| Tolerance::EDITOR.covers(&pose, &actor.pose))
+        let row = level.find(&actor.path).ok().filter(|row| row.is_current());
+        row.and_then(|row| row.last_pose())
+            .is_some_and(|pose| Tolerance::EDITOR.covers(&pose, &actor.pose))
     };
     truth.actors.iter().all(has)
 }

@@ -16,8 +16,6 @@ use crate::text::escaped;
 
 /// Ticks that a blocked output has missed by more than this are left out.
 const MISSED: Duration = Duration::from_millis(100);
-/// A name that a source has not said for this long is reported.
-const NAMING: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(super) struct ActorArgs {
@@ -181,8 +179,9 @@ pub(super) fn watch(
         };
         let actors = watched.iter_mut().map(|it| it.answer(ask(it.name), tick)).collect();
         let line = Line { time_ms: tick.as_micros() as f64 / 1e3, actors };
-        for actor in
-            watched.iter_mut().filter(|it| it.unnamed.is_some_and(|since| since + NAMING < tick))
+        for actor in watched
+            .iter_mut()
+            .filter(|it| it.unnamed.is_some_and(|since| since + Level::NAMING < tick))
         {
             if !std::mem::replace(&mut actor.is_reported, true) {
                 level.advice_on(actor.name).into_iter().for_each(crate::report::note);

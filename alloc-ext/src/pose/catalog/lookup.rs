@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Actor, ActorId, Catalog};
-use crate::stream::{ActorIndex, Status};
+use crate::stream::ActorIndex;
 
 const NEAREST: usize = 3;
 
-/// Why a name gives no actor, or no pose.
+/// Why a name gives no actor.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LookupError {
@@ -17,8 +17,6 @@ pub enum LookupError {
     NotFound(String),
     /// Several have this name. These are their ids.
     Ambiguous(String, Vec<ActorId>),
-    /// The level has no pose that can be believed.
-    NotLive(Status),
     /// [`NotFound`](Self::NotFound) with advice for a person, as [`among`](Self::among) and
     /// [`Catalog::advise`] make it.
     #[non_exhaustive]
@@ -74,7 +72,6 @@ impl fmt::Display for LookupError {
                 }
                 write!(f, " ({})", Self::WHY_LEFT_OUT)
             }
-            Self::NotLive(status) => write!(f, "the level is {status}, not live"),
             Self::Ambiguous(name, ids) => {
                 write!(
                     f,
@@ -94,7 +91,6 @@ impl From<LookupError> for crate::error::Error {
     fn from(error: LookupError) -> Self {
         match error {
             LookupError::NotFound(_) | LookupError::NotAmong { .. } => Self::NotFound,
-            LookupError::NotLive(_) => Self::NotReady,
             LookupError::Ambiguous(..) => Self::InvalidArgument("several actors have that name"),
         }
     }
@@ -129,7 +125,7 @@ impl Catalog {
     /// if a path was asked for, and otherwise labels.
     ///
     /// ```
-    /// use usot_alloc::editor::*;
+    /// use usot_alloc::pose::*;
     ///
     /// let crane = Actor::new("/Dock.Dock:L.A_1".into(), "Crane".into(), "A".into(), Default::default());
     /// let catalog = Catalog::new("/Dock".into(), WorldKind::Editor, vec![crane]);
@@ -138,10 +134,7 @@ impl Catalog {
     /// ```
     pub fn advise(&self, error: LookupError) -> LookupError {
         let is_path = matches!(&error, LookupError::NotFound(name) if name.starts_with('/'));
-        error.among(self.actors.iter().map(|actor| match actor.display_name.as_str() {
-            _ if is_path => actor.id.as_str(),
-            "" => actor.id.object_name(),
-            label => label,
-        }))
+        let names = self.actors.iter().map(|it| if is_path { it.id.as_str() } else { it.label() });
+        error.among(names)
     }
 }

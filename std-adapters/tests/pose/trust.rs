@@ -1,15 +1,15 @@
 //! The promise, through two relays in a row with a bad wire before each.
 
 use fastrand::Rng;
-use usot_alloc::pose::*;
-use usot_alloc::stream::{Pose, Tolerance};
-use usot_alloc::time::Instant;
+use usot_std::pose::*;
+use usot_std::stream::{Pose, Tolerance};
+use usot_std::time::Instant;
 use usot_testing::promise::channel::{Channel, Weather};
 use usot_testing::promise::sources::{MOST_ACTORS, Produced, Sent, Source, Upset, messages};
 use usot_testing::promise::world::{PERIOD, World};
 use usot_testing::promise::{STORM, Trial, device, run};
 
-use crate::host::Host;
+use crate::host::feed;
 
 /// The relay's clock is ahead by the wire's longest jitter, so a sample goes on in its own tick.
 const LEAD: u64 = 17_500;
@@ -20,7 +20,7 @@ const WEATHER: Weather =
 struct Relayed {
     upstream: Box<dyn Source>,
     channel: Channel,
-    host: Host,
+    follower: Follower,
     relay: Relay,
     encoding: Encoding,
     stall_tick: u64,
@@ -38,7 +38,7 @@ impl Relayed {
         Self {
             upstream,
             channel,
-            host: Host::new(),
+            follower: Follower::of_bytes(),
             relay,
             encoding,
             stall_tick: 50 + 150 * (seed % 4),
@@ -61,15 +61,13 @@ impl Source for Relayed {
             self.channel.send(message, self.upstream.sampled(at, now), now);
         }
         self.sampled.clear();
-        let (mut sent, is_framed) = (Vec::new(), self.upstream.has_checksum());
+        let mut sent = Vec::new();
         for message in self.channel.arrivals(now + LEAD) {
             let now = Instant::from_micros(message.due);
-            for step in self.host.read(&message.bytes, is_framed) {
-                self.host.take(step, now, |level| {
-                    self.relay.update(level, now);
-                    sent.extend(messages(&mut self.relay));
-                });
-            }
+            feed(&mut self.follower, &message.bytes, now, |level| {
+                self.relay.update(level, now);
+                sent.extend(messages(&mut self.relay));
+            });
             self.newest = self.newest.max(message.sent);
             self.sampled.resize(sent.len(), self.newest);
         }
@@ -116,7 +114,7 @@ fn two_relays_in_a_row_keep_the_promise_on_any_wires() {
         };
         let has_names = first == B && second != U;
         let mut inner = Relayed::new(source, second, &choice(first == B), seed);
-        inner.host.level.set_stable_indices(second == U || seed % 2 == 0);
+        inner.follower.level_mut().set_stable_indices(second == U || seed % 2 == 0);
         let mut outer = Relayed::new(Box::new(inner), third, &choice(has_names), seed + 101);
 
         let tolerance = Tolerance { centimetres: 0.03, degrees: 0.03 };

@@ -1,9 +1,14 @@
 //! The actors of a level.
 
+mod actor_id;
+mod lookup;
+
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::ActorId;
+pub use self::actor_id::ActorId;
+pub use self::lookup::LookupError;
+
 use crate::json::names;
 use crate::stream::Pose;
 
@@ -75,7 +80,12 @@ impl Actor {
         }
     }
 
-    /// Whether all its numbers are finite. An [`Observation`](super::Observation) leaves out any
+    /// Its label or, if it has none, the last part of its path.
+    pub fn label(&self) -> &str {
+        if self.display_name.is_empty() { self.id.object_name() } else { &self.display_name }
+    }
+
+    /// Whether all its numbers are finite. An [`Observation`](crate::editor::Observation) leaves out any
     /// other actor.
     pub fn is_finite(&self) -> bool {
         let Bounds { center, extent } = self.bounds;

@@ -12,13 +12,13 @@ const ADOPTION: Duration = Duration::from_secs(1);
 const LONG_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
-pub(super) struct Priming {
+pub(super) struct WarmUp {
     has_sent: bool,
     held_since: Option<Instant>,
     run_began: Option<Instant>,
 }
 
-impl Priming {
+impl WarmUp {
     pub(super) const fn has_sent(&self) -> bool {
         self.has_sent
     }
@@ -42,7 +42,8 @@ impl Priming {
     }
 
     pub(super) fn sent(&mut self, now: Instant) {
-        (self.has_sent, self.held_since) = (true, None);
+        self.has_sent = true;
+        self.held_since = None;
         self.run_began.take_if(|began| now > *began + ADOPTION);
     }
 }

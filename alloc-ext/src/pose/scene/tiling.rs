@@ -27,7 +27,7 @@ struct Placed {
 }
 
 #[derive(Debug)]
-pub(super) struct Map {
+pub(super) struct Tiling {
     room: SceneRoom,
     pub(super) scene: Scene<Heap>,
     /// By index.
@@ -35,12 +35,17 @@ pub(super) struct Map {
     in_tile: BTreeMap<Tile, usize>,
 }
 
-impl Map {
+impl Tiling {
     pub(super) fn new(room: SceneRoom, id: InstanceId) -> Self {
         let mut scene = Scene::new_in(Heap, room.limits).expect("a room is within the limits");
         let instance = Instance { id, generation: 1, tile_size: TILE_METRES };
         scene.restart(instance).expect("a new scene may become any instance");
         Self { room, scene, actors: Vec::new(), in_tile: BTreeMap::new() }
+    }
+
+    /// How many actors have been named.
+    pub(super) const fn len(&self) -> usize {
+        self.actors.len()
     }
 
     /// Empties the scene, as its next generation.
@@ -106,7 +111,9 @@ impl Map {
         let record = Record::new(id(index), Role::Prop, resource).with_transform(transform);
         self.scene.put(tile, record)?;
         *self.in_tile.entry(tile).or_default() += 1;
-        old.into_iter().for_each(|old| self.leave(old.tile));
+        if let Some(old) = old {
+            self.leave(old.tile);
+        }
         self.actors[index].1 = Some(Placed { pose: *pose, under, tile });
         Ok(true)
     }

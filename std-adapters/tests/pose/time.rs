@@ -1,6 +1,6 @@
 //! One steady clock, whatever a file's own does.
 
-use usot_alloc::pose::{Level, Step, Timeline};
+use usot_std::pose::{Level, Step, Timeline};
 
 use crate::host::{at, packet};
 
@@ -11,8 +11,9 @@ fn played(steps: impl IntoIterator<Item = Step>) -> (Vec<u64>, Level) {
     timeline.finish();
     while let Some(timed) = timeline.pop() {
         let _ = level.take(&timed);
-        times
-            .extend(matches!(timed.step, Step::Packet(_)).then_some(timed.time.as_micros() / 1000));
+        times.extend(
+            matches!(timed.step, Step::Packet(..)).then_some(timed.time.as_micros() / 1000),
+        );
     }
     (times, level)
 }
@@ -42,7 +43,7 @@ fn a_real_pause_is_kept_and_a_step_back_is_not() {
 #[test]
 fn an_old_packet_that_comes_again_is_refused_and_takes_no_time() {
     let (times, level) = played([1, 2, 3, 1, 4].map(|n| packet(0, n, 20 * n, &[(0, n as f64)])));
-    assert_eq!((times, level.tracker().stats().rejected()), (vec![0, 20, 40, 40, 60], 1));
+    assert_eq!((times, level.stats().rejected), (vec![0, 20, 40, 40, 60], 1));
 }
 
 #[test]
@@ -60,7 +61,10 @@ fn a_sender_that_starts_again_with_the_same_epoch_loses_none_of_its_packets() {
         };
         let (times, level) = played(boot(100.0).chain(boot(500.0)));
         assert_eq!(times, Vec::from_iter((0..60).map(|n| interval * n)));
-        assert_eq!((level.pose_of("0"), level.pose_of("1")), (Ok(at(529.0)), Ok(at(500.0))));
-        assert_eq!((level.tracker().stats().packets, level.tracker().stats().rejected()), (60, 0));
+        assert_eq!(
+            (level.find("0").unwrap().last_pose(), level.find("1").unwrap().last_pose()),
+            (Some(at(529.0)), Some(at(500.0)))
+        );
+        assert_eq!((level.stats().packets, level.stats().rejected), (60, 0));
     }
 }

@@ -1,4 +1,4 @@
-//! What a relay's scene must fit.
+//! What a level's scene must fit.
 
 use core::str::FromStr;
 
@@ -25,8 +25,8 @@ const LEAST_MESSAGE_LEN: usize = 80;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SceneRoom {
-    pub(super) limits: Limits,
-    pub(super) message_len: usize,
+    pub(in crate::pose) limits: Limits,
+    pub(in crate::pose) message_len: usize,
 }
 
 impl SceneRoom {

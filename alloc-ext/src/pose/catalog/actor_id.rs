@@ -43,7 +43,7 @@ impl ActorId {
     }
 
     /// The id of the actor with this object path, in a catalog of this map.
-    pub(super) fn in_map(path: &str, map_path: &str) -> Self {
+    pub(crate) fn in_map(path: &str, map_path: &str) -> Self {
         let mut id = Self::from_path(path);
         id.bring_home(map_path);
         id

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use usot_alloc::editor::WorldKind::{Editor, Play};
-use usot_alloc::pose::*;
-use usot_alloc::stream::{Packets, Revision};
+use usot_std::editor::WorldKind::{Editor, Play};
+use usot_std::pose::*;
+use usot_std::stream::{Packets, Revision};
 use usot_testing::promise::sources::messages;
 
 use crate::host::*;
@@ -14,7 +14,7 @@ const WIRES: [Encoding; 3] = [Encoding::Usot, Encoding::Link, Encoding::Beacon];
 
 /// A host, a relay, and a device on the relay's wire.
 struct Way {
-    host: Host,
+    level: Level,
     relay: Relay,
     encoding: Encoding,
     raw: FixedReceiver<Usot, 8>,
@@ -40,7 +40,7 @@ impl Way {
             .unwrap();
         let (sent, notes) = Default::default();
         Self {
-            host: Host::new(),
+            level: Level::new(),
             relay,
             encoding,
             raw,
@@ -53,12 +53,12 @@ impl Way {
     }
 
     fn take(&mut self, step: Step, millis: u64) {
-        self.host.take(step, ms(millis), |_| {});
+        take(&mut self.level, step, millis);
         self.tick(millis);
     }
 
     fn tick(&mut self, millis: u64) {
-        self.notes.extend(self.relay.update(&self.host.level, ms(millis)));
+        self.notes.extend(self.relay.update(&self.level, ms(millis)));
         for message in messages(&mut self.relay).into_iter().filter(|_| !(self.loses)()) {
             match self.encoding {
                 Encoding::Usot => self.raw.receive(&message, ms(millis)),
@@ -96,7 +96,7 @@ fn a_rebuilt_catalog_costs_only_its_pause_with_or_without_a_choice() {
         way.take(Step::Stale, 60);
         way.tick(200);
         assert_eq!(
-            (way.x(0, 200), way.host.level.pose("Cart", ms(200)).map(|it| it.location()[0])),
+            (way.x(0, 200), way.level.pose("Cart", ms(200)).map(|it| it.location()[0])),
             (Ok(2.0), Ok(2.0))
         );
         way.take(catalog(2, Play, &[("Shell", 50.0), ("Post", 9.0), ("Cart", 3.0)]), 210);
@@ -152,7 +152,7 @@ fn an_actor_that_the_level_doubts_is_not_vouched_for_on_any_wire() {
             way.take(packet(0, sequence, millis, &[(0, 2.0)]), millis);
             assert_eq!(way.x(0, millis), Ok(2.0));
             assert!(way.seen(1, millis).is_err() || way.seen(1, millis).unwrap().time() < ms(5));
-            assert_eq!(way.host.level.pose("1", ms(millis)).is_ok(), millis <= 250);
+            assert_eq!(way.level.pose("1", ms(millis)).is_ok(), millis <= 250);
         }
         way.take(packet(0, 100, 3300, &[(1, 500.0)]), 3300);
         assert_eq!(way.x(1, 3300), Ok(500.0));
@@ -163,7 +163,7 @@ fn an_actor_that_the_level_doubts_is_not_vouched_for_on_any_wire() {
 fn a_new_peer_gets_nothing_older_than_it_looks_and_an_old_one_sees_lateness() {
     for encoding in WIRES {
         let mut way = Way::new(encoding, &[], &[Target::StableIndex(0)]);
-        way.host.take(packet(0, 1, 0, &[(0, 1.0)]), ms(0), |_| {});
+        take(&mut way.level, packet(0, 1, 0, &[(0, 1.0)]), 0);
         way.tick(6000);
         way.take(packet(0, 2, 33, &[(0, 2.0)]), 6000);
         assert!(way.sent.is_empty());
@@ -178,7 +178,7 @@ fn a_new_peer_gets_nothing_older_than_it_looks_and_an_old_one_sees_lateness() {
 fn a_host_that_is_slow_over_every_sample_still_feeds_a_new_peer() {
     let mut way = Way::new(Encoding::Usot, &[], &[Target::StableIndex(0)]);
     for n in 0..10 {
-        way.host.take(packet(0, n, 100 * n, &[(0, n as f64)]), ms(100 * n), |_| {});
+        take(&mut way.level, packet(0, n, 100 * n, &[(0, n as f64)]), 100 * n);
         way.tick(100 * n + 80);
         assert_eq!(way.x(0, 100 * n + 80).ok(), (n >= 4).then_some(n as f64));
     }
@@ -190,7 +190,7 @@ fn an_index_with_no_name_is_doubted_or_warned_of_in_a_new_catalog_unless_a_relay
     way.take(packet(1, 1, 0, &[(1, 1.0)]), 0);
     way.take(packet(2, 2, 33, &[(1, 2.0)]), 33);
     assert_eq!(
-        (way.host.level.pose("1", ms(33)).err(), &way.notes[..]),
+        (way.level.pose("1", ms(33)).err(), &way.notes[..]),
         (Some(Doubt::Reindexed), &[RelayNote::Reindexed("1".into())][..])
     );
 
@@ -200,9 +200,13 @@ fn an_index_with_no_name_is_doubted_or_warned_of_in_a_new_catalog_unless_a_relay
     );
     first.take(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)]), 0);
     first.take(catalog(2, Play, &[("Post", 8.0), ("Cart", 2.0)]), 33);
-    second.host.read(&first.sent, false).into_iter().for_each(|step| second.take(step, 33));
+    let mut follower = Follower::of_bytes();
+    feed(&mut follower, &first.sent, ms(33), |level| {
+        second.level = level.clone();
+        second.tick(33);
+    });
     assert_eq!(
-        (second.x(0, 33), second.host.level.pose("1", ms(33)).is_ok(), second.notes),
+        (second.x(0, 33), second.level.pose("1", ms(33)).is_ok(), second.notes),
         (Ok(8.0), true, vec![])
     );
 }
@@ -240,14 +244,14 @@ fn refreshes_keep_to_a_budget() {
 
 #[test]
 fn a_level_interpolates_as_a_device_does() {
-    let mut host = Host::new();
-    host.level.set_smoothing(Smoothing::new().with_delay(Duration::from_millis(60)));
-    host.take(catalog(1, Play, &[("Cart", 0.0)]), ms(0), |_| {});
+    let mut level = Level::new();
+    level.set_smoothing(Smoothing::new().with_delay(Duration::from_millis(60)));
+    take(&mut level, catalog(1, Play, &[("Cart", 0.0)]), 0);
     for n in 1..4 {
-        host.take(packet(1, n, 900 + 40 * n, &[(0, 4.0 * n as f64)]), ms(40 * n), |_| {});
+        take(&mut level, packet(1, n, 900 + 40 * n, &[(0, 4.0 * n as f64)]), 40 * n);
     }
-    let seen = host.level.smooth_pose("Cart", ms(130)).unwrap();
+    let seen = level.smooth_pose("Cart", ms(130)).unwrap();
     assert_eq!((seen.location()[0], seen.basis()), (7.0, Basis::Interpolated));
-    assert_eq!(host.level.velocity("Cart", ms(130)).unwrap().linear[0], 100.0);
-    assert_eq!(host.level.pose("Dog", ms(130)).err(), Some(Doubt::Unnamed));
+    assert_eq!(level.velocity("Cart", ms(130)).unwrap().linear[0], 100.0);
+    assert_eq!(level.pose("Dog", ms(130)).err(), Some(Doubt::Unnamed));
 }

@@ -3,9 +3,9 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use usot_codec::pose::parts::{Steady, TICK_BITS};
+use usot_codec::internal::{Steady, TICK_BITS};
 
-use super::step::{Step, Timed};
+use crate::pose::step::{Step, Timed};
 use crate::stream::SessionId;
 use crate::time::Instant;
 
@@ -55,6 +55,7 @@ impl SourceClock {
 
 #[derive(Debug, Default)]
 pub(super) struct Timer {
+    has_begun: bool,
     clock: SourceClock,
     /// Whose clock that is.
     session: Option<SessionId>,
@@ -66,8 +67,18 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    /// `has_time` says that the step's time is that of its arrival.
-    pub(super) fn push(&mut self, mut timed: Timed, has_time: bool) {
+    /// Whether a sample has come.
+    pub(super) const fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
+    /// `has_time` says that the step's time is that of its arrival. Only a sample that `is_in_order`
+    /// lets time pass.
+    pub(super) fn push(&mut self, mut timed: Timed, has_time: bool, is_in_order: bool) {
+        self.has_begun = match timed.step {
+            Step::Catalog(..) | Step::Restart | Step::Lap => false,
+            _ => self.has_begun || is_in_order,
+        };
         if has_time {
             timed.time = timed.time.max(self.clock.time());
             self.clock = SourceClock::default();
@@ -76,11 +87,12 @@ impl Timer {
         }
         if matches!(timed.step, Step::Restart | Step::Lap) {
             self.settle_leap(None);
-            (self.clock.reading, self.newest) = (None, 0);
+            self.clock.reading = None;
+            self.newest = 0;
         }
         let is_new_sample = match &timed.step {
-            _ if timed.is_stray => false,
-            Step::Packet(packet) => !packet.as_packet().header().flags.is_reset(),
+            _ if !is_in_order => false,
+            Step::Packet(packet, _) => !packet.as_packet().header().flags.is_reset(),
             Step::Poses(_) => timed.reading > self.newest,
             _ => false,
         };
@@ -94,7 +106,7 @@ impl Timer {
         }
         self.settle_leap(Some(timed.reading));
         self.newest = timed.reading;
-        if let Step::Packet(packet) = &timed.step {
+        if let Step::Packet(packet, _) = &timed.step {
             let session = packet.as_packet().header().epoch.session;
             if self.session.replace(session) != Some(session) {
                 self.clock.reading = None;

@@ -1,35 +1,41 @@
-//! From what a reader finds to the steps of a timeline.
+//! From what a reader finds to steps with their times.
 
 use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 
-use usot_alloc::pose::{Step, Timeline};
-use usot_alloc::time::Instant;
+use usot_alloc::pose::{Step, Timed, Timeline};
 
-use super::event::{ReadEvent, ReadFault};
-use crate::link::Kind;
+use crate::frame::Kind;
+use crate::source::event::{ReadCause, ReadEvent, ReadFault};
+use crate::time::Instant;
 
 /// More than one read gives, even of a compressed recording.
 const KEPT_ARRIVALS: usize = 1 << 16;
 
 #[derive(Debug, Default)]
-pub(crate) struct Steps {
-    pub(crate) timeline: Timeline,
+pub(super) struct Steps {
+    /// Those of a live source, which wait for nothing.
+    pub(super) live: VecDeque<Timed>,
+    pub(super) timeline: Timeline,
     /// In a recording, the first arrival and the latest.
-    pub(crate) recorded: Option<(SystemTime, SystemTime)>,
+    pub(super) recorded: Option<(SystemTime, SystemTime)>,
     /// The times of the latest arrivals, which are finer than a step's.
     arrivals: VecDeque<Duration>,
 }
 
 impl Steps {
     /// The step, and where it began.
-    pub(crate) fn step_of(
+    pub(super) fn step_of(
         &mut self,
         event: Result<ReadEvent<'_>, ReadFault>,
     ) -> Option<(Step, u64)> {
         Some(match event {
+            // Frames say for themselves what their loss has cost.
+            Err(ReadFault { cause: ReadCause::Link(_), .. }) => return None,
             Err(fault) => (Step::Damage, fault.offset),
-            Ok(ReadEvent::Packet(packet)) => (Step::Packet(packet.into()), packet.offset()),
+            Ok(ReadEvent::Packet(packet)) => {
+                (Step::Packet(packet.into(), Default::default()), packet.offset())
+            }
             Ok(ReadEvent::Frame(it)) if it.kind == Kind::POSES => {
                 (Step::Poses(it.payload.into()), it.offset)
             }
@@ -54,15 +60,26 @@ impl Steps {
         })
     }
 
-    /// A recording's own arrivals go before `arrival`.
-    pub(crate) fn push(&mut self, step: Step, offset: u64, arrival: Option<Instant>) {
-        let recorded = self.arrivals.back().map(|&time| Instant::ZERO + time);
-        self.timeline.push(step, offset, recorded.or(arrival));
+    /// `arrival` is that of a live source. A recording's own go before it.
+    pub(super) fn push(&mut self, step: Step, offset: u64, arrival: Option<Instant>) {
+        match (self.arrivals.back(), arrival) {
+            (None, Some(arrival)) => {
+                let mut timed = Timed::new(step, arrival);
+                timed.offset = offset;
+                self.live.push_back(timed);
+            }
+            (recorded, _) => {
+                self.timeline.push(step, offset, recorded.map(|&it| Instant::ZERO + it))
+            }
+        }
+    }
+
+    pub(super) fn pop(&mut self) -> Option<Timed> {
+        self.live.pop_front().or_else(|| self.timeline.pop())
     }
 
     /// A recent step's time, with the nanoseconds that a recording gave it.
-    #[cfg(feature = "hub")]
-    pub(crate) fn exact(&self, time: Instant) -> Duration {
+    pub(super) fn exact(&self, time: Instant) -> Duration {
         let rough = time.duration_since(Instant::ZERO);
         let found = self.arrivals.get(self.arrivals.partition_point(|&exact| exact < rough));
         found.copied().filter(|&exact| Instant::ZERO + exact == time).unwrap_or(rough)

@@ -1,0 +1,108 @@
+//! The rows that an editor's actors keep, while each catalog gives out its indices anew.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::beacon::MAX_NAME_LEN;
+use crate::pose::catalog::{Actor, ActorId, Catalog};
+use crate::stream::MAX_ACTORS;
+
+#[derive(Clone, Debug)]
+struct Owner {
+    id: ActorId,
+    /// No other row has it. It is empty if the actor has no name to spare.
+    name: String,
+    /// In the current catalog, if it is there.
+    index: Option<u16>,
+}
+
+/// With no catalog it is empty, and each index is its own row.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Roster {
+    /// By row.
+    owners: Vec<Owner>,
+    /// For each index of the current catalog.
+    pub(super) rows: Vec<u16>,
+    by_id: BTreeMap<ActorId, usize>,
+    by_name: BTreeMap<String, usize>,
+}
+
+/// What a catalog did to the rows, besides filling and emptying them.
+#[derive(Default)]
+pub(super) struct Reassignment {
+    /// Another actor has taken one's name, and its row with it.
+    pub(super) has_replaced: bool,
+    /// The rows ran out, and those of actors that had left have new names.
+    pub(super) has_renamed: bool,
+}
+
+impl Roster {
+    pub(super) const fn len(&self) -> usize {
+        self.owners.len()
+    }
+
+    /// The name that a relay gives the row's actor.
+    pub(super) fn name(&self, row: usize) -> Option<&str> {
+        self.owners.get(row).map(|owner| owner.name.as_str())
+    }
+
+    pub(super) fn index(&self, row: usize) -> Option<u16> {
+        self.owners.get(row)?.index
+    }
+
+    /// Gives each actor the row that it had, or else that of an actor of its name that has left.
+    pub(super) fn assign(&mut self, catalog: &Catalog) -> Reassignment {
+        let were_filled: Vec<_> =
+            self.owners.iter_mut().map(|it| it.index.take().is_some()).collect();
+        // An id that comes twice keeps its row only the first time.
+        let claim = |(index, actor): (u16, &Actor)| {
+            let row = *self.by_id.get(&actor.id)?;
+            (*self.owners[row].index.get_or_insert(index) == index).then_some(row)
+        };
+        let kept: Vec<_> = (0..).zip(&catalog.actors).map(claim).collect();
+
+        let mut reassignment = Reassignment::default();
+        let mut unsearched = 0..MAX_ACTORS;
+        self.rows.clear();
+        for ((index, actor), kept) in (0..).zip(&catalog.actors).zip(kept) {
+            let row = kept.unwrap_or_else(|| {
+                let is_free = |row: &usize| self.owners[*row].index.is_none();
+                let row = match self.by_name.get(actor.label()).copied().filter(is_free) {
+                    Some(row) => {
+                        reassignment.has_replaced |= were_filled[row];
+                        row
+                    }
+                    None if self.owners.len() < MAX_ACTORS => self.owners.len(),
+                    None => {
+                        reassignment.has_renamed = true;
+                        unsearched.find(is_free).unwrap_or(0)
+                    }
+                };
+                self.give(row, index, actor);
+                row
+            });
+            self.rows.push(row as u16);
+        }
+        reassignment
+    }
+
+    fn give(&mut self, row: usize, index: u16, actor: &Actor) {
+        if let Some(old) = self.owners.get(row) {
+            self.by_id.remove(&old.id);
+            self.by_name.remove(&old.name);
+        }
+        let is_free = |name: &&str| name.len() <= MAX_NAME_LEN && !self.by_name.contains_key(*name);
+        let names = [actor.label(), actor.id.object_name(), actor.id.as_str()];
+        let name = String::from(names.into_iter().find(is_free).unwrap_or_default());
+        if !name.is_empty() {
+            self.by_name.insert(name.clone(), row);
+        }
+        self.by_id.entry(actor.id.clone()).or_insert(row);
+        let owner = Owner { id: actor.id.clone(), name, index: Some(index) };
+        match self.owners.get_mut(row) {
+            Some(old) => *old = owner,
+            None => self.owners.push(owner),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The core's tracks, for as many actors as a level turns out to have.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+use core::time::Duration;
+
+use usot_codec::internal::{Clock, Floats, Keyframe, Rules, Sample, Stored, Track, Update};
+use usot_codec::pose::{Doubt, Reading, SMOOTH, Smoothing, Velocity};
+
+use super::changes::{Changes, RowId};
+use crate::storage::Slot;
+use crate::stream::Pose;
+use crate::time::Instant;
+
+type Tracked<const POSES: usize> = (Track, [Keyframe; POSES]);
+
+/// A level that nobody smooths takes an eighth of the memory.
+#[derive(Clone, Debug)]
+enum Tracks {
+    Latest(Vec<Tracked<1>>),
+    Smooth(Vec<Tracked<SMOOTH>>),
+}
+
+/// It can name the length of a history too, which Rust 1.88 does not infer from `_`.
+macro_rules! either {
+    ($tracks:expr, |$rows:ident $(, $poses:ident)?| $body:expr) => {
+        match $tracks {
+            Tracks::Latest($rows) => {
+                $(const $poses: usize = 1;)?
+                $body
+            }
+            Tracks::Smooth($rows) => {
+                $(const $poses: usize = SMOOTH;)?
+                $body
+            }
+        }
+    };
+}
+
+/// What the changes have said of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Presence {
+    /// It has had no pose in the current table.
+    Absent,
+    Lost,
+    Known,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rows {
+    tracks: Tracks,
+    pub(super) presence: Vec<Presence>,
+    pub(super) rules: Rules,
+    pub(super) clock: Clock,
+    pub(super) changes: Changes,
+}
+
+impl Rows {
+    pub(super) fn new(patience: Duration) -> Self {
+        Self {
+            tracks: Tracks::Latest(Vec::new()),
+            presence: Vec::new(),
+            rules: Rules::new(patience),
+            clock: Clock::new(),
+            changes: Changes::default(),
+        }
+    }
+
+    /// The first call forgets every pose.
+    pub(super) fn set_smoothing(&mut self, smoothing: Smoothing) {
+        self.rules.set_smoothing(smoothing);
+        if matches!(self.tracks, Tracks::Latest(_)) {
+            self.tracks = Tracks::Smooth(Vec::new());
+            self.presence.clear();
+        }
+    }
+
+    pub(super) const fn len(&self) -> usize {
+        self.presence.len()
+    }
+
+    pub(super) fn grow(&mut self, len: usize) {
+        if len > self.len() {
+            self.presence.resize(len, Presence::Absent);
+            either!(&mut self.tracks, |rows| rows.resize(len, (Slot::EMPTY, Slot::EMPTY)));
+        }
+    }
+
+    /// Gives poses to rows that exist. One from before what is known of its actor is no move.
+    #[inline]
+    pub(super) fn give(&mut self, poses: impl Iterator<Item = (RowId, Pose)>, sample: Sample) {
+        let (rules, presence) = (self.rules, &mut self.presence[..]);
+        either!(&mut self.tracks, |rows, POSES| {
+            let rows = &mut rows[..presence.len()];
+            self.changes.moved.extend(poses.filter_map(|(row, pose)| {
+                let (track, history) = &mut rows[usize::from(row)];
+                if track.order() >= sample.order {
+                    return None;
+                }
+                let pose = Stored::of_floats(&pose);
+                track.take::<Floats, POSES>(history, Update::Given(&pose), sample, &rules);
+                presence[usize::from(row)] = Presence::Known;
+                Some(row)
+            }));
+        });
+    }
+
+    pub(super) fn keep_still(&mut self, range: Range<usize>, sample: Sample) {
+        let range = range.start..range.end.min(self.len());
+        either!(&mut self.tracks, |rows, POSES| for row in range {
+            let (track, history) = &mut rows[row];
+            let is_news = track.order() < sample.order;
+            let is_current =
+                track.take::<Floats, POSES>(history, Update::Still, sample, &self.rules);
+            if is_news
+                && is_current
+                && self.presence[row] == Presence::Lost
+                && track.vouched(history).is_ok()
+            {
+                self.presence[row] = Presence::Known;
+                self.changes.moved.push(RowId(row as u16));
+            }
+        });
+    }
+
+    pub(super) fn withdraw(&mut self, row: usize, sample: Sample) {
+        self.grow(row + 1);
+        either!(&mut self.tracks, |rows, POSES| {
+            let (track, history) = &mut rows[row];
+            track.take::<Floats, POSES>(history, Update::Withdrawn, sample, &self.rules);
+        });
+        if self.vouched(row).is_err() {
+            self.lose(row);
+        }
+    }
+
+    /// Loses the actors that no sample has vouched for within the patience.
+    pub(super) fn lose_lagging(&mut self) {
+        let oldest = self.clock.latest() - self.rules.patience();
+        for row in 0..self.len() {
+            if self.presence[row] == Presence::Known
+                && self.vouched(row).is_ok_and(|it| it < oldest)
+            {
+                self.lose(row);
+            }
+        }
+    }
+
+    pub(super) fn lose_all(&mut self) {
+        (0..self.len()).for_each(|row| self.lose(row));
+    }
+
+    fn lose(&mut self, row: usize) {
+        if self.presence[row] == Presence::Known {
+            self.presence[row] = Presence::Lost;
+            self.changes.lost.push(RowId(row as u16));
+        }
+    }
+
+    /// No actor travels to its next pose. With [`Track::forget`], its last is void too.
+    pub(super) fn jump(&mut self, change: fn(&mut Track)) {
+        self.changes.has_jumped = true;
+        either!(&mut self.tracks, |rows| rows.iter_mut().for_each(|(track, _)| change(track)));
+    }
+
+    /// The steady time at which the row's pose was last vouched for.
+    #[inline]
+    pub(super) fn vouched(&self, row: usize) -> Result<i64, Doubt> {
+        either!(&self.tracks, |rows| {
+            rows.get(row).map_or(Err(Doubt::Unknown), |(track, history)| track.vouched(history))
+        })
+    }
+
+    /// Of a row that exists.
+    #[inline]
+    pub(super) fn last_pose(&self, row: usize) -> Pose {
+        either!(&self.tracks, |rows| rows[row].0.last_pose(&rows[row].1))
+    }
+
+    pub(super) fn latest(&self, row: usize, now: Instant) -> Result<Reading, Doubt> {
+        either!(&self.tracks, |rows, POSES| {
+            let (track, history) = rows.get(row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+            track.latest::<Floats, POSES>(history, &self.clock, &self.rules, now)
+        })
+    }
+
+    pub(super) fn smooth(&self, row: usize, now: Instant) -> Result<Reading, Doubt> {
+        either!(&self.tracks, |rows, POSES| {
+            let (track, history) = rows.get(row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+            track.smooth::<Floats, POSES>(history, &self.clock, &self.rules, now)
+        })
+    }
+
+    pub(super) fn velocity(&self, row: usize, now: Instant) -> Result<Velocity, Doubt> {
+        either!(&self.tracks, |rows, POSES| {
+            let (track, history) = rows.get(row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+            track.velocity::<Floats, POSES>(history, &self.clock, &self.rules, now)
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! Followers, levels and relays, on a virtual clock.
+
+mod host;
+mod relaying;
+mod same_answers;
+mod scene;
+mod time;
+mod trust;
