@@ -197,11 +197,14 @@ impl Player {
         self.relay(out, |relay| relay.finish(level, now))
     }
 
-    /// What has been given.
+    /// What has been given. A recording counts each frame of poses as a packet.
     pub fn stats(&self) -> RelayStats {
         let mut stats = self.stats;
         if let Some(relay) = &self.relay {
             stats += relay.stats();
+            if matches!(self.sink, Sink::Cut(_)) {
+                stats.packets = self.stats.packets;
+            }
         }
         stats
     }
@@ -227,7 +230,12 @@ impl Player {
         let notes = update(relay);
         self.has_found_actor |= !relay.finds_no_actor();
         if self.has_found_actor {
-            drain(&mut **relay, out);
+            drain(&mut **relay, &mut |message| {
+                if let (Sink::Cut(_), Message::Encoded(frame)) = (&self.sink, message) {
+                    self.stats.packets += u64::from(Kind::of_written(frame) == Some(Kind::POSES));
+                }
+                out(message);
+            });
         }
         notes
     }

@@ -1,7 +1,5 @@
 use serde_json::{Value, json};
 use usot_alloc::editor::*;
-use usot_alloc::scene::{Cause, Tile};
-use usot_alloc::space::UnrealFrame;
 use usot_alloc::stream::{ActorIndex, Epoch, MAX_ACTORS, Pose, Revision, SessionId};
 
 const START: Request = Request::Start(Cadence::MAX);

@@ -69,7 +69,7 @@ impl Replay {
     }
 
     fn check(&mut self) {
-        let level = self.level.get().clone();
+        let level = self.level.get();
         let (world, seconds) =
             (level.catalog().unwrap().world_kind, level.world_seconds().unwrap());
         let mut moments = self.truth.iter().filter(|moment| {

@@ -44,6 +44,11 @@ impl Kind {
     pub const USER: [Self; 8] =
         [Self(8), Self(9), Self(10), Self(11), Self(12), Self(13), Self(14), Self(15)];
 
+    /// The kind of a frame as a writer has just given it. Nothing is checked.
+    pub const fn of_written(frame: &[u8]) -> Option<Self> {
+        if let [_, _, head, ..] = frame { Some(Self(*head & 0x0F)) } else { None }
+    }
+
     pub(super) const fn number(self) -> usize {
         self.0 as usize % KINDS
     }

@@ -88,8 +88,8 @@ impl Sequence {
 
     /// A header's clock in microseconds. One beyond 139 years stands still at 0.
     pub const fn reading(header: &Header) -> i64 {
-        match from_f64(header.clocks.monotonic_ms, 42, 10) {
-            Some(millis) => (millis * 125 + 64) >> 7,
+        match from_f64(header.clocks.monotonic_ms, 42, 13) {
+            Some(millis) => (millis * 125 + 512) >> 10,
             None => 0,
         }
     }

@@ -104,11 +104,13 @@ impl Table {
     }
 
     pub(crate) fn of_level(level: &Level, discarded_bytes: u64) -> Self {
+        // Among actors that have names, one with none goes by its index.
+        let has_names = level.rows().any(|(.., row)| row.name().is_some());
         let rows = level.rows().map(|(index, pose, row)| Row {
-            names: row
-                .key()
-                .zip(row.name())
-                .map(|(id, name)| Names { id: id.into(), display_name: name.into() }),
+            names: has_names.then(|| Names {
+                id: row.key().map_or_else(|| index.to_string(), String::from),
+                display_name: row.name().unwrap_or_default().into(),
+            }),
             is_in_doubt: level.status() == Status::Live && !row.is_current(),
             ..Record::new(index, pose).into()
         });

@@ -16,8 +16,8 @@ use foxglove::messages::{
 use super::frame::Turning;
 use super::moment::{Moment, PERIOD};
 use super::shapes::{Placement, entity, no_outline, outline, positions, transform};
-use crate::recording::container::{Container, TRANSFORMS};
 use crate::info::members::{Identity, entry};
+use crate::recording::container::{Container, TRANSFORMS};
 use crate::space::UnrealFrame;
 
 const CHUNK_LEN: u64 = 4 << 20;

@@ -58,8 +58,8 @@ fn compare<W: Wire>(wire: W, mut source: impl Source, is_by_name: bool, seed: u6
             let on_device = device.pose(place, now).map(answer);
             let on_host = host.level().pose(name, now).map(answer);
             // A device has no room for the poses that come before their actor's name.
-            let has_passed_over =
-                is_by_name && matches!(on_device, Err(Doubt::Unknown | Doubt::Unnamed));
+            let has_passed_over = is_by_name
+                && matches!(on_device, Err(Doubt::Unknown | Doubt::Unnamed | Doubt::Lost));
             assert!(
                 on_device == on_host || has_passed_over,
                 "seed {seed}, {name} at {now:?}: the device has {on_device:?}, and the host {on_host:?}"

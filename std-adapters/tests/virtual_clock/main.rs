@@ -180,7 +180,7 @@ impl Rig {
     fn assert_converges(&mut self, millis: u64) {
         self.editor().is_moving = false;
         self.run(millis);
-        let (mut truth, level) = (self.editor().catalog(), self.level.get().clone());
+        let (mut truth, level) = (self.editor().catalog(), self.level.get());
         truth.actors.retain(Actor::is_finite);
         assert_eq!(level.status(), stream::Status::Live, "{:?}", self.events);
         assert_eq!(level.rows().count(), truth.actors.len());

@@ -221,6 +221,7 @@ fn after_any_run_of_faults_the_tables_agree() {
         println!("seed {seed}");
         let (mut rng, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
         rig.host = Observation::new(ObservationOptions::default().with_retries(u32::MAX));
+        rig.level = Journalled::of(&mut rig.host);
         for pid in 2..40 {
             match rng.u8(..10) {
                 0 => rig.editor().rebuild(),

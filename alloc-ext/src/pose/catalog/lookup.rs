@@ -25,6 +25,8 @@ pub enum LookupError {
         name: String,
         /// Up to three names that there are, the most alike first.
         nearest: Vec<String>,
+        /// They are an editor's, whose plugin leaves some actors out.
+        is_of_catalog: bool,
     },
 }
 
@@ -34,8 +36,7 @@ impl LookupError {
         as a pawn that the game mode spawns is, or hidden in the editor, or without a root or \
         bounds, or past the 16,384th";
 
-    /// Adds advice to a [`NotFound`](Self::NotFound): the nearest of `names`, and why an actor may
-    /// be missing. Any other error stays as it is.
+    /// Adds advice to a [`NotFound`](Self::NotFound): the nearest of `names`. Any other error stays as it is.
     #[must_use]
     pub fn among<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Self {
         let Self::NotFound(name) = self else { return self };
@@ -45,7 +46,7 @@ impl LookupError {
         ranked.sort_unstable();
         ranked.dedup();
         let nearest = ranked.iter().take(NEAREST).map(|&(_, other)| other.into()).collect();
-        Self::NotAmong { name, nearest }
+        Self::NotAmong { name, nearest, is_of_catalog: false }
     }
 }
 
@@ -65,12 +66,12 @@ impl fmt::Display for LookupError {
         const LISTED: usize = 10;
         match self {
             Self::NotFound(name) => write!(f, "no actor is named {name:?}"),
-            Self::NotAmong { name, nearest } => {
+            Self::NotAmong { name, nearest, is_of_catalog } => {
                 write!(f, "no actor is named {name:?}")?;
                 for (at, near) in nearest.iter().enumerate() {
                     write!(f, "{} {near:?}", if at == 0 { "; the nearest:" } else { "," })?;
                 }
-                write!(f, " ({})", Self::WHY_LEFT_OUT)
+                if *is_of_catalog { write!(f, " ({})", Self::WHY_LEFT_OUT) } else { Ok(()) }
             }
             Self::Ambiguous(name, ids) => {
                 write!(
@@ -135,6 +136,10 @@ impl Catalog {
     pub fn advise(&self, error: LookupError) -> LookupError {
         let is_path = matches!(&error, LookupError::NotFound(name) if name.starts_with('/'));
         let names = self.actors.iter().map(|it| if is_path { it.id.as_str() } else { it.label() });
-        error.among(names)
+        let mut advice = error.among(names);
+        if let LookupError::NotAmong { is_of_catalog, .. } = &mut advice {
+            *is_of_catalog = true;
+        }
+        advice
     }
 }

@@ -118,7 +118,8 @@ fn relay_gives_each_client_the_chosen_actors_and_reports_a_missing_one() {
         &[&["relay", "--editor", simulator.url(), "-o", "tcp-listen://:0"][..], &names].concat(),
     );
     let address = relay.says("serving on ");
-    assert_eq!(relay.says("no actor is named "), "\"Nobody\", so its index stays empty");
+    let missing = relay.says("no actor is named \"Nobody\"; the nearest: ");
+    assert!(missing.ends_with(", so its index stays empty"), "{missing}");
     let truth = simulator.catalog();
     for _ in 0..2 {
         let state = usot(&["watch", &address, "--seconds", "2", "--json"], b"").exits(0, "").json();
