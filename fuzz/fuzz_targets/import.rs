@@ -5,8 +5,8 @@
 use std::time::SystemTime;
 
 use usot_fuzz::Pieces;
-use usot_std::pose::Level;
 use usot_std::io::Input;
+use usot_std::pose::{Level, Step, Timed};
 use usot_std::recording::Recorder;
 use usot_std::stream::{ReadEvent, Reader};
 use usot_std::trajectory::{
@@ -34,13 +34,19 @@ fn read_back(recording: &[u8]) -> u64 {
         (Reader::new(recording), Level::new(), SystemTime::UNIX_EPOCH);
     while reader.fill().unwrap() == Input::Open {
         while let Some(event) = reader.poll().transpose().unwrap() {
-            event.apply_to(&mut level).unwrap();
+            let step = match event {
+                ReadEvent::Packet(packet) => Step::Packet(packet.into(), Default::default()),
+                ReadEvent::Catalog(epoch, catalog) => Step::Catalog(epoch, catalog.clone().into()),
+                ReadEvent::Stale => Step::Stale,
+                _ => Step::Opening,
+            };
+            level.take(&Timed::new(step, Default::default())).unwrap();
             if let ReadEvent::Arrival(time) = event {
                 assert!(std::mem::replace(&mut now, time) <= time);
             }
         }
     }
-    level.tracker().stats().records
+    level.stats().records
 }
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {

@@ -162,8 +162,7 @@ impl Session {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let (mut u, mut session) =
-        (Unstructured::new(input), Session::new());
+    let (mut u, mut session) = (Unstructured::new(input), Session::new());
     session.poll();
     while !u.is_empty() && session.stir(&mut u).is_ok() {
         session.poll();

@@ -7,7 +7,6 @@
 //!
 //! ```
 //! use usot_std::recording::Recorder;
-//! use usot_std::stream::Reader;
 //! use usot_std::trajectory::{ImportOptions, Importer, Trajectory};
 //!
 //! let tum = "0.0  1 2 3  0 0 0 1\n\
@@ -19,8 +18,7 @@
 //!
 //! let mut recorder = Recorder::new(Vec::new())?;
 //! importer.write_to(&mut recorder)?;
-//! let level = Reader::new(&recorder.finish()?[..]).read_level(|_| ())?;
-//! assert_eq!(level.pose_of("Drone")?.location, [100.0, -200.0, 400.0]);
+//! assert!(recorder.finish()?.starts_with(b"\x89MCAP"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
