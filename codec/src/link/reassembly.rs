@@ -59,15 +59,16 @@ pub(crate) struct Reassembly {
     /// Packets since the anchor, counted from 1 to 255 and round again.
     packet_number: u8,
     next_counter: u8,
+    /// The bits of the first byte of `packed` that have been read.
+    position: u8,
+    /// Records of the open packet that were kept out of it.
+    withheld: u16,
     /// How many actors the packer has, and how many of them are vouched for.
     expected: usize,
     vouched: usize,
     /// Of the open packet.
     records: usize,
-    withheld: usize,
     wire_len: usize,
-    /// The bits of the first byte of `packed` that have been read.
-    position: usize,
     chain: u32,
     /// The checksum of the latest anchor.
     anchor: u32,
@@ -254,7 +255,7 @@ impl Reassembly {
         actors: &mut [Actor],
         mut buffer: Option<&mut [u8]>,
     ) -> Result<(), Cause> {
-        let mut reader = Reader::new(self.packed.held(), self.position);
+        let mut reader = Reader::new(self.packed.held(), self.position.into());
         let least = if is_last { 0 } else { MAX_ITEM_LEN * 8 };
         if matches!(self.stage, Expecting::Anchor | Expecting::Header) && reader.left() >= least {
             if self.stage == Expecting::Anchor {
@@ -331,7 +332,7 @@ impl Reassembly {
 
         let (position, left) = (reader.position(), reader.left());
         self.packed.take(position / 8);
-        self.position = position % 8;
+        self.position = (position % 8) as u8;
         if self.stage == Expecting::Between {
             let header = || Header { clocks: self.headers.clocks(), ..self.header };
             let is_sealed = |buffer| seal(&header(), self.records, buffer).is_some();
@@ -341,7 +342,7 @@ impl Reassembly {
             self.wire_len = 0;
             self.stats.packets += 1;
             self.stats.records += self.records as u64;
-            self.stats.withheld += self.withheld as u64;
+            self.stats.withheld += u64::from(self.withheld);
         }
         Ok(())
     }

@@ -114,7 +114,7 @@ impl<const N: usize> Table<'_, N> {
     }
 
     /// Counts a packet or a frame of poses, and does what its verdict says of all actors at once.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     pub(super) fn take_verdict(&mut self, verdict: Verdict) {
         let ReceiverStats { messages, strays, .. } = &mut self.state.stats;
         let counter = if matches!(verdict, Verdict::Stray { .. }) { strays } else { messages };
