@@ -11,7 +11,7 @@ static UNPACKER: Mutex<FixedUnpacker<MAX_ACTORS>> = Mutex::new(FixedUnpacker::ne
 
 #[test]
 fn a_full_level_passes_through_statics_on_a_small_stack_with_no_allocation() {
-    let raw = Level::new(1, MAX_ACTORS).next();
+    let raw = Level::new(1, MAX_ACTORS).next_packet();
     let work = move || {
         let (mut packer, mut unpacker) = (PACKER.lock().unwrap(), UNPACKER.lock().unwrap());
         let allocations = allocation_counter::measure(|| {

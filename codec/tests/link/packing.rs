@@ -23,7 +23,7 @@ fn within(size: f64) -> PackerOptions {
 #[test]
 fn a_clean_link_gives_the_same_packets_in_a_tenth_of_the_bytes() {
     let (mut level, mut link) = (Level::new(1, 200), Link::<200>::new(PackerOptions::new()));
-    let raw: Vec<_> = (0..100).map(|_| level.next()).collect();
+    let raw: Vec<_> = (0..100).map(|_| level.next_packet()).collect();
     raw.iter().for_each(|packet| link.pass(packet));
     assert!(link.is_right() && link.faults.is_empty() && link.times_whole == 0);
     assert_eq!(link.delivered.len(), 100);
@@ -169,7 +169,7 @@ fn sound_frames_with_broken_contents_give_only_valid_packets() {
     let (mut level, mut link) =
         (Level::new(3, 10), Link::<10>::new(within(0.1).with_refresh_packets(3)));
     let mut recipe = Vec::new();
-    for frame in (0..8).flat_map(|_| link.send(&level.next())) {
+    for frame in (0..8).flat_map(|_| link.send(&level.next_packet())) {
         let body = unstuffed(&frame);
         let packed = &body[5..body.len() - 4];
         recipe.extend([body[2], packed.len() as u8].iter().chain(packed));

@@ -21,7 +21,7 @@ fn a_bad_link_never_gives_a_wrong_pose_and_heals_within_two_periods() {
         let (mut level, mut link) = (Level::new(4, 40), refreshing::<40>(PERIOD));
         let (mut rng, mut clean_run, mut hits) = (fastrand::Rng::with_seed(one_in.into()), 0, 0);
         for n in 0..packets + 2 * PERIOD {
-            let sent = link.send(&level.next()).concat();
+            let sent = link.send(&level.next_packet()).concat();
             let wire = if n < packets { damaged(&sent, one_in, &mut rng) } else { sent.clone() };
             link.receive(&wire);
             (clean_run, hits) = if wire == sent { (clean_run + 1, hits) } else { (0, hits + 1) };
@@ -38,11 +38,11 @@ fn a_loss_or_a_late_start_at_any_point_heals_within_two_periods() {
         for lost in 0..=period {
             let (mut level, mut link) = (Level::new(5, 9), refreshing::<9>(period));
             for n in 0..=lost {
-                let wire = link.send(&level.next()).concat();
+                let wire = link.send(&level.next_packet()).concat();
                 link.receive(if is_late || n == lost { &[] } else { &wire });
             }
             let healed = (0..2 * period).position(|_| {
-                link.pass(&level.next());
+                link.pass(&level.next_packet());
                 link.is_right()
             });
             assert!(healed.is_some(), "period {period}, packet {lost}");
@@ -58,7 +58,7 @@ fn a_loss_is_one_fault_a_gap_and_a_shrinking_list_of_doubts() {
     let mut doubts = Vec::new();
     for n in 0..48 {
         let refreshed = link.packer.stats().refreshed;
-        let mut wire = link.send(&level.next()).concat();
+        let mut wire = link.send(&level.next_packet()).concat();
         assert_eq!(link.packer.stats().refreshed - refreshed, 2);
         wire[9] ^= u8::from(n == 10);
         link.receive(&wire);
@@ -75,7 +75,7 @@ fn a_loss_is_one_fault_a_gap_and_a_shrinking_list_of_doubts() {
 fn a_hole_of_256_frames_and_a_splice_are_noticed() {
     let frames = |seed| {
         let (mut level, mut link) = (Level::new(seed, 4), refreshing::<4>(0));
-        ((0..300).flat_map(|_| link.send(&level.next())).collect::<Vec<_>>(), link)
+        ((0..300).flat_map(|_| link.send(&level.next_packet())).collect::<Vec<_>>(), link)
     };
     let (other, _) = frames(8);
     for is_splice in [false, true] {
@@ -90,10 +90,10 @@ fn a_hole_of_256_frames_and_a_splice_are_noticed() {
 #[test]
 fn noise_between_frames_costs_nothing() {
     let (mut level, mut link) = (Level::new(9, 4), refreshing::<4>(0));
-    link.pass(&level.next());
+    link.pass(&level.next_packet());
     link.receive(b"noise\0");
     assert!(!link.unpacker.is_whole() && !link.unpacker.vouches_for(ActorIndex(0)));
-    link.pass(&level.next());
+    link.pass(&level.next_packet());
     assert!(link.is_right() && link.times_whole == 1 && link.unpacker.stats().losses == 0);
 }
 
@@ -102,7 +102,7 @@ fn a_back_channel_heals_with_the_next_packet_and_asks_again_if_it_must() {
     let (mut level, mut link) = (Level::new(10, 100), refreshing::<100>(0));
     let (mut back, mut requests) = (Deframer::new(), Vec::new());
     for n in 0..25 {
-        let frames = link.send(&level.next());
+        let frames = link.send(&level.next_packet());
         link.receive(&frames[usize::from(n == 3)..].concat());
         assert_eq!(link.is_right(), !(3..=20).contains(&n), "{n}");
         let request = link.unpacker.pending().to_vec();
@@ -121,7 +121,7 @@ fn a_back_channel_heals_with_the_next_packet_and_asks_again_if_it_must() {
 #[test]
 fn frames_dropped_undrained_count_as_lost() {
     let (mut level, mut link) = (Level::new(11, 100), refreshing::<100>(0));
-    link.pass(&level.next());
+    link.pass(&level.next_packet());
     let far = Pose { location: [1e6; 3], ..Pose::default() };
     let records: Vec<_> = (0..100).map(|n| Record::new(ActorIndex(7 * n), far)).collect();
     drop(link.packer.pack(&Packet::parse(&packet(Header::default(), &records)).unwrap()));
@@ -152,7 +152,7 @@ fn a_forgotten_pose_is_not_refreshed() {
 #[test]
 fn an_input_that_ends_inside_a_packet_or_begins_inside_a_stream_says_so() {
     let (mut level, mut link) = (Level::new(12, 100), refreshing::<100>(0));
-    let frames = link.send(&level.next());
+    let frames = link.send(&level.next_packet());
     link.receive(&frames[0]);
     assert!(!link.unpacker.vouches_for(ActorIndex(0)));
     link.unpacker.finish();

@@ -27,7 +27,8 @@ fn a_loss_of_one_kind_leaves_the_other_alone_and_a_back_channel_heals_both() {
         scene.put(Tile::new(tick.into(), 0, 0), guard).unwrap();
         let now = Instant::from_millis(u64::from(tick) * 1000);
         publisher.tick(&scene, &|_: Tile, _: &Record| true, now).unwrap();
-        let mut motion = pieces(packer.pack(&Packet::parse(&level.next()).unwrap())).concat();
+        let mut motion =
+            pieces(packer.pack(&Packet::parse(&level.next_packet()).unwrap())).concat();
         let mut messages = pieces(framer.carry(Kind::SCENE, &mut publisher)).concat();
         messages[8] ^= u8::from(tick == 5);
         motion[8] ^= u8::from(tick == 12);

@@ -15,7 +15,8 @@ const ACTORS: usize = 1000;
 
 fn streams() -> Vec<(String, Vec<u8>)> {
     let mut level = level::Level::new(1, ACTORS);
-    let mut streams = vec![("made-up".into(), (0..150).flat_map(|_| level.next()).collect())];
+    let mut streams =
+        vec![("made-up".into(), (0..150).flat_map(|_| level.next_packet()).collect())];
     if let Some(folder) = std::env::var_os("USOT_UPSTREAM_DATA").map(PathBuf::from) {
         let read = |name| std::fs::read(folder.join(format!("motion/{name}.usot"))).unwrap();
         streams.extend(["corridor", "skeleton"].map(|name| (name.into(), read(name))));

@@ -13,7 +13,7 @@ use crate::run::{Background, arg, fixture, usot};
 
 fn motion(packets: usize) -> Vec<u8> {
     let mut level = Level::new(1, 12);
-    (0..packets).flat_map(|_| level.next()).collect()
+    (0..packets).flat_map(|_| level.next_packet()).collect()
 }
 
 fn pack(raw: &[u8], options: &[&str]) -> Vec<u8> {
