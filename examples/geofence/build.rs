@@ -1,12 +1,5 @@
-//! Gives the linker the micro:bit's memory map.
-
-use std::{env, fs, path::PathBuf};
+//! Names the linker's script. `usot-board` supplies the memory map.
 
 fn main() {
-    let map = "../dongle/firmware/src/board/microbit.x";
-    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    fs::copy(map, out.join("memory.x")).unwrap();
-    println!("cargo::rerun-if-changed={map}");
-    println!("cargo::rustc-link-search={}", out.display());
     println!("cargo::rustc-link-arg=-Tlink.x");
 }

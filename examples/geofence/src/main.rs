@@ -4,18 +4,12 @@
 #![no_std]
 #![no_main]
 
-#[expect(dead_code, reason = "a part is the dongle's")]
-#[path = "../../dongle/firmware/src/board/mod.rs"]
-mod board;
-#[path = "../../dongle/firmware/src/clock.rs"]
-mod clock;
 mod fence;
-#[path = "../../dongle/firmware/src/uart.rs"]
-mod uart;
 
 use core::fmt::{self, Write};
 use core::time::Duration;
 
+use usot_board::{self as board, clock, uart};
 use usot_codec::link::{Deframer, Framer, Kind};
 use usot_codec::scene::{CompactReplica, Event};
 
@@ -32,7 +26,7 @@ fn main() -> ! {
     static mut REPLICA: Replica = Replica::new();
 
     board::start(cortex_m::Peripherals::take().unwrap().SYST);
-    let (mut uart, mut deframer, mut framer) = (uart::Uart::new(), Deframer::new(), Framer::new());
+    let (mut uart, mut deframer, mut framer) = (uart::Uart::open(), Deframer::new(), Framer::new());
     let (mut verdict, mut said, mut judged) = (Verdict::Unknown, None, clock::now());
     loop {
         let byte = uart.receive();

@@ -4,7 +4,8 @@ use core::time::Duration;
 
 use usot_codec::stream::MAX_ACTORS;
 
-use crate::board::ACTORS;
+/// How many. The micro:bit has 16 KiB of RAM.
+pub const ACTORS: usize = if cfg!(feature = "microbit") { 16 } else { 64 };
 
 #[cfg(not(feature = "packed-input"))]
 pub type Wire = usot_codec::pose::Usot;

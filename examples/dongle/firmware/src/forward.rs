@@ -9,7 +9,7 @@ use usot_codec::pose::{FixedReceiver, Reading};
 use usot_codec::stream::{ActorIndex, Clocks, Epoch, FixedProducer, ProducerOptions, SessionId};
 use usot_codec::time::Instant;
 
-use crate::board::ACTORS;
+use crate::choice::ACTORS;
 use crate::choice::{PATIENCE, REFRESH_PACKETS, Wire};
 
 type Receiver = FixedReceiver<Wire, ACTORS>;

@@ -5,7 +5,7 @@ use core::time::Duration;
 use usot_codec::pose::ReceiverStats;
 use usot_codec::time::Instant;
 
-use crate::{board, choice};
+use crate::choice;
 
 const PERIOD: Duration = Duration::from_secs(1);
 
@@ -25,7 +25,7 @@ impl Log {
         );
         defmt::info!(
             "following {}",
-            core::array::from_fn::<_, { board::ACTORS }, _>(choice::index)
+            core::array::from_fn::<_, { choice::ACTORS }, _>(choice::index)
         );
         Self { bytes: 0, logged_bytes: 0, next: Instant::ZERO }
     }

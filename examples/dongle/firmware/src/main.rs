@@ -4,18 +4,15 @@
 #![no_std]
 #![no_main]
 
-mod board;
 mod choice;
-mod clock;
 mod forward;
 mod log;
-mod uart;
 
 use defmt_semihosting as _;
+use usot_board::{self as board, clock, uart};
 use usot_codec::pose::{FixedReceiver, Target};
 
-use board::ACTORS;
-use choice::{PATIENCE, Wire};
+use choice::{ACTORS, PATIENCE, Wire};
 use forward::Forwarder;
 
 #[cortex_m_rt::entry]
@@ -27,7 +24,7 @@ fn main() -> ! {
     defmt::unwrap!(RECEIVER.choose(actors, PATIENCE));
     FORWARDER.start();
     board::start(defmt::unwrap!(cortex_m::Peripherals::take()).SYST);
-    let (mut uart, mut log) = (uart::Uart::new(), log::Log::start());
+    let (mut uart, mut log) = (uart::Uart::open(), log::Log::start());
     loop {
         let (byte, now) = (uart.receive(), clock::now());
         RECEIVER.receive(byte.as_slice(), now);

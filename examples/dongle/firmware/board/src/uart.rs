@@ -7,7 +7,7 @@ use cortex_m::peripheral::NVIC;
 use heapless::Deque;
 use usot_codec::io::Drain;
 
-use crate::board;
+use crate::{RECEIVE_IRQ, can_send, receive, send};
 
 /// 44 ms at 115,200 baud.
 const QUEUE_LEN: usize = 512;
@@ -22,18 +22,18 @@ fn received<T>(act: impl FnOnce(&mut Deque<u8, QUEUE_LEN>) -> T) -> T {
 pub fn on_receive() {
     received(|queue| {
         while !queue.is_full() {
-            let Some(byte) = board::receive() else { return };
+            let Some(byte) = receive() else { return };
             let _ = queue.push_back(byte);
         }
-        NVIC::mask(board::RECEIVE_IRQ);
-        NVIC::pend(board::RECEIVE_IRQ);
+        NVIC::mask(RECEIVE_IRQ);
+        NVIC::pend(RECEIVE_IRQ);
     });
 }
 
 pub struct Uart(());
 
 impl Uart {
-    pub fn new() -> Self {
+    pub fn open() -> Self {
         listen();
         Self(())
     }
@@ -47,9 +47,9 @@ impl Uart {
     /// Sends what it can without waiting, and says whether that may have left some. An output that
     /// is slower than the input so gets fewer packets, with the latest poses.
     pub fn send(&mut self, mut output: impl Drain) -> bool {
-        while board::can_send() {
+        while can_send() {
             let Some(&byte) = output.pending().first() else { return false };
-            board::send(byte);
+            send(byte);
             output.drained(1);
         }
         true
@@ -67,5 +67,5 @@ impl Uart {
 
 fn listen() {
     // SAFETY: no critical section relies on the mask.
-    unsafe { NVIC::unmask(board::RECEIVE_IRQ) };
+    unsafe { NVIC::unmask(RECEIVE_IRQ) };
 }

@@ -4,10 +4,8 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cortex_m::peripheral::{NVIC, SYST};
 
-use super::{Irq, Register};
-use crate::{clock, uart};
+use crate::{Irq, Register, clock, uart};
 
-pub const ACTORS: usize = 16;
 pub const RECEIVE_IRQ: Irq = Irq(2);
 const TIMER_IRQ: Irq = Irq(8);
 

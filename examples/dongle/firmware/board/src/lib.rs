@@ -1,12 +1,21 @@
-//! All that differs between boards. A port is one file like these two, and its memory map.
+//! A clock and a UART, and all that differs between boards. A port is one file like `microbit.rs`,
+//! and its memory map.
+
+#![no_std]
+
+pub mod clock;
+#[cfg(feature = "microbit")]
+mod microbit;
+#[cfg(feature = "mps2-an386")]
+mod mps2_an386;
+pub mod uart;
 
 use cortex_m::interrupt::InterruptNumber;
 
-#[cfg_attr(feature = "microbit", path = "microbit.rs")]
-#[cfg_attr(feature = "mps2-an386", path = "mps2_an386.rs")]
-mod selected;
-
-pub use selected::*;
+#[cfg(feature = "microbit")]
+pub use microbit::*;
+#[cfg(feature = "mps2-an386")]
+pub use mps2_an386::*;
 
 #[derive(Clone, Copy)]
 pub struct Irq(pub u16);

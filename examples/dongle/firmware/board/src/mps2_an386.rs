@@ -2,10 +2,8 @@
 
 use cortex_m::peripheral::{SYST, syst::SystClkSource};
 
-use super::{Irq, Register};
-use crate::{clock, uart};
+use crate::{Irq, Register, clock, uart};
 
-pub const ACTORS: usize = 64;
 pub const RECEIVE_IRQ: Irq = Irq(0);
 const MEGAHERTZ: u32 = 25;
 
