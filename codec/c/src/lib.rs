@@ -26,7 +26,7 @@ pub const USOT_VERSION_MINOR: u32 = 1;
 #[expect(missing_docs)]
 pub const USOT_VERSION_PATCH: u32 = 1;
 
-/// Only the archives are built this way, and `.ci/checks/c/library` checks that no firmware reaches this.
+/// Only the archives are built this way, and CI checks that no firmware reaches this.
 #[cfg(panic = "abort")]
 #[panic_handler]
 #[inline(never)]

@@ -1,5 +1,5 @@
-// Small programs whose flash is compared with that of codec/probes/examples/twin_*.rs, which ask for
-// the same in Rust. Each function is the entry of one image, and none is run.
+// Small programs whose flash is compared with that of codec/probes/examples/twin_*.rs, which ask
+// for the same in Rust. Each function is the entry of one image, and none is run.
 
 #include "usot.h"
 
