@@ -57,6 +57,7 @@ impl CopyOptions {
             (false, Some(_)) => Encoding::Link,
             (false, None) => Encoding::Usot,
         });
+        relay.is_live = false;
         relay.refresh = self.packing.map(|packing| packing.refresh_packets());
         relay.tolerance = self.packing.map(|packing| packing.tolerance());
         if self.keeps_beacon {
@@ -114,7 +115,7 @@ pub struct Player {
     speed: f64,
     /// Poses that no packet has brought, and their time. The header is that of the last packet.
     opening: Option<(Header, Vec<Record>, Instant)>,
-    /// The latest packet given, unless that was a reset, and the level's steady time of it.
+    /// The latest packet given, unless that was a reset, and the level's order of it.
     last: Option<(Header, i64)>,
     /// How many numbers the packets of that session have been made to skip.
     skipped: u64,
@@ -151,6 +152,7 @@ impl Player {
     pub fn cutting(actors: impl IntoIterator<Item: Into<String>>, seed: u128) -> Self {
         let mut options = RelayOptions::new(Encoding::Beacon).with_actors(actors);
         options.tolerance = Some(FINEST);
+        options.is_live = false;
         let selection = Selection::new(&options.actors);
         let relay = Relay::new(options, seed).expect("the beacon has that tolerance");
         Self { selection, ..Self::new(Sink::Cut(None), Some(relay)) }
@@ -278,7 +280,7 @@ impl Player {
             Step::Stale if has_begun => out(Message::Stale),
             Step::Packet(..) if self.is_relaying => {}
             Step::Packet(packet, _) if is_opening && level.catalog().is_none() => {
-                self.give(packet.as_packet().header(), &current(level), level.sampled(), out);
+                self.give(packet.as_packet().header(), &current(level), level.order(), out);
             }
             // A packet that the level has refused must not vouch for anyone.
             Step::Packet(packet, absences)
@@ -344,10 +346,10 @@ impl Player {
             }
             Step::Stale | Step::Lap => {
                 self.open(None, out);
-                if let Some((last, time)) = self.last {
+                if let Some((last, order)) = self.last {
                     let sequence = last.sequence.saturating_add(1);
                     let reset = Header { sequence, flags: Flags::RESET, actors_changed: 0, ..last };
-                    self.give(reset, &[], time, out);
+                    self.give(reset, &[], order, out);
                 }
                 self.lap += u64::from(matches!(timed.step, Step::Lap));
             }
@@ -371,20 +373,20 @@ impl Player {
     /// So that packet gets a gap in the sequence, and the pose of every other actor.
     fn pass(&mut self, packet: &Packet<'_>, absences: &Absences, level: &Level, out: Out<'_>) {
         let header = packet.header();
-        if let Some((last, time)) = self.last.filter(|(last, _)| last.epoch == header.epoch)
+        if let Some((last, order)) = self.last.filter(|(last, _)| last.epoch == header.epoch)
             && level.has_sampled()
         {
             let missed = header.sequence.saturating_sub(last.sequence).saturating_sub(1);
             let replaced = header.replacements.saturating_sub(last.replacements);
             let was_current = |&index: &ActorIndex| {
-                level.row_of(index).is_some_and(|row| level.row(row).vouched() == Some(time))
+                level.row_of(index).is_some_and(|row| level.row(row).order() == Some(order))
             };
             let has_withdrawn = !absences.withdrawn.is_empty()
                 && level.changes().any(|change| matches!(change, Change::Lost(_)));
             let would_mislead = has_withdrawn || absences.doubted.iter().any(was_current);
             if would_mislead && !is_loss(missed, replaced, false) {
                 self.skipped += 1 + u64::from(replaced);
-                return self.give(header, &current(level), level.sampled(), out);
+                return self.give(header, &current(level), level.order(), out);
             }
         }
         if self.skipped > 0
@@ -392,18 +394,18 @@ impl Player {
             || self.speed != 1.0
             || matches!(self.sink, Sink::Cut(_))
         {
-            return self.give(header, packet.records(), level.sampled(), out);
+            return self.give(header, packet.records(), level.order(), out);
         }
-        self.last = Some((header, level.sampled())).filter(|_| !header.flags.is_reset());
+        self.last = Some((header, level.order())).filter(|_| !header.flags.is_reset());
         self.write(packet, out);
     }
 
     /// Writes a packet, in the indices and on the clock of the sink.
-    fn give(&mut self, mut header: Header, records: &[Record], time: i64, out: Out<'_>) {
+    fn give(&mut self, mut header: Header, records: &[Record], order: i64, out: Out<'_>) {
         if self.last.is_some_and(|(last, _)| last.epoch.session != header.epoch.session) {
             self.skipped = 0;
         }
-        self.last = Some((header, time)).filter(|_| !header.flags.is_reset());
+        self.last = Some((header, order)).filter(|_| !header.flags.is_reset());
         header.sequence = header.sequence.saturating_add(self.skipped);
         header.epoch.session = session::of_lap(header.epoch.session, self.lap);
         header.clocks.monotonic_ms /= self.speed;

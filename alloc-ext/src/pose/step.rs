@@ -25,6 +25,8 @@ pub enum Step {
     Poses(Box<[u8]>),
     /// The payload of a frame of [`Names`](crate::beacon::Names).
     Names(Box<[u8]>),
+    /// The payload of a frame of [`Kind::ANSWER`](crate::frame::Kind::ANSWER).
+    Answer(Box<[u8]>),
     /// The catalog no longer holds.
     Stale,
     /// Bytes that may have held a packet were discarded here.
@@ -77,11 +79,33 @@ pub struct Timed {
     /// The sender's own clock in microseconds, with no wrapping, for a sample that has been through a
     /// [`Timeline`](super::Timeline).
     pub reading: i64,
+    pub(super) filed: Option<Filed>,
+}
+
+/// What a [`Timeline`](super::Timeline) has found of a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Filed {
+    /// It is a new sample, taken at this time. That rises through every restart and bad timestamp.
+    Sample(i64),
+    /// It is a stray, or no sample.
+    Stray,
+    /// It is a further or a late frame.
+    Earlier,
 }
 
 impl Timed {
     /// A step of a live source, which came at `time`.
     pub const fn new(step: Step, time: Instant) -> Self {
-        Self { step, time, offset: 0, reading: 0 }
+        Self { step, time, offset: 0, reading: 0, filed: None }
+    }
+
+    /// The same step in a later lap, which began at `start`.
+    #[must_use]
+    pub fn in_lap(mut self, start: Instant) -> Self {
+        self.time = start + self.time.duration_since(Instant::ZERO);
+        if let Some(Filed::Sample(sampled)) = &mut self.filed {
+            *sampled += start.as_micros() as i64;
+        }
+        self
     }
 }

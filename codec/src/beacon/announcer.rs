@@ -4,7 +4,8 @@ use core::fmt;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::names::{MAX_NAME_LEN, NamePiece, RUN_LEN};
+use super::layout::TICK_BITS;
+use super::names::{CLOCK_LEN, MAX_NAME_LEN, NamePiece, SenderClock};
 use super::round_robin::RoundRobin;
 use crate::io::copy;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, inline, slot, table_bytes};
@@ -45,6 +46,12 @@ const AWAITED: u16 = 2;
 pub struct Announcer<S: Storage> {
     /// How much of the name at `next` has been said.
     offset: u8,
+    /// Every frame begins with the clock, and one is due for its sake.
+    says_clock: bool,
+    owes_clock: bool,
+    clock: SenderClock,
+    /// The ticks that the last frame said.
+    said_ticks: u32,
     next: usize,
     owed: usize,
     len: usize,
@@ -71,7 +78,21 @@ impl<S: Reserve> Announcer<S> {
 impl<S: Storage> Announcer<S> {
     const fn with_tables(names: S::Table<Name>, text: S::Bytes<BYTES_EACH, 0>) -> Self {
         let (round_robin, rotated) = (RoundRobin::START, Instant::ZERO);
-        Self { offset: 0, next: 0, owed: 0, len: 0, used: 0, round_robin, rotated, names, text }
+        Self {
+            offset: 0,
+            says_clock: false,
+            owes_clock: false,
+            clock: SenderClock { ticks: 0, answers: false },
+            said_ticks: 0,
+            next: 0,
+            owed: 0,
+            len: 0,
+            used: 0,
+            round_robin,
+            rotated,
+            names,
+            text,
+        }
     }
 
     /// How many names it has, the empty ones included.
@@ -136,9 +157,19 @@ impl<S: Storage> Announcer<S> {
         self.round_robin = round_robin;
     }
 
+    /// Has every frame from now on say the sender's clock, and whether it answers pings. That goes
+    /// round twice as often as the names, even if there are none.
+    pub fn set_clock(&mut self, now: Instant, answers: bool) {
+        let ticks = (now.as_micros() >> TICK_BITS) as u32;
+        self.owes_clock |=
+            !self.says_clock || ticks.wrapping_sub(self.said_ticks) > (ROUND / 2) >> TICK_BITS;
+        self.says_clock = true;
+        self.clock = SenderClock { ticks, answers };
+    }
+
     /// Whether there is something to [`write`](Self::write).
     pub const fn is_owing(&self) -> bool {
-        self.owed > 0
+        self.owed > 0 || self.owes_clock
     }
 
     /// Fills `payload` with owed names, gives its length, and tells `said` of those awaited.
@@ -146,13 +177,21 @@ impl<S: Storage> Announcer<S> {
         let whole = payload.len();
         let Some((head, mut room)) = payload.split_first_chunk_mut() else { return 0 };
         *head = run.to_le_bytes();
+        if self.says_clock
+            && let Some(clock) = room.split_off_mut(..CLOCK_LEN)
+        {
+            copy(clock, &self.clock.to_bytes());
+        }
+        self.owes_clock = false;
+        self.said_ticks = self.clock.ticks;
+        let empty_room = room.len();
         while self.owed > 0 {
             let index = if self.next < self.len { self.next } else { 0 };
             let Some(marks) = self.names.as_ref().get(index).map(|name| name.marks) else { break };
             let name = self.name(index);
             if marks != 0 && name.len() > self.offset.into() {
                 // A name is cut only if it would not fit a frame of its own.
-                if room.len() < name.len() + 3 && room.len() + RUN_LEN < whole {
+                if room.len() < name.len() + 3 && room.len() < empty_room {
                     break;
                 }
                 let Some(len) = NamePiece::write(index as u16, name, self.offset, &mut room) else {

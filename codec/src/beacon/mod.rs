@@ -13,7 +13,7 @@
 //! use usot_codec::pose::{FixedSender, SenderOptions};
 //! use usot_codec::{stream::Pose, time::Instant};
 //!
-//! let mut sender = FixedSender::<1>::new(SenderOptions::new());
+//! let mut sender = FixedSender::<1>::new(SenderOptions::new().with_run(0x5EED));
 //! let pose = Pose { location: [1.0, 2.0, 3.0], ..Pose::default() };
 //! let unnamed = sender.add("")?;
 //! sender.set(unnamed, &pose)?;
@@ -38,7 +38,7 @@ pub(crate) use announcer::{Announcer, announcer_bytes};
 pub(crate) use grid::{Grid, Steps};
 pub(crate) use layout::{Basis, Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
 pub use malformed::Malformed;
-pub use names::{MAX_NAME_LEN, NamePiece, Names, run_of};
+pub use names::{MAX_NAME_LEN, NamePiece, Names, SenderClock, run_of};
 pub(crate) use names::{NameHash, NameJoiner};
 pub(crate) use poses::Listed;
 pub use poses::{Entry, Poses};

@@ -1,7 +1,7 @@
 //! A frame of names.
 //!
 //! ```text
-//! run:32   ( index:14 is_first:1 is_last:1   [offset:8]   len:8   bytes )*
+//! run:32   [clock]   ( index:14 is_first:1 is_last:1   [offset:8]   len:8   bytes )*
 //! ```
 
 use core::hash::Hasher;
@@ -15,9 +15,32 @@ use crate::stream::{ActorIndex, SessionId};
 /// The most bytes in a name.
 pub const MAX_NAME_LEN: usize = 255;
 
-pub(super) const RUN_LEN: usize = size_of::<u32>();
 const IS_FIRST: u16 = 1 << 14;
 const IS_LAST: u16 = 1 << 15;
+
+/// What the sender's clock comes behind, so that it reads as a piece which joins no name: the last index
+/// or the one before, neither first nor last, and ending at byte 255.
+const CLOCK_HEAD: [u8; 4] = [0xFE, 0x3F, 252, 3];
+pub(super) const CLOCK_LEN: usize = 7;
+
+/// What a sender says of itself in a frame of names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct SenderClock {
+    /// A time that its clock had reached when the frame was made. It is ahead of its samples by as much
+    /// as those are old already. It wraps as [`Poses::time`](super::Poses::time) does.
+    pub ticks: u32,
+    /// Whether it answers pings.
+    pub answers: bool,
+}
+
+impl SenderClock {
+    pub(super) fn to_bytes(self) -> [u8; CLOCK_LEN] {
+        let ([a, b, c, d], [low, middle, high, _]) = (CLOCK_HEAD, self.ticks.to_le_bytes());
+        [a | u8::from(self.answers), b, c, d, low, middle, high]
+    }
+}
 
 /// The run that a frame of names has when it names the actors of packed motion.
 pub const fn run_of(session: SessionId) -> u32 {
@@ -80,6 +103,11 @@ impl NameJoiner {
         Self { end: 0, index: 0 }
     }
 
+    /// Whether a name has begun, and not ended.
+    pub const fn is_open(&self) -> bool {
+        self.end > 0
+    }
+
     /// Whether the piece begins a name, or goes on with the one that is open.
     #[inline]
     pub fn accepts(&mut self, piece: &NamePiece<'_>) -> bool {
@@ -96,24 +124,40 @@ impl NameJoiner {
 #[derive(Clone, Copy, Debug)]
 pub struct Names<'a> {
     run: u32,
+    clock: Option<SenderClock>,
     pieces: &'a [u8],
 }
 
 impl<'a> Names<'a> {
     /// Checks a frame's payload.
     pub fn parse(payload: &'a [u8]) -> Result<Self, Malformed> {
-        let (run, pieces) = payload.split_first_chunk().ok_or(Malformed)?;
+        let (run, mut pieces) = payload.split_first_chunk().ok_or(Malformed)?;
+        let mut clock = None;
+        if let [a, b, c, d, low, middle, high, ref rest @ ..] = *pieces
+            && u32::from_le_bytes([a & !1, b, c, d]) == u32::from_le_bytes(CLOCK_HEAD)
+        {
+            clock = Some(SenderClock {
+                ticks: u32::from_le_bytes([low, middle, high, 0]),
+                answers: a & 1 != 0,
+            });
+            pieces = rest;
+        }
         let mut rest = pieces;
         while !rest.is_empty() {
             NamePiece::take(&mut rest).ok_or(Malformed)?;
         }
-        Ok(Self { run: u32::from_le_bytes(*run), pieces })
+        Ok(Self { run: u32::from_le_bytes(*run), clock, pieces })
     }
 
     /// The only run in which these names hold: that of [`Poses::run`](super::Poses::run), or of
     /// [`run_of`].
     pub const fn run(&self) -> u32 {
         self.run
+    }
+
+    /// A sender says this in every frame of names, or in none.
+    pub const fn clock(&self) -> Option<SenderClock> {
+        self.clock
     }
 
     /// In the order sent.

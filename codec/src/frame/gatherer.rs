@@ -6,9 +6,9 @@ use super::Cause;
 use super::layout::{ENVELOPE, Frame, MAX_FRAME_LEN, check};
 use super::stuffing::{copy_to_zero, unstuff};
 
-/// A [`Deframer`](super::Deframer) that keeps no accounts.
+/// A [`Deframer`](super::Deframer) that keeps no accounts, for frames of `LEN` bytes between their zeros.
 #[repr(C)] // The body begins on a word, behind the one byte of COBS.
-pub(crate) struct Gatherer {
+pub(crate) struct Gatherer<const LEN: usize = { 1 + MAX_FRAME_LEN - ENVELOPE }> {
     /// The bytes of the open frame that have been read.
     len: usize,
     /// Those of the frame that has just ended.
@@ -17,12 +17,12 @@ pub(crate) struct Gatherer {
     pub(super) is_skipping: bool,
     /// A fault has been reported, and no sound frame has come since.
     is_in_damage: bool,
-    bytes: [u8; 1 + MAX_FRAME_LEN - ENVELOPE],
+    bytes: [u8; LEN],
 }
 
-impl Gatherer {
+impl<const LEN: usize> Gatherer<LEN> {
     pub(crate) const fn new() -> Self {
-        let bytes = [0; 1 + MAX_FRAME_LEN - ENVELOPE];
+        let bytes = [0; LEN];
         Self { len: 0, sound_len: 0, is_skipping: false, is_in_damage: false, bytes }
     }
 
@@ -83,13 +83,13 @@ impl Gatherer {
     }
 }
 
-impl Default for Gatherer {
+impl<const LEN: usize> Default for Gatherer<LEN> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl core::fmt::Debug for Gatherer {
+impl<const LEN: usize> core::fmt::Debug for Gatherer<LEN> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("Gatherer").field("len", &self.len).finish_non_exhaustive()
     }

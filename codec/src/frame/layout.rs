@@ -40,6 +40,10 @@ impl Kind {
     pub const POSES: Self = Self(3);
     /// Names of the actors of a [beacon](crate::beacon), or of packed motion.
     pub const NAMES: Self = Self(4);
+    /// A receiver's [`Ping`](crate::pose::Ping).
+    pub const PING: Self = Self(5);
+    /// A sender's clock, in answer to pings.
+    pub const ANSWER: Self = Self(6);
     /// The kinds that this library will never give a meaning.
     pub const USER: [Self; 8] =
         [Self(8), Self(9), Self(10), Self(11), Self(12), Self(13), Self(14), Self(15)];

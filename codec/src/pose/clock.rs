@@ -1,216 +1,350 @@
-//! From the sender's clock to the caller's, with no way back. All times are in microseconds.
+//! How old a sample is. All times are in microseconds.
+//!
+//! One way, the fastest message so far sets the offset between the two clocks (Olson's passive
+//! method), and every delay beyond that counts. With a way back, the answer to a ping bounds the
+//! sender's clock from above, and so the age of every sample.
 
 use super::Doubt;
+use super::track::Rules;
+use crate::beacon::{Names, TICK_BITS, TIME_BITS};
 
-/// A clock that goes on by no more than this between two samples is standing still. It is one tick
-/// of the beacon, whose sender adds that much to keep its samples in order.
-const STANDING: i64 = 64;
-/// A wire that has not paused for this long may still be emptying one buffer.
-const PAUSE: i64 = 250_000;
-/// A step of 12 days is no time that has passed, and enough of them would overflow.
-const LEAP: i64 = 1 << 40;
-/// A sender whose clock stopped while it slept wakes as late as a queue would be. But a queue then
-/// empties. So a sudden delay of this much, which keeps level for `WAKING`, is taken for sleep.
-const SLEEP: i64 = 3_000_000;
-const WAKING: i64 = 30_000_000;
-const LEVEL: i64 = WAKING / 32;
+/// Poses begin once samples have kept their own pace for this long.
+const WARM_UP: i64 = 200_000;
+/// A message that is this much faster than the one that began the warm-up shows a backlog.
+const JITTER: i64 = 20_000;
+/// After a silence of a quarter of the beacon's time, that may have wrapped.
+const LONG_SILENCE: i64 = 1 << (TIME_BITS + TICK_BITS - 2);
+/// A beacon's time that is more than 17 s ahead of where it should be is one from before it wrapped.
+const LEAP_TICKS: i64 = 1 << 18;
+/// A sender that answers pings says so within this time.
+const OFFER_WAIT: i64 = 1_000_000;
+/// Drift is allowed for over a silence of any length, but over only 2 s of late messages.
+const LATE_DRIFT_BITS: u32 = 21;
+/// A proof that is older than this has missed several answers.
+const UNANSWERED: i64 = 2_000_000;
+/// What rounding and the slowest reading of a clock may add up to.
+const ROUNDING: i64 = 2_000;
+/// Long before any clock's start.
+const NEVER: i64 = -1 << 40;
 
-/// Makes a clock that only goes forward of one that may stand still, step back or glitch. It keeps
-/// the spacing wherever that is sound.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Steady {
-    time: i64,
-    shift: i64,
-    /// The shift before the steps that the last readings took, in case those were a glitch.
-    sound_shift: i64,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Unheard,
+    /// Samples have yet to come at their own pace.
+    WarmingUp,
+    /// The same after a long silence. The offset is kept, so a delay that began meanwhile shows.
+    Waking,
+    Warm,
+    /// An answer has shown that the sender's clock stood or went back.
+    Reset,
 }
 
-impl Steady {
-    /// The time of the last reading.
-    pub const fn time(&self) -> i64 {
-        self.time
-    }
-
-    /// Says that `reading` is `time`, whatever came before.
-    #[cfg_attr(target_os = "none", inline(never))]
-    pub const fn set(&mut self, reading: i64, time: i64) {
-        *self = Self { time, shift: time - reading, sound_shift: time - reading };
-    }
-
-    /// The time of the next reading. If that is no use, it is `guess` after the last.
-    pub fn advance(&mut self, reading: i64, guess: i64) -> i64 {
-        let expected = self.time + guess.max(STANDING);
-        let (straight, mended) = (reading + self.shift, reading + self.sound_shift);
-        let is_mended =
-            mended > self.time && (mended - expected).abs() < (straight - expected).abs();
-        let time = if is_mended { mended } else { straight };
-        if (STANDING + 1..LEAP).contains(&(time - self.time)) {
-            self.set(reading, time);
-        } else {
-            self.guess(reading, guess);
-        }
-        self.time
-    }
-
-    fn guess(&mut self, reading: i64, guess: i64) {
-        self.time += guess.max(STANDING);
-        self.shift = self.time - reading;
-    }
-
-    /// How far `reading` is after the last.
-    const fn step_to(&self, reading: i64) -> i64 {
-        reading + self.shift - self.time
-    }
+/// Whether the sender answers pings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Offer {
+    /// It has sent no names yet, which is where it would say so.
+    #[default]
+    Unheard,
+    /// It does not.
+    None,
+    /// It does.
+    Answers,
 }
 
-/// Knows what time it is for the sender, by Olson's passive method: the message that was fastest
-/// sets the offset, which may then rise only as fast as two clocks can drift.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Proof {
+    #[default]
+    None,
+    /// The sender is a relay that cannot prove its own source's ages.
+    LastHop,
+    WholeWay,
+}
+
+/// What a receiver knows of one sender's clock.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Clock {
-    has_begun: bool,
-    is_standing: bool,
-    /// The most that a clock which stands still is moved on. A coarse clock seems to stand too, and
-    /// a stall at that moment must still show.
-    credit: u32,
-    /// The caller's time less the sender's steady time.
-    offset: i64,
-    /// When the latest sample came, and when anything did.
-    arrived: i64,
-    heard: i64,
-    /// Since when the wire has not paused.
-    busy_since: i64,
-    /// The lateness that may be sleep, or 0, and since when it has kept level.
-    slept: i64,
-    level_since: i64,
+    phase: Phase,
+    /// Whether it answers pings.
+    pub offer: Offer,
+    proof: Proof,
+    /// The last packet's clock was far ahead, and was not believed.
+    pub(super) has_leapt: bool,
     /// Of the latest sample.
     pub(super) order: i64,
-    steady: Steady,
+    latest: i64,
+    /// When a sample last came, and when anything with a time did.
+    arrived: i64,
+    pub(super) heard: i64,
+    /// The caller's time less the sender's, by the fastest message.
+    offset: i64,
+    /// How far drift may have raised that since, in `2^-20` µs.
+    allowance: i64,
+    /// The sender's time in the message that began the warm-up, and the offset that it showed.
+    first: i64,
+    first_offset: i64,
+    /// When the proving ping left, and what the sender's clock said after that.
+    pinged: i64,
+    answered: i64,
+    /// Until when another run may be claiming the same actors.
+    pub(super) rival_until: i64,
 }
 
 impl Clock {
     /// A clock that has had no message.
     pub const fn new() -> Self {
-        let steady = Steady { time: 0, shift: 0, sound_shift: 0 };
         Self {
-            has_begun: false,
-            is_standing: false,
-            credit: 0,
-            offset: 0,
+            phase: Phase::Unheard,
+            offer: Offer::Unheard,
+            proof: Proof::None,
+            has_leapt: false,
+            order: 0,
+            latest: 0,
             arrived: 0,
             heard: 0,
-            busy_since: 0,
-            slept: 0,
-            level_since: 0,
-            order: 0,
-            steady,
+            offset: 0,
+            allowance: 0,
+            first: 0,
+            first_offset: 0,
+            pinged: 0,
+            answered: 0,
+            rival_until: 0,
         }
     }
 
-    /// Notes a sound message, whatever becomes of it.
+    /// Forgets the sender's clock, because the next message is of another.
+    pub const fn restart(&mut self) {
+        self.phase = Phase::Unheard;
+        self.proof = Proof::None;
+    }
+
+    /// Ends the warm-up, for a file or an editor, neither of which begins with a backlog.
+    pub const fn skip_warm_up(&mut self) {
+        self.phase = Phase::Warm;
+    }
+
+    /// Notes that the sender's clock had reached `time` when a message left that has come `now`.
     #[cfg_attr(target_os = "none", inline(never))]
-    pub const fn hear(&mut self, now: i64) {
-        if now - self.heard > PAUSE {
-            self.busy_since = now;
-        }
-        self.heard = now;
-    }
-
-    /// The sender's steady time of a new sample that says `reading`.
-    pub fn sample(&mut self, reading: i64, now: i64) -> i64 {
-        if !self.has_begun {
-            return self.restart(reading, now);
-        }
-        let (elapsed, was_late) = ((now - self.arrived).max(0), self.lateness());
-        self.advance(reading, elapsed);
-        // 1.17%, for an on-chip oscillator that is 1% off. It carries what rounding leaves over.
-        let drift = (3 * elapsed + ((3 * self.arrived) & 255)) >> 8;
-        (self.offset, self.arrived) = ((self.offset + drift).min(now - self.steady.time), now);
-        if self.has_slept(was_late) {
-            self.steady.set(reading, self.sender_time(now));
-        }
-        self.steady.time
-    }
-
-    fn advance(&mut self, reading: i64, elapsed: i64) {
-        let gap = elapsed.min(i32::MAX.into()) as u32;
-        let guess = gap.min(self.credit);
-        // Each lost sample of a beacon whose clock stands adds a tick.
-        let lost = if self.is_standing { (guess >> 3).min(64 * STANDING as u32) } else { 0 };
-        self.is_standing = (0..=STANDING + i64::from(lost)).contains(&self.steady.step_to(reading));
-        if self.is_standing {
-            self.steady.guess(reading, guess.into());
-            self.credit = self.credit.saturating_add(gap);
+    pub fn observe(&mut self, time: i64, now: i64, rules: &Rules) {
+        let offset = now - time;
+        let elapsed = (now - core::mem::replace(&mut self.heard, now)).clamp(0, -NEVER);
+        let before = self.phase;
+        if before == Phase::Unheard {
+            self.phase = Phase::WarmingUp;
+            self.offset = offset;
+            self.allowance = 0;
+            self.latest = time + NEVER;
+            self.arrived = now + NEVER;
         } else {
-            self.steady.advance(reading, elapsed);
-            self.credit = 2 * gap;
+            let drift = i64::from(rules.drift(self.proof != Proof::None));
+            if elapsed >> LATE_DRIFT_BITS > 0 || self.allowance >> LATE_DRIFT_BITS < drift {
+                self.allowance = self.allowance.saturating_add(elapsed * drift);
+            }
+            if elapsed > LONG_SILENCE && before != Phase::WarmingUp {
+                self.phase = Phase::Waking;
+            }
+        }
+
+        if matches!(self.phase, Phase::WarmingUp | Phase::Waking) {
+            if self.phase != before || elapsed > LONG_SILENCE || offset < self.first_offset - JITTER
+            {
+                self.first = time;
+                self.first_offset = offset;
+            } else if time - self.first >= WARM_UP {
+                self.phase = Phase::Warm;
+            }
+        }
+        // Only a prompt message may raise the offset, so a delay is never taken for drift.
+        let risen = self.offset + (self.allowance >> 20);
+        if self.phase != Phase::Waking && offset - risen <= rules.patience() / 2 {
+            self.offset = risen.min(offset);
+            self.allowance &= (1 << 20) - 1;
         }
     }
 
-    fn has_slept(&mut self, was_late: i64) -> bool {
-        let lateness = self.lateness();
-        if lateness < SLEEP {
-            self.slept = 0;
-            return false;
+    /// Notes a sample, and gives its time, which never goes back.
+    pub fn sample(&mut self, time: i64, now: i64, rules: &Rules) -> i64 {
+        self.observe(time, now, rules);
+        self.arrived = now;
+        self.latest = self.latest.max(time);
+        if self.proof != Proof::None && self.proved_age(time, now, rules) < -ROUNDING {
+            self.proof = Proof::None;
         }
-        let is_sudden = lateness - was_late > PAUSE && (was_late <= PAUSE || self.slept > 0);
-        if is_sudden || lateness < self.slept - LEVEL {
-            (self.slept, self.level_since) = (lateness, self.arrived);
-        } else if lateness > self.slept + LEVEL {
-            self.level_since = self.arrived;
-        }
-        self.arrived - self.level_since > WAKING
+        self.latest
     }
 
-    /// The same for the first sample of another clock. If it follows the last without a pause, it
-    /// has stood in the same queue, and is as late.
-    pub fn restart(&mut self, reading: i64, now: i64) -> i64 {
-        let is_queued = self.has_begun && self.busy_since <= self.arrived;
-        let lateness = if is_queued { self.lateness() } else { 0 };
-        let time = self.steady.time + (now - self.arrived).max(STANDING);
-        self.steady.set(reading, time);
-        self.credit = u32::MAX;
-        (self.has_begun, self.offset, self.arrived) = (true, now - lateness - time, now);
-        time
-    }
-
-    /// The same for a sample that has no time of its own, and is taken to be new.
-    pub fn assume(&mut self, now: i64) -> i64 {
-        if !self.has_begun {
-            return self.restart(0, now);
+    /// Takes what a frame of names says of its sender.
+    pub fn take_names(&mut self, names: &Names<'_>, now: i64, rules: &Rules) {
+        self.offer = Offer::None;
+        if let Some(said) = names.clock() {
+            self.observe(self.unwrap(said.ticks, now) << TICK_BITS, now, rules);
+            if said.answers {
+                self.offer = Offer::Answers;
+            }
         }
-        self.steady.time = self.sender_time(now).max(self.steady.time + STANDING + 1);
-        (self.offset, self.arrived) = (self.offset.min(now - self.steady.time), now);
-        self.steady.time
     }
 
-    /// The sender's steady time of the latest sample.
+    /// Takes the answer to a ping that left at `pinged`, with the sender's clock in wrapping ticks.
+    /// Says whether that clock has stood or gone back, so that no earlier sample has a known age.
+    pub fn prove(
+        &mut self,
+        pinged: i64,
+        ticks: u32,
+        is_whole_way: bool,
+        now: i64,
+        rules: &Rules,
+    ) -> bool {
+        // The sender rounded its clock down.
+        let answered = (nearest(ticks, self.sender_time(pinged) >> TICK_BITS) + 1) << TICK_BITS;
+        let old = (self.proof != Proof::None).then(|| self.proved_age(self.latest, now, rules));
+        let kept = (self.pinged, self.answered);
+        self.pinged = pinged;
+        self.answered = answered;
+        self.proof = if is_whole_way { Proof::WholeWay } else { Proof::LastHop };
+
+        let overrun = -self.proved_age(self.sender_time(now), now, rules);
+        if overrun > JITTER {
+            self.restart();
+            self.observe(answered, now, rules);
+            self.phase = Phase::Reset;
+            self.proof = if is_whole_way { Proof::WholeWay } else { Proof::LastHop };
+            self.order = answered >> TICK_BITS;
+            return true;
+        }
+        self.offset += overrun.max(0);
+        self.observe(answered - (1 << TICK_BITS), now, rules);
+        let is_recent = now - kept.0 < UNANSWERED;
+        if is_recent && old.is_some_and(|old| old < self.proved_age(self.latest, now, rules)) {
+            (self.pinged, self.answered) = kept;
+        }
+        false
+    }
+
+    /// A time of the beacon with no wrapping. Of those that it may stand for, it is the one that goes on
+    /// from the latest sample, or else the last that is not in the future.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn unwrap(&self, ticks: u32, now: i64) -> i64 {
+        if self.phase == Phase::Unheard {
+            return i64::from(ticks) + (4 << TIME_BITS);
+        }
+        let expected = (self.latest + now - self.arrived) >> TICK_BITS;
+        let near = nearest(ticks, expected);
+        if (near - expected).abs() <= LEAP_TICKS {
+            return near;
+        }
+        nearest(ticks, (self.sender_time(now) >> TICK_BITS) + LEAP_TICKS - (1 << (TIME_BITS - 1)))
+    }
+
+    /// Whether the only samples so far were so far from these ticks that they must have been leftovers.
+    pub(super) fn began_with_leftovers(&self, ticks: i64) -> bool {
+        self.phase == Phase::WarmingUp
+            && self.proof == Proof::None
+            && ticks < (self.first >> TICK_BITS) - LEAP_TICKS
+    }
+
+    /// Whether a sample is from before its clock was found to have stood.
+    pub(super) fn is_before_reset(&self, time: i64) -> bool {
+        self.phase == Phase::Reset && time <= self.first
+    }
+
+    pub(super) fn is_warm(&self) -> bool {
+        self.phase == Phase::Warm
+    }
+
+    /// Whether ages are proved from the sampling on, through every relay.
+    pub fn is_proved(&self) -> bool {
+        self.proof == Proof::WholeWay
+    }
+
+    /// How long before `now` the sender was last heard.
+    pub const fn silence(&self, now: i64) -> i64 {
+        now - self.heard
+    }
+
+    /// Of the latest sample.
+    pub const fn order(&self) -> i64 {
+        self.order
+    }
+
+    /// The sender's time of the latest sample.
     pub const fn latest(&self) -> i64 {
-        self.steady.time
+        self.latest
     }
 
-    /// When that came.
-    pub const fn arrived(&self) -> i64 {
-        self.arrived
-    }
-
-    /// The sender's steady time when the caller's clock says `now`.
+    /// The least that the sender's clock says when the caller's says `now`.
     pub const fn sender_time(&self, now: i64) -> i64 {
         now - self.offset
     }
 
-    /// How much longer the latest sample took than the fastest.
-    const fn lateness(&self) -> i64 {
-        self.sender_time(self.arrived) - self.steady.time
+    /// The clocks may drift apart on the way from the answer to the sample.
+    fn proved_age(&self, time: i64, now: i64, rules: &Rules) -> i64 {
+        let before_answer = self.answered - time;
+        let drift = (before_answer.abs().min(-NEVER) * i64::from(rules.drift(true))) >> 20;
+        now - self.pinged + before_answer + drift
     }
 
-    /// Why no pose at all can be young enough.
-    pub const fn doubt(&self, now: i64, patience: i64) -> Option<Doubt> {
-        if self.has_begun && self.sender_time(now) - self.steady.time <= patience {
-            None
-        } else if now - self.arrived <= patience && self.lateness() > patience >> 1 {
-            Some(Doubt::Late)
-        } else {
-            Some(Doubt::Silent)
+    /// How old a sample of the sender's `time` is, at most.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn age(&self, time: i64, now: i64, rules: &Rules) -> i64 {
+        let now = now.max(self.heard);
+        let seen = (self.sender_time(now) - time).max(0);
+        match self.proof {
+            Proof::None => seen + i64::from(rules.timing.latency),
+            _ => seen.max(self.proved_age(time, now, rules)),
         }
     }
+
+    /// Why an actor whose name has not been heard has no pose.
+    pub fn doubt_of_name(&self, now: i64, rules: &Rules) -> Doubt {
+        self.doubt_of_sender(now, rules).unwrap_or(Doubt::Unnamed)
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn doubt_of_sender(&self, now: i64, rules: &Rules) -> Option<Doubt> {
+        // Looking both ways, so that a caller's clock that goes back does not make a pose young again.
+        if self.phase == Phase::Unheard || (now - self.arrived).abs() > rules.patience() {
+            Some(Doubt::Silent)
+        } else {
+            (now < self.rival_until).then_some(Doubt::Rival)
+        }
+    }
+
+    /// Why no pose at all can be given.
+    pub fn doubt(&self, now: i64, rules: &Rules) -> Option<Doubt> {
+        if let Some(doubt) = self.doubt_of_sender(now, rules) {
+            return Some(doubt);
+        }
+        let patience = rules.patience();
+        if self.proof == Proof::None {
+            if rules.is_two_way && self.offer == Offer::Answers {
+                return Some(Doubt::Unanswered);
+            }
+            let may_offer = rules.is_two_way
+                && self.offer == Offer::Unheard
+                && self.latest - self.first < OFFER_WAIT;
+            if may_offer || matches!(self.phase, Phase::WarmingUp | Phase::Waking) {
+                return Some(Doubt::Starting);
+            }
+        }
+        let age = self.age(self.latest, now, rules);
+        if age <= patience {
+            None
+        } else if age - (now - self.arrived) <= patience / 2 {
+            Some(Doubt::Silent)
+        } else if self.proof != Proof::None
+            && self.sender_time(now) - self.latest <= patience
+            && now - self.pinged > age + UNANSWERED
+        {
+            Some(Doubt::Unanswered)
+        } else {
+            Some(Doubt::Late)
+        }
+    }
+}
+
+/// Of all that wrapping `ticks` may stand for, the nearest to `expected`.
+pub const fn nearest(ticks: u32, expected: i64) -> i64 {
+    let spare = u32::BITS - TIME_BITS;
+    expected + ((ticks.wrapping_sub(expected as u32) << spare) as i32 >> spare) as i64
 }

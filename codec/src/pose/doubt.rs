@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Limit};
 
-/// Why there is no pose to act on. Stop, or hold still: all but the last three pass by themselves.
+/// Why there is no pose to act on. Stop, or hold still: most pass by themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -12,8 +12,11 @@ pub enum Doubt {
     /// Nothing that can be read has come within the patience.
     #[error("nothing is coming: check the sender and the wire")]
     Silent,
-    /// Messages come, but they have waited on the way for too long.
-    #[error("poses come too late: the wire is too slow, or a buffer is full")]
+    /// Messages come, but they have waited on the way for too long, or the sender's clock is slow or
+    /// stands still.
+    #[error(
+        "poses come too late: the wire is slow, a buffer is full, or the sender's clock is slow and needs its drift stated"
+    )]
     Late,
     /// Messages come, but the latest news of this actor did not. It passes with the actor's next
     /// move or refresh.
@@ -40,6 +43,33 @@ pub enum Doubt {
     /// No actor was chosen at this place.
     #[error("no actor is chosen at this place")]
     NotChosen,
+    /// The sender has only just been heard, and what has come may be a backlog. It passes once samples
+    /// have kept their own pace for 0.2 s.
+    #[error("the sender has only just been heard: wait a moment")]
+    Starting,
+    /// The sender answers pings, and no answer comes.
+    #[error("pings get no answer: check the way back, or declare the wire one-way")]
+    Unanswered,
+    /// Two senders claim the actor. It passes 3 s after one stops, or half a second after a reboot.
+    #[error("two senders claim this actor: stop one, or give them other names or channels")]
+    Rival,
+}
+
+impl Doubt {
+    /// Its number in a ping, from 1.
+    pub(super) const fn code(self) -> u8 {
+        self as u8 + 1
+    }
+
+    /// A number that a later release has added is `Unknown`.
+    pub(super) fn from_code(code: u8) -> Option<Self> {
+        use Doubt::*;
+        let all = [
+            Silent, Late, Lost, Unknown, Unnamed, Withdrawn, Reset, Reindexed, Capacity, NotChosen,
+            Starting, Unanswered, Rival,
+        ];
+        (code > 0).then(|| all.into_iter().find(|it| it.code() == code).unwrap_or(Unknown))
+    }
 }
 
 impl From<Doubt> for Error {

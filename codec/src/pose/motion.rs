@@ -31,9 +31,10 @@ impl Track {
         rules: &Rules,
         now: i64,
     ) -> Result<Stretch<'a>, Doubt> {
-        let mut later = self.trusted(history, clock, rules, now)?;
-        let now = clock.sender_time(now);
-        let wanted = now - i64::from(rules.smoothing.delay);
+        let (mut later, _) = self.trusted(history, clock, rules, now)?;
+        let age_of = |time| clock.age(time, now, rules);
+        // The fastest messages keep a steadier pace than the answers to pings, so they set the instant.
+        let wanted = clock.sender_time(now) - i64::from(rules.smoothing.delay);
         let (mut earlier, mut time) = (None, wanted);
         let mut older = (1..N).map_while(|back| self.entry(history, back));
         if wanted >= later.until {
@@ -54,7 +55,7 @@ impl Track {
                     Some(entry) if wanted <= entry.until => later = entry,
                     Some(entry) if entry.jumps == later.jumps => earlier = Some(entry),
                     // The jump has not happened yet.
-                    Some(entry) if now - entry.until <= rules.patience.into() => {
+                    Some(entry) if age_of(entry.until) <= rules.patience() => {
                         (later, time) = (entry, entry.until);
                         break;
                     }
@@ -65,7 +66,7 @@ impl Track {
                 }
             }
         }
-        let age = (now - time.min(later.until)).max(0);
+        let age = age_of(time.min(later.until));
         if age > rules.patience.into() {
             return Err(Doubt::Late);
         }
@@ -90,9 +91,10 @@ impl Track {
             }
             _ => (Basis::Sampled, later.pose),
         };
-        let behind = (clock.sender_time(micros) - time).max(0) as u64;
+        let behind = (age - (time - later.until).max(0)).max(0) as u64;
         Ok(Reading {
             is_floats: F::IS_FLOATS && basis == Basis::Sampled,
+            is_proved: clock.is_proved(),
             basis,
             jumps: later.jumps as u16,
             age_micros: age as u32,

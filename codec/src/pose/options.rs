@@ -49,6 +49,60 @@ impl Smoothing {
     }
 }
 
+/// 500 ppm, in parts of `2^20`.
+const DRIFT: u32 = 525;
+
+/// What is known of a wire, and of the clocks at its ends. The default suits two crystals, and proves
+/// ages wherever there is a way back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Timing {
+    is_one_way: bool,
+    // The bits that differ from the default, so that a `static` with it lands in `.bss`.
+    drift: u32,
+    pub(super) latency: u32,
+}
+
+impl Timing {
+    /// The default, for a `const` context.
+    pub const fn new() -> Self {
+        Self { is_one_way: false, drift: 0, latency: 0 }
+    }
+
+    /// Sends no pings, and takes ages that are not [proved](super::Reading::is_proved). It is for a
+    /// wire that takes what is sent back and loses it, such as a bridge that goes one way.
+    #[must_use]
+    pub const fn one_way(self) -> Self {
+        Self { is_one_way: true, ..self }
+    }
+
+    /// How far the two clocks may differ, up to 100,000 parts in a million. The default is 500, and an
+    /// RC oscillator needs about 10,000. One way, a delay that grows no faster is taken for drift.
+    /// A proof allows for 11,700 at least.
+    #[must_use]
+    pub const fn with_drift_ppm(self, ppm: u32) -> Self {
+        let ppm = if ppm < 100_000 { ppm } else { 100_000 };
+        // 2^20 / 10^6 is a little under 1 + 50 / 1024.
+        Self { drift: (ppm + (ppm * 50).div_ceil(1024)) ^ DRIFT, ..self }
+    }
+
+    /// The delay that every message has, which a wire that goes one way cannot show. It is added to
+    /// each age that no ping bounds.
+    #[must_use]
+    pub const fn with_latency(self, latency: Duration) -> Self {
+        Self { latency: short_micros(latency), ..self }
+    }
+
+    /// Whether it is [declared one-way](Self::one_way).
+    pub const fn is_one_way(&self) -> bool {
+        self.is_one_way
+    }
+
+    pub(super) const fn drift(&self) -> u32 {
+        self.drift ^ DRIFT
+    }
+}
+
 const GRID: Grid = Grid::within(Tolerance::EDITOR).unwrap();
 const MTU: u16 = 250;
 const REFRESH_SAMPLES: u16 = 60;
@@ -104,10 +158,8 @@ impl SenderOptions {
         Self { refresh_samples: samples ^ REFRESH_SAMPLES, ..self }
     }
 
-    /// A number that no other sender has, and that this one has not had before: a random one, say.
-    /// Actors can then be added at any time without a break.
-    ///
-    /// Without it, the run is a hash of the names and of the first sample.
+    /// **Every sender needs this**: a number that no other sender has, and that this one has not had
+    /// before. Take a random one at each boot. Without it, no actor can be added.
     #[must_use]
     pub const fn with_run(self, run: u32) -> Self {
         Self { has_run: true, run, ..self }

@@ -29,6 +29,7 @@ pub enum Basis {
 #[derive(Clone, Copy)]
 pub struct Reading {
     pub(super) is_floats: bool,
+    pub(super) is_proved: bool,
     pub(super) basis: Basis,
     pub(super) jumps: u16,
     pub(super) age_micros: u32,
@@ -90,6 +91,12 @@ impl Reading {
         self.age_micros
     }
 
+    /// Whether pings have proved that the pose is no older, all the way from its sampling. If not, a
+    /// delay that every message has had is left out of the age.
+    pub const fn is_proved(&self) -> bool {
+        self.is_proved
+    }
+
     /// Whether it was sampled, interpolated or predicted.
     pub const fn basis(&self) -> Basis {
         self.basis
@@ -110,6 +117,7 @@ impl fmt::Debug for Reading {
         f.debug_struct("Reading")
             .field("pose", &self.pose())
             .field("age", &self.age())
+            .field("is_proved", &self.is_proved)
             .field("basis", &self.basis)
             .field("jumps", &self.jumps)
             .finish()

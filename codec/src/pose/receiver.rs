@@ -4,10 +4,11 @@ use core::fmt;
 use core::time::Duration;
 
 use super::choice::{Choice, ChooseError, Target};
+use super::ping::pinger::Pinger;
 use super::table::{ReceiverStats, State, Table};
 use super::track::{Keyframe, Track};
 use super::wire::Wire;
-use super::{Doubt, Reading, Smoothing, Velocity};
+use super::{Doubt, Ping, Reading, Smoothing, Timing, Velocity};
 use crate::frame::Kind;
 use crate::frame::{OVERHEAD, emit};
 use crate::io::{Drain, Window};
@@ -46,21 +47,25 @@ pub type SmoothReceiver<W, const ACTORS: usize> = Receiver<W, Fixed<ACTORS>, SMO
 /// [`choose`](Self::choose) the actors once, [`receive`](Self::receive) bytes as they come, and ask
 /// for a [`pose`](Self::pose) at any time. It gets by itself through a late join, loss, doubled and
 /// late messages, a new catalog and a sender that starts again. Where there is a way back, send it
-/// what [`Drain`] gives: that asks for a refresh when one would help.
+/// what [`Drain`] gives: pings, which [prove](Reading::is_proved) each age, and requests for a refresh.
 ///
 /// ```
 /// use core::time::Duration;
+/// use usot_codec::io::Drain;
 /// use usot_codec::pose::{Beacon, FixedReceiver};
 /// # use usot_codec::time::Instant;
 /// # fn now() -> Instant { Instant::ZERO }
 /// # fn read_uart(_: &mut [u8]) -> &[u8] { &[] }
 /// # fn aim_at(_: [f64; 3]) {}
 /// # fn stop() {}
+/// # fn write_uart(bytes: &[u8]) -> usize { bytes.len() }
 ///
 /// let mut receiver = FixedReceiver::<_, 1>::new(Beacon::new());
 /// receiver.choose(["Crane"], Duration::from_millis(250))?;
 /// loop {
 ///     receiver.receive(read_uart(&mut [0; 64]), now());
+///     let written = write_uart(receiver.pending());
+///     receiver.drained(written);
 ///     match receiver.pose(0, now()) {
 ///         Ok(crane) => aim_at(crane.location()),
 ///         Err(_doubt) => stop(),
@@ -72,8 +77,9 @@ pub type SmoothReceiver<W, const ACTORS: usize> = Receiver<W, Fixed<ACTORS>, SMO
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Receiver<W, S: Storage, const POSES: usize = 1> {
     state: State,
-    requests: u8,
-    request: Window<[u8; OVERHEAD]>,
+    /// The counters of the requests and of the pings.
+    counters: [u8; 2],
+    outgoing: Window<[u8; OVERHEAD + size_of::<Ping>()]>,
     wire: W,
     choices: S::Table<Choice>,
     histories: S::Table<[Keyframe; POSES]>,
@@ -102,8 +108,8 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         histories: S::Table<[Keyframe; POSES]>,
     ) -> Self {
         const { assert!(POSES == 1 || POSES == SMOOTH, "a receiver keeps 1 or SMOOTH poses") };
-        let request = Window::new([0; OVERHEAD]);
-        Self { state: State::new(), requests: 0, request, wire, choices, histories }
+        let outgoing = Window::new([0; OVERHEAD + size_of::<Ping>()]);
+        Self { state: State::new(), counters: [0; 2], outgoing, wire, choices, histories }
     }
 
     /// Follows these actors from now on, each at its place in the list.
@@ -125,15 +131,37 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         }
         self.choices.as_mut().iter_mut().zip(targets).for_each(|(choice, it)| choice.aim(it));
         let state = &mut self.state;
-        (state.len, state.is_pinned, state.is_reindexed) = (len, state.has_catalog, false);
+        state.len = len;
+        state.is_pinned = state.has_catalog;
+        state.is_reindexed = false;
         state.rules.set_patience(patience);
-        self.parts(0).1.forget_names();
+        let (wire, mut table) = self.parts(0);
+        wire.forget_claims();
+        table.forget_names();
+        table.state.has_indices = table.state.unnamed < len;
         Ok(())
     }
 
-    /// Takes bytes in any pieces, or a datagram. `now` is when they came.
+    /// Says what is known of the wire and the clocks.
+    pub const fn set_timing(&mut self, timing: Timing) {
+        self.state.rules.timing = timing;
+        self.state.rules.is_two_way = false;
+    }
+
+    /// Gives it a number that is new at each boot, and that no other receiver has, to make its pings
+    /// of. Without one they are made of the time, in which two like devices could agree.
+    pub const fn set_seed(&mut self, seed: u32) {
+        self.state.pinger.seed(seed);
+    }
+
+    /// Takes bytes in any pieces, or a datagram. `now` is when they came, or later. A clock that goes
+    /// back voids all that is known.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
         let (wire, mut table) = self.parts(signed(now.as_micros()));
+        if table.now < core::mem::replace(&mut table.state.now, table.now) {
+            wire.forget();
+            table.forget_time();
+        }
         wire.read(bytes, &mut table);
     }
 
@@ -172,7 +200,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
 impl<W: Wire, S: Storage> Receiver<W, S, SMOOTH> {
     /// Says which instant [`smooth_pose`](Self::smooth_pose) and [`velocity`](Self::velocity) are for.
     pub const fn set_smoothing(&mut self, smoothing: Smoothing) {
-        self.state.rules.set_smoothing(smoothing);
+        self.state.rules.smoothing = smoothing;
     }
 
     /// The pose a delay before `now`: interpolated, or predicted where no sample has come yet.
@@ -192,22 +220,56 @@ impl<W: Wire, S: Storage> Receiver<W, S, SMOOTH> {
     }
 }
 
-/// Requests for a refresh, as frames of [`Kind::REFRESH`] on every wire.
-impl<W, S: Storage, const POSES: usize> Drain for Receiver<W, S, POSES> {
-    fn pending(&mut self) -> &[u8] {
-        if core::mem::take(&mut self.state.owes_request)
-            && self.request.is_empty()
-            && let Some((len, _)) =
-                emit(Kind::REFRESH, self.requests, [&[]; 2], self.request.space())
-        {
-            self.request.filled(len);
-            self.requests = self.requests.wrapping_add(1);
+impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
+    /// The age of the oldest pose that it gives, and its first doubt.
+    fn health(&self) -> (Option<i64>, Option<Doubt>) {
+        let State { clock, rules, now, len, .. } = &self.state;
+        let (mut oldest, mut first_doubt) = (None, None);
+        for place in 0..*len {
+            let track = self.track(place, Instant::from_micros(*now as u64));
+            match track.and_then(|(track, history)| track.trusted(history, clock, rules, *now)) {
+                Ok((_, age)) => oldest = oldest.max(Some(age)),
+                Err(doubt) => first_doubt = first_doubt.or(Some(doubt)),
+            }
         }
-        self.request.held()
+        (oldest, first_doubt)
+    }
+
+    fn send(&mut self, kind: Kind, payload: &[u8]) {
+        let counter = &mut self.counters[usize::from(kind == Kind::PING)];
+        if let Some((len, _)) = emit(kind, *counter, [payload, &[]], self.outgoing.space()) {
+            self.outgoing.filled(len);
+            *counter = counter.wrapping_add(1);
+        }
+    }
+}
+
+/// Pings and requests for a refresh, one frame at a time. Asking for them says that there is a way
+/// back, so a sender that answers pings then gives no pose until it has, unless the wire is
+/// [declared one-way](Timing::one_way).
+impl<W: Wire, S: Storage, const POSES: usize> Drain for Receiver<W, S, POSES> {
+    fn pending(&mut self) -> &[u8] {
+        let state = &mut self.state;
+        if W::HAS_NAMES && !state.rules.timing.is_one_way() {
+            state.rules.is_two_way = true;
+            state.take_answer = Some(Pinger::take_answer);
+        }
+        if !self.outgoing.is_empty() {
+            return self.outgoing.held();
+        }
+        if W::HAS_NAMES && state.rules.is_two_way && state.pinger.is_due(&state.clock, state.now) {
+            let (age, doubt) = self.health();
+            let State { pinger, clock, now, stats, .. } = &mut self.state;
+            let ping = pinger.ping(clock, *now, age, doubt, stats.losses);
+            self.send(Kind::PING, ping.as_payload());
+        } else if core::mem::take(&mut state.owes_request) {
+            self.send(Kind::REFRESH, &[]);
+        }
+        self.outgoing.held()
     }
 
     fn drained(&mut self, len: usize) {
-        self.request.take(len);
+        self.outgoing.take(len);
     }
 }
 

@@ -6,8 +6,8 @@
 /// A candidate must keep coming, in order, for this many messages and this many microseconds.
 const MESSAGES: u8 = 3;
 const SPAN: i64 = 100_000;
-/// A sender that has been silent for this long may be left for another.
-pub(super) const SILENCE: i64 = 500_000;
+/// A candidate that has been silent for this long makes way for another.
+const SILENCE: i64 = 500_000;
 
 /// The messages that have come since the last one of the sender that is followed.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,105 +1,153 @@
-//! Which frames of the beacon to believe.
+//! Whose frames of the beacon to believe.
+//!
+//! A run *claims* a receiver's actors by saying one of their names or, if one is chosen by index, by
+//! sending any pose. One run is followed. Another that claims takes over at once, since that is how
+//! a reboot looks. If the first is then heard again they are rivals, and neither gives a pose.
 
-use super::restart::{RestartCheck, SILENCE};
-use super::sample::Verdict;
-use crate::beacon::{Head, Poses, TICK_BITS, TIME_BITS};
+use core::mem::{replace, swap};
 
-/// How many ticks behind a slow second path, such as a repeater, may bring the same frames: 3 s.
-const LONGEST_ECHO: i64 = 3_000_000 >> TICK_BITS;
+use super::clock::Clock;
+use super::sample::{Sample, Verdict};
+use super::track::Rules;
+use crate::beacon::{Poses, TICK_BITS};
+
+/// A run that has been silent for this many microseconds has made way.
+pub const SILENCE: i64 = 500_000;
+/// For so long after two runs were last both heard, there is a doubt.
+pub const RIVALRY: i64 = 3_000_000;
 
 const STRAY: Verdict = Verdict::Stray { follows_on: false };
 
-/// Follows one run of the beacon, and counts its ticks on through their wrapping.
 #[derive(Clone, Copy, Debug, Default)]
+struct Run {
+    has_claimed: bool,
+    jumps: u8,
+    id: u32,
+}
+
+/// The run that is followed, and the last other one that claimed the same actors.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Runs {
     has_run: bool,
-    has_time: bool,
-    jumps: u8,
-    run: u32,
-    /// The run that was left, or that was last heard beside this one.
-    other: u32,
-    /// Of the first sample that was heard, and of the latest.
-    first: i64,
-    ticks: i64,
-    heard: i64,
-    restart: RestartCheck,
+    followed: Run,
+    other: Run,
+    /// It is kept so that a run which was late is still known to be when it is followed again.
+    other_clock: Clock,
 }
 
 impl Runs {
-    /// Follows the first run that comes.
+    /// Follows the first run that comes, until one claims.
     pub const fn new() -> Self {
-        let restart = RestartCheck::NONE;
-        Self {
-            has_run: false,
-            has_time: false,
-            jumps: 0,
-            run: 0,
-            other: 0,
-            first: 0,
-            ticks: 0,
-            heard: 0,
-            restart,
-        }
+        let none = Run { has_claimed: false, jumps: 0, id: 0 };
+        Self { has_run: false, followed: none, other: none, other_clock: Clock::new() }
     }
 
     /// The run that is followed.
     pub const fn run(&self) -> Option<u32> {
-        if self.has_run { Some(self.run) } else { None }
+        if self.has_run { Some(self.followed.id) } else { None }
     }
 
-    /// Whether `run` takes over at its first frame.
+    /// For when other actors have been chosen.
+    pub const fn forget_claims(&mut self) {
+        self.followed.has_claimed = false;
+        self.other.has_claimed = false;
+    }
+
+    /// Whether `run` is not followed, and has claimed the actors.
+    pub const fn is_rival(&self, run: u32) -> bool {
+        self.other.has_claimed && self.other.id == run
+    }
+
+    /// What a frame of `run` is, before its time is looked at: of the run that is followed, of one
+    /// that is followed from now on, or a stray. `clock` is always that of the run that is followed.
     #[cfg_attr(target_os = "none", inline(never))]
-    const fn yields_to(&self, run: u32, now: i64) -> bool {
-        !self.has_run || run != self.run && run != self.other && now - self.heard > SILENCE
+    pub fn admit(&mut self, run: u32, claims: bool, clock: &mut Clock, now: i64) -> Verdict {
+        if self.run() == Some(run) {
+            self.followed.has_claimed |= claims;
+            return Verdict::Earlier;
+        }
+        let is_known = self.is_rival(run);
+        let has_made_way = !self.has_run || now - clock.heard > SILENCE;
+        let takes_over = match (self.followed.has_claimed, claims) {
+            (true, true) => has_made_way || !is_known,
+            (true, false) => false,
+            (false, _) => has_made_way || claims,
+        };
+        if !takes_over {
+            return STRAY;
+        }
+        let mut rival_until = clock.rival_until;
+        if self.followed.has_claimed {
+            rival_until = rival_until.max(clock.heard + SILENCE);
+            swap(&mut self.followed, &mut self.other);
+            swap(clock, &mut self.other_clock);
+        }
+        if !is_known {
+            *clock = Clock::new();
+            clock.heard = now;
+        }
+        self.has_run = true;
+        self.followed.id = run;
+        self.followed.has_claimed = claims;
+        clock.rival_until = rival_until;
+        Verdict::NewStart { is_same_catalog: false, follows_on: false }
     }
 
-    /// For a frame of names, which has no time.
-    pub const fn judge_names(&mut self, run: u32, now: i64) -> Verdict {
-        if self.yields_to(run, now) {
-            (self.other, self.run, self.heard) = (self.run, run, now);
-            (self.has_run, self.has_time) = (true, false);
-            Verdict::NewStart { is_same_catalog: false, follows_on: false }
-        } else if run == self.run {
+    /// Takes a frame of poses from a live wire. Unless it is a stray, it is a sample.
+    #[inline]
+    pub fn judge(
+        &mut self,
+        poses: &Poses<'_>,
+        claims: bool,
+        clock: &mut Clock,
+        now: i64,
+        rules: &Rules,
+    ) -> (Verdict, Option<Sample>) {
+        let mut admitted = self.admit(poses.run(), claims, clock, now);
+        if admitted == STRAY {
+            let ticks = self.other_clock.unwrap(poses.head.time, now);
+            // An old frame that has come by a slow path does not show that its sender is still there.
+            if claims && ticks > self.other_clock.order {
+                self.other_clock.order = ticks;
+                self.other_clock.sample(ticks << TICK_BITS, now, rules);
+                clock.rival_until = clock.rival_until.max(clock.heard + RIVALRY);
+            }
+            return (STRAY, None);
+        }
+        let ticks = clock.unwrap(poses.head.time, now);
+        if clock.began_with_leftovers(ticks) {
+            clock.restart();
+            clock.order = 0;
+            admitted = Verdict::NewStart { is_same_catalog: true, follows_on: false };
+        }
+        let (verdict, sample) = self.place(poses, ticks, ticks << TICK_BITS, clock, now, rules);
+        (if admitted.voids_poses() { admitted } else { verdict }, sample)
+    }
+
+    /// Takes a frame of the run that is followed, whose `ticks` do not wrap, and stand for `time`.
+    #[inline]
+    pub fn place(
+        &mut self,
+        poses: &Poses<'_>,
+        ticks: i64,
+        time: i64,
+        clock: &mut Clock,
+        now: i64,
+        rules: &Rules,
+    ) -> (Verdict, Option<Sample>) {
+        let jumps = poses.head.jumps;
+        let verdict = if ticks > clock.order {
+            let has_jumped = replace(&mut self.followed.jumps, jumps) != jumps;
+            clock.order = ticks;
+            if has_jumped { Verdict::Jump } else { Verdict::Next { follows_on: true } }
+        } else if jumps == self.followed.jumps && !clock.is_before_reset(time) {
             Verdict::Earlier
         } else {
-            STRAY
-        }
-    }
-
-    /// Also gives the frame's time in ticks that do not wrap, and are above 0.
-    pub fn judge(&mut self, poses: &Poses<'_>, now: i64) -> (Verdict, i64) {
-        let Head { run, time, jumps, .. } = poses.head;
-        let is_followed = self.run() == Some(run);
-        if is_followed && self.has_time {
-            let expected = self.ticks + ((now - self.heard).max(0) >> TICK_BITS);
-            let spare = u32::BITS - TIME_BITS;
-            let ahead = (time.wrapping_sub(expected as u32) << spare) as i32 >> spare;
-            let ticks = expected + i64::from(ahead);
-            if ticks > self.ticks {
-                self.restart.end();
-                (self.ticks, self.heard) = (ticks, now);
-                let has_jumped = core::mem::replace(&mut self.jumps, jumps) != jumps;
-                let verdict =
-                    if has_jumped { Verdict::Jump } else { Verdict::Next { follows_on: true } };
-                return (verdict, ticks);
-            }
-            // A new start goes back to where the run began, and an echo stays close behind.
-            let is_echo = self.ticks - ticks <= ((self.ticks - self.first) >> 1).min(LONGEST_ECHO);
-            if is_echo || !self.restart.note(run, time.into(), now) {
-                return (if jumps == self.jumps { Verdict::Earlier } else { STRAY }, ticks);
-            }
-        } else if !is_followed && !self.yields_to(run, now) {
-            self.other = run;
-            if !self.restart.note(run, time.into(), now) || now - self.heard <= SILENCE {
-                return (STRAY, 0);
-            }
-        }
-        self.restart.end();
-        self.other = if is_followed { self.other } else { self.run };
-        (self.has_run, self.has_time, self.run) = (true, true, run);
-        (self.ticks, self.heard) = (i64::from(time) + (1 << TIME_BITS), now);
-        self.first = self.ticks;
-        self.jumps = jumps;
-        (Verdict::NewStart { is_same_catalog: is_followed, follows_on: false }, self.ticks)
+            return (STRAY, None);
+        };
+        clock.sample(time, now, rules);
+        let still_since = ticks - i64::from(poses.head.rest.unwrap_or(0));
+        (verdict, Some(Sample { order: ticks, time, still_since }))
     }
 }

@@ -1,7 +1,10 @@
 //! What every wire is read into: a verdict, a time, and an update for each actor.
 
-use super::clock::Clock;
-use crate::beacon::{Poses, TICK_BITS};
+use super::clock::{Clock, Offer};
+use super::track::Rules;
+
+/// In microseconds.
+const LEAP: i64 = 1_000_000;
 
 /// What a packet or a frame of poses is to the stream that is followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +53,7 @@ impl Verdict {
 pub struct Sample {
     /// Rises from one sample to the next, and is above 0.
     pub order: i64,
-    /// The sender's steady time, in microseconds.
+    /// The sender's time, in microseconds.
     pub time: i64,
     /// The order since which the actors that it calls [still](Update::Still) have not changed.
     pub still_since: i64,
@@ -58,49 +61,30 @@ pub struct Sample {
 
 impl Sample {
     /// The sample of a packet of USOT or of the link, if it has one. Its clock says `reading`.
-    pub fn of_packet(verdict: Verdict, reading: i64, clock: &mut Clock, now: i64) -> Option<Self> {
-        clock.hear(now);
-        let time = match verdict {
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn of_packet(
+        verdict: Verdict,
+        reading: i64,
+        clock: &mut Clock,
+        now: i64,
+        rules: &Rules,
+    ) -> Option<Self> {
+        match verdict {
             Verdict::Stray { .. } | Verdict::Reset => return None,
-            Verdict::NewStart { .. } => clock.restart(reading, now),
-            _ => clock.sample(reading, now),
-        };
+            Verdict::NewStart { .. } => {
+                clock.restart();
+                clock.offer = Offer::Unheard;
+            }
+            _ => {}
+        }
+        // One damaged timestamp would make all later packets late, so a leap counts only once the
+        // next packet confirms it. Until then the packet is as old as the one before.
+        let is_leap = clock.is_warm() && reading > clock.sender_time(now) + LEAP;
+        clock.has_leapt = is_leap && !clock.has_leapt;
+        let time = clock.sample(if clock.has_leapt { clock.latest() } else { reading }, now, rules);
         clock.order += 1;
         let follows_on = verdict == Verdict::Next { follows_on: true };
         Some(Self { order: clock.order, time, still_since: clock.order - i64::from(follows_on) })
-    }
-
-    /// The same for a frame of the beacon, whose time is `ticks` with no wrapping.
-    #[inline]
-    pub fn of_frame(
-        verdict: Verdict,
-        poses: &Poses<'_>,
-        ticks: i64,
-        clock: &mut Clock,
-        now: i64,
-    ) -> Option<Self> {
-        clock.hear(now);
-        let time = match verdict {
-            Verdict::Stray { .. } => return None,
-            Verdict::Earlier => clock.latest() - ((clock.order - ticks) << TICK_BITS),
-            Verdict::NewStart { .. } => clock.restart(ticks << TICK_BITS, now),
-            _ => clock.sample(ticks << TICK_BITS, now),
-        };
-        if verdict != Verdict::Earlier {
-            clock.order = ticks;
-        }
-        Some(Self {
-            order: ticks,
-            time,
-            still_since: ticks - i64::from(poses.head.rest.unwrap_or(0)),
-        })
-    }
-
-    /// The same for an editor's catalog, which has no time of its own and is taken to be new.
-    pub fn of_catalog(clock: &mut Clock, now: i64) -> Self {
-        clock.hear(now);
-        clock.order += 1;
-        Self { order: clock.order, time: clock.assume(now), still_since: clock.order }
     }
 }
 

@@ -5,6 +5,7 @@ use core::time::Duration;
 use super::Doubt;
 use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
 use super::clock::Clock;
+use super::ping::pinger::Pinger;
 use super::sample::Verdict;
 use super::track::{Keyframe, Rules};
 use crate::beacon::{NameHash, NameJoiner, Names};
@@ -25,6 +26,8 @@ pub struct ReceiverStats {
     pub strays: u32,
     /// Runs of damage or loss.
     pub faults: u32,
+    /// Frames of poses or motion that never came, as far as their counters show.
+    pub losses: u32,
 }
 
 /// The part that does not depend on the storage.
@@ -37,7 +40,10 @@ pub(super) struct State {
     pub(super) is_reset: bool,
     pub(super) is_too_small: bool,
     pub(super) owes_request: bool,
-    joiner: NameJoiner,
+    /// Some choice is by index, so any run claims it.
+    pub(super) has_indices: bool,
+    /// The counter that the next frame of poses or motion should have, once one has come.
+    next_counter: Option<u8>,
     pub(super) buckets: Buckets,
     pub(super) unnamed: usize,
     pub(super) len: usize,
@@ -45,9 +51,25 @@ pub(super) struct State {
     pub(super) stats: ReceiverStats,
     pub(super) rules: Rules,
     asked: i64,
-    /// Of the name that is being joined, so far.
-    piece_hash: u64,
+    /// The time of the latest input.
+    pub(super) now: i64,
     pub(super) clock: Clock,
+    /// Two, because the pieces of two senders' names may come in turns.
+    open_names: [OpenName; 2],
+    /// [`Pinger::take_answer`], once there is a way back. A device that has none does not link it.
+    pub(super) take_answer: Option<TakeAnswer>,
+    pub(super) pinger: Pinger,
+}
+
+type TakeAnswer = fn(&mut Pinger, &[u8], u32, &mut Clock, i64, &Rules) -> bool;
+
+/// A name that is coming in pieces.
+#[derive(Clone, Copy)]
+struct OpenName {
+    run: u32,
+    joiner: NameJoiner,
+    /// Of the pieces so far.
+    hash: u64,
 }
 
 impl State {
@@ -59,16 +81,20 @@ impl State {
             is_reset: false,
             is_too_small: false,
             owes_request: false,
-            joiner: NameJoiner::new(),
+            has_indices: false,
+            next_counter: None,
             buckets: Buckets::NONE,
             unnamed: 0,
             len: 0,
             wait: 0,
-            stats: ReceiverStats { messages: 0, strays: 0, faults: 0 },
+            stats: ReceiverStats { messages: 0, strays: 0, faults: 0, losses: 0 },
             rules: Rules::new(Duration::ZERO),
             asked: 0,
-            piece_hash: 0,
+            now: 0,
             clock: Clock::new(),
+            open_names: [OpenName { run: 0, joiner: NameJoiner::new(), hash: 0 }; 2],
+            take_answer: None,
+            pinger: Pinger::new(),
         }
     }
 
@@ -81,7 +107,7 @@ impl State {
         } else if self.is_reindexed && choice.kind == PINNED {
             Some(Doubt::Reindexed)
         } else if choice.index == UNNAMED {
-            Some(self.clock.doubt(now, self.rules.patience.into()).unwrap_or(Doubt::Unnamed))
+            Some(self.clock.doubt_of_name(now, &self.rules))
         } else {
             None
         }
@@ -111,6 +137,24 @@ impl<const N: usize> Table<'_, N> {
 
     pub(super) fn note_fault(&mut self) {
         self.state.stats.faults = self.state.stats.faults.wrapping_add(1);
+    }
+
+    /// Counts the frames that are missing before one of the stream that is followed.
+    pub(super) fn note_counter(&mut self, counter: u8) {
+        let state = &mut *self.state;
+        let missed = counter.wrapping_sub(state.next_counter.unwrap_or(counter));
+        if missed < 128 {
+            state.stats.losses = state.stats.losses.wrapping_add(missed.into());
+            state.next_counter = Some(counter.wrapping_add(1));
+        }
+    }
+
+    /// Takes an answer to pings, which counts if it is of `run`.
+    pub(super) fn take_answer(&mut self, payload: &[u8], run: u32) {
+        let State { take_answer, pinger, clock, rules, .. } = &mut *self.state;
+        if take_answer.is_some_and(|take| take(pinger, payload, run, clock, self.now, rules)) {
+            self.begin_catalog(true);
+        }
     }
 
     /// Counts a packet or a frame of poses, and does what its verdict says of all actors at once.
@@ -143,10 +187,21 @@ impl<const N: usize> Table<'_, N> {
         state.wait = 0;
     }
 
+    /// Voids all that was timed, because the caller's clock has gone back.
+    #[cold]
+    pub(super) fn forget_time(&mut self) {
+        self.begin_catalog(true);
+        self.forget_names();
+        self.state.clock = Clock::new();
+        self.state.asked = 0;
+        self.state.pinger.restart();
+    }
+
     /// Voids every name, because they are another run's.
     pub(super) fn forget_names(&mut self) {
         self.state.unnamed = 0;
-        self.state.joiner = NameJoiner::new();
+        self.state.next_counter = None;
+        self.state.pinger.hurry();
         for choice in self.choices.iter_mut().filter(|choice| choice.kind == BY_NAME) {
             choice.index = UNNAMED;
             choice.track.forget();
@@ -155,29 +210,47 @@ impl<const N: usize> Table<'_, N> {
         self.state.buckets = Buckets::over(self.choices);
     }
 
-    pub(super) fn learn_names(&mut self, names: &Names<'_>) {
-        let state = &mut *self.state;
+    /// Takes a frame of names, which `is_ours` if its run is followed. `is_followed` is told whether
+    /// the frame has said a chosen name, and says whether its run is followed from now on.
+    #[inline]
+    pub(super) fn take_names(
+        &mut self,
+        names: &Names<'_>,
+        is_ours: bool,
+        mut is_followed: impl FnMut(&mut Self, bool) -> bool,
+    ) {
+        let [first, second] = &self.state.open_names;
+        let which = usize::from(
+            first.run != names.run() && (second.run == names.run() || first.joiner.is_open()),
+        );
         for piece in names.pieces() {
-            if state.unnamed == 0 {
-                return;
+            if is_ours && self.state.unnamed == 0 {
+                break;
             }
-            if !state.joiner.accepts(&piece) {
+            let open = &mut self.state.open_names[which];
+            if piece.offset != 0 && open.run != names.run() || !open.joiner.accepts(&piece) {
                 continue;
             }
-            let before = if piece.offset == 0 { NameHash::EMPTY } else { state.piece_hash };
-            state.piece_hash = NameHash::extend(before, piece.bytes);
-            if !piece.is_last {
-                continue;
-            }
-            for place in 0..self.choices.len() {
-                if let Some(choice) = self.choices.get_mut(place)
-                    && (choice.index, choice.name) == (UNNAMED, state.piece_hash)
+            open.run = names.run();
+            open.hash = NameHash::extend(
+                if piece.offset == 0 { NameHash::EMPTY } else { open.hash },
+                piece.bytes,
+            );
+            let hash = open.hash;
+            for place in 0..if piece.is_last { self.choices.len() } else { 0 } {
+                if self.choices.get(place).is_some_and(|choice| choice.name == hash)
+                    && is_followed(self, true)
+                    && let Some(choice) =
+                        self.choices.get_mut(place).filter(|it| it.index == UNNAMED)
                 {
                     choice.index = piece.index.0;
-                    state.unnamed -= 1;
-                    state.buckets.add(self.choices, place);
+                    self.state.unnamed -= 1;
+                    self.state.buckets.add(self.choices, place);
                 }
             }
+        }
+        if is_followed(self, false) {
+            self.state.clock.take_names(names, self.now, &self.state.rules);
         }
     }
 

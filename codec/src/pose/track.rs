@@ -5,7 +5,7 @@ use core::time::Duration;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::clock::Clock;
-use super::options::{Smoothing, short_micros};
+use super::options::{Smoothing, Timing, short_micros};
 use super::sample::{Sample, Update};
 use super::stored::{Form, Stored};
 use super::{Basis, Doubt, Reading};
@@ -16,15 +16,26 @@ use crate::time::{Instant, signed};
 
 /// What the caller has asked for.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Rules {
+    /// Pings are sent, so a sender that answers them must.
+    pub is_two_way: bool,
     pub(super) patience: u32,
-    pub(super) smoothing: Smoothing,
+    /// What is known of the wire and the clocks.
+    pub timing: Timing,
+    /// Which instant a smooth pose is for.
+    pub smoothing: Smoothing,
 }
 
 impl Rules {
-    /// With no smoothing.
+    /// One way, and with no smoothing.
     pub const fn new(patience: Duration) -> Self {
-        Self { patience: short_micros(patience), smoothing: Smoothing::new() }
+        Self {
+            is_two_way: false,
+            patience: short_micros(patience),
+            timing: Timing::new(),
+            smoothing: Smoothing::new(),
+        }
     }
 
     /// The patience, in microseconds.
@@ -37,9 +48,10 @@ impl Rules {
         self.patience = short_micros(patience);
     }
 
-    /// Changes the smoothing.
-    pub const fn set_smoothing(&mut self, smoothing: Smoothing) {
-        self.smoothing = smoothing;
+    /// How far the clocks may differ, in parts of `2^20`. A proof must hold for any two clocks that
+    /// are within 1%, as an RC oscillator is.
+    pub(super) fn drift(&self, is_proved: bool) -> u32 {
+        self.timing.drift().max(if is_proved { 3 << 12 } else { 0 })
     }
 }
 
@@ -170,7 +182,7 @@ impl Track {
         self.order
     }
 
-    /// The sender's steady time at which the actor's pose was last vouched for.
+    /// The sender's time at which the actor's pose was last vouched for.
     #[inline]
     pub fn vouched<const N: usize>(&self, history: &[Keyframe; N]) -> Result<i64, Doubt> {
         self.newest(history).map(|entry| entry.until)
@@ -201,20 +213,20 @@ impl Track {
         history.get((usize::from(self.newest) + N).wrapping_sub(back) % N).filter(|_| is_kept)
     }
 
-    /// The newest entry, if it is young enough at `now`.
+    /// The newest entry and its age, if it is young enough at `now`.
     pub(super) fn trusted<'a, const N: usize>(
         &self,
         history: &'a [Keyframe; N],
         clock: &Clock,
         rules: &Rules,
         now: i64,
-    ) -> Result<&'a Keyframe, Doubt> {
-        if let Some(doubt) = clock.doubt(now, rules.patience.into()) {
+    ) -> Result<(&'a Keyframe, i64), Doubt> {
+        if let Some(doubt) = clock.doubt(now, rules) {
             return Err(doubt);
         }
         let entry = self.newest(history)?;
-        let is_young = clock.sender_time(now) - entry.until <= rules.patience.into();
-        if is_young { Ok(entry) } else { Err(Doubt::Lost) }
+        let age = clock.age(entry.until, now, rules);
+        if age <= rules.patience() { Ok((entry, age)) } else { Err(Doubt::Lost) }
     }
 
     /// The latest pose, if it is young enough at `now`.
@@ -226,11 +238,10 @@ impl Track {
         rules: &Rules,
         now: Instant,
     ) -> Result<Reading, Doubt> {
-        let micros = signed(now.as_micros());
-        let entry = self.trusted(history, clock, rules, micros)?;
-        let age = (clock.sender_time(micros) - entry.until).max(0);
+        let (entry, age) = self.trusted(history, clock, rules, signed(now.as_micros()))?;
         Ok(Reading {
             is_floats: F::IS_FLOATS,
+            is_proved: clock.is_proved(),
             basis: Basis::Sampled,
             jumps: entry.jumps as u16,
             age_micros: age as u32,

@@ -32,3 +32,10 @@ pub(crate) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("expected a number of seconds, such as 2.5")
 }
+
+pub(crate) fn parse_millis(text: &str) -> Result<Duration, &'static str> {
+    let millis = text.parse().ok().filter(|millis: &f64| (0.0..=3_600_000.0).contains(millis));
+    millis
+        .map(|it| Duration::from_secs_f64(it / 1e3))
+        .ok_or("expected milliseconds up to an hour, such as 60")
+}

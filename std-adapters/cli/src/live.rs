@@ -9,6 +9,7 @@ use usot_std::transport::Endpoint;
 
 use crate::editor_args::EditorArgs;
 use crate::input::{self, FormatName};
+use crate::interrupt::parse_millis;
 
 /// About five minutes, which is time enough to restart an editor.
 const RETRIES: u32 = 64;
@@ -26,6 +27,16 @@ pub(crate) struct LiveArgs {
     /// Samples in a second, from 1 to 60 [default for an editor: 30]
     #[arg(long, value_name = "N", value_parser = parse_cadence)]
     hz: Option<Cadence>,
+    /// Send no pings, and take ages that are not proved. It is for a wire that has no way back
+    #[arg(long, requires = "source")]
+    one_way: bool,
+    /// How far the source's clock may differ from ours, in parts in a million. An RC oscillator needs
+    /// about 10000 [default: 500]
+    #[arg(long, value_name = "PPM", requires = "source", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    drift: Option<u32>,
+    /// The delay that every message has. It is added to each age that no ping bounds
+    #[arg(long, value_name = "MS", requires = "source", value_parser = parse_millis)]
+    latency: Option<Duration>,
 }
 
 fn parse_cadence(text: &str) -> Result<Cadence, &'static str> {
@@ -54,6 +65,13 @@ impl LiveArgs {
     /// `options` are for a stream.
     pub(crate) fn open(&self, mut options: FollowOptions) -> anyhow::Result<Follower> {
         options.format = self.format.map(Format::from);
+        options.timing = options.timing.with_latency(self.latency.unwrap_or_default());
+        if let Some(ppm) = self.drift {
+            options.timing = options.timing.with_drift_ppm(ppm);
+        }
+        if self.one_way {
+            options.timing = options.timing.one_way();
+        }
         Ok(match &self.source {
             Some(endpoint) => Follower::of_source(input::open(endpoint)?, options),
             None => Follower::of_editor(self.observable_editor()?, self.observation_options()),

@@ -28,10 +28,11 @@ pub(crate) struct HubOutputArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct WireArgs {
-    /// The wire: usot, link, beacon or scene [default: beacon for udp://, else usot]
+    /// The wire: usot, link, beacon or scene [default: usot for a file or -, else beacon]
     #[arg(long = "as", value_name = "WIRE")]
     pub(crate) encoding: Option<Encoding>,
-    /// On the link or the beacon, how far a coordinate and an angle may be off [default: 0.01,0.01]
+    /// On the link or the beacon, how far a coordinate and an angle may be off [default: 0.01,0.01, or the
+    /// finest that --mtu has room for]
     #[arg(long, value_name = "CM,DEG", value_parser = parse_tolerance, allow_hyphen_values = true)]
     pub(crate) tolerance: Option<Tolerance>,
     /// Send every pose again within this many samples, or never if 0. UDP and ?baud= count as serial

@@ -12,9 +12,7 @@ mod way_back;
 mod writer;
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::mpsc::{Receiver, sync_channel};
-use std::time::SystemTime;
 
 use usot_alloc::pose::{CopyOptions, Player, Relay, RelayOptions};
 
@@ -50,6 +48,8 @@ const NOTICES: usize = 1024;
 pub struct Hub {
     follower: Follower,
     outlets: Vec<Outlet>,
+    /// The actors of all its relays, unless one has every actor.
+    chosen: Option<Vec<String>>,
     settings: Settings,
     notices: Receiver<Notice>,
 }
@@ -60,7 +60,7 @@ impl Hub {
         let (sender, notices) = sync_channel(NOTICES);
         let persists = follower.options().is_looping;
         let settings = Settings { damage: None, shows_log: false, persists, notices: sender };
-        Self { follower, outlets: Vec::new(), settings, notices }
+        Self { follower, outlets: Vec::new(), chosen: Some(Vec::new()), settings, notices }
     }
 
     /// Damages what goes to the outputs that are added from now on.
@@ -83,13 +83,20 @@ impl Hub {
         output: &Output,
         options: RelayOptions,
     ) -> Result<Option<Endpoint>, HubError> {
-        let (options, seed) = self.relay_options(output, options);
-        let relay = Relay::new(options.clone(), seed)?;
         let is_pipeline = self.follower.endpoint() == Some(&Endpoint::Standard);
         let is_hurried =
             !self.follower.options().is_live && self.follower.options().speed.is_none();
         let folds =
             output.endpoint.is_live() || is_piped(&output.endpoint) && !is_pipeline && !is_hurried;
+        let mut options = self.relay_options(output, options);
+        options.is_live &= folds && !is_hurried;
+        let seed = fresh_seed();
+        let relay = Relay::new(options.clone(), seed)?;
+        self.follower.level_mut().ignore_relay(seed);
+        self.chosen = self.chosen.take().filter(|_| !options.actors.is_empty());
+        if let Some(chosen) = &mut self.chosen {
+            chosen.extend(options.actors.iter().cloned());
+        }
         let content = if folds {
             Content::Latest { options, seed }
         } else {
@@ -104,8 +111,8 @@ impl Hub {
         output: &Output,
         options: CopyOptions,
     ) -> Result<Option<Endpoint>, HubError> {
-        let (for_beacon, seed) = self.relay_options(output, options.relay_options());
-        let player = Player::copying(options, Relay::new(for_beacon, seed)?);
+        let for_beacon = self.relay_options(output, options.relay_options());
+        let player = Player::copying(options, Relay::new(for_beacon, fresh_seed())?);
         self.add(output, Content::Whole(Copier::to_wire(player)), false)
     }
 
@@ -114,26 +121,12 @@ impl Hub {
         self.add(output, Content::Whole(Copier::to_recording()), false)
     }
 
-    /// A device that stays on takes a second replay for the same sender: its run is that of the
-    /// file and the actors, and its clock goes on with the wall's.
-    fn relay_options(&self, output: &Output, options: RelayOptions) -> (RelayOptions, u128) {
-        let (mut options, mut seed) = (output.adapt(options), fresh_seed());
-        let is_heard_live = output.endpoint.is_live();
-        if let Some(speed) = self.follower.options().speed.filter(|_| is_heard_live) {
+    fn relay_options(&self, output: &Output, options: RelayOptions) -> RelayOptions {
+        let mut options = output.adapt(options);
+        if let Some(speed) = self.follower.options().speed.filter(|_| output.endpoint.is_live()) {
             options.speed = speed;
         }
-        if let Some(Endpoint::File(path)) = self.follower.endpoint()
-            && let Ok(file) = path.metadata()
-            && file.is_file()
-            && is_heard_live
-        {
-            let mut hasher = DefaultHasher::new();
-            (path.canonicalize().ok(), file.len(), file.modified().ok(), &options.actors)
-                .hash(&mut hasher);
-            seed = seed >> 32 << 32 | u128::from(hasher.finish() as u32);
-            options.origin = options.origin.or(SystemTime::UNIX_EPOCH.elapsed().ok());
-        }
-        (options, seed)
+        options
     }
 
     fn add(
@@ -152,7 +145,10 @@ impl Hub {
     }
 
     /// Begins to follow the source, and returns at once.
-    pub fn start(self) -> Running {
+    pub fn start(mut self) -> Running {
+        if let Some(chosen) = self.chosen.filter(|chosen| !chosen.is_empty()) {
+            self.follower.level_mut().choose(chosen);
+        }
         Running::start(self.follower, self.outlets, (self.settings.notices, self.notices))
     }
 }

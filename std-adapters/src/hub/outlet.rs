@@ -109,9 +109,12 @@ impl Outlet {
             return Supply::Queued(Vec::new());
         };
         let seed = seed.wrapping_add(u128::from(self.clients) << 64);
-        Supply::Latest(Box::new(
-            Relay::new(options.clone(), seed).expect("the hub has checked the options"),
-        ))
+        let mut relay = Relay::new(options.clone(), seed).expect("the hub has checked the options");
+        if self.output.endpoint.is_live() {
+            // That tells it of the way back, before its first frame.
+            relay.hear(&[], Default::default(), drop);
+        }
+        Supply::Latest(Box::new(relay))
     }
 
     fn serve(&mut self, connection: Box<dyn Connection>, name: String) {
@@ -225,6 +228,7 @@ impl Outlet {
         };
         for Served { peer, .. } in &self.served {
             let mut state = peer.state.lock();
+            state.pace = Some(follower.pace());
             if supply(&mut state.supply) {
                 state.has_work = true;
                 drop(state);

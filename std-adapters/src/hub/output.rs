@@ -85,9 +85,10 @@ impl fmt::Display for Output {
 }
 
 impl Output {
-    /// The wire, where `general` is the one asked for all outputs. Datagrams are the beacon by default.
+    /// The wire, where `general` is the one asked for all outputs. By default a live one gets
+    /// the beacon, and a file raw USOT.
     pub fn encoding_or(&self, general: Option<Encoding>) -> Encoding {
-        let usual = if self.is_datagrams() { Encoding::Beacon } else { Encoding::Usot };
+        let usual = if self.endpoint.is_live() { Encoding::Beacon } else { Encoding::Usot };
         self.encoding.or(general).unwrap_or(usual)
     }
 

@@ -8,6 +8,7 @@ use usot_alloc::pose::Relay;
 
 use super::damage::{Damage, pass};
 use crate::io::Drain;
+use crate::source::Pace;
 
 /// Where a peer's bytes come from.
 #[derive(Debug)]
@@ -40,6 +41,8 @@ impl Supply {
 #[derive(Debug)]
 pub(super) struct State {
     pub(super) supply: Supply,
+    /// It tells the time of the relay's level.
+    pub(super) pace: Option<Pace>,
     /// There may be something to take, or what was taken has not all been written.
     pub(super) has_work: bool,
     pub(super) is_connected: bool,
@@ -61,6 +64,7 @@ impl Peer {
     pub(super) fn new(name: String, supply: Supply) -> Self {
         let state = State {
             supply,
+            pace: None,
             has_work: true,
             is_connected: true,
             is_closing: false,

@@ -1,6 +1,6 @@
-//! What a device sends back: requests in frames, and its own log between them.
+//! What a device sends back: frames, and its own log between them.
 
-use crate::link::{Deframer, Kind, MAX_FRAME_LEN};
+use crate::link::{Deframer, MAX_FRAME_LEN};
 
 /// A longer line is shown in pieces.
 const LINE_LEN: usize = 500;
@@ -14,14 +14,12 @@ pub(super) struct WayBack {
 }
 
 impl WayBack {
-    /// Gives each line of text to `said`, and says whether a refresh was asked for.
-    pub(super) fn read(&mut self, bytes: &[u8], mut said: impl FnMut(String)) -> bool {
-        let mut is_asked = false;
+    /// Gives each line of text to `said`.
+    pub(super) fn read(&mut self, bytes: &[u8], mut said: impl FnMut(String)) {
         for &byte in bytes {
             let (mut input, mut has_ended) = (&[byte][..], false);
             while let Some(frame) = self.frames.decode(&mut input) {
                 has_ended |= frame.is_ok();
-                is_asked |= frame.is_ok_and(|frame| frame.kind == Kind::REFRESH);
             }
             if byte == 0 {
                 self.framed = if has_ended { 0 } else { MAX_FRAME_LEN };
@@ -35,7 +33,6 @@ impl WayBack {
                 said(String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned());
             }
         }
-        is_asked
     }
 }
 
@@ -43,18 +40,17 @@ impl WayBack {
 mod tests {
     use super::*;
     use crate::io::Drain;
-    use crate::link::Framer;
+    use crate::link::{Framer, Kind};
 
     #[test]
-    fn a_request_is_found_inside_a_line_and_the_line_stays_whole() {
+    fn frames_inside_a_line_leave_it_whole() {
         let (mut framer, mut lines) = (Framer::new(), Vec::new());
         framer.push(Kind::USER[0], b"not\ntext").unwrap();
         let mut bytes = [b"boot\r\nser", framer.pending()].concat();
-        assert!(!WayBack::default().read(&bytes, drop));
         framer.drained(usize::MAX);
         framer.push(Kind::REFRESH, &[]).unwrap();
         bytes.extend([framer.pending(), b"vo 3\n"].concat());
-        assert!(WayBack::default().read(&bytes, |line| lines.push(line)));
+        WayBack::default().read(&bytes, |line| lines.push(line));
         assert_eq!(lines, ["boot", "servo 3"]);
     }
 }

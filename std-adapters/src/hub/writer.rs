@@ -192,12 +192,11 @@ impl Writer {
                 self.tell(Notice::Said(self.peer.name.clone(), text));
             }
         };
-        let is_asked = way_back.read(&buffer[..len], said);
-        if let Supply::Latest(relay) = &mut self.peer.state.lock().supply {
-            relay.hear(&buffer[..len]);
-            if is_asked {
-                relay.refresh();
-            }
+        way_back.read(&buffer[..len], said);
+        let state = &mut *self.peer.state.lock();
+        if let (Supply::Latest(relay), Some(pace), 1..) = (&mut state.supply, state.pace, len) {
+            relay.hear(&buffer[..len], pace.now(), drop);
+            state.has_work |= relay.take_news();
         }
         line.has_spoken |= len > 0;
         line.way_back.take_if(|_| len == 0);

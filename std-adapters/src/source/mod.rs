@@ -16,6 +16,8 @@ mod reader;
 pub use codec::Codec;
 pub use event::{ReadCause, ReadEvent, ReadFault};
 #[cfg(feature = "hub")]
+pub(crate) use follower::Pace;
+#[cfg(feature = "hub")]
 pub use follower::{Event, FollowOptions, Follower};
 pub use format::Format;
 #[cfg(feature = "hub")]

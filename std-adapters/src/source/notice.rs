@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use usot_alloc::pose::RelayNote;
+use usot_alloc::pose::{Doubt, RelayNote};
 use usot_alloc::stream::{ActorIndex, Refusal};
 
 use super::event::ReadFault;
@@ -33,8 +33,10 @@ pub enum Notice {
     Discarded(u64),
     /// The sender has started again, and is followed.
     Restarted,
-    /// A second sender is heard, and passed over.
+    /// A second sender is heard.
     SecondSender,
+    /// No actor has had a pose for a second, and none will until the user acts.
+    Doubt(Doubt),
     /// The source has ended at this time, before the range began.
     TooShort(Duration),
     /// Something has happened to the observation of an editor.
@@ -61,7 +63,9 @@ impl Notice {
     pub const fn is_fault(&self) -> bool {
         match self {
             Self::Damaged(_) | Self::Refused(..) | Self::Lost(..) | Self::TooShort(_) => true,
-            Self::Relay(note) => !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld),
+            Self::Relay(note) => {
+                !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld | RelayNote::Coarser(_))
+            }
             #[cfg(feature = "editor")]
             Self::Editor(event) => {
                 matches!(event, crate::editor::Event::Fault(_) | crate::editor::Event::GaveUp(_))
@@ -97,9 +101,8 @@ impl fmt::Display for Notice {
             }
             Self::Discarded(bytes) => write!(f, "{bytes} bytes were discarded"),
             Self::Restarted => f.write_str("the sender has started again, and is followed"),
-            Self::SecondSender => {
-                f.write_str("a second sender is on this channel; staying with the first")
-            }
+            Self::SecondSender => f.write_str("a second sender is on this channel"),
+            Self::Doubt(doubt) => doubt.fmt(f),
             Self::TooShort(end) => {
                 write!(f, "the source ends at {:.3} s, before the range begins", end.as_secs_f64())
             }

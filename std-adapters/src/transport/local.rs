@@ -113,3 +113,18 @@ impl Connection for StandardOutput {
         super::connection::is_ready(&io::stdout(), true)
     }
 }
+
+/// Whether standard output is a pipe that still holds what was written to it last. A program whose
+/// lines go out of date writes the next only once it does not.
+#[cfg(feature = "hub")]
+pub fn is_output_unread() -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::FileTypeExt;
+
+        let is_pipe = fs::metadata("/dev/stdout").is_ok_and(|it| it.file_type().is_fifo());
+        is_pipe && rustix::io::ioctl_fionread(io::stdout()).is_ok_and(|unread| unread > 0)
+    }
+    #[cfg(not(unix))]
+    false
+}

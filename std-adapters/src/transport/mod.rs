@@ -44,6 +44,8 @@ pub use endpoint::{Endpoint, ParseEndpointError};
 pub use error::OpenError;
 #[cfg(feature = "recording")]
 pub use held::{Held, Hold};
+#[cfg(feature = "hub")]
+pub use local::is_output_unread;
 #[cfg(feature = "editor")]
 pub(crate) use machine::READ_LEN;
 pub use machine::{drain, fill};

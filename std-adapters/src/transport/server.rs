@@ -32,6 +32,10 @@ impl Server {
         Self { listener, waiting: VecDeque::new(), current: None }
     }
 
+    pub(super) fn client(&mut self) -> Option<&mut Box<dyn Connection>> {
+        self.current.as_mut().map(|client| &mut client.connection)
+    }
+
     fn next_speaker(&mut self) -> Option<Client> {
         // A failure to accept concerns that one client.
         if let Ok(connection) = self.listener.accept() {

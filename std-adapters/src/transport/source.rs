@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fmt, mem};
 
-use super::connection::retry;
+use super::connection::{Connection, retry};
 use super::endpoint::Endpoint;
 use super::error::OpenError;
 use super::open::{Opened, open_two_way};
@@ -39,9 +39,10 @@ enum Input {
     /// May wait for ever.
     Blocking(Box<dyn Read + Send>),
     Server(Server),
+    Connected(Box<dyn Connection>),
     /// Datagrams, and what a peer should send them to.
     #[cfg(feature = "hub")]
-    Bound(Box<dyn Read + Send>, Endpoint),
+    Bound(Box<dyn Connection>, Endpoint),
 }
 
 impl Source {
@@ -57,7 +58,7 @@ impl Source {
                 super::udp::listen(address).map(|(socket, at)| Input::Bound(socket, at))
             }
             live => open_two_way(live).map(|opened| match opened {
-                Opened::Connection(connection) => Input::Prompt(connection),
+                Opened::Connection(connection) => Input::Connected(connection),
                 Opened::Listener(listener) => Input::Server(Server::new(listener)),
             }),
         };
@@ -94,6 +95,21 @@ impl Source {
         matches!(self.input, Input::Server(_))
     }
 
+    /// Sends one short frame back to whoever was read last, unless the source is a file. As on a radio,
+    /// a frame that the wire does not take is lost.
+    pub fn send_back(&mut self, frame: &[u8]) {
+        let connection = match &mut self.input {
+            Input::Connected(connection) => Some(connection),
+            #[cfg(feature = "hub")]
+            Input::Bound(socket, _) => Some(socket),
+            Input::Server(server) => server.client(),
+            Input::Prompt(_) | Input::Blocking(_) => None,
+        };
+        if let Some(connection) = connection {
+            let _ = connection.write(frame);
+        }
+    }
+
     /// Makes a read fail with [`ErrorKind::TimedOut`] after about this long. Nothing is lost.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
         self.timeout = timeout;
@@ -121,6 +137,7 @@ impl Read for Source {
         retry(self.timeout, || match &mut self.input {
             Input::Prompt(input) | Input::Blocking(input) => input.read(buffer),
             Input::Server(server) => server.read(buffer),
+            Input::Connected(connection) => connection.read(buffer),
             #[cfg(feature = "hub")]
             Input::Bound(socket, _) => socket.read(buffer),
         })

@@ -17,6 +17,8 @@ const RECEIVE_BUFFER_LEN: usize = 1 << 20;
 struct Datagrams {
     socket: UdpSocket,
     to: Option<SocketAddr>,
+    /// Who sent the latest datagram. A socket that listens writes there.
+    from: Option<SocketAddr>,
     buffer: Box<[u8]>,
     unread: VecDeque<u8>,
 }
@@ -43,7 +45,13 @@ fn any_address(like: IpAddr, is_loopback: bool) -> IpAddr {
 fn connection(socket: UdpSocket, to: Option<SocketAddr>) -> io::Result<Box<dyn Connection>> {
     socket.set_read_timeout(Some(TICK))?;
     socket.set_write_timeout(Some(TICK))?;
-    Ok(Box::new(Datagrams { socket, to, buffer: vec![0; MAX_LEN].into(), unread: VecDeque::new() }))
+    Ok(Box::new(Datagrams {
+        socket,
+        to,
+        from: None,
+        buffer: vec![0; MAX_LEN].into(),
+        unread: VecDeque::new(),
+    }))
 }
 
 /// It is not connected, so it neither minds a receiver that is not there yet, nor which one answers.
@@ -80,13 +88,17 @@ pub(super) fn listen(address: &str) -> io::Result<(Box<dyn Connection>, Endpoint
 impl Read for Datagrams {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty() {
-            match self.socket.recv(&mut self.buffer) {
+            match self.socket.recv_from(&mut self.buffer) {
                 // An empty datagram is no end, and Windows reports here that nobody took one of ours.
-                Ok(0) => return Err(ErrorKind::WouldBlock.into()),
+                Ok((0, _)) => return Err(ErrorKind::WouldBlock.into()),
                 Err(error) if error.kind() == ErrorKind::ConnectionReset => {
                     return Err(ErrorKind::WouldBlock.into());
                 }
-                len => self.unread.extend(&self.buffer[..len?]),
+                received => {
+                    let (len, from) = received?;
+                    self.unread.extend(&self.buffer[..len]);
+                    self.from = Some(from);
+                }
             }
         }
         self.unread.read(buffer)
@@ -95,7 +107,10 @@ impl Read for Datagrams {
 
 impl Write for Datagrams {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.socket.send_to(&bytes[..bytes.len().min(MAX_LEN)], self.to.ok_or_else(wrong_way)?)
+        self.socket.send_to(
+            &bytes[..bytes.len().min(MAX_LEN)],
+            self.to.or(self.from).ok_or_else(wrong_way)?,
+        )
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -128,7 +128,8 @@ impl Observation {
             sequence: kept.map_or(0, |_| self.polling.sequence) + 1,
             clocks: Clocks {
                 world_seconds: snapshot.world_seconds,
-                monotonic_ms: millis(now) + self.polling.clock_offset_ms,
+                // The snapshot was taken at some time after that, so a slow reply shows as age.
+                monotonic_ms: millis(self.rest.asked_at) + self.polling.clock_offset_ms,
             },
             actors_sampled: snapshot.actors.len() as u32,
             actors_changed: records.len() as u32,

@@ -44,7 +44,7 @@ impl<'a> Row<'a> {
     pub fn name(&self) -> Option<&'a str> {
         match self.level.catalog {
             Some(_) => self.actor().map(|actor| actor.display_name.as_str()),
-            None => self.level.names[0].by_index.get(&self.id.0).map(|name| name.as_str()),
+            None => self.level.names.current.by_index.get(&self.id.0).map(|name| name.as_str()),
         }
     }
 
@@ -68,7 +68,7 @@ impl<'a> Row<'a> {
 
     /// Whether the latest sample says where it is.
     pub fn is_current(&self) -> bool {
-        self.level.status == Status::Live && self.vouched() == Some(self.level.sampled())
+        self.level.status == Status::Live && self.order() == Some(self.level.order())
     }
 
     /// As [`Level::pose`].
@@ -77,9 +77,14 @@ impl<'a> Row<'a> {
         self.level.rows.latest(self.id.into(), now)
     }
 
-    /// The steady time at which its pose was last vouched for.
+    /// The sender's time at which its pose was last vouched for.
     pub(in crate::pose) fn vouched(&self) -> Option<i64> {
         self.level.rows.vouched(self.id.into()).ok()
+    }
+
+    /// Of the latest sample that vouched for its pose.
+    pub(in crate::pose) fn order(&self) -> Option<i64> {
+        self.level.rows.order(self.id.into())
     }
 
     /// A name that no other row has, or an empty one.
@@ -110,7 +115,7 @@ impl Level {
     pub fn find(&self, name: &str) -> Result<Row<'_>, LookupError> {
         let found = match self.catalog() {
             Some(catalog) => self.row_of(catalog.find(name)?.0),
-            None => self.names[0].by_name.get(name).copied().or(name.parse().ok()).map(RowId),
+            None => self.names.current.by_name.get(name).copied().or(name.parse().ok()).map(RowId),
         };
         found.map(|id| self.row(id)).ok_or_else(|| LookupError::NotFound(name.into()))
     }
@@ -119,7 +124,7 @@ impl Level {
     /// has come yet.
     pub fn advice_on(&self, name: &str) -> Option<LookupError> {
         let error = self.find(name).err().filter(|_| self.status != Status::Waiting)?;
-        let names = &self.names[0].by_name;
+        let names = &self.names.current.by_name;
         Some(match self.catalog() {
             Some(catalog) => catalog.advise(error),
             None if names.is_empty() => error,
@@ -141,9 +146,23 @@ impl Level {
         })
     }
 
+    /// Why no actor at all has a pose at `now`, if that is so.
+    pub fn doubt(&self, now: Instant) -> Option<Doubt> {
+        self.check_table().err().or(self.rows.clock.doubt(now.as_micros() as i64, &self.rows.rules))
+    }
+
+    /// Whether ages are [proved](Reading::is_proved).
+    pub fn is_proved(&self) -> bool {
+        self.rows.clock.is_proved()
+    }
+
     /// How long before `now` the latest sample was taken.
     pub fn age(&self, now: Instant) -> Duration {
-        Duration::from_micros((self.steady(now) - self.sampled()).max(0) as u64)
+        if self.status == Status::Waiting {
+            return now.duration_since(Instant::ZERO);
+        }
+        let age = self.rows.clock.age(self.sampled(), now.as_micros() as i64, &self.rows.rules);
+        Duration::from_micros(age as u64)
     }
 
     /// What the sender's own clock said at the latest sample, in milliseconds. A catalog has none.
@@ -154,14 +173,16 @@ impl Level {
     /// Whether the table is a stream's, and so new that its names may be yet to come.
     pub fn awaits_names(&self) -> bool {
         self.catalog.is_none()
-            && self.sampled() - self.source.began < Self::NAMING.as_micros() as i64
+            && self
+                .source
+                .began
+                .is_none_or(|began| self.sampled() - began < Self::NAMING.as_micros() as i64)
     }
 
     fn trusted_row(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
         self.check_table()?;
         let Ok(row) = self.find(name) else {
-            let doubt = self.rows.clock.doubt(now.as_micros() as i64, self.rows.rules.patience());
-            return Err(doubt.unwrap_or(Doubt::Unnamed));
+            return Err(self.rows.clock.doubt_of_name(now.as_micros() as i64, &self.rows.rules));
         };
         if self.source.is_reindexed && !self.source.has_stable_indices && self.is_index(name) {
             return Err(Doubt::Reindexed);
@@ -185,7 +206,7 @@ impl Level {
     pub(in crate::pose) fn is_index(&self, name: &str) -> bool {
         self.catalog.is_none()
             && name.parse::<u16>().is_ok()
-            && !self.names[0].by_name.contains_key(name)
+            && !self.names.current.by_name.contains_key(name)
     }
 
     /// How many rows there are, those included that the source has declared and given no pose.
@@ -208,23 +229,28 @@ impl Level {
         self.header
     }
 
-    /// The steady time of the latest sample, in microseconds.
+    /// The sender's time of the latest sample, in microseconds.
     pub(in crate::pose) const fn sampled(&self) -> i64 {
         self.rows.clock.latest()
     }
 
-    /// The steady time at `now`.
-    pub(in crate::pose) const fn steady(&self, now: Instant) -> i64 {
+    /// Of the latest sample.
+    pub(in crate::pose) const fn order(&self) -> i64 {
+        self.rows.clock.order()
+    }
+
+    /// The sender's time at `now`.
+    pub(in crate::pose) const fn sender_time(&self, now: Instant) -> i64 {
         self.rows.clock.sender_time(now.as_micros() as i64)
     }
 
-    /// What the source's own clock said when the steady one said 0.
+    /// What the source's own clock said when the level's time for it was 0.
     pub(in crate::pose) fn origin(&self) -> i64 {
         self.source.origin.unwrap_or(0)
     }
 
     pub(in crate::pose) fn has_stream_names(&self) -> bool {
-        self.catalog.is_none() && !self.names[0].by_index.is_empty()
+        self.catalog.is_none() && !self.names.current.by_index.is_empty()
     }
 
     pub(in crate::pose) fn keeps_indices(&self) -> bool {

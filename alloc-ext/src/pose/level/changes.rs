@@ -64,6 +64,8 @@ pub(in crate::pose) struct Totals {
     pub(in crate::pose) namings: u64,
     /// Steps after which a row may be another actor's.
     pub(in crate::pose) reindexings: u64,
+    /// Steps from which on a live source's times owe nothing to those before.
+    pub(in crate::pose) clocks: u64,
 }
 
 /// What has become of a source's packets, or of its frames of poses.
@@ -82,6 +84,8 @@ pub struct LevelStats {
     pub sequence_gaps: u64,
     /// Sequence numbers skipped in all.
     pub missed_packets: u64,
+    /// Frames of another sender than the one that is followed.
+    pub foreign_frames: u64,
     /// Catalogs of an editor or an import.
     pub catalogs: u64,
     /// Times that the sender started again.

@@ -1,31 +1,34 @@
 //! One row for each actor of a source.
 //!
 //! `taking.rs` has what each step does to the rows, and `asking.rs` what a level answers.
+//! `claims.rs` has which sender is followed, and the pings to it.
 
 mod asking;
 mod changes;
+mod claims;
 mod names;
 mod roster;
 mod rows;
 mod taking;
 
 use alloc::collections::BTreeMap;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use usot_codec::internal::{Runs, Sequence};
-use usot_codec::pose::Smoothing;
+use usot_codec::internal::{Pinger, Runs, Sequence};
+use usot_codec::pose::{Smoothing, Timing};
 
 pub use self::asking::Row;
 pub(super) use self::changes::Totals;
 pub use self::changes::{Change, LevelStats, RowId};
 
-use self::names::RunNames;
+use self::names::NamesByRun;
 use self::roster::Roster;
 use self::rows::Rows;
 use super::catalog::Catalog;
 use super::step::Shared;
-use crate::stream::{ActorIndex, Epoch, Header, Pose, SessionId, Status};
+use crate::stream::{ActorIndex, Epoch, Header, Pose, Status};
 
 /// A receiver with room for every actor.
 ///
@@ -45,8 +48,12 @@ pub struct Level {
     header: Header,
     catalog: Option<Shared<Catalog>>,
     roster: Shared<Roster>,
-    /// The names of the current run, and of another that may become it.
-    names: Shared<[RunNames; 2]>,
+    names: NamesByRun,
+    /// The names by which a run claims the level.
+    chosen: Shared<[String]>,
+    /// The first runs of the caller's own relays.
+    own_runs: Vec<u32>,
+    pinger: Pinger,
     /// The poses in the latest run of strays, which may turn out to be a sender's first packets.
     strays: BTreeMap<ActorIndex, Pose>,
     /// The time of the step before, if that was a catalog, and the rows that it moved.
@@ -72,12 +79,18 @@ struct Source {
     has_stable_indices: bool,
     first_epoch: Option<Epoch>,
     sender_clock: Option<f64>,
-    /// Whose packets the clock has been reading.
-    timed_session: Option<SessionId>,
-    /// How far the sender's own clock was ahead of the steady time at the first sample.
+    /// The time of the latest step.
+    now: i64,
+    /// The latest sample was a packet or a catalog.
+    has_packets: bool,
+    /// What is added to the clock of an editor's packets, so that they go on from its catalogs. It
+    /// has to be checked at the first packet behind each.
+    shift: i64,
+    is_shift_checked: bool,
+    /// How far the sender's own clock was ahead of the level's time for it at the first sample.
     origin: Option<i64>,
-    /// The steady time at which the current table began.
-    began: i64,
+    /// The sender's time at which the current table began.
+    began: Option<i64>,
 }
 
 impl Level {
@@ -97,7 +110,10 @@ impl Level {
             header: Header::default(),
             catalog: None,
             roster: Shared::default(),
-            names: Shared::default(),
+            names: NamesByRun::default(),
+            chosen: Shared::default(),
+            own_runs: Vec::new(),
+            pinger: Pinger::new(),
             strays: BTreeMap::new(),
             listed: None,
             source: Source::default(),
@@ -109,6 +125,12 @@ impl Level {
     /// Sets how old a pose may be.
     pub const fn set_patience(&mut self, patience: Duration) {
         self.rows.rules.set_patience(patience);
+    }
+
+    /// Says what is known of the wire and the clocks.
+    pub const fn set_timing(&mut self, timing: Timing) {
+        self.rows.rules.timing = timing;
+        self.rows.rules.is_two_way = false;
     }
 
     /// Says which instant [`smooth_pose`](Self::smooth_pose) and [`velocity`](Self::velocity) are

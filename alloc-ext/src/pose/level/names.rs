@@ -7,11 +7,15 @@ use alloc::vec::Vec;
 use usot_codec::internal::NameJoiner;
 
 use crate::beacon::Names;
+use crate::pose::step::Shared;
+
+/// How many other senders on a channel have their names kept.
+const OTHER_RUNS: usize = 8;
 
 /// The names of one run.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RunNames {
-    pub(super) run: u32,
+    run: u32,
     pub(super) by_index: BTreeMap<u16, String>,
     pub(super) by_name: BTreeMap<String, u16>,
     joiner: NameJoiner,
@@ -20,17 +24,13 @@ pub(super) struct RunNames {
 }
 
 impl RunNames {
-    pub(super) fn of(run: u32) -> Self {
-        Self { run, ..Self::default() }
-    }
-
     /// Whether the frame may say a name that is new.
-    pub(super) fn would_learn(&self, names: &Names<'_>) -> bool {
-        self.run != names.run() || names.pieces().any(|it| !self.by_index.contains_key(&it.index.0))
+    fn would_learn(&self, names: &Names<'_>) -> bool {
+        names.pieces().any(|it| !self.by_index.contains_key(&it.index.0))
     }
 
     /// Gives the indices that are named for the first time.
-    pub(super) fn learn(&mut self, names: &Names<'_>) -> Vec<u16> {
+    fn learn(&mut self, names: &Names<'_>) -> Vec<u16> {
         let mut learnt = Vec::new();
         for piece in names.pieces() {
             let index = piece.index.0;
@@ -47,5 +47,61 @@ impl RunNames {
             }
         }
         learnt
+    }
+}
+
+/// The names of the table's run, and of others that may become it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct NamesByRun {
+    pub(super) current: Shared<RunNames>,
+    has_current: bool,
+    /// The one that was heard longest ago is first.
+    others: Vec<Shared<RunNames>>,
+}
+
+impl NamesByRun {
+    pub(super) fn is_current(&self, run: u32) -> bool {
+        self.has_current && self.current.run == run
+    }
+
+    pub(super) fn of(&self, run: u32) -> Option<&RunNames> {
+        let other = || self.others.iter().find(|other| other.run == run);
+        Some(&self.current).filter(|_| self.is_current(run)).or_else(other).map(|names| &**names)
+    }
+
+    fn take_other(&mut self, run: u32) -> Shared<RunNames> {
+        match self.others.iter().position(|other| other.run == run) {
+            Some(at) => self.others.remove(at),
+            None => Shared::new(RunNames { run, ..RunNames::default() }),
+        }
+    }
+
+    fn keep_other(&mut self, names: Shared<RunNames>) {
+        self.others.drain(..self.others.len().saturating_sub(OTHER_RUNS - 1));
+        self.others.push(names);
+    }
+
+    /// Makes `run` the table's, or none for a table that has a catalog.
+    pub(super) fn switch_to(&mut self, run: Option<u32>) {
+        let next = run.map(|run| self.take_other(run));
+        let had_current = core::mem::replace(&mut self.has_current, run.is_some());
+        let last = core::mem::replace(&mut self.current, next.unwrap_or_default());
+        if had_current {
+            self.keep_other(last);
+        }
+    }
+
+    /// Gives the indices of the table that are named for the first time.
+    pub(super) fn learn(&mut self, names: &Names<'_>) -> Vec<u16> {
+        let learn = |known: &mut Shared<RunNames>| {
+            if known.would_learn(names) { Shared::make_mut(known).learn(names) } else { Vec::new() }
+        };
+        if self.is_current(names.run()) {
+            return learn(&mut self.current);
+        }
+        let mut other = self.take_other(names.run());
+        learn(&mut other);
+        self.keep_other(other);
+        Vec::new()
     }
 }

@@ -68,7 +68,7 @@ impl Rows {
 
     /// The first call forgets every pose.
     pub(super) fn set_smoothing(&mut self, smoothing: Smoothing) {
-        self.rules.set_smoothing(smoothing);
+        self.rules.smoothing = smoothing;
         if matches!(self.tracks, Tracks::Latest(_)) {
             self.tracks = Tracks::Smooth(Vec::new());
             self.presence.clear();
@@ -163,11 +163,20 @@ impl Rows {
         either!(&mut self.tracks, |rows| rows.iter_mut().for_each(|(track, _)| change(track)));
     }
 
-    /// The steady time at which the row's pose was last vouched for.
+    /// The sender's time at which the row's pose was last vouched for.
     #[inline]
     pub(super) fn vouched(&self, row: usize) -> Result<i64, Doubt> {
         either!(&self.tracks, |rows| {
             rows.get(row).map_or(Err(Doubt::Unknown), |(track, history)| track.vouched(history))
+        })
+    }
+
+    /// Of the latest sample that vouched for the row's pose.
+    pub(super) fn order(&self, row: usize) -> Option<i64> {
+        either!(&self.tracks, |rows| {
+            rows.get(row)
+                .filter(|(track, history)| track.vouched(history).is_ok())
+                .map(|(track, _)| track.order())
         })
     }
 

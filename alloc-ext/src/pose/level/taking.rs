@@ -3,46 +3,87 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
-use usot_codec::internal::{Runs, Sample, Sequence, TICK_BITS, Track, Verdict};
+use usot_codec::internal::{Clock, Rules, Runs, Sample, Sequence, TICK_BITS, Track, Verdict};
+use usot_codec::pose::Timing;
 
 use super::Level;
 use super::changes::RowId;
-use super::names::RunNames;
 use super::rows::Presence;
 use crate::beacon::{Entry, Names, Poses, run_of};
 use crate::pose::catalog::{Actor, Catalog};
 use crate::pose::session;
-use crate::pose::step::{Absences, Shared, Step, Timed};
+use crate::pose::step::{Absences, Filed, Shared, Step, Timed};
 use crate::stream::{ActorIndex, Epoch, Header, MAX_ACTORS, Packet, Pose, Record, Refusal, Status};
+
+/// A recording does not say what drift its user had stated, so it may be that of an RC oscillator.
+const RECORDED: Timing = Timing::new().with_drift_ppm(12_000);
+
+const NEW_START: Verdict = Verdict::NewStart { is_same_catalog: false, follows_on: false };
 
 impl Level {
     /// Takes the next step of the source. A refusal changes no pose.
     pub fn take(&mut self, timed: &Timed) -> Result<(), Refusal> {
         let now = timed.time.as_micros() as i64;
         self.rows.changes.clear();
-        let result = self.take_step(&timed.step, now);
+        if now < core::mem::replace(&mut self.source.now, now) {
+            self.forget_time();
+        }
+        let result = self.take_step(timed, now);
+        if self.rows.changes.is_sample && (timed.filed.is_some() || self.catalog.is_some()) {
+            self.rows.clock.skip_warm_up();
+        }
         let changes = &self.rows.changes;
         self.totals.samples += u64::from(changes.is_sample);
         self.totals.jumps += u64::from(changes.has_jumped);
         result
     }
 
-    fn take_step(&mut self, step: &Step, now: i64) -> Result<(), Refusal> {
+    /// The caller's clock has gone back, which voids all that was timed.
+    fn forget_time(&mut self) {
+        self.rows.lose_all();
+        self.rows.jump(Track::forget);
+        self.rows.clock = Clock::new();
+        self.runs = Runs::new();
+        self.pinger.restart();
+        self.totals.clocks += 1;
+    }
+
+    fn rules(&self, filed: Option<Filed>) -> Rules {
+        let mut rules = self.rows.rules;
+        if filed.is_some() {
+            rules.timing = RECORDED;
+        }
+        rules
+    }
+
+    fn take_step(&mut self, timed: &Timed, now: i64) -> Result<(), Refusal> {
+        let Timed { step, filed, .. } = timed;
         match step {
+            Step::Packet(packet, _)
+                if self.is_own(run_of(packet.as_packet().header().epoch.session)) => {}
             Step::Packet(packet, absences) => {
-                let result = self.take_packet(&packet.as_packet(), absences, now);
+                let result = self.take_packet(&packet.as_packet(), absences, *filed, now);
                 self.stats.rejected += u64::from(result.is_err());
                 return result;
             }
             Step::Poses(payload) => {
-                return Poses::parse(payload).map_or(Ok(()), |poses| self.take_poses(&poses, now));
-            }
-            Step::Names(payload) => {
-                if let Ok(names) = Names::parse(payload) {
-                    self.take_names(&names, now);
+                if let Ok(poses) = Poses::parse(payload)
+                    && !self.is_own(poses.run())
+                {
+                    self.take_poses(&poses, timed, now);
                 }
             }
-            Step::Catalog(epoch, catalog) => return self.take_catalog(*epoch, catalog, now),
+            Step::Names(payload) => {
+                if let Ok(names) = Names::parse(payload)
+                    && !self.is_own(names.run())
+                {
+                    self.take_names(&names, filed.is_none(), now);
+                }
+            }
+            Step::Answer(payload) => self.take_answer(payload, now),
+            Step::Catalog(epoch, catalog) => {
+                return self.take_catalog(*epoch, catalog, *filed, now);
+            }
             Step::Stale => self.invalidate(),
             Step::Damage => self.sequence.disturb(),
             Step::Reconnect => self.source.has_reconnected = true,
@@ -71,6 +112,7 @@ impl Level {
         &mut self,
         epoch: Epoch,
         catalog: &Shared<Catalog>,
+        filed: Option<Filed>,
         now: i64,
     ) -> Result<(), Refusal> {
         if catalog.actors.len() > MAX_ACTORS || !catalog.actors.iter().all(Actor::is_finite) {
@@ -84,14 +126,12 @@ impl Level {
         }
         let reassignment = Shared::make_mut(&mut self.roster).assign(catalog);
         let is_reindexed = reassignment.has_renamed || last.is_none() && self.totals.samples > 0;
+        let is_new_clock = last.is_none() || is_restart;
         let is_rebuilt = last.is_some_and(|last| {
             (last.world_kind, &last.map_path) == (catalog.world_kind, &catalog.map_path)
         });
         if !is_rebuilt || is_restart || is_reindexed || reassignment.has_replaced {
             self.rows.jump(Track::forget);
-        }
-        if is_restart {
-            self.source.timed_session = None;
         }
         self.totals.reindexings += u64::from(is_reindexed);
         self.totals.namings += 1;
@@ -101,7 +141,17 @@ impl Level {
         self.header.clocks.world_seconds = catalog.world_seconds;
         self.header.actors_sampled = catalog.actors.len() as u32;
 
-        let sample = Sample::of_catalog(&mut self.rows.clock, now);
+        self.names.switch_to(None);
+        self.source.is_shift_checked = false;
+
+        // A catalog has no time of its own. It is the reply to a call that has just been made.
+        let (time, verdict) = match (filed, is_new_clock) {
+            (Some(Filed::Sample(time)), true) => (time, NEW_START),
+            (Some(Filed::Sample(time)), false) => (time, Verdict::NewCatalog),
+            (_, true) => (now, NEW_START),
+            (_, false) => (self.rows.clock.sender_time(now), Verdict::NewCatalog),
+        };
+        let sample = self.sample(verdict, time, filed, now).expect("both verdicts give one");
         self.begin_sample(epoch, sample, sample.time, None);
         self.source.sender_clock = None;
         self.list(catalog, sample);
@@ -136,6 +186,7 @@ impl Level {
         &mut self,
         packet: &Packet<'_>,
         absences: &Absences,
+        filed: Option<Filed>,
         now: i64,
     ) -> Result<(), Refusal> {
         let header = packet.header();
@@ -150,7 +201,8 @@ impl Level {
         if !verdict.keeps_strays() && !self.strays.is_empty() {
             self.strays.clear();
         }
-        let Some(sample) = self.sample_packet(&header, verdict, now) else {
+        let time = self.time_of(&header, verdict, filed, now);
+        let Some(sample) = self.sample(verdict, time, filed, now) else {
             if verdict == Verdict::Reset {
                 self.stats.resets += 1;
                 self.invalidate();
@@ -162,7 +214,7 @@ impl Level {
         };
 
         if verdict.voids_poses() {
-            self.begin_table(header.epoch, run_of(header.epoch.session), sample.time);
+            self.begin_table(header.epoch, run_of(header.epoch.session));
         } else if header.epoch == self.header.epoch && header.sequence > self.header.sequence {
             let missed = header.sequence - self.header.sequence - 1;
             self.stats.sequence_gaps += u64::from(missed > 0);
@@ -211,21 +263,50 @@ impl Level {
         Ok(usize::from(highest) + 1)
     }
 
-    fn sample_packet(&mut self, header: &Header, verdict: Verdict, now: i64) -> Option<Sample> {
+    /// The sender's time of a packet.
+    fn time_of(
+        &mut self,
+        header: &Header,
+        verdict: Verdict,
+        filed: Option<Filed>,
+        now: i64,
+    ) -> i64 {
         let reading = Sequence::reading(header);
-        let session = Some(header.epoch.session);
-        let is_new_clock =
-            matches!(verdict, Verdict::Next { .. }) && self.source.timed_session != session;
-        let sample = if is_new_clock {
-            // The packets behind a catalog go on from its poses, on a clock that it did not show.
-            let new_start = Verdict::NewStart { is_same_catalog: true, follows_on: true };
-            let sample = Sample::of_packet(new_start, reading, &mut self.rows.clock, now)?;
-            let follows_on = verdict == Verdict::Next { follows_on: true };
-            Sample { still_since: sample.order - i64::from(follows_on), ..sample }
-        } else {
-            Sample::of_packet(verdict, reading, &mut self.rows.clock, now)?
-        };
-        self.source.timed_session = session;
+        match (filed, verdict) {
+            (Some(Filed::Sample(time)), _) => return time,
+            (Some(_), _) => return self.rows.clock.latest(),
+            (None, Verdict::NewStart { .. }) => self.source.shift = 0,
+            (None, Verdict::Next { .. })
+                if self.catalog.is_some() && !self.source.is_shift_checked =>
+            {
+                // A new catalog shows that the editor is there now, whatever became of its clock.
+                let prompt = self.rows.clock.sender_time(now) - reading;
+                let half_patience = self.rows.rules.patience() / 2;
+                if (prompt - self.source.shift).abs() > half_patience {
+                    self.source.shift = prompt;
+                }
+                self.source.is_shift_checked = true;
+            }
+            _ => {}
+        }
+        reading + self.source.shift
+    }
+
+    fn sample(
+        &mut self,
+        verdict: Verdict,
+        time: i64,
+        filed: Option<Filed>,
+        now: i64,
+    ) -> Option<Sample> {
+        let rules = self.rules(filed);
+        if matches!(verdict, Verdict::NewStart { .. }) {
+            self.totals.clocks += u64::from(filed.is_none());
+            self.runs = Runs::new();
+            self.pinger.hurry();
+        }
+        let sample = Sample::of_packet(verdict, time, &mut self.rows.clock, now, &rules)?;
+        self.source.has_packets = true;
         Some(sample)
     }
 
@@ -271,21 +352,38 @@ impl Level {
         self.rows.lose_lagging();
     }
 
-    fn take_poses(&mut self, poses: &Poses<'_>, now: i64) -> Result<(), Refusal> {
-        let (verdict, ticks) = self.runs.judge(poses, now);
-        let Some(sample) = Sample::of_frame(verdict, poses, ticks, &mut self.rows.clock, now)
-        else {
-            let is_followed = self.runs.run() == Some(poses.run());
-            return if is_followed { Ok(()) } else { Err(Refusal::WrongSession) };
+    /// A timeline has judged the frames of a file, with the benefit of hindsight.
+    fn judge_poses(
+        &mut self,
+        poses: &Poses<'_>,
+        timed: &Timed,
+        now: i64,
+    ) -> (Verdict, Option<Sample>) {
+        let rules = self.rules(timed.filed);
+        let claims = self.claims(poses.run(), now);
+        let (clock, ticks) = (&mut self.rows.clock, timed.reading >> TICK_BITS);
+        let time = match timed.filed {
+            None => return self.runs.judge(poses, claims, clock, now, &rules),
+            Some(Filed::Stray) => return (Verdict::Stray { follows_on: false }, None),
+            Some(Filed::Sample(time)) => time,
+            Some(Filed::Earlier) => clock.latest() - ((clock.order() - ticks) << TICK_BITS),
         };
+        let admitted = self.runs.admit(poses.run(), false, clock, now);
+        let (verdict, sample) = self.runs.place(poses, ticks, time, clock, now, &rules);
+        (if admitted.voids_poses() { admitted } else { verdict }, sample)
+    }
+
+    fn take_poses(&mut self, poses: &Poses<'_>, timed: &Timed, now: i64) {
+        let (verdict, sample) = self.judge_poses(poses, timed, now);
+        self.stats.foreign_frames += u64::from(self.runs.run() != Some(poses.run()));
         let epoch = session::of_beacon(poses.run());
-        if verdict.voids_poses() {
-            self.sequence = Sequence::new();
-            self.source.timed_session = None;
-            self.begin_table(epoch, poses.run(), sample.time);
+        if verdict.voids_poses() || sample.is_some() && self.epoch != Some(epoch) {
+            self.begin_run(poses.run(), timed.filed.is_none());
         } else if verdict == Verdict::Jump {
             self.rows.jump(Track::jump);
         }
+        let Some(sample) = sample else { return };
+        let ticks = sample.order;
         let is_of_latest = sample.time == self.rows.clock.latest();
         if is_of_latest {
             self.source.sender_clock = Some((ticks << TICK_BITS) as f64 / 1e3);
@@ -314,40 +412,40 @@ impl Level {
         if verdict != Verdict::Earlier {
             self.rows.lose_lagging();
         }
-        Ok(())
     }
 
-    fn take_names(&mut self, names: &Names<'_>, now: i64) {
-        let is_of_packets = self.source.timed_session.is_some();
-        if !is_of_packets
-            && self.runs.judge_names(names.run(), now).voids_poses()
-            && self.epoch.is_some()
-        {
-            self.begin_table(
-                session::of_beacon(names.run()),
-                names.run(),
-                self.rows.clock.latest(),
-            );
-        }
-        let is_current =
-            self.catalog.is_none() && self.epoch.is_some() && self.names[0].run == names.run();
-        let which = usize::from(!is_current);
-        if !self.names[which].would_learn(names) {
+    fn take_names(&mut self, names: &Names<'_>, is_live: bool, now: i64) {
+        let learnt = self.names.learn(names);
+        self.totals.namings += u64::from(!learnt.is_empty());
+        self.rows.changes.named.extend(learnt.into_iter().map(RowId));
+        if !is_live {
             return;
         }
-        let known = &mut Shared::make_mut(&mut self.names)[which];
-        if known.run != names.run() {
-            *known = RunNames::of(names.run());
+        // A link's names are believed only behind a packet of their session. Those of a sender that
+        // has gone over to the beacon wait for its poses.
+        if !self.source.has_packets {
+            let claims = self.claims(names.run(), now);
+            if self.runs.admit(names.run(), claims, &mut self.rows.clock, now).voids_poses()
+                && self.epoch.is_some()
+            {
+                self.begin_run(names.run(), true);
+            }
         }
-        let learnt = known.learn(names);
-        if is_current && !learnt.is_empty() {
-            self.totals.namings += 1;
-            self.rows.changes.named.extend(learnt.into_iter().map(RowId));
+        if self.followed_run() == Some(names.run()) {
+            self.rows.clock.take_names(names, now, &self.rows.rules);
         }
+    }
+
+    fn begin_run(&mut self, run: u32, is_live: bool) {
+        self.sequence = Sequence::new();
+        self.pinger.hurry();
+        self.source.has_packets = false;
+        self.totals.clocks += u64::from(is_live);
+        self.begin_table(session::of_beacon(run), run);
     }
 
     /// A stream has begun a table, which has no poses yet. Only the same epoch keeps its catalog.
-    fn begin_table(&mut self, epoch: Epoch, run: u32, time: i64) {
+    fn begin_table(&mut self, epoch: Epoch, run: u32) {
         let last = self.epoch.replace(epoch);
         let is_announced = take(&mut self.source.is_restarting);
         let is_restart = match last {
@@ -357,7 +455,7 @@ impl Level {
             _ => last == Some(epoch),
         };
         self.stats.restarts += u64::from(is_restart && !is_announced);
-        self.source.began = time;
+        self.source.began = None;
         self.listed = None;
         self.rows.lose_all();
         self.rows.jump(Track::forget);
@@ -374,10 +472,11 @@ impl Level {
         self.totals.namings += 1;
         self.header.actors_sampled = 0;
         self.roster = Shared::default();
-        if self.catalog.take().is_some() || self.names[0].run != run {
-            let [current, other] = Shared::make_mut(&mut self.names);
-            *current = if other.run == run { take(other) } else { RunNames::of(run) };
-            let named = current.by_index.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.catalog = None;
+        if !self.names.is_current(run) {
+            self.names.switch_to(Some(run));
+            let named =
+                self.names.current.by_index.last_key_value().map_or(0, |(last, _)| last + 1);
             self.rows.changes.named.extend((0..named.max(self.rows.len() as u16)).map(RowId));
         }
     }
@@ -390,6 +489,7 @@ impl Level {
         has_frames_to_come: Option<bool>,
     ) {
         self.status = Status::Live;
+        self.source.began.get_or_insert(sample.time);
         self.epoch = Some(epoch);
         self.source.is_reset = false;
         self.source.has_frames_to_come = has_frames_to_come;

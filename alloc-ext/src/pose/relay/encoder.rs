@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 
+use usot_codec::internal::Announcer;
 use usot_codec::pose::SenderError;
 
 use super::frames::Frames;
@@ -11,6 +12,7 @@ use super::scenes::Scenes;
 use crate::io::Drain;
 use crate::pose::level::Level;
 use crate::pose::selection::Selection;
+use crate::storage::Heap;
 use crate::stream::ProducerStats;
 
 #[derive(Debug)]
@@ -29,14 +31,18 @@ impl Encoder {
         })
     }
 
-    pub(super) fn announce(&mut self, selection: &Selection, level: &Level) {
-        let len = selection.len(level);
-        let names = match self {
+    /// For `len` actors, on a wire that has names.
+    pub(super) fn names(&mut self, len: usize) -> Option<&mut Announcer<Heap>> {
+        match self {
             Self::Packets(packets) => packets.names(),
             Self::Frames(frames) => Some(frames.names(len)),
             Self::Scenes(_) => None,
-        };
-        let Some(names) = names else { return };
+        }
+    }
+
+    pub(super) fn announce(&mut self, selection: &Selection, level: &Level) {
+        let len = selection.len(level);
+        let Some(names) = self.names(len) else { return };
         for index in 0..len {
             // A name that there is no room for is left unsaid.
             _ = names.set(index, selection.name(level, index)).or_else(|| names.set(index, ""));

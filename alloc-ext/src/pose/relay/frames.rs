@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use usot_codec::internal::{Announcer, Update, names_of};
-use usot_codec::pose::{Sender, SenderError, SenderOptions};
+use usot_codec::pose::{FixedSender, Sender, SenderError, SenderOptions};
 
 use super::options::{RelayOptions, RelayStats};
 use crate::io::Drain;
@@ -17,6 +17,8 @@ pub(super) type TimedUpdate = Update<(Pose, Instant)>;
 #[derive(Debug)]
 pub(super) struct Frames {
     options: SenderOptions,
+    /// The tolerance that the `mtu` has forced, until that has been said.
+    pub(super) coarser: Option<Tolerance>,
     pub(super) sender: Sender<Heap>,
     /// By index, what the sender was last given, so that a pose at rest costs no trigonometry.
     given: Vec<Option<(Pose, bool)>>,
@@ -25,13 +27,16 @@ pub(super) struct Frames {
 
 impl Frames {
     pub(super) fn new(relay: &RelayOptions) -> Result<Self, SenderError> {
-        let options = SenderOptions::new()
-            .with_tolerance(relay.tolerance.unwrap_or(Tolerance::EDITOR))
-            .with_refresh_samples(relay.refresh_samples());
+        let options =
+            SenderOptions::new().with_run(0).with_refresh_samples(relay.refresh_samples());
         let options = relay.mtu.map_or(options, |mtu| options.with_mtu(mtu));
+        let tolerance = relay.tolerance.unwrap_or_else(|| finest_that_fits(options));
+        let options = options.with_tolerance(tolerance);
         let mut sender = sender(options);
         sender.add("")?;
-        Ok(Self { options, sender, given: Vec::new(), stats: RelayStats::default() })
+        let coarser =
+            Some(tolerance).filter(|it| relay.tolerance.is_none() && *it != Tolerance::EDITOR);
+        Ok(Self { options, coarser, sender, given: Vec::new(), stats: RelayStats::default() })
     }
 
     /// A frame that the transport has begun on is cut short, and is lost like any other.
@@ -48,11 +53,11 @@ impl Frames {
         names_of(&mut self.sender)
     }
 
-    /// Tells `refused` of each actor whose poses have just begun not to fit.
+    /// A withdrawal is of `time`, and `now` is never earlier than at the last call. Tells `refused` of each actor whose poses have just begun not to fit.
     pub(super) fn sample(
         &mut self,
         updates: &[TimedUpdate],
-        time: Instant,
+        [time, now]: [Instant; 2],
         mut refused: impl FnMut(usize, SenderError),
     ) {
         self.names(updates.len());
@@ -66,6 +71,7 @@ impl Frames {
                     }
                     self.stats.records += 1;
                 }
+                Update::Given(_) => _ = self.sender.keep(index),
                 Update::Withdrawn => _ = given.take().map(|_| self.sender.withdraw(index)),
                 _ => {}
             }
@@ -73,7 +79,7 @@ impl Frames {
         let counter =
             if self.sender.is_sending() { &mut self.stats.folded } else { &mut self.stats.packets };
         *counter += 1;
-        self.sender.sample_each(time, |index| match updates.get(index)? {
+        self.sender.sample_each(now, |index| match updates.get(index)? {
             Update::Given((_, time)) => Some(*time),
             Update::Withdrawn => Some(time),
             Update::Still | Update::Unknown => None,
@@ -84,6 +90,27 @@ impl Frames {
         self.sender.drained(usize::MAX);
         self.sender.refresh();
     }
+}
+
+fn finest_that_fits(options: SenderOptions) -> Tolerance {
+    let corner = Pose { location: [2000.0; 3], ..Pose::default() };
+    let fits = |tolerance: &Tolerance| {
+        let mut trial = FixedSender::<1>::new(options.with_tolerance(*tolerance));
+        trial.add("").and_then(|index| trial.set(index, &corner)).is_ok()
+    };
+    let steps = [
+        (0.01, 0.01),
+        (0.01, 0.05),
+        (0.02, 0.05),
+        (0.02, 0.1),
+        (0.05, 0.1),
+        (0.05, 0.25),
+        (0.1, 0.5),
+        (0.25, 1.0),
+        (1.0, 2.0),
+    ];
+    let tolerances = steps.map(|(centimetres, degrees)| Tolerance { centimetres, degrees });
+    tolerances.into_iter().find(fits).unwrap_or(Tolerance::EDITOR)
 }
 
 fn sender(options: SenderOptions) -> Sender<Heap> {

@@ -5,31 +5,36 @@ mod frames;
 mod options;
 mod packets;
 mod scenes;
+mod stream_clock;
 mod thinning;
-mod warm_up;
 
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use usot_codec::internal::Update;
-use usot_codec::pose::SenderError;
+use usot_codec::internal::{Answerer, Update};
+use usot_codec::pose::{Doubt, Ping, SenderError};
 
 pub use self::options::{Encoding, RelayNote, RelayOptions, RelayStats};
 
 use self::encoder::Encoder;
+use self::stream_clock::StreamClock;
 use self::thinning::Thinning;
-use self::warm_up::WarmUp;
 use super::level::{Level, Row, Totals};
 use super::selection::Selection;
 use super::session;
 use crate::error::Rate;
 use crate::flow::RateBudget;
+use crate::frame::{Framer, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
 use crate::io::Drain;
 use crate::stream::{Clocks, Status};
 use crate::time::Instant;
 
 /// For so long an actor may lag the rest of a beacon's samples, as it does when a frame is lost.
 const LAG: i64 = 100_000;
+/// Raw USOT cannot say how old a sample is, so it begins with one that is no older than this.
+const PROMPT: Duration = Duration::from_millis(50);
+/// After waiting so long for that, the user is told.
+const LONG_WAIT: Duration = Duration::from_secs(2);
 /// A peer gets this many refreshes at once, and then one in each [`REFRESH_PERIOD`].
 const REFRESHES: u32 = 4;
 const REFRESH_PERIOD: Duration = Duration::from_millis(100);
@@ -37,9 +42,10 @@ const REFRESH_PERIOD: Duration = Duration::from_millis(100);
 /// Turns a [`Level`] into a stream on any wire, whose indices hold still.
 ///
 /// [`update`](Self::update) it after each step and every few milliseconds, and give the transport
-/// what it takes through [`Drain`]. While the transport is behind, the latest poses win.
+/// what it takes through [`Drain`]. While the transport is behind, the latest poses win. Where there
+/// is a way back, let it [`hear`](Self::hear) that, and it answers pings.
 ///
-/// It vouches for no more than the level does, and passes on each sample's own time. A catalog that
+/// It vouches for no more than the level does, and shows the peer each sample's age. A catalog that
 /// is rebuilt in time costs the peer only that pause; the start or end of play is a break.
 ///
 /// ```
@@ -53,13 +59,16 @@ const REFRESH_PERIOD: Duration = Duration::from_millis(100);
 /// level.take(&Timed::new(Step::Catalog(Default::default(), catalog.into()), Instant::ZERO))?;
 ///
 /// let mut relay = Relay::new(RelayOptions::new(Encoding::Beacon), 0x5EED)?;
-/// relay.update(&level, Instant::ZERO);
-/// let mut radio = [0; 250];
-/// relay.drain_to(&mut &mut radio[..])?;
-///
 /// let mut device = FixedReceiver::<_, 1>::new(Beacon::new());
 /// device.choose(["Cart"], Duration::from_millis(250))?;
-/// device.receive(&radio, Instant::ZERO);
+/// for _ in 0..2 {
+///     let (mut there, mut back) = ([0; 250], [0; 250]);
+///     device.drain_to(&mut &mut back[..])?;
+///     relay.hear(&back, Instant::ZERO, drop);
+///     relay.update(&level, Instant::ZERO);
+///     relay.drain_to(&mut &mut there[..])?;
+///     device.receive(&there, Instant::ZERO);
+/// }
 /// assert_eq!(device.pose(0, Instant::ZERO)?.location(), [0.0; 3]);
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
@@ -73,14 +82,27 @@ pub struct Relay {
     seen: Option<Totals>,
     /// The run, and whether it keeps each actor at its index.
     run: Option<(u32, bool)>,
-    /// The level's steady time of the last sample sent, and of the first.
+    /// The source's time of the last sample sent.
     sent: i64,
-    began: Option<i64>,
+    clock: Option<StreamClock>,
+    /// The latest stamp, and the latest time that the stream's clock has shown.
+    stamped: Instant,
+    shown: Instant,
     /// That of a beacon's sample which has begun to come.
     unsettled: Option<i64>,
     stale_since: Option<Instant>,
     is_reset: bool,
-    warm_up: WarmUp,
+    /// This connection has been sent a sample, or else since when one has been held back.
+    has_sent: bool,
+    held_since: Option<Instant>,
+    /// The actors have been taken out of the scene, because the level doubts them all.
+    is_scene_empty: bool,
+    /// Once there is a way back.
+    answerer: Option<Answerer>,
+    answers: Framer,
+    is_proved: bool,
+    /// The transport has taken a part of a packet or frame, and not the rest.
+    is_midway: bool,
     thinning: Thinning,
     refreshes: RateBudget,
     is_refresh_wanted: bool,
@@ -100,11 +122,19 @@ impl Relay {
             seen: None,
             run: None,
             sent: 0,
-            began: None,
+            clock: None,
+            stamped: Instant::ZERO,
+            shown: Instant::ZERO,
             unsettled: None,
             stale_since: None,
             is_reset: false,
-            warm_up: WarmUp::default(),
+            has_sent: false,
+            held_since: None,
+            is_scene_empty: false,
+            answerer: None,
+            answers: Framer::new(),
+            is_proved: false,
+            is_midway: false,
             thinning: Thinning::new((options.period.as_micros() as f64 * options.speed) as i64),
             refreshes: RateBudget::new(Rate::Emit, REFRESHES, REFRESH_PERIOD),
             is_refresh_wanted: false,
@@ -129,6 +159,16 @@ impl Relay {
 
     fn advance(&mut self, level: &Level, now: Instant, is_last: bool) -> Vec<RelayNote> {
         let mut notes = Vec::new();
+        let doubt = level.doubt(now).filter(|_| self.options.is_live);
+        self.is_proved = level.is_proved();
+        if let (Encoder::Scenes(scenes), Some(_)) = (&mut self.encoder, doubt) {
+            if self.has_sent && !core::mem::replace(&mut self.is_scene_empty, true) {
+                scenes.sample(level, now);
+                self.has_news = true;
+            }
+            return notes;
+        }
+        self.is_scene_empty = false;
         if level.status() != Status::Live {
             self.wait_for_catalog(level, now, is_last);
             return notes;
@@ -141,17 +181,27 @@ impl Relay {
             return notes;
         }
         let is_reindexed = self.seen.is_some() && seen.reindexings != level.totals().reindexings;
-        if is_reindexed {
-            self.warm_up.begin_run(now);
+        // A late sample goes on, since its stamp says so. One whose age or sender is not known does not.
+        if matches!(doubt, Some(Doubt::Starting | Doubt::Unanswered | Doubt::Rival)) {
+            return notes;
         }
-        if !self.warm_up.admits(level.age(now), now) {
-            notes.extend(self.warm_up.has_waited_long(now).then_some(RelayNote::TooOld));
+        if !self.has_sent && self.is_too_old_to_begin(level, now) {
+            let since = *self.held_since.get_or_insert(now);
+            notes.extend((now > since + LONG_WAIT).then_some(RelayNote::TooOld));
+            return notes;
+        }
+        let clock =
+            self.clock.get_or_insert_with(|| StreamClock::new(level, now, self.options.speed));
+        clock.update(level, now, self.options.is_live);
+        let clock = *clock;
+        // Its age has grown by more than a sample's time, and a stamp cannot go back.
+        if clock.of_source(time) < self.stamped && self.options.is_live {
             return notes;
         }
         if is_break || self.is_reset {
             self.thinning.restart();
         }
-        let is_overdue = is_last || self.thinning.is_overdue(time, level.steady(now));
+        let is_overdue = is_last || self.thinning.is_overdue(time, level.sender_time(now));
         if !is_overdue && (self.waits_for_frames(level) || !self.thinning.admits(time)) {
             return notes;
         }
@@ -168,13 +218,14 @@ impl Relay {
             self.is_refresh_wanted = false;
             self.encoder.refresh();
         }
-        self.sample(level, now, &mut notes);
+        self.sample(level, clock, now, &mut notes);
         self.seen = Some(level.totals());
         self.sent = time;
         self.unsettled = None;
         self.is_reset = false;
         self.has_news = true;
-        self.warm_up.sent(now);
+        self.has_sent = true;
+        self.held_since = None;
         notes
     }
 
@@ -185,12 +236,14 @@ impl Relay {
             return;
         }
         self.has_news = true;
-        let stamp = self.stamper(level)(self.sent + 200);
+        let Some(clock) = self.clock else { return };
+        let stamp = clock.of_source(self.sent + 200);
+        self.shown = self.shown.max(stamp);
         match &mut self.encoder {
             Encoder::Packets(packets) => packets.reset(),
             Encoder::Frames(frames) => {
                 let withdrawn = alloc::vec![Update::Withdrawn; self.selection.len(level)];
-                frames.sample(&withdrawn, stamp, |_, _| {});
+                frames.sample(&withdrawn, [stamp, self.shown], |_, _| {});
             }
             Encoder::Scenes(scenes) => _ = scenes.sample(level, now),
         }
@@ -247,19 +300,32 @@ impl Relay {
         has_other_actors
     }
 
-    /// Turns a steady time of the level into one on the stream's clock.
-    fn stamper(&mut self, level: &Level) -> impl Fn(i64) -> Instant + use<> {
-        let began = *self.began.get_or_insert(level.sampled());
-        let origin = self.options.origin.map_or(level.origin() + began, |it| it.as_micros() as i64);
-        let speed = self.options.speed;
-        move |time| {
-            Instant::from_micros((origin + ((time - began) as f64 / speed) as i64).max(0) as u64)
-        }
+    /// A peer that cannot read our clock takes its first sample for prompt. On the beacon and the link
+    /// only a device of release 0.1 cannot.
+    fn is_too_old_to_begin(&self, level: &Level, now: Instant) -> bool {
+        let oldest = if self.options.encoding == Encoding::Usot { PROMPT } else { Level::PATIENCE };
+        self.options.is_live && level.age(now) > oldest
     }
 
-    fn sample(&mut self, level: &Level, now: Instant, notes: &mut Vec<RelayNote>) {
-        let stamp = self.stamper(level);
+    fn sample(
+        &mut self,
+        level: &Level,
+        clock: StreamClock,
+        now: Instant,
+        notes: &mut Vec<RelayNote>,
+    ) {
         let time = level.sampled();
+        // An earlier sample is older by the drift of the clocks too.
+        let stamp =
+            |of: i64| clock.of_source(if level.is_proved() { of - (time - of) / 64 } else { of });
+        self.stamped = stamp(time);
+        self.shown = self.shown.max(self.stamped);
+        if self.options.is_live {
+            self.shown = self.shown.max(clock.of_level(now.as_micros() as i64));
+            if let Some(names) = self.encoder.names(0) {
+                names.set_clock(self.shown, self.answerer.is_some());
+            }
+        }
         let selection = &self.selection;
         let rows = (0..selection.len(level)).map(|index| selection.row(level, index));
         match &mut self.encoder {
@@ -271,7 +337,8 @@ impl Relay {
                 packets.sample(&poses, Clocks { world_seconds, monotonic_ms }, stamp(time));
             }
             Encoder::Frames(frames) => {
-                let oldest = if self.warm_up.has_sent() { time - LAG } else { time };
+                notes.extend(frames.coarser.take().map(RelayNote::Coarser));
+                let oldest = if self.has_sent { time - LAG } else { time };
                 let update = |row: Option<Row<'_>>| match row
                     .and_then(|it| it.last_pose().zip(it.vouched()))
                 {
@@ -281,26 +348,34 @@ impl Relay {
                     Some(_) => Update::Unknown,
                     None => Update::Withdrawn,
                 };
-                frames.sample(&Vec::from_iter(rows.map(update)), stamp(time), |index, error| {
-                    notes.push(RelayNote::Unsendable(selection.label(level, index), error));
-                });
+                frames.sample(
+                    &Vec::from_iter(rows.map(update)),
+                    [stamp(time), self.shown],
+                    |index, error| {
+                        notes.push(RelayNote::Unsendable(selection.label(level, index), error));
+                    },
+                );
             }
             Encoder::Scenes(scenes) => notes.extend(scenes.sample(level, now)),
         }
     }
 
-    /// Answers a frame of [`Kind::REFRESH`](crate::link::Kind::REFRESH) with the next sample, or as
-    /// soon as the peer's budget of ten a second allows.
-    pub const fn refresh(&mut self) {
-        self.is_refresh_wanted = true;
-    }
-
-    /// Takes what the peer of a scene sends back. A request for a snapshot is answered with the next
-    /// sample.
-    pub fn hear(&mut self, bytes: &[u8]) {
+    /// Takes what the peer has sent back by `now`, which may be nothing, and shows `heard` each ping.
+    /// `now` is on the clock of the level's steps, and is read after the bytes.
+    ///
+    /// The first call tells the peer that its pings will be answered. A request for a refresh or a
+    /// snapshot is answered with the next sample, ten times a second at most.
+    pub fn hear(&mut self, bytes: &[u8], now: Instant, heard: impl FnMut(Ping)) {
         if let Encoder::Scenes(scenes) = &mut self.encoder {
-            scenes.hear(bytes);
+            return scenes.hear(bytes);
         }
+        let answerer = self.answerer.get_or_insert_default();
+        let shown = self.clock.map(|clock| clock.of_level(now.as_micros() as i64));
+        self.is_refresh_wanted |= answerer.receive(bytes, shown.unwrap_or_default(), heard);
+        if shown.is_none() || !self.options.is_live || self.options.encoding == Encoding::Usot {
+            answerer.clear();
+        }
+        self.has_news |= answerer.is_owing();
     }
 
     /// Starts again on a new connection, with every pose of the next sample that is not late.
@@ -310,7 +385,9 @@ impl Relay {
             seen.samples = 0;
         }
         self.thinning.restart();
-        self.warm_up = WarmUp::default();
+        self.has_sent = false;
+        self.is_midway = false;
+        self.answers = Framer::new();
         self.sent -= 1;
     }
 
@@ -336,14 +413,36 @@ impl Relay {
     }
 }
 
-/// What is pending is the rest of one packet or frame.
+/// What is pending is the rest of one packet or frame. Answers go before poses.
 impl Drain for Relay {
     fn pending(&mut self) -> &[u8] {
+        if let (Some(answerer), Some((run, _))) = (&mut self.answerer, self.run)
+            && answerer.is_owing()
+            && !self.is_midway
+            && self.answers.pending().is_empty()
+        {
+            let mut payload = [0; MAX_PAYLOAD_LEN];
+            let unused = MAX_FRAME_LEN.saturating_sub(self.options.mtu.unwrap_or(MAX_FRAME_LEN));
+            let len = answerer.write(
+                run,
+                self.is_proved,
+                &mut payload[..MAX_PAYLOAD_LEN.saturating_sub(unused)],
+            );
+            let _ = self.answers.push(Kind::ANSWER, &payload[..len]);
+        }
+        if !self.answers.pending().is_empty() {
+            return self.answers.pending();
+        }
         // What was sampled for the last connection is old by now.
-        if self.warm_up.has_sent() || self.is_reset { self.encoder.pending() } else { &[] }
+        if self.has_sent || self.is_reset { self.encoder.pending() } else { &[] }
     }
 
     fn drained(&mut self, len: usize) {
-        self.encoder.drained(len);
+        if !self.answers.pending().is_empty() {
+            self.answers.drained(len);
+        } else if len > 0 {
+            self.is_midway = len < self.encoder.pending().len();
+            self.encoder.drained(len);
+        }
     }
 }

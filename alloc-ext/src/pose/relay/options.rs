@@ -18,11 +18,11 @@ use crate::stream::Tolerance;
 #[non_exhaustive]
 pub enum Encoding {
     /// Raw [USOT](crate::stream).
-    #[default]
     Usot,
     /// The [link](crate::link), with names.
     Link,
     /// The [beacon](crate::beacon).
+    #[default]
     Beacon,
     /// A [scene](crate::scene) with a record for each actor, whose id is its index plus 1.
     Scene,
@@ -52,8 +52,8 @@ impl fmt::Display for Encoding {
     }
 }
 
-/// What a [`Relay`](super::Relay) sends, and how. The default is every sample of every actor, as raw
-/// USOT.
+/// What a [`Relay`](super::Relay) sends, and how. The default is every sample of every actor, as the
+/// beacon to a live peer.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RelayOptions {
@@ -61,7 +61,8 @@ pub struct RelayOptions {
     pub actors: Vec<String>,
     /// The wire.
     pub encoding: Encoding,
-    /// How far a pose may be off. `None` is exact for USOT, and [`Tolerance::EDITOR`] otherwise.
+    /// How far a pose may be off. `None` is exact for USOT, and otherwise [`Tolerance::EDITOR`],
+    /// or the finest at which a pose within 20 m of the origin fits the [`mtu`](Self::mtu).
     pub tolerance: Option<Tolerance>,
     /// Repeats every pose once in this many samples. 0 is never, which suits only a wire that loses
     /// nothing. `None` is 0 for USOT, and 60 otherwise.
@@ -78,8 +79,9 @@ pub struct RelayOptions {
     pub rebuild: Duration,
     /// Divides the spacing of the samples, for a source that is played faster than it was.
     pub speed: f64,
-    /// Where the stream's clock begins. `None` is where the source's does.
-    pub origin: Option<Duration>,
+    /// The peer acts on the stream as it comes, so it is shown each sample's age, and sent nothing
+    /// that the level doubts. A file gets the source's own spacing instead.
+    pub is_live: bool,
 }
 
 impl RelayOptions {
@@ -96,7 +98,7 @@ impl RelayOptions {
             period: Duration::ZERO,
             rebuild: Duration::from_millis(250),
             speed: 1.0,
-            origin: None,
+            is_live: true,
         }
     }
 
@@ -127,6 +129,8 @@ pub enum RelayNote {
     Reindexed(String),
     /// The source is late or silent. A new peer could not see that, so it is sent nothing for now.
     TooOld,
+    /// No tolerance was given, and this is the finest that the `mtu` has room for.
+    Coarser(Tolerance),
     /// The pose of this actor cannot be sent, so it ages at the peer.
     Unsendable(String, SenderError),
     /// This actor and so many others do not fit the scene, which goes on without them.
@@ -143,6 +147,10 @@ impl fmt::Display for RelayNote {
             ),
             Self::TooOld => f.write_str(
                 "the source's poses are old, so a new peer gets none until they are fresh",
+            ),
+            Self::Coarser(Tolerance { centimetres, degrees }) => write!(
+                f,
+                "so that a pose within 20 m of the origin fits the mtu, the tolerance is {centimetres} cm and {degrees}°"
             ),
             Self::Unsendable(name, error) => write!(f, "{name} is not sent: {error}"),
             Self::LeftOut(name, 0, cause) => write!(f, "the scene leaves out {name}: {cause}"),

@@ -1,14 +1,17 @@
 //! The look ahead that a file allows, and a device lacks.
 
+mod frames;
+mod steady;
 mod timer;
 
 use alloc::vec::Vec;
 
-use usot_codec::internal::{Runs, Sequence, TICK_BITS, Verdict};
+use usot_codec::internal::{Sequence, TICK_BITS, Verdict};
 
+use self::frames::Frames;
 use self::timer::Timer;
 use super::step::{Step, Timed};
-use crate::beacon::{Names, Poses};
+use crate::beacon::Poses;
 use crate::stream::Header;
 use crate::time::Instant;
 
@@ -27,10 +30,12 @@ const MOST_HELD: usize = 4096;
 #[derive(Debug, Default)]
 pub struct Timeline {
     sequence: Sequence,
-    runs: Runs,
+    frames: Frames,
+    /// When the latest frame that was in order came, in a recording.
+    framed: Instant,
     /// The latest packet that was no stray.
     last: Option<Header>,
-    /// The clock of the latest sample, stray or not.
+    /// The clock of the latest packet, stray or not.
     reading: i64,
     /// For steps that come with no time, a clock that only strays advance.
     waited: i64,
@@ -91,36 +96,25 @@ impl Timeline {
             Step::Packet(packet, _) => {
                 let header = packet.as_packet().header();
                 timed.reading = Sequence::reading(&header);
-                self.wait_for(timed.reading, 50_000);
-                self.place_packet(&header, self.now(timed.time))
+                self.wait_for(timed.reading);
+                let now =
+                    if self.has_arrivals { timed.time.as_micros() as i64 } else { self.waited };
+                self.place_packet(&header, now)
             }
             Step::Poses(payload) => {
                 let Ok(poses) = Poses::parse(payload) else { return Place::Between };
-                timed.reading = poses.time().as_micros() as i64;
-                self.wait_for(timed.reading, 1_000_000);
-                let is_other_run = self.runs.run() != Some(poses.run());
-                match self.runs.judge(&poses, self.now(timed.time)) {
-                    (Verdict::Stray { .. }, _) if is_other_run => Place::Stray,
-                    (Verdict::NewStart { .. }, _)
-                        if self.timer.has_begun() || !self.held.is_empty() =>
-                    {
-                        Place::AfterRestart
-                    }
-                    (_, ticks) => {
-                        timed.reading = ticks << TICK_BITS;
-                        Place::InOrder
-                    }
+                let paused = timed.time.duration_since(self.framed).as_micros() as i64;
+                let (place, ticks) = self.frames.place(&poses, paused);
+                timed.reading = ticks << TICK_BITS;
+                if matches!(place, Place::InOrder) {
+                    self.framed = timed.time;
                 }
-            }
-            Step::Names(payload) => {
-                if let (Ok(names), None) = (Names::parse(payload), self.runs.run()) {
-                    self.runs.judge_names(names.run(), self.now(timed.time));
-                }
-                Place::Between
+                place
             }
             Step::Catalog(..) | Step::Restart | Step::Lap => {
                 self.sequence = Sequence::new();
-                self.runs = Runs::new();
+                self.frames = Frames::default();
+                self.framed = timed.time;
                 self.last = None;
                 Place::InOrder
             }
@@ -128,15 +122,11 @@ impl Timeline {
         }
     }
 
-    fn now(&self, arrival: Instant) -> i64 {
-        if self.has_arrivals { arrival.as_micros() as i64 } else { self.waited }
-    }
-
-    /// Lets the time of strays pass by their own clock, `most` at a time.
-    fn wait_for(&mut self, reading: i64, most: i64) {
+    /// Lets the time of strays pass by their own clock, 50 ms at most for each.
+    fn wait_for(&mut self, reading: i64) {
         let before = core::mem::replace(&mut self.reading, reading);
         if !self.held.is_empty() {
-            self.waited += (reading - before).clamp(0, most);
+            self.waited += (reading - before).clamp(0, 50_000);
         }
     }
 
@@ -181,13 +171,14 @@ impl Timeline {
 
     /// Pushes `last` again, behind a restart and the strays of its own stream.
     fn restart(&mut self, last: Timed) {
-        let is_frame = matches!(last.step, Step::Poses(_));
+        let run_of = |timed: &Timed| match &timed.step {
+            Step::Poses(payload) => Poses::parse(payload).ok().map(|poses| poses.run()),
+            _ => None,
+        };
+        let run = run_of(&last);
         self.held.push(last);
-        let first = if is_frame {
-            let is_of_new_run = |timed: &mut Timed| match &timed.step {
-                Step::Poses(it) => Poses::parse(it).ok().map(|it| it.run()) == self.runs.run(),
-                _ => true,
-            };
+        let first = if run.is_some() {
+            let is_of_new_run = |timed: &mut Timed| run_of(timed).is_none() || run_of(timed) == run;
             self.held.extract_if(.., is_of_new_run).collect()
         } else {
             self.held.split_off(self.held.len() - self.strays_in_order())

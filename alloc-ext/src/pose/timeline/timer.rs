@@ -3,9 +3,8 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use usot_codec::internal::{Steady, TICK_BITS};
-
-use crate::pose::step::{Step, Timed};
+use super::steady::{Steady, TICK};
+use crate::pose::step::{Filed, Step, Timed};
 use crate::stream::SessionId;
 use crate::time::Instant;
 
@@ -35,8 +34,8 @@ impl SourceClock {
         match self.reading.replace(reading) {
             None => self.step_to(reading),
             Some(last) if last == reading => {}
-            // Two samples of one instant, such as a catalog and its packet, go out a tick apart.
-            Some(last) if (0..=1 << TICK_BITS).contains(&(reading - last)) => {
+            // A relay writes two samples of one instant a tick apart.
+            Some(last) if (0..=TICK).contains(&(reading - last)) => {
                 self.steady.set(reading, before + reading - last);
             }
             Some(_) => {
@@ -55,68 +54,91 @@ impl SourceClock {
 
 #[derive(Debug, Default)]
 pub(super) struct Timer {
-    has_begun: bool,
     clock: SourceClock,
     /// Whose clock that is.
     session: Option<SessionId>,
-    /// The reading of the latest sample.
+    /// The reading of the latest frame.
     newest: i64,
+    /// In a recording, when the latest sample came, and when the latest step did.
+    arrived: i64,
+    latest: Instant,
+    /// The time of the latest sample that has been given.
+    sampled: Option<i64>,
     /// A sample whose clock has leapt, and the steps behind it.
     leaping: Vec<Timed>,
     ready: VecDeque<Timed>,
 }
 
 impl Timer {
-    /// Whether a sample has come.
-    pub(super) const fn has_begun(&self) -> bool {
-        self.has_begun
-    }
-
     /// `has_time` says that the step's time is that of its arrival. Only a sample that `is_in_order`
     /// lets time pass.
     pub(super) fn push(&mut self, mut timed: Timed, has_time: bool, is_in_order: bool) {
-        self.has_begun = match timed.step {
-            Step::Catalog(..) | Step::Restart | Step::Lap => false,
-            _ => self.has_begun || is_in_order,
-        };
-        if has_time {
-            timed.time = timed.time.max(self.clock.time());
-            self.clock = SourceClock::default();
-            self.clock.steady.set(0, timed.time.as_micros() as i64);
-            return self.ready.push_back(timed);
-        }
         if matches!(timed.step, Step::Restart | Step::Lap) {
             self.settle_leap(None);
             self.clock.reading = None;
+        }
+        if matches!(timed.step, Step::Restart | Step::Lap | Step::Catalog(..)) {
             self.newest = 0;
         }
-        let is_new_sample = match &timed.step {
-            _ if !is_in_order => false,
-            Step::Packet(packet, _) => !packet.as_packet().header().flags.is_reset(),
-            Step::Poses(_) => timed.reading > self.newest,
-            _ => false,
-        };
-        if !is_new_sample {
-            timed.time = self.clock.time();
-            return if self.leaping.is_empty() {
-                self.ready.push_back(timed)
-            } else {
-                self.leaping.push(timed)
-            };
+        timed.filed = Some(match &timed.step {
+            _ if !is_in_order => Filed::Stray,
+            Step::Packet(packet, _) if packet.as_packet().header().flags.is_reset() => Filed::Stray,
+            Step::Poses(_) if timed.reading <= self.newest => Filed::Earlier,
+            Step::Packet(..) | Step::Poses(_) | Step::Catalog(..) => Filed::Sample(0),
+            _ => Filed::Stray,
+        });
+        let has_clock = matches!(timed.filed, Some(Filed::Sample(_)))
+            && !matches!(timed.step, Step::Catalog(..));
+        if has_clock {
+            self.settle_leap(Some(timed.reading));
+            self.newest = timed.reading;
         }
-        self.settle_leap(Some(timed.reading));
-        self.newest = timed.reading;
-        if let Step::Packet(packet, _) = &timed.step {
-            let session = packet.as_packet().header().epoch.session;
-            if self.session.replace(session) != Some(session) {
+        if let (Step::Packet(packet, _), true) = (&timed.step, has_clock) {
+            let session = Some(packet.as_packet().header().epoch.session);
+            if core::mem::replace(&mut self.session, session) != session {
                 self.clock.reading = None;
             }
-            if self.clock.leaps_to(timed.reading) {
-                return self.leaping.push(timed);
+        }
+
+        if has_time {
+            return self.push_recorded(timed, has_clock);
+        }
+        let leaps = has_clock
+            && matches!(timed.step, Step::Packet(..))
+            && self.clock.leaps_to(timed.reading);
+        if leaps || !self.leaping.is_empty() {
+            return self.leaping.push(timed);
+        }
+        if has_clock {
+            self.clock.advance(timed.reading);
+        }
+        timed.time = self.clock.time();
+        self.give(timed, self.clock.steady.time());
+    }
+
+    /// Where the sender's clock is no use, the arrivals say how much time has passed.
+    fn push_recorded(&mut self, mut timed: Timed, has_clock: bool) {
+        self.latest = self.latest.max(timed.time);
+        timed.time = self.latest;
+        let elapsed = timed.time.as_micros() as i64 - self.arrived;
+        let mut sampled = self.clock.steady.time() + elapsed;
+        if has_clock {
+            self.arrived += elapsed;
+            match self.clock.reading.replace(timed.reading) {
+                Some(_) => sampled = self.clock.steady.advance(timed.reading, elapsed),
+                None => self.clock.steady.set(timed.reading, sampled),
             }
         }
-        self.clock.advance(timed.reading);
-        self.ready.push_back(Timed { time: self.clock.time(), ..timed });
+        self.give(timed, sampled);
+    }
+
+    /// Two samples of one instant are a tick apart, or a beacon would drop the second.
+    fn give(&mut self, mut timed: Timed, sampled: i64) {
+        if let Some(Filed::Sample(time)) = &mut timed.filed {
+            *time = self.sampled.map_or(sampled, |last| sampled.max(last + TICK));
+            self.sampled = Some(*time);
+        }
+        self.ready.push_back(timed);
     }
 
     /// A leap is believed unless the `next` reading goes back on it, or it was from a clock of 0 that
@@ -134,8 +156,9 @@ impl Timer {
             }
             _ => self.clock.advance(leap),
         }
-        let time = self.clock.time();
-        self.ready.extend(self.leaping.drain(..).map(|timed| Timed { time, ..timed }));
+        for timed in core::mem::take(&mut self.leaping) {
+            self.give(Timed { time: self.clock.time(), ..timed }, self.clock.steady.time());
+        }
     }
 
     pub(super) fn pop(&mut self) -> Option<Timed> {

@@ -26,7 +26,9 @@ pub(super) struct Actor {
     /// 1 while no frame has spoken for it since it was sampled.
     pub(super) is_owed: u8,
     /// 1 once it has been sampled.
-    has_begun: u32,
+    pub(super) has_begun: u16,
+    /// 1 if it has been set or kept since it was last sampled.
+    pub(super) is_fresh: u16,
     /// In ticks: the last sample of it, and the first that found it as it is.
     pub(super) sampled: i64,
     pub(super) changed: i64,
@@ -40,10 +42,12 @@ impl Actor {
     /// Says whether that newly makes it owed.
     #[inline]
     pub(super) fn sample(&mut self, ticks: i64) -> bool {
-        let is_first = core::mem::replace(&mut self.has_begun, 1) == 0;
-        if !is_first && ticks <= self.sampled {
+        let is_first = self.has_begun == 0;
+        let is_fresh = core::mem::take(&mut self.is_fresh) != 0;
+        if !is_first && ticks <= self.sampled || self.next_state == PLACED && !is_fresh {
             return false;
         }
+        self.has_begun = 1;
         let has_moved = self.next_state == PLACED && !self.pose.matches(&self.next_pose);
         if has_moved || self.state != self.next_state {
             (self.state, self.pose) = (self.next_state, self.next_pose);

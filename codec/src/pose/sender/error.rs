@@ -17,6 +17,9 @@ pub enum SenderError {
     /// The options ask for a tolerance that the beacon does not have.
     #[error("the beacon's tolerance must be at least 0.0002 cm and 0.0002 degrees")]
     Tolerance,
+    /// The options have no [run](crate::pose::SenderOptions::with_run).
+    #[error("a sender needs a run: a number that is new at each boot, such as a random one")]
+    NoRun,
     /// There is no room for another actor, or for its name.
     #[error("the sender has no room for another actor or its name")]
     Full,

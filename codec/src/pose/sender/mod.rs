@@ -7,17 +7,16 @@ mod plan;
 
 use core::fmt;
 
-use zerocopy::IntoBytes;
-
 pub use axes::Axes;
 pub use error::SenderError;
 
 use self::actor::{Actor, MUTE, PLACED, WITHDRAWN};
 use self::plan::Plan;
 use super::SenderOptions;
+use super::ping::answerer::Answerer;
+use super::ping::pinger::mix;
 use crate::beacon::{
-    Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, NameHash, RoundRobin, TICK_BITS,
-    announcer_bytes,
+    Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, RoundRobin, TICK_BITS, announcer_bytes,
 };
 use crate::frame::OVERHEAD;
 use crate::frame::bits::{Carry, Writer};
@@ -34,6 +33,8 @@ const POSES_BETWEEN_NAMES: u8 = 3;
 /// From this `mtu` up, every pose fits a frame.
 const ANY_POSE_MTU: usize = 49;
 
+type WriteAnswers = fn(&mut Answerer, u32, bool, &mut [u8]) -> usize;
+
 /// The tables of a [`Sender`] for `actors` actors, in bytes.
 pub const fn sender_bytes(actors: usize) -> usize {
     table_bytes::<Actor>(actors) + announcer_bytes(actors)
@@ -44,10 +45,10 @@ pub type FixedSender<const ACTORS: usize> = Sender<Fixed<ACTORS>>;
 
 /// Sends named poses as the [beacon](crate::beacon).
 ///
-/// [`add`](Self::add) the actors. Then, at each tick, [set](Self::set_tracked) or
-/// [`withdraw`](Self::withdraw) their poses, call [`sample`](Self::sample), and give the transport
-/// what it takes through [`Drain`]. What is [pending](Drain::pending) is one frame, and so one
-/// datagram.
+/// [`add`](Self::add) the actors. Then, at each tick, give [`receive`](Self::receive) what has come
+/// back, [set](Self::set_tracked), [`keep`](Self::keep) or [`withdraw`](Self::withdraw) their poses, call
+/// [`sample`](Self::sample), and give the transport what it takes through [`Drain`]. What is
+/// [pending](Drain::pending) is one frame, and so one datagram.
 ///
 /// A frame is made when the transport asks for it. On a wire too thin for everything the actors
 /// take turns, each with its latest sample. See [the module](super) for an example.
@@ -65,13 +66,13 @@ pub struct Sender<S: Storage> {
     owed: usize,
     next: usize,
     round_robin: RoundRobin,
-    /// Of all that tells this run from another.
-    hash: u64,
-    ticks: i64,
-    /// What keeps the ticks rising when the caller's clock does not.
-    shift: i64,
+    /// [`Answerer::write`], once there is a way back. A sender that has none does not link it.
+    write_answers: Option<WriteAnswers>,
+    /// The caller's time at the last sample.
+    sampled: Instant,
     framer: Framer,
     pub(crate) names: Announcer<S>,
+    answerer: Answerer,
     actors: S::Table<Actor>,
 }
 
@@ -112,9 +113,9 @@ impl<S: Storage> Sender<S> {
             owed: 0,
             next: 0,
             round_robin: RoundRobin::START,
-            hash: 0,
-            ticks: 0,
-            shift: 0,
+            write_answers: None,
+            sampled: Instant::ZERO,
+            answerer: Answerer::new(),
             framer: Framer::new(),
             names,
             actors,
@@ -123,8 +124,7 @@ impl<S: Storage> Sender<S> {
 
     /// Adds an actor with no pose at the next index. With an empty name it has only that index.
     ///
-    /// Names share 32 bytes for each unit of capacity. After the first sample this begins a new run,
-    /// unless [the options have one](SenderOptions::with_run).
+    /// Names share 32 bytes for each unit of capacity. It may be called at any time.
     pub fn add(&mut self, name: &str) -> Result<ActorIndex, SenderError> {
         let is_same = |other: &[u8]| other.iter().eq(name.as_bytes());
         if !name.is_empty() && (0..self.names.count()).any(|index| is_same(self.names.name(index)))
@@ -135,16 +135,13 @@ impl<S: Storage> Sender<S> {
             return Err(SenderError::Mtu);
         } else if self.options.is_too_fine() {
             return Err(SenderError::Tolerance);
+        } else if self.options.run().is_none() {
+            return Err(SenderError::NoRun);
         } else if name.len() > MAX_NAME_LEN {
             return Err(SenderError::NameLength);
         }
         let index = ActorIndex(self.names.count() as u16);
         self.names.add(name).ok_or(SenderError::Full)?;
-        // No byte of UTF-8 is 0xFF, so it parts the names.
-        self.hash = NameHash::extend(NameHash::extend(self.hash, &[0xFF]), name.as_bytes());
-        if self.has_sampled && self.options.run().is_none() {
-            self.refresh();
-        }
         Ok(index)
     }
 
@@ -186,7 +183,14 @@ impl<S: Storage> Sender<S> {
             }
         }
         actor.next_state = PLACED;
+        actor.is_fresh = 1;
         Ok(())
+    }
+
+    /// Says that an actor is still as it was last set. A pose counts for one sample only, so without
+    /// this or a new pose the actor ages at the receivers.
+    pub fn keep(&mut self, index: ActorIndex) -> Result<(), SenderError> {
+        self.actor(index).map(|actor| actor.is_fresh = 1)
     }
 
     /// Tells the receivers that there is no pose for an actor, until it is set again.
@@ -207,32 +211,69 @@ impl<S: Storage> Sender<S> {
         self.next_jumps = self.jumps.wrapping_add(1);
     }
 
-    /// Says that at `now` every actor was as it was last set, and makes frames due. Samples may be
-    /// as little as 0.2 ms apart.
+    /// Takes what has come back by `now`, which may be nothing, and answers pings and requests for a
+    /// refresh. `now` is on the clock of the samples, and is read after the bytes.
+    ///
+    /// The first call tells receivers that this sender answers, so they then wait for it to.
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        self.write_answers = Some(Answerer::write);
+        if self.answerer.receive(bytes, now, drop) {
+            self.refresh();
+        }
+    }
+
+    /// Says that the actors that have been set or kept since the last sample were so at `now`, and
+    /// makes frames due. A clock that stands still vouches for nothing, and one that goes back begins
+    /// a new run.
     pub fn sample(&mut self, now: Instant) {
-        self.shift = self.shift.max(self.ticks + 1 - ticks(now));
         self.sample_each(now, |_| Some(now));
     }
 
-    /// The same for actors that were last seen at different times, or not at all, by a clock that
-    /// never goes back.
+    /// The same for poses that were captured earlier, so that the tracker's own latency counts as
+    /// age. Use it for every sample or for none.
+    pub fn sample_captured(&mut self, captured: Instant, now: Instant) {
+        self.names.set_clock(now, self.write_answers.is_some());
+        self.sample_each(now, |_| Some(captured.min(now)));
+    }
+
+    /// The same for actors that were last seen at different times, or not at all.
     #[inline]
     pub fn sample_each(&mut self, now: Instant, mut seen: impl FnMut(usize) -> Option<Instant>) {
-        (self.ticks, self.jumps) = (ticks(now) + self.shift, self.next_jumps);
+        if now < core::mem::replace(&mut self.sampled, now) {
+            self.begin_next_run();
+        }
+        self.has_sampled = true;
+        self.jumps = self.next_jumps;
         self.is_behind = self.owed > 0;
-        let (shift, mut owed) = (self.shift, 0);
+        let mut owed = 0;
         for (index, actor) in self.added().iter_mut().enumerate() {
-            owed += usize::from(seen(index).is_some_and(|time| actor.sample(ticks(time) + shift)));
+            owed += usize::from(seen(index).is_some_and(|time| actor.sample(ticks(time))));
         }
         self.owed += owed;
         self.after_sample(now);
     }
 
+    /// No time of the old clock means anything on the new one.
+    #[cold]
+    fn begin_next_run(&mut self) {
+        self.options = self.options.with_run(mix(self.run().wrapping_add(1)));
+        for actor in self.added() {
+            actor.has_begun = 0;
+            actor.is_owed = 0;
+            actor.sampled = -1;
+        }
+        self.owed = 0;
+        self.answerer.clear();
+        self.refresh();
+    }
+
+    fn run(&self) -> u32 {
+        self.options.run().unwrap_or(0)
+    }
+
     fn after_sample(&mut self, now: Instant) {
-        if !core::mem::replace(&mut self.has_sampled, true) && self.options.run().is_none() {
-            // The noise in the first poses, and in their time, tells one boot from the next.
-            let hash = NameHash::extend(self.hash, now.as_micros().as_bytes());
-            self.hash = NameHash::extend(hash, self.added().as_bytes());
+        if self.write_answers.is_some() {
+            self.names.set_clock(now, true);
         }
         let (len, period) = (self.names.count(), self.options.refresh_samples());
         if period > 0 {
@@ -250,7 +291,7 @@ impl<S: Storage> Sender<S> {
         }
     }
 
-    /// Repeats every name and pose. Call it for a frame of [`Kind::REFRESH`].
+    /// Repeats every name and pose. [`receive`](Self::receive) does so when it is asked to.
     pub fn refresh(&mut self) {
         (0..self.names.count()).for_each(|index| self.repeat(index));
     }
@@ -267,17 +308,24 @@ impl<S: Storage> Sender<S> {
 
     #[inline(never)]
     fn make_frame(&mut self) {
-        let run = self.options.run().unwrap_or((self.hash ^ self.hash >> 32) as u32);
+        let run = self.run();
         let room = self.options.mtu().saturating_sub(OVERHEAD).min(MAX_PAYLOAD_LEN);
         // A writer of bits needs a word more than it fills.
         let mut payload = [0; MAX_PAYLOAD_LEN + 4];
         let must_wait =
             self.is_behind && self.owed > 0 && self.poses_since_names < POSES_BETWEEN_NAMES;
-        let (kind, len) = if self.names.is_owing() && !must_wait {
+        let write_answers = |write: WriteAnswers| {
+            write(&mut self.answerer, run, true, payload.get_mut(..room).unwrap_or_default())
+        };
+        let (kind, len) = if let Some(len @ 1..) = self.write_answers.map(write_answers) {
+            (Kind::ANSWER, len)
+        } else if self.names.is_owing() && !must_wait {
             let actors = self.actors.as_mut();
             let said = |index| actors.get_mut(index).into_iter().for_each(Actor::list_again);
             self.poses_since_names = 0;
             (Kind::NAMES, self.names.write(run, payload.get_mut(..room).unwrap_or_default(), said))
+        } else if self.owed == 0 {
+            return;
         } else {
             self.poses_since_names = self.poses_since_names.saturating_add(1);
             (Kind::POSES, self.write_poses(run, &mut payload, room))
@@ -311,7 +359,7 @@ impl<S: Storage> Drain for Sender<S> {
     fn pending(&mut self) -> &[u8] {
         if self.framer.pending().is_empty()
             && self.has_sampled
-            && (self.owed > 0 || self.names.is_owing())
+            && (self.owed > 0 || self.names.is_owing() || self.answerer.is_owing())
         {
             self.make_frame();
         }

@@ -4,7 +4,7 @@ use super::sealed::Read;
 use crate::beacon::{Listed, Malformed, Names, Poses};
 use crate::frame::{Gatherer, Kind};
 use crate::pose::runs::Runs;
-use crate::pose::sample::{Sample, Update, Verdict};
+use crate::pose::sample::{Update, Verdict};
 use crate::pose::stored::{Integers, Stored};
 use crate::pose::table::Table;
 
@@ -28,29 +28,40 @@ impl Beacon {
 }
 
 fn take_names<const N: usize>(names: &Names<'_>, runs: &mut Runs, table: &mut Table<'_, N>) {
-    match runs.judge_names(names.run(), table.now) {
-        Verdict::Stray { .. } => return,
-        Verdict::NewStart { .. } => {
+    table.take_names(names, runs.run() == Some(names.run()), |table, claims| {
+        let verdict = runs.admit(names.run(), claims, &mut table.state.clock, table.now);
+        if verdict.voids_poses() {
             table.begin_catalog(false);
             table.forget_names();
         }
-        _ => {}
-    }
-    table.learn_names(names);
+        !matches!(verdict, Verdict::Stray { .. })
+    });
 }
 
 #[inline(never)]
-fn take_poses<const N: usize>(poses: &Poses<'_>, runs: &mut Runs, table: &mut Table<'_, N>) {
-    let (verdict, ticks) = runs.judge(poses, table.now);
+fn take_poses<const N: usize>(
+    poses: &Poses<'_>,
+    counter: u8,
+    runs: &mut Runs,
+    table: &mut Table<'_, N>,
+) {
+    let state = &mut *table.state;
+    let claims = state.has_indices || runs.is_rival(poses.run());
+    let (verdict, sample) = runs.judge(poses, claims, &mut state.clock, table.now, &state.rules);
     table.take_verdict(verdict);
     if let Verdict::NewStart { is_same_catalog: false, .. } = verdict {
         table.forget_names();
     }
-    let Table { state, choices, histories, now } = table;
-    let Some(sample) = Sample::of_frame(verdict, poses, ticks, &mut state.clock, *now) else {
+    let Some(sample) = sample else {
+        // It may be our sender after a reboot, whose first names were lost.
+        if table.now - table.state.clock.heard > table.state.rules.patience() {
+            table.want_refresh(false);
+        }
         return;
     };
+    table.note_counter(counter);
 
+    let Table { state, choices, histories, .. } = table;
     let marks = if poses.head.rest.is_some() { LISTED } else { 0 };
     let (buckets, rules) = (state.buckets, state.rules);
     let mut next_listed = poses.listed();
@@ -93,14 +104,25 @@ impl Read for Beacon {
     type Form = Integers;
     const HAS_NAMES: bool = true;
 
+    fn forget(&mut self) {
+        self.runs = Runs::new();
+    }
+
+    fn forget_claims(&mut self) {
+        self.runs.forget_claims();
+    }
+
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
         while let Some(frame) = self.gatherer.decode(&mut bytes) {
             let taken = frame.or(Err(Malformed)).and_then(|frame| match frame.kind {
-                Kind::POSES => {
-                    Poses::parse(frame.payload).map(|it| take_poses(&it, &mut self.runs, table))
-                }
+                Kind::POSES => Poses::parse(frame.payload)
+                    .map(|it| take_poses(&it, frame.counter, &mut self.runs, table)),
                 Kind::NAMES => {
                     Names::parse(frame.payload).map(|it| take_names(&it, &mut self.runs, table))
+                }
+                Kind::ANSWER => {
+                    table.take_answer(frame.payload, self.runs.run().unwrap_or(0));
+                    Ok(())
                 }
                 _ => Ok(()),
             });

@@ -30,7 +30,7 @@ pub struct Link<S: Storage> {
     /// Frames of motion have been lost since the last packet.
     has_lost: bool,
     /// Of the packets that are believed. Only its names count.
-    run: u32,
+    run: Option<u32>,
     sequence: Sequence,
     reassembly: Reassembly,
     gatherer: Gatherer,
@@ -63,7 +63,7 @@ impl<S: Storage> Link<S> {
     const fn with_table(actors: S::Table<Actor>) -> Self {
         Self {
             has_lost: false,
-            run: 0,
+            run: None,
             sequence: Sequence::new(),
             reassembly: Reassembly::new(),
             gatherer: Gatherer::new(),
@@ -75,13 +75,18 @@ impl<S: Storage> Link<S> {
         let (header, reading) = self.reassembly.header();
         let verdict = self.sequence.judge(header, table.now);
         table.take_verdict(verdict);
-        let Some(sample) = Sample::of_packet(verdict, reading, &mut table.state.clock, table.now)
-        else {
+        let Some(sample) = Sample::of_packet(
+            verdict,
+            reading,
+            &mut table.state.clock,
+            table.now,
+            &table.state.rules,
+        ) else {
             return;
         };
         table.state.is_too_small &= !self.reassembly.is_whole();
         if matches!(verdict, Verdict::NewStart { .. }) {
-            self.run = run_of(header.epoch.session);
+            self.run = Some(run_of(header.epoch.session));
             table.forget_names();
         }
 
@@ -110,10 +115,16 @@ impl<S: Storage> Read for Link<S> {
     type Form = Packed;
     const HAS_NAMES: bool = true;
 
+    fn forget(&mut self) {
+        self.sequence = Sequence::new();
+        self.run = None;
+    }
+
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
         while let Some(frame) = self.gatherer.decode(&mut bytes) {
             match frame {
                 Ok(frame) if frame.kind == Kind::MOTION => {
+                    table.note_counter(frame.counter);
                     let outcome = self.reassembly.take(&frame, self.actors.as_mut(), None);
                     let (loss, has_packet) = (outcome.loss, outcome.has_packet);
                     let is_too_small = matches!(loss, Some(Cause::TooManyActors { .. }));
@@ -129,10 +140,15 @@ impl<S: Storage> Read for Link<S> {
                     }
                 }
                 Ok(frame) if frame.kind == Kind::NAMES => match Names::parse(frame.payload) {
-                    Ok(names) if names.run() == self.run => table.learn_names(&names),
+                    Ok(names) if self.run == Some(names.run()) => {
+                        table.take_names(&names, true, |_, _| true)
+                    }
                     Ok(_) => {}
                     Err(_) => table.note_fault(),
                 },
+                Ok(frame) if frame.kind == Kind::ANSWER => {
+                    table.take_answer(frame.payload, self.run.unwrap_or(0))
+                }
                 Ok(_) => {}
                 Err(_) => table.note_fault(),
             }

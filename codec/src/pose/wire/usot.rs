@@ -110,8 +110,13 @@ impl Usot {
         let counted = if verdict.keeps_strays() { STAGED | KEPT } else { STAGED };
         table.take_verdict(verdict);
         let reading = Sequence::reading(&self.header);
-        let Some(sample) = Sample::of_packet(verdict, reading, &mut table.state.clock, table.now)
-        else {
+        let Some(sample) = Sample::of_packet(
+            verdict,
+            reading,
+            &mut table.state.clock,
+            table.now,
+            &table.state.rules,
+        ) else {
             for choice in &mut *table.choices {
                 choice.marks = if choice.marks & counted == 0 { 0 } else { KEPT };
             }
@@ -133,6 +138,10 @@ impl Usot {
 impl Read for Usot {
     type Form = Floats;
     const HAS_NAMES: bool = false;
+
+    fn forget(&mut self) {
+        self.sequence = Sequence::new();
+    }
 
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
         loop {

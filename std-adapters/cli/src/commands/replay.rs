@@ -83,7 +83,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let is_as_it_was = args.actor.is_empty()
         && wire.refresh.is_none()
         && wire.encoding.or(output.encoding).is_none()
-        && !matches!(output.endpoint, Endpoint::Udp(_));
+        && !output.endpoint.is_live();
     attach(output, args.output.force, Some(source), false, |output| {
         if is_as_it_was {
             let mut options = CopyOptions::default();

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::Duration;
 
-use usot_alloc::pose::{Step, Timed};
+use usot_alloc::pose::{Doubt, Step, Timed};
+use usot_alloc::time::Instant;
 
 use super::steps::Steps;
 use crate::editor::{Editor, ObservationOptions, Observer, State};
@@ -15,12 +17,14 @@ use crate::transport::connection::TICK;
 /// Four seconds at 60 Hz. The editor is never kept waiting: beyond this, steps are left out
 /// until a new catalog.
 const BACKLOG: usize = 256;
+const LONG_LATE: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(super) struct EditorFeed {
     pub(super) observer: Observer,
     steps: Receiver<Timed>,
     needs_catalog: Arc<AtomicBool>,
+    late_since: Option<Instant>,
 }
 
 impl EditorFeed {
@@ -35,7 +39,21 @@ impl EditorFeed {
                 has_overflowed.store(is_skipping, Relaxed);
             }
         };
-        Self { observer: Observer::start(editor, options, write), steps, needs_catalog }
+        Self {
+            observer: Observer::start(editor, options, write),
+            steps,
+            needs_catalog,
+            late_since: None,
+        }
+    }
+
+    /// An editor's clock stops while its machine sleeps, and all its packets are late from then on. A
+    /// new catalog is a reply, and so shows afresh what time it is there.
+    pub(super) fn mind_lateness(&mut self, doubt: Option<Doubt>, now: Instant) {
+        self.late_since = (doubt == Some(Doubt::Late)).then(|| self.late_since.unwrap_or(now));
+        if self.late_since.take_if(|since| now > *since + LONG_LATE).is_some() {
+            self.observer.renew_catalog();
+        }
     }
 
     /// Waits at most 10 ms. Says whether more can come.

@@ -2,28 +2,32 @@
 
 #[cfg(feature = "editor")]
 mod editor;
+mod news;
 mod options;
 mod pace;
 mod steps;
 mod stream;
 
-use std::collections::VecDeque;
 use std::io;
-use std::mem::{Discriminant, discriminant, replace};
+use std::mem::replace;
 use std::time::{Duration, SystemTime};
 
 use usot_alloc::pose::{Level, Step, Timed};
 
 pub use self::options::FollowOptions;
 
-use self::pace::Pace;
+pub(crate) use self::pace::Pace;
+
+use self::news::News;
+use self::pace::Flow;
 use self::steps::Steps;
-use self::stream::StreamFeed;
+use self::stream::{Bytes, StreamFeed};
 use super::notice::Notice;
+use crate::frame::{Framer, Kind};
+use crate::io::Drain;
 use crate::source::format::Format;
 use crate::transport::connection::TICK;
 use crate::transport::{Endpoint, OpenError, Source};
-use usot_alloc::stream::Refusal;
 use usot_alloc::time::Instant;
 
 /// Between two laps, so that a recording of one packet is no flood.
@@ -58,6 +62,7 @@ enum Feed {
 /// use usot_std::pose::Follower;
 ///
 /// let mut follower = Follower::open(&"udp-listen://:7400".parse()?)?;
+/// follower.level_mut().choose(["head"]);
 /// while follower.advance()?.is_some() {
 ///     match follower.level().pose("head", follower.now()) {
 ///         Ok(head) => println!("{}, {:?} old", head.pose(), head.age()),
@@ -73,10 +78,8 @@ pub struct Follower {
     steps: Steps,
     level: Level,
     pace: Pace,
-    /// For a follower of bytes, the time of the latest.
-    given_time: Option<Instant>,
     started: SystemTime,
-    notices: VecDeque<Notice>,
+    news: News,
     /// A step that is waiting for its time.
     due: Option<Timed>,
     /// The time at which this lap began, and that of the last step passed over in it.
@@ -84,9 +87,9 @@ pub struct Follower {
     passed_over: Option<Instant>,
     latest: Instant,
     has_given: bool,
-    /// A run of packets refused for one reason is reported once.
-    refusing: Option<Discriminant<Refusal>>,
-    has_told_of_second_sender: bool,
+    pings: Framer,
+    /// The caller of a follower of bytes takes its pings.
+    is_drained: bool,
     is_idle: bool,
     progress: Progress,
 }
@@ -117,17 +120,20 @@ impl Follower {
     }
 
     /// Follows a live stream that comes by a transport of your own. Give it the bytes and the time
-    /// through [`receive`](Self::receive). It reads no clock, and never waits.
+    /// through [`receive`](Self::receive). It reads no clock, and never waits. Where there is a way
+    /// back, send it what [`Drain`] gives.
     pub fn of_bytes() -> Self {
         let options = FollowOptions { is_live: true, ..FollowOptions::default() };
         let feed = Feed::Stream(Box::new(StreamFeed::of_bytes(options)));
-        Self { given_time: Some(Instant::ZERO), ..Self::new(Pace::new(None), feed, options) }
+        let mut follower = Self::new(Pace::new(None), feed, options);
+        follower.pace.flow = Flow::Given(Instant::ZERO);
+        follower
     }
 
     /// Gives a follower [of bytes](Self::of_bytes) those that came at `now`, if any. Then
     /// [`advance`](Self::advance) it until it is [idle](Event::Idle). Any other ignores this.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) -> io::Result<()> {
-        let (Feed::Stream(feed), Some(time)) = (&mut self.feed, &mut self.given_time) else {
+        let (Feed::Stream(feed), Flow::Given(time)) = (&mut self.feed, &mut self.pace.flow) else {
             return Ok(());
         };
         *time = now;
@@ -147,23 +153,26 @@ impl Follower {
         Self::new(pace, feed, FollowOptions { is_live: true, ..FollowOptions::default() })
     }
 
-    fn new(pace: Pace, feed: Feed, options: FollowOptions) -> Self {
+    fn new(mut pace: Pace, feed: Feed, options: FollowOptions) -> Self {
+        let mut level = Level::new();
+        level.set_timing(options.timing);
+        level.set_seed(crate::system::random::fresh_number() as u32);
+        pace.flow = if options.is_live { Flow::Live } else { Flow::Stepwise };
         Self {
             feed,
             options,
             steps: Steps::default(),
-            level: Level::new(),
+            level,
             pace,
-            given_time: None,
             started: SystemTime::now(),
-            notices: VecDeque::new(),
+            news: News::default(),
             due: None,
             lap_began: Instant::ZERO,
             passed_over: None,
             latest: Instant::ZERO,
             has_given: false,
-            refusing: None,
-            has_told_of_second_sender: false,
+            pings: Framer::new(),
+            is_drained: false,
             is_idle: false,
             progress: Progress::Reading,
         }
@@ -173,7 +182,7 @@ impl Follower {
     /// or cannot be opened again for another lap.
     pub fn advance(&mut self) -> io::Result<Option<Event>> {
         loop {
-            if let Some(notice) = self.notices.pop_front() {
+            if let Some(notice) = self.news.notices.pop_front() {
                 return Ok(Some(Event::Notice(notice)));
             }
             self.due = self.due.take().or_else(|| self.steps.pop());
@@ -242,12 +251,16 @@ impl Follower {
 
     fn read(&mut self) -> io::Result<()> {
         let is_open = match &mut self.feed {
-            Feed::Stream(feed) => feed.read(&mut self.steps, || {
-                self.given_time.unwrap_or_else(|| self.pace.clock.now())
-            })?,
+            Feed::Stream(feed) => feed.read(&mut self.steps, || self.pace.arrival())?,
             #[cfg(feature = "editor")]
-            Feed::Editor(feed) => feed.read(&mut self.steps, &mut self.notices),
+            Feed::Editor(feed) => {
+                feed.mind_lateness(self.level.doubt(self.pace.now()), self.pace.now());
+                feed.read(&mut self.steps, &mut self.news.notices)
+            }
         };
+        if self.steps.recorded.is_some() && matches!(self.pace.flow, Flow::Live) {
+            self.pace.flow = Flow::LiveRecording;
+        }
         if is_open { Ok(()) } else { self.end_input() }
     }
 
@@ -270,7 +283,7 @@ impl Follower {
             self.level.invalidate();
         }
         if let (Some(end), false) = (self.passed_over, self.has_given) {
-            self.notices.push_back(Notice::TooShort(end.duration_since(self.lap_began)));
+            self.news.notices.push_back(Notice::TooShort(end.duration_since(self.lap_began)));
         }
         let Some(endpoint) = self.endpoint().filter(|_| self.options.is_looping && self.has_given)
         else {
@@ -290,7 +303,7 @@ impl Follower {
     }
 
     /// Gives the step if it is in the range and its time has come, or else says how long that takes.
-    fn give(&mut self, mut timed: Timed) -> Result<Option<Timed>, Duration> {
+    fn give(&mut self, timed: Timed) -> Result<Option<Timed>, Duration> {
         let in_lap = timed.time.duration_since(Instant::ZERO);
         let (time, is_lap) = (self.lap_began + in_lap, matches!(timed.step, Step::Lap));
         if self.options.to.is_some_and(|to| in_lap > to) {
@@ -300,8 +313,7 @@ impl Follower {
                 return Ok(None);
             }
         } else if in_lap < self.options.from && !is_lap {
-            timed.time = time;
-            self.take(&timed);
+            self.take(&timed.in_lap(self.lap_began));
             self.passed_over = Some(time);
             return Ok(None);
         }
@@ -316,7 +328,7 @@ impl Follower {
             self.due = Some(timed);
             return Err(wait);
         }
-        timed.time = time;
+        let timed = timed.in_lap(self.lap_began);
         self.latest = time;
         self.has_given = true;
         self.is_idle = false;
@@ -325,23 +337,34 @@ impl Follower {
     }
 
     fn take(&mut self, timed: &Timed) {
-        let restarts = self.level.stats().restarts;
+        let foreign_frames = self.level.stats().foreign_frames;
         let refusal = self.level.take(timed).err();
-        if self.level.stats().restarts > restarts {
-            self.notices.push_back(Notice::Restarted);
+        // On UDP a ping goes to whoever was read last.
+        let is_followed = self.level.stats().foreign_frames == foreign_frames;
+        if is_followed
+            && matches!(timed.step, Step::Poses(_) | Step::Packet(..))
+            && self.has_way_back()
+        {
+            self.ping();
         }
-        match timed.step {
-            Step::Packet(..) | Step::Catalog(..) => {
-                let before = replace(&mut self.refusing, refusal.as_ref().map(discriminant));
-                let news = refusal.filter(|_| before != self.refusing);
-                self.notices.extend(news.map(|refusal| Notice::Refused(timed.offset, refusal)));
-            }
-            Step::Poses(_)
-                if refusal.is_some() && !replace(&mut self.has_told_of_second_sender, true) =>
-            {
-                self.notices.push_back(Notice::SecondSender);
-            }
-            _ => {}
+        self.news.note(timed, refusal, &self.level);
+    }
+
+    fn has_way_back(&self) -> bool {
+        let is_taken = self.endpoint().map_or(self.is_drained, Endpoint::is_live);
+        is_taken
+            && self.options.is_live
+            && matches!(self.format(), Some(Format::Beacon | Format::Link))
+    }
+
+    fn ping(&mut self) {
+        let Some(ping) = self.level.next_ping(self.now()) else { return };
+        let _ = self.pings.push(Kind::PING, ping.as_payload());
+        if let Feed::Stream(feed) = &mut self.feed
+            && let Bytes::Read(source) = feed.reader.get_mut()
+        {
+            source.send_back(self.pings.pending());
+            self.pings.drained(usize::MAX);
         }
     }
 
@@ -350,18 +373,14 @@ impl Follower {
         &self.level
     }
 
-    /// For its patience and its smoothing.
+    /// For its patience, its smoothing and its choice of actors.
     pub const fn level_mut(&mut self) -> &mut Level {
         &mut self.level
     }
 
     /// The time, on the clock of the steps. In a file that is not paced, it is that of the last one.
     pub fn now(&self) -> Instant {
-        if self.options.is_live && self.steps.recorded.is_none() {
-            self.given_time.unwrap_or_else(|| self.pace.clock.now())
-        } else {
-            self.pace.now(self.options.is_live)
-        }
+        self.pace.now()
     }
 
     /// When the time of the steps was 0, if the source is a recording.
@@ -413,6 +432,11 @@ impl Follower {
         if let Feed::Editor(feed) = &self.feed { Some(&feed.observer) } else { None }
     }
 
+    /// It tells [`now`](Self::now) on another thread.
+    pub(crate) const fn pace(&self) -> Pace {
+        self.pace
+    }
+
     pub(crate) const fn options(&self) -> &FollowOptions {
         &self.options
     }
@@ -420,5 +444,17 @@ impl Follower {
     /// Goes on from the latest step, after a wait that was not the source's.
     pub(crate) fn resume(&mut self) {
         self.pace.resume();
+    }
+}
+
+/// The pings of a follower [of bytes](Self::of_bytes). Any other sends its own.
+impl Drain for Follower {
+    fn pending(&mut self) -> &[u8] {
+        self.is_drained = true;
+        self.pings.pending()
+    }
+
+    fn drained(&mut self, len: usize) {
+        self.pings.drained(len);
     }
 }

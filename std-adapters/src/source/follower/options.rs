@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use usot_alloc::pose::Timing;
+
 use crate::source::format::Format;
 
 /// How a [`Follower`](super::Follower) reads a stream. The default is all of it, once, as it comes.
@@ -13,6 +15,8 @@ pub struct FollowOptions {
     /// Times each step by its arrival, so that a pose which has waited on the way shows its age.
     /// Otherwise the sender's clock is the time. A recording goes by the arrivals that it holds.
     pub is_live: bool,
+    /// What is known of a live source's wire and clock. Where it has a way back, it is pinged.
+    pub timing: Timing,
     /// When a listener's client leaves, waits for the next.
     pub takes_next_client: bool,
     /// Gives each step at its time, played this many times as fast. With `None` nothing waits.

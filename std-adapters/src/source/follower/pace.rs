@@ -6,10 +6,24 @@ use usot_alloc::time::Instant;
 
 use crate::system::Clock;
 
+/// How a source's time passes between its steps.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Flow {
+    /// It does not, unless the source is paced.
+    Stepwise,
+    /// It is the system's.
+    Live,
+    /// It is that of a recording which is being made as it is read.
+    LiveRecording,
+    /// The caller says what it is.
+    Given(Instant),
+}
+
 /// Ties the time of a source's steps to the system's clock.
-#[derive(Debug)]
-pub(super) struct Pace {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
     pub(super) clock: Clock,
+    pub(super) flow: Flow,
     speed: Option<f64>,
     /// A moment on the system's clock, and the source's time then.
     anchor: Option<(Instant, Instant)>,
@@ -19,7 +33,13 @@ pub(super) struct Pace {
 
 impl Pace {
     pub(super) fn new(speed: Option<f64>) -> Self {
-        Self { clock: Clock::start(), speed, anchor: None, latest: Instant::ZERO }
+        Self {
+            clock: Clock::start(),
+            flow: Flow::Stepwise,
+            speed,
+            anchor: None,
+            latest: Instant::ZERO,
+        }
     }
 
     pub(super) const fn is_paced(&self) -> bool {
@@ -28,7 +48,8 @@ impl Pace {
 
     /// It is `time` now.
     pub(super) fn set(&mut self, time: Instant) {
-        (self.anchor, self.latest) = (Some((self.clock.now(), time)), time);
+        self.anchor = Some((self.clock.now(), time));
+        self.latest = time;
     }
 
     /// Goes on from the latest step, as if no time had passed since.
@@ -52,8 +73,17 @@ impl Pace {
         wait
     }
 
-    /// The source's time. It stands still between the steps of a source that is not `flowing`.
-    pub(super) fn now(&self, is_flowing: bool) -> Instant {
+    /// When bytes that are read now have come.
+    pub(super) fn arrival(&self) -> Instant {
+        if let Flow::Given(time) = self.flow { time } else { self.clock.now() }
+    }
+
+    /// The source's time.
+    pub(crate) fn now(&self) -> Instant {
+        if matches!(self.flow, Flow::Live | Flow::Given(_)) {
+            return self.arrival();
+        }
+        let is_flowing = matches!(self.flow, Flow::LiveRecording);
         let Some((then, anchor)) = self.anchor.filter(|_| is_flowing || self.is_paced()) else {
             return self.latest;
         };

@@ -42,6 +42,9 @@ impl Steps {
             Ok(ReadEvent::Frame(it)) if it.kind == Kind::NAMES => {
                 (Step::Names(it.payload.into()), it.offset)
             }
+            Ok(ReadEvent::Frame(it)) if it.kind == Kind::ANSWER => {
+                (Step::Answer(it.payload.into()), it.offset)
+            }
             Ok(ReadEvent::Catalog(epoch, catalog)) => {
                 (Step::Catalog(epoch, catalog.clone().into()), 0)
             }

@@ -1,15 +1,16 @@
 //! Printing what a device's receiver would give.
 
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
 use serde::Serialize;
 use usot_std::pose::{Basis, Doubt, Event, Follower, Level, Reading, Smoothing};
 use usot_std::time::Instant;
+use usot_std::transport::is_output_unread;
 
 use crate::input::{everything, follow};
-use crate::interrupt::Stop;
+use crate::interrupt::{Stop, parse_millis};
 use crate::output::print_json;
 use crate::report::Report;
 use crate::text::escaped;
@@ -45,13 +46,6 @@ fn parse_period(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a rate up to 10000, such as 30")
 }
 
-fn parse_millis(text: &str) -> Result<Duration, &'static str> {
-    let millis = text.parse().ok().filter(|millis: &f64| (0.0..=3_600_000.0).contains(millis));
-    millis
-        .map(|it| Duration::from_secs_f64(it / 1e3))
-        .ok_or("expected milliseconds up to an hour, such as 60")
-}
-
 impl ActorArgs {
     pub(super) fn is_any(&self) -> bool {
         !self.actor.is_empty()
@@ -65,6 +59,7 @@ impl ActorArgs {
         let delay = self.delay.unwrap_or_default();
         let patience = self.patience.unwrap_or(delay + Level::PATIENCE);
         ensure!(delay <= patience, "--delay counts as age, so --patience must be longer");
+        level.choose(&self.actor);
         level.set_patience(patience);
         level.set_stable_indices(self.stable_indices);
         if self.is_smooth() {
@@ -93,6 +88,8 @@ enum Answer<'a> {
         location: [f64; 3],
         rotation: [f64; 3],
         age_ms: f64,
+        proved: bool,
+        sampled_unix_ms: f64,
         basis: Basis,
         jump: bool,
     },
@@ -112,7 +109,12 @@ struct Watched<'a> {
 }
 
 impl<'a> Watched<'a> {
-    fn answer(&mut self, reading: Result<Reading, Doubt>, now: Instant) -> Answer<'a> {
+    fn answer(
+        &mut self,
+        reading: Result<Reading, Doubt>,
+        now: Instant,
+        follower: &Follower,
+    ) -> Answer<'a> {
         let name = self.name;
         self.unnamed = (reading.err() == Some(Doubt::Unnamed)).then(|| self.unnamed.unwrap_or(now));
         match reading {
@@ -122,11 +124,17 @@ impl<'a> Watched<'a> {
                 location: seen.location(),
                 rotation: seen.rotator().map(f64::from),
                 age_ms: f64::from(seen.age_micros()) / 1e3,
+                proved: seen.is_proved(),
+                sampled_unix_ms: unix_millis(follower.wall_time(seen.time())),
                 basis: seen.basis(),
                 jump: self.last.replace(seen).is_some_and(|last| last.jumps() != seen.jumps()),
             },
         }
     }
+}
+
+fn unix_millis(time: SystemTime) -> f64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_micros() as f64 / 1e3
 }
 
 impl Line<'_> {
@@ -141,9 +149,12 @@ impl Line<'_> {
                     location: [x, y, z],
                     rotation: [roll, pitch, yaw],
                     age_ms,
+                    proved,
                     basis,
                     jump,
+                    ..
                 } => {
+                    let proof = if *proved { " at most" } else { "" };
                     let how = match (jump, basis) {
                         (true, _) => ", after a jump",
                         (_, Basis::Sampled) => "",
@@ -153,7 +164,7 @@ impl Line<'_> {
                     write!(out, "{}: x {x:.2}, y {y:.2}, z {z:.2} cm, ", escaped(name))?;
                     writeln!(
                         out,
-                        "roll {roll:.2}, pitch {pitch:.2}, yaw {yaw:.2}°, {age_ms:.0} ms old{how}"
+                        "roll {roll:.2}, pitch {pitch:.2}, yaw {yaw:.2}°, {age_ms:.0} ms old{proof}{how}"
                     )?;
                 }
             }
@@ -173,11 +184,12 @@ pub(super) fn watch(
     args.prepare(follower.level_mut())?;
     let new = |name| Watched { name, last: None, unnamed: None, is_reported: false };
     let mut watched: Vec<_> = args.actor.iter().map(String::as_str).map(new).collect();
-    let mut print = |level: &Level, tick: Instant| {
+    let mut print = |follower: &Follower, tick: Instant| {
+        let level = follower.level();
         let ask = |name| {
             if args.is_smooth() { level.smooth_pose(name, tick) } else { level.pose(name, tick) }
         };
-        let actors = watched.iter_mut().map(|it| it.answer(ask(it.name), tick)).collect();
+        let actors = watched.iter_mut().map(|it| it.answer(ask(it.name), tick, follower)).collect();
         let line = Line { time_ms: tick.as_micros() as f64 / 1e3, actors };
         for actor in watched
             .iter_mut()
@@ -191,19 +203,30 @@ pub(super) fn watch(
     };
 
     let (mut tick, mut has_printed) = (follower.now() + args.rate.min(MISSED), false);
+    let mut is_reader_behind = false;
     follow(&mut follower, Some(stop), report, everything, |event, follower| {
         let now = follower.now();
         if now + args.rate + MISSED < tick || tick + MISSED < now {
             tick = now;
         }
-        while matches!(event, Event::Idle) && tick <= now {
-            print(follower.level(), tick)?;
-            (tick, has_printed) = (tick + args.rate, true);
+        if !matches!(event, Event::Idle) || now < tick {
+            return Ok(());
+        }
+        // A line that waited for a slow reader would be older than it says.
+        let is_behind = is_output_unread();
+        let was_behind = std::mem::replace(&mut is_reader_behind, is_behind);
+        while tick <= now {
+            let is_latest = now < tick + args.rate;
+            if !is_behind && (is_latest || !was_behind) {
+                print(follower, tick)?;
+                has_printed = true;
+            }
+            tick = tick + args.rate;
         }
         Ok(())
     })?;
     if !has_printed {
-        print(follower.level(), follower.now())?;
+        print(&follower, follower.now())?;
     }
     for actor in watched.iter().filter(|actor| actor.last.is_none()) {
         match follower.level().advice_on(actor.name) {

@@ -1,0 +1,90 @@
+//! Which sender a level follows, and the pings that prove its ages.
+
+use alloc::string::String;
+
+use usot_codec::internal::{RIVALRY, SILENCE, Track};
+use usot_codec::pose::Ping;
+
+use super::Level;
+use crate::time::Instant;
+
+/// A relay's run rises by one whenever its indices change.
+const RUNS_OF_A_RELAY: u32 = 1 << 10;
+
+impl Level {
+    /// Names the actors that will be asked for, which matters where a channel has several senders: only
+    /// one that has some of these is followed. Without it, the first is until it has been silent for 3 s.
+    /// Either way, two that have a name in common are [rivals](usot_codec::pose::Doubt::Rival).
+    pub fn choose(&mut self, names: impl IntoIterator<Item: Into<String>>) {
+        self.chosen = names.into_iter().map(Into::into).collect();
+        self.runs.forget_claims();
+    }
+
+    /// Passes over the stream of the [`Relay`](crate::pose::Relay) with this seed, should its output find
+    /// its way back here.
+    pub fn ignore_relay(&mut self, seed: u128) {
+        self.own_runs.push(seed as u32);
+    }
+
+    /// Gives it a random number to make its pings of, as [`Receiver::set_seed`](usot_codec::pose::Receiver::set_seed) does.
+    pub const fn set_seed(&mut self, seed: u32) {
+        self.pinger.seed(seed);
+    }
+
+    /// A ping to send back on a beacon or a link, if one is due. Asking says that there is a way back,
+    /// so a sender that answers pings then gives no pose until it has.
+    pub fn next_ping(&mut self, now: Instant) -> Option<Ping> {
+        self.rows.rules.is_two_way = !self.rows.rules.timing.is_one_way();
+        let micros = now.as_micros() as i64;
+        if !self.rows.rules.is_two_way || !self.pinger.is_due(&self.rows.clock, micros) {
+            return None;
+        }
+        let doubt = self.doubt(now);
+        let age = doubt.is_none().then(|| self.age(now).as_micros() as i64);
+        let doubt =
+            doubt.or_else(|| self.chosen.iter().find_map(|name| self.pose(name, now).err()));
+        Some(self.pinger.ping(
+            &self.rows.clock,
+            micros,
+            age,
+            doubt,
+            self.stats.missed_packets as u32,
+        ))
+    }
+
+    pub(super) fn take_answer(&mut self, payload: &[u8], now: i64) {
+        let Some(run) = self.followed_run() else { return };
+        if self.pinger.take_answer(payload, run, &mut self.rows.clock, now, &self.rows.rules) {
+            self.totals.clocks += 1;
+            self.rows.lose_all();
+            self.rows.jump(Track::forget);
+        }
+    }
+
+    pub(super) fn followed_run(&self) -> Option<u32> {
+        let of_packets = self.epoch.map(|epoch| crate::beacon::run_of(epoch.session));
+        if self.source.has_packets { of_packets } else { self.runs.run() }
+    }
+
+    pub(super) fn is_own(&self, run: u32) -> bool {
+        self.own_runs.iter().any(|&first| run.wrapping_sub(first) < RUNS_OF_A_RELAY)
+    }
+
+    /// Whether a run of the beacon has actors that the caller may ask for.
+    pub(super) fn claims(&self, run: u32, now: i64) -> bool {
+        let theirs = self.names.of(run).map(|names| &names.by_name).filter(|it| !it.is_empty());
+        if !self.chosen.is_empty() {
+            let is_theirs = |name: &String| theirs.is_some_and(|theirs| theirs.contains_key(name));
+            return self.chosen.iter().any(|name| is_theirs(name) || name.parse::<u16>().is_ok());
+        }
+        let (ours, silence) = (&self.names.current.by_name, self.rows.clock.silence(now));
+        if self.runs.run().is_none_or(|followed| followed == run) {
+            true
+        } else if ours.is_empty() {
+            silence > SILENCE || theirs.is_none() && !self.awaits_names()
+        } else {
+            silence > RIVALRY
+                || theirs.is_some_and(|it| it.keys().any(|name| ours.contains_key(name)))
+        }
+    }
+}

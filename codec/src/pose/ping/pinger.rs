@@ -1,0 +1,136 @@
+//! A receiver's side of pings. All times are in microseconds.
+
+use zerocopy::FromBytes;
+
+use super::{AnswerHead, IS_PROVED, NO_MILLIS, Number, Ping};
+use crate::beacon::TICK_BITS;
+use crate::pose::Doubt;
+use crate::pose::clock::{Clock, Offer};
+use crate::pose::track::Rules;
+
+/// With what is added at random, pings are half a second apart on average. The bound on an age
+/// loosens by 6 ms in that time, and an answer in each is under 60 bytes a second.
+const PERIOD: u32 = 450_000;
+/// A ping that has no answer is repeated after this long and its usual round trip, and then ever later.
+const RETRY: u32 = 50_000;
+/// Up to `2^17` µs are added to each wait, so that receivers which start together spread out.
+const SPREAD_BITS: u32 = 17;
+/// A later answer is no use, and its time may have wrapped.
+const LONGEST_TRIP: u32 = 60_000_000 >> TICK_BITS;
+
+/// Decides when to ping, and knows its own answers. A ping carries the time at which it left, so any
+/// number of them can be on their way.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pinger {
+    has_device: bool,
+    /// The caller's seed, and from the first ping on the number made of it.
+    device: u32,
+    random: u32,
+    /// 0 until there is one.
+    round_trip: u32,
+    /// How long after the latest ping the next is due, and the random part of that.
+    wait: u32,
+    spread: u32,
+    sent: i64,
+}
+
+impl Pinger {
+    /// Has sent nothing.
+    pub const fn new() -> Self {
+        Self { has_device: false, device: 0, random: 0, round_trip: 0, wait: 0, spread: 0, sent: 0 }
+    }
+
+    /// Makes the pings from now on of this number too, and ignores the answers to earlier ones.
+    pub const fn seed(&mut self, seed: u32) {
+        self.device ^= seed;
+        self.has_device = false;
+    }
+
+    /// Ignores the answers to earlier pings, because the caller's clock has gone back.
+    pub const fn restart(&mut self) {
+        self.has_device = false;
+        self.sent = 0;
+    }
+
+    /// Makes the next ping due at once, as for a new run.
+    pub const fn hurry(&mut self) {
+        self.wait = 0;
+        self.spread = 0;
+    }
+
+    /// Whether to send a [`ping`](Self::ping) now.
+    pub fn is_due(&self, clock: &Clock, now: i64) -> bool {
+        clock.offer == Offer::Answers && now - self.sent >= i64::from(self.wait + self.spread)
+    }
+
+    /// A ping that leaves no earlier than `now`, with the age of the oldest pose that is given.
+    pub fn ping(
+        &mut self,
+        clock: &Clock,
+        now: i64,
+        age: Option<i64>,
+        doubt: Option<Doubt>,
+        losses: u32,
+    ) -> Ping {
+        if !core::mem::replace(&mut self.has_device, true) {
+            // With no seed, the two clocks' readings still tell most devices and boots apart.
+            self.device = mix(mix(self.device ^ now as u32) ^ clock.sender_time(0) as u32);
+            self.random = self.device;
+        }
+        self.random = mix(self.random.wrapping_add(1));
+        self.spread = self.random >> (u32::BITS - SPREAD_BITS);
+        let is_first_try = self.wait == 0 || self.wait > PERIOD;
+        self.wait = if is_first_try { RETRY + self.round_trip } else { 2 * self.wait }.min(PERIOD);
+        self.sent = now;
+        let millis = |micros: u32| (micros.min(60_000_000) / 1000) as u16;
+        Ping {
+            number: Number { device: self.device.into(), sent: ((now >> TICK_BITS) as u32).into() },
+            age_millis: age.map_or(NO_MILLIS, |age| millis(age as u32)).into(),
+            round_trip_millis: if self.round_trip == 0 {
+                NO_MILLIS
+            } else {
+                millis(self.round_trip)
+            }
+            .into(),
+            losses: (losses as u16).into(),
+            doubt: doubt.map_or(0, Doubt::code),
+        }
+    }
+
+    /// Takes the payload of an answer, which counts if it is of `run`, to a ping of ours. Says whether
+    /// it voids every pose, as [`Clock::prove`] does.
+    pub fn take_answer(
+        &mut self,
+        payload: &[u8],
+        run: u32,
+        clock: &mut Clock,
+        now: i64,
+        rules: &Rules,
+    ) -> bool {
+        let Ok((head, mut numbers)) = AnswerHead::read_from_prefix(payload) else { return false };
+        if head.run != run || !self.has_device || clock.offer != Offer::Answers {
+            return false;
+        }
+        while let Ok((number, rest)) = Number::read_from_prefix(numbers) {
+            numbers = rest;
+            let trip = ((now >> TICK_BITS) as u32).wrapping_sub(number.sent.get());
+            if number.device == self.device && trip < LONGEST_TRIP {
+                self.round_trip = (trip + 1) << TICK_BITS;
+                // One more than a retry ever waits, which tells the two apart.
+                self.wait = PERIOD + 1;
+                let pinged = ((now >> TICK_BITS) - i64::from(trip)) << TICK_BITS;
+                let time = head.time.get();
+                return clock.prove(pinged, time, time & IS_PROVED != 0, now, rules);
+            }
+        }
+        false
+    }
+}
+
+/// A bijection that spreads each bit over all.
+#[inline(never)]
+pub(crate) const fn mix(number: u32) -> u32 {
+    let number = (number ^ number >> 16).wrapping_mul(0x7FEB_352D);
+    let number = (number ^ number >> 15).wrapping_mul(0x846C_A68B);
+    number ^ number >> 16
+}
