@@ -10,7 +10,8 @@ use usot_std::pose::{Level, Step, Timed};
 use usot_std::recording::Recorder;
 use usot_std::stream::{ReadEvent, Reader};
 use usot_std::trajectory::{
-    AngleUnit, BadRow, ImportOptions, Imported, Importer, QuaternionOrder, TimeUnit, Trajectory,
+    AngleUnit, Axes, BadRow, ImportOptions, Imported, Importer, LengthUnit, QuaternionOrder,
+    TimeUnit, Trajectory,
 };
 
 fn import(
@@ -52,6 +53,12 @@ fn read_back(recording: &[u8]) -> u64 {
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let mut options = ImportOptions::default();
     options.rate = Some(10.0);
+    options.axes = Some(Axes::ROS);
+    options.length_unit = Some(LengthUnit::Metres);
+    if text.len().is_multiple_of(5) {
+        let columns = ["time=1", "x=2", "y=3", "quaternion=4", "valid=5"];
+        options.columns = columns.map(|column| column.parse().unwrap()).into();
+    }
     if text.len() % 2 == 1 {
         options.quaternion_order = Some(QuaternionOrder::Xyzw);
         (options.angle_unit, options.time_unit) =

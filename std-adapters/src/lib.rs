@@ -13,7 +13,7 @@
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
 //! | `recording` | MCAP recordings, written and read |
 //! | `compressed` | Recordings that another tool has compressed with zstd or lz4. It builds C code |
-//! | `trajectory` | `trajectory`: TUM, EuRoC, KITTI and CSV files, into a recording |
+//! | `trajectory` | `trajectory`: trajectories and other tools' logs, into a recording |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |

@@ -46,7 +46,8 @@ fn main() {
     for (kind, header, write_row) in KINDS {
         let [(short, small), (long, large)] = [1_000_000, 10_000_000].map(|rows| {
             write(input.as_ref(), header, rows, write_row).unwrap();
-            let cost = run_once(USOT, &["import", &input, "-o", &output]);
+            let cost =
+                run_once(USOT, &["import", &input, "--axes=ros", "--units=m", "-o", &output]);
             std::fs::remove_file(&output).unwrap();
             cost
         });

@@ -1,33 +1,38 @@
 use std::{fmt, io};
 
-/// What would settle an [ambiguous](ImportError::Ambiguous) file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use itertools::Itertools;
+
+pub(super) type Result<T, E = ImportError> = std::result::Result<T, E>;
+
+/// Something that a file does not say about itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Setting {
-    /// [`ImportOptions::length_unit`](super::ImportOptions::length_unit).
-    LengthUnit,
-    /// [`ImportOptions::angle_unit`](super::ImportOptions::angle_unit).
-    AngleUnit,
-    /// [`ImportOptions::time_unit`](super::ImportOptions::time_unit).
-    TimeUnit,
-    /// [`ImportOptions::quaternion_order`](super::ImportOptions::quaternion_order).
-    QuaternionOrder,
-    /// [`ImportOptions::decimal_mark`](super::ImportOptions::decimal_mark).
-    DecimalMark,
-    /// [`ImportOptions::rate`](super::ImportOptions::rate), or
-    /// [`Trajectory::set_times`](super::Trajectory::set_times).
-    Times,
-    /// The name given to [`Importer::add`](super::Importer::add).
-    Name,
+pub struct Question {
+    /// The option that would settle it, as `usot import` calls it, such as `units` or `column`.
+    pub setting: &'static str,
+    /// What is not known.
+    pub doubt: String,
+    /// The likeliest answer, such as `mm` or `x=2`. With none, a word in capitals stands for it.
+    pub guess: String,
+}
+
+impl Question {
+    pub(super) fn new(setting: &'static str, doubt: &str, guess: &str) -> Self {
+        Self { setting, doubt: doubt.into(), guess: guess.into() }
+    }
+
+    pub(super) fn of_times() -> Self {
+        Self::new("rate", "it has no times", "HZ")
+    }
 }
 
 /// Why a file cannot be imported. The texts quote the file, so escape them for display.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImportError {
-    /// It can be read in more ways than one.
-    #[error("{1}")]
-    Ambiguous(Setting, String),
+    /// It can be read in more ways than one. This is all that its first lines leave open.
+    #[error("{}", .0.iter().map(|question| &question.doubt).dedup().join("; "))]
+    Ambiguous(Vec<Question>),
     /// It is no trajectory, or must be mended first.
     #[error("{0}")]
     Unusable(String),
@@ -36,7 +41,17 @@ pub enum ImportError {
     Io(#[from] io::Error),
 }
 
-/// A row that was skipped.
+impl From<Question> for ImportError {
+    fn from(question: Question) -> Self {
+        Self::Ambiguous(vec![question])
+    }
+}
+
+pub(super) fn unusable<T>(text: impl Into<String>) -> Result<T> {
+    Err(ImportError::Unusable(text.into()))
+}
+
+/// A row that could not be read. Its actor is absent until its next row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BadRow {
@@ -53,8 +68,9 @@ impl fmt::Display for BadRow {
 }
 
 /// The beginning of a cell, for a message.
-pub(super) fn quoted(cell: &[u8]) -> String {
+pub(super) fn quoted(cell: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 40;
+    let cell = cell.as_ref();
     let more = if cell.len() > SHOWN { "…" } else { "" };
     format!("\"{}{more}\"", String::from_utf8_lossy(&cell[..cell.len().min(SHOWN)]))
 }

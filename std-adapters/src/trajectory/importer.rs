@@ -1,18 +1,18 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use usot_alloc::stream::SessionId;
-
-use super::error::{BadRow, ImportError, Setting};
+use super::error::{BadRow, ImportError, Question};
 use super::file::Trajectory;
-use super::intake::{Imported, Intake, Tracks};
-use super::stage::Stage;
+use super::intake::{File, Imported, Intake};
+use super::records::Record;
+use super::row::Row;
+use super::stage;
 use crate::recording::Recorder;
 
 /// Merges trajectories by time into one recording.
 #[derive(Default)]
 pub struct Importer {
-    tracks: Tracks,
+    intake: Intake,
 }
 
 impl Importer {
@@ -21,43 +21,45 @@ impl Importer {
         Self::default()
     }
 
-    /// Reads a trajectory to its end. Bad rows go to `report`, and are skipped.
+    /// Reads a trajectory to its end. Bad rows go to `report`.
     ///
     /// A file of one actor needs a `name`. In a file that [has names](Trajectory::has_names), it
     /// goes before each of them, with a slash. After an error, a part of the rows may have been
     /// taken.
     pub fn add(
         &mut self,
-        trajectory: Trajectory<'_>,
+        mut trajectory: Trajectory<'_>,
         name: Option<&str>,
         mut report: impl FnMut(BadRow),
     ) -> Result<Imported, ImportError> {
-        let ambiguous = |setting, text: &str| Err(ImportError::Ambiguous(setting, text.into()));
         if name.is_none_or(str::is_empty) && !trajectory.has_names() {
-            return ambiguous(Setting::Name, "it names no actor");
+            return Err(Question::new("name", "it names no actor", "NAME").into());
         }
-        let has_rate = trajectory.options.rate.is_some_and(|rate| rate > 0.0);
-        if !trajectory.has_times() && trajectory.times.is_none() && !has_rate {
-            return ambiguous(Setting::Times, "it has no times");
+        let rate = trajectory.options.rate.unwrap_or(0.0);
+        if !trajectory.has_times() && (rate <= 0.0 || rate.is_nan()) {
+            return Err(Question::of_times().into());
         }
-        Intake::new(&mut self.tracks, name, &mut report).read(trajectory)
+        self.intake.file = File::new(name.unwrap_or_default(), rate, trajectory.layout.is_ours());
+        let mut record = Record::default();
+        for count in 0.. {
+            let Some(listed_time) = trajectory.read(&mut record)? else { break };
+            for body in &trajectory.layout.bodies {
+                let row = Row { record: &record, layout: &trajectory.layout, body };
+                self.intake.take(row, listed_time, count)?;
+            }
+            self.intake.file.bad_rows.drain(..).for_each(&mut report);
+        }
+        self.intake.finish(trajectory.options.longest_step)
     }
 
     /// Adds every row to a recording. The same files always give the same bytes.
     pub fn write_to<W: Write>(self, recorder: &mut Recorder<W>) -> io::Result<()> {
-        let Tracks { parts, spool, span, digest, .. } = self.tracks;
-        let Some(span) = span else { return Ok(()) };
-        // A receiver that stays on must not take one import for the rest of another.
-        let session = u128::from(u64::from_be_bytes(*b"imported")) << 64 | u128::from(digest);
-        let session = SessionId(session.to_be_bytes());
-        let mut stage = Stage::new(recorder, &parts, span, session);
-        spool.drain(|entry| stage.add(entry))?;
-        stage.finish()
+        stage::write(self.intake, recorder)
     }
 }
 
 impl fmt::Debug for Importer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Importer").field("actors", &self.tracks.parts.len()).finish_non_exhaustive()
+        f.debug_struct("Importer").finish_non_exhaustive()
     }
 }

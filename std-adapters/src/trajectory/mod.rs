@@ -1,4 +1,4 @@
-//! TUM, EuRoC, KITTI and CSV trajectories, into a recording. `docs/recordings.md` says how each is
+//! Trajectories and other tools' logs, into a recording. `docs/recordings.md` says how each is
 //! recognised.
 //!
 //! [Open](Trajectory::open) each file, [add](Importer::add) it, and [write](Importer::write_to)
@@ -23,24 +23,28 @@
 //! ```
 
 mod axes;
-mod batch;
-mod cells;
+mod column;
 mod error;
 mod file;
 mod header;
 mod importer;
 mod intake;
+mod known;
 mod layout;
-mod lines;
+mod motive;
 mod number;
 mod options;
+mod recognise;
+mod records;
 mod row;
 mod shape;
 mod spool;
 mod stage;
+mod survey;
 
 pub use axes::{Axes, ParseAxesError};
-pub use error::{BadRow, ImportError, Setting};
+pub use column::Column;
+pub use error::{BadRow, ImportError, Question};
 pub use file::Trajectory;
 pub use importer::Importer;
 pub use intake::Imported;

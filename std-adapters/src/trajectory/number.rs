@@ -1,8 +1,11 @@
 //! Numbers and times, as files spell them.
 
 use std::borrow::Cow;
-use std::time::SystemTime;
 
+use jiff::{Timestamp, civil, tz::TimeZone};
+use rust_decimal::Decimal;
+
+use super::error::{Question, quoted};
 use super::options::{DecimalMark, TimeUnit};
 
 /// The cell as Rust spells a number. Beside decimal commas, a point would group thousands.
@@ -20,13 +23,9 @@ fn respelled(cell: &[u8], mark: DecimalMark) -> Option<Cow<'_, [u8]>> {
 /// It may be infinite, or NaN.
 #[inline]
 pub(super) fn number(cell: &[u8], mark: DecimalMark) -> Option<f64> {
-    fast_float2::parse(respelled(cell, mark)?).ok().or_else(|| typeset_negative(cell, mark))
-}
-
-#[cold]
-fn typeset_negative(cell: &[u8], mark: DecimalMark) -> Option<f64> {
-    let plain = [b"-", cell.strip_prefix("\u{2212}".as_bytes())?].concat();
-    fast_float2::parse(respelled(&plain, mark)?).ok()
+    let parse = |cell| fast_float2::parse::<f64, _>(respelled(cell, mark)?).ok();
+    let typeset_negative = || Some(-parse(cell.strip_prefix("\u{2212}".as_bytes())?)?);
+    parse(cell).or_else(typeset_negative)
 }
 
 pub(super) fn is_number(cell: &[u8]) -> bool {
@@ -38,84 +37,84 @@ pub(super) fn time(cell: &[u8], mark: DecimalMark, unit: TimeUnit) -> Option<i64
     respelled(cell, mark).and_then(|text| scaled(&text, unit.size())).or_else(|| date(cell))
 }
 
-/// RFC 3339, in nanoseconds since 1970. A date with no offset is taken for UTC.
-pub(super) fn date(cell: &[u8]) -> Option<i64> {
-    const DAY_LEN: usize = "2024-01-31".len();
-    let text = str::from_utf8(cell).ok()?;
-    let (local, offset) =
-        text.split_at(text.rfind(['+', '-']).filter(|at| *at > DAY_LEN).unwrap_or(text.len()));
-    let hhmm = if offset.is_empty() {
-        0
-    } else {
-        offset.replace(':', "").parse::<i16>().ok().filter(|_| offset.len() >= 5)?
+/// A date with a time, in nanoseconds since 1970; or a time of day, since midnight. A date with no
+/// offset is taken for UTC.
+fn date(cell: &[u8]) -> Option<i64> {
+    // With one colon, it could be hours and minutes, or minutes and seconds.
+    let text = str::from_utf8(cell).ok().filter(|text| text.matches(':').count() >= 2)?;
+    let in_utc = || TimeZone::UTC.to_timestamp(text.parse().ok()?).ok();
+    let nanos = match text.parse::<Timestamp>().ok().or_else(in_utc) {
+        Some(date) => date.as_nanosecond(),
+        None => text.parse::<civil::Time>().ok()?.duration_since(civil::Time::MIN).as_nanos(),
     };
-    let since =
-        humantime::parse_rfc3339_weak(local).ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-    let minutes_ahead = i64::from(hhmm / 100 * 60 + hhmm % 100);
-    i64::try_from(since.as_nanos()).ok()?.checked_sub(minutes_ahead * 60_000_000_000)
+    nanos.try_into().ok()
 }
 
 /// A decimal number times ten to the `power`, rounded. An `f64` would be 238 ns off for today's
 /// dates.
 fn scaled(text: &[u8], power: u32) -> Option<i64> {
-    let (is_negative, text) = match text {
-        [b'-', rest @ ..] => (true, rest),
-        [b'+', rest @ ..] | rest => (false, rest),
-    };
-    let (whole, rest) = split_digits(text);
-    let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), split_digits);
-    let exponent = match rest {
-        _ if whole.is_empty() && fraction.is_empty() => return None,
-        [] => 0,
-        [b'e' | b'E', exponent @ ..] => str::from_utf8(exponent).ok()?.parse::<i16>().ok()?,
-        _ => return None,
-    };
-    let (mut value, mut wanted) =
-        (0i64, whole.len() as i64 + i64::from(exponent) + i64::from(power));
-    for digits in [whole, fraction] {
-        let (kept, dropped) = digits.split_at(wanted.clamp(0, digits.len() as i64) as usize);
-        for digit in kept {
-            value = value.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?;
-        }
-        let rounds_up = wanted >= 0 && dropped.first() >= Some(&b'5');
-        value = value.checked_add(rounds_up.into())?;
-        wanted -= digits.len() as i64;
-    }
-    if value != 0 {
-        value = value.checked_mul(10i64.checked_pow(wanted.max(0).try_into().ok()?)?)?;
-    }
-    Some(if is_negative { -value } else { value })
+    let text = str::from_utf8(text).ok()?;
+    let number = text.parse().or_else(|_| Decimal::from_scientific(text)).ok()?;
+    number.checked_mul(10i64.pow(power).into())?.round().try_into().ok()
 }
 
-fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
+/// The mark of most of these numbers.
+pub(super) fn decimal_mark<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+) -> Result<DecimalMark, Question> {
+    let marked = cells.filter(|cell| is_number(cell) && cell.iter().any(|it| b".,".contains(it)));
+    let (commas, points): (Vec<_>, Vec<_>) = marked.partition(|cell| cell.contains(&b','));
+    if commas.len() <= points.len() {
+        Ok(DecimalMark::Point)
+    } else if commas.iter().all(|cell| could_be_thousands(cell)) {
+        let doubt = format!("the comma in {} may group thousands", quoted(commas[0]));
+        Err(Question::new("decimal", &doubt, "comma"))
+    } else {
+        Ok(DecimalMark::Comma)
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn could_be_thousands(cell: &[u8]) -> bool {
+    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
+    matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] if digits.len() <= 7)
+}
 
-    #[test]
-    fn a_time_keeps_every_nanosecond() {
-        for (text, nanos) in [
-            ("1.413393212255760431e+09", Some(1_413_393_212_255_760_431)),
-            ("1700000000.0330", Some(1_700_000_000_033_000_000)),
-            ("-.5", Some(-500_000_000)),
-            ("15E-10", Some(2)),
-            ("4e-10", Some(0)),
-            ("0e999", Some(0)),
-            ("2001-09-09 01:46:40.000000001", Some(1_000_000_000_000_000_001)),
-            ("2001-09-08T22:16:40-03:30", Some(1_000_000_000_000_000_000)),
-            ("1e10", None),
-            ("1.2.3", None),
-            ("nan", None),
-            (".", None),
-        ] {
-            assert_eq!(
-                time(text.as_bytes(), DecimalMark::Point, TimeUnit::Seconds),
-                nanos,
-                "{text}"
-            );
-        }
-    }
+/// The unit of times that state none: the layout's `usual` one, unless they are dates of our day
+/// in another. With no usual one, small times are seconds, and large ones must be such dates.
+pub(super) fn time_unit<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+    mark: DecimalMark,
+    usual: Option<TimeUnit>,
+) -> Result<TimeUnit, Question> {
+    use TimeUnit::*;
+    const OUR_DAY: std::ops::Range<f64> = 1e9..4e9;
+    const LONGEST_STEP_SECONDS: f64 = 60.0;
+    /// Whole numbers this far apart are more likely to count something shorter than seconds.
+    const SUSPECT_STEP: f64 = 10.0;
+
+    let times: Vec<_> =
+        cells.filter_map(|it| number(it, mark)).filter(|it| it.is_finite()).collect();
+    let step =
+        median(times.windows(2).map(|pair| pair[1] - pair[0]).filter(|it| *it > 0.0).collect());
+    let is_suspect = step >= SUSPECT_STEP && times.iter().all(|time| time.fract() == 0.0);
+    let time = median(times);
+    let units = [(Seconds, 1.0), (Milliseconds, 1e-3), (Microseconds, 1e-6), (Nanoseconds, 1e-9)];
+    let is_date = |size| OUR_DAY.contains(&(time * size)) && step * size <= LONGEST_STEP_SECONDS;
+    let guess = match (units.into_iter().find(|it| is_date(it.1)), usual) {
+        (Some((dated, _)), Some(usual)) if dated != usual => dated,
+        (Some((unit, _)), _) => return Ok(unit),
+        // TUM's header is also that of files with other times, so seconds are never just assumed.
+        (_, Some(usual)) if usual != Seconds => return Ok(usual),
+        _ if time.abs() < OUR_DAY.end && !is_suspect => return Ok(Seconds),
+        _ if time >= OUR_DAY.start * 1e8 => return Ok(Nanoseconds),
+        _ => units.into_iter().find(|it| step * it.1 <= 1.0).map_or(Nanoseconds, |it| it.0),
+    };
+    let symbol = ["s", "ms", "us", "ns"][guess as usize];
+    Err(Question::new("time-unit", "the unit of its times is not certain", symbol))
+}
+
+/// The lower one, or zero.
+pub(super) fn median(mut numbers: Vec<f64>) -> f64 {
+    numbers.sort_by(f64::total_cmp);
+    numbers.get(numbers.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
 }

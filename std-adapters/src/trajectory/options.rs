@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::axes::Axes;
+use super::column::Column;
 
 /// Declares units, each with its size and the words for it in a header. The first word is shown.
 macro_rules! units {
@@ -32,11 +33,11 @@ macro_rules! units {
 units! {
     /// The unit of a position.
     LengthUnit: f64 {
-        Millimetres = 0.1, ["millimetres", "millimeters", "mm"];
-        Centimetres = 1.0, ["centimetres", "centimeters", "cm"];
-        Metres = 100.0, ["metres", "meters", "metre", "meter", "m"];
-        Kilometres = 1e5, ["kilometres", "kilometers", "km"];
-        Inches = 2.54, ["inches", "inch", "in"];
+        Millimetres = 0.1, ["millimetres", "mm", "millimeters"];
+        Centimetres = 1.0, ["centimetres", "cm", "centimeters"];
+        Metres = 100.0, ["metres", "m", "meters", "metre", "meter"];
+        Kilometres = 1e5, ["kilometres", "km", "kilometers"];
+        Inches = 2.54, ["inches", "in", "inch"];
         Feet = 30.48, ["feet", "ft"];
     }
 }
@@ -44,18 +45,18 @@ units! {
 units! {
     /// The unit of roll, pitch and yaw.
     AngleUnit: f64 {
-        Degrees = 1.0, ["degrees", "degree", "deg", "°"];
-        Radians = 1f64.to_degrees(), ["radians", "radian", "rad"];
+        Degrees = 1.0, ["degrees", "deg", "degree", "°"];
+        Radians = 1f64.to_degrees(), ["radians", "rad", "radian"];
     }
 }
 
 units! {
     /// The unit of a time.
     TimeUnit: u32 {
-        Seconds = 9, ["seconds", "secs", "sec", "s"];
-        Milliseconds = 6, ["milliseconds", "millis", "msec", "ms"];
-        Microseconds = 3, ["microseconds", "micros", "usec", "us", "µs", "μs"];
-        Nanoseconds = 0, ["nanoseconds", "nanos", "nsec", "ns"];
+        Seconds = 9, ["seconds", "s", "secs", "sec"];
+        Milliseconds = 6, ["milliseconds", "ms", "millis", "msec"];
+        Microseconds = 3, ["microseconds", "us", "micros", "usec", "µs", "μs"];
+        Nanoseconds = 0, ["nanoseconds", "ns", "nanos", "nsec"];
     }
 }
 
@@ -80,7 +81,7 @@ pub enum DecimalMark {
 }
 
 /// What a file does not say about itself. Whatever is set here overrules the file.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ImportOptions {
     /// The unit of positions.
@@ -91,6 +92,10 @@ pub struct ImportOptions {
     pub time_unit: Option<TimeUnit>,
     /// Where X, Y and Z point.
     pub axes: Option<Axes>,
+    /// Where they point on each actor's own body, if not as in the world.
+    pub body_axes: Option<Axes>,
+    /// Which column holds what.
+    pub columns: Vec<Column>,
     /// The order of the quaternion's columns.
     pub quaternion_order: Option<QuaternionOrder>,
     /// The decimal mark.

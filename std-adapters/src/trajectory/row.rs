@@ -1,149 +1,161 @@
 //! The values in one row's cells.
 
+use glam::{DMat3, DQuat, DVec3};
 use usot_alloc::stream::Pose;
 
-use super::axes::quaternion_of;
-use super::cells::Cells;
+use super::column::{ANGLES, POSITION, QUATERNION, Role};
 use super::error::quoted;
-use super::layout::{Layout, Rotation};
+use super::layout::{Body, Layout};
 use super::number::{number, time};
-use super::options::AngleUnit;
-use super::shape::Shape;
+use super::options::TimeUnit;
+use super::records::Record;
 
 /// Far beyond any place or angle, and within what a packet always takes.
 const LARGEST: f64 = 1e15;
 const LARGEST_ANGLE: f64 = 1e6;
 /// Nearer to zero than this, in centimetres or degrees, is zero.
 const SMALLEST: f64 = 1e-30;
-const LENGTH_TOLERANCE: f64 = 0.05;
+/// How far a rotation may be from a true one.
+pub(super) const TOLERANCE: f64 = 0.05;
 
-pub(super) struct Values {
-    /// In nanoseconds.
-    pub(super) time: Option<i64>,
-    /// In a file with no times.
-    pub(super) frame: Option<f64>,
-    pub(super) world_seconds: Option<f64>,
-    pub(super) pose: Pose,
+/// The rotation in a matrix of three rows of four, if it is one.
+pub(super) fn rotation_of(rows: &[f64]) -> Option<DQuat> {
+    let [x, y, z] = [0, 4, 8].map(|at| DVec3::from_slice(&rows[at..]));
+    let matrix = DMat3::from_cols(x, y, z).transpose();
+    let is_rigid = (matrix * matrix.transpose()).abs_diff_eq(DMat3::IDENTITY, TOLERANCE);
+    (is_rigid && matrix.determinant() > 0.0).then(|| DQuat::from_mat3(&matrix).normalize())
 }
 
-/// A failure is the text of a bad row.
+/// One body's part of a row. A failure is the text of a bad row.
+#[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
-    cells: &'a Cells,
-    layout: &'a Layout,
+    pub(super) record: &'a Record,
+    pub(super) layout: &'a Layout,
+    pub(super) body: &'a Body,
 }
 
 impl<'a> Row<'a> {
-    /// Fails if it is not certain which cell is which.
-    pub(super) fn new(cells: &'a Cells, shape: &Shape, layout: &'a Layout) -> Result<Self, String> {
-        let (found, usual) = (cells.len(), shape.width);
-        let named = shape.header.as_ref().map_or(0, |(header, _)| header.0.len());
-        if cells.has_open_quote {
-            return Err("a quote is not closed, or a cell has a line break in it".into());
+    /// In nanoseconds. It also fails if it is not certain which cell is which, or whose the row is.
+    pub(super) fn time(&self) -> Result<Option<i64>, String> {
+        let Layout { cells, mark, time_unit, .. } = self.layout;
+        if self.record.has_quotes && self.record.cells.as_slice().contains(&b'\n') {
+            return Err("a quote is not closed before it, or a cell has a line break in it".into());
+        } else if !cells.contains(&self.record.len()) {
+            return Err(format!("it has {} cells, and not {}", self.record.len(), cells.end()));
+        } else if self.key().is_empty() && (self.body.has(Role::Name) || self.body.has(Role::Id)) {
+            return Err("it names no actor".into());
         }
-        if found > usual.max(named) || found != usual && cells.is_by_spaces() {
-            return Err(format!("it has {found} cells, where the other rows have {usual}"));
+        let Some(column) = self.body.column(Role::Time) else { return Ok(None) };
+        let whole = time(self.record.get(column), *mark, *time_unit);
+        let whole = whole.ok_or_else(|| {
+            self.problem(column, "a time, or a date such as 2024-01-31T12:00:00.5Z")
+        })?;
+        let Some(column) = self.body.column(Role::Nanoseconds) else { return Ok(Some(whole)) };
+        match time(self.record.get(column), *mark, TimeUnit::Nanoseconds) {
+            Some(nanos @ 0..1_000_000_000) => Ok(Some(whole.saturating_add(nanos))),
+            _ => Err(self.problem(column, "the nanoseconds within a second")),
         }
-        Ok(Self { cells, layout })
-    }
-
-    pub(super) fn values(&self) -> Result<Values, String> {
-        let number =
-            |column: Option<usize>| column.map(|at| self.number_up_to(at, LARGEST)).transpose();
-        let time = self.time()?;
-        Ok(Values {
-            time,
-            frame: number(self.layout.frame.filter(|_| time.is_none()))?,
-            world_seconds: number(self.layout.world_time)?,
-            pose: self.pose()?,
-        })
     }
 
     #[cold]
     fn problem(&self, column: usize, expected: &str) -> String {
-        match self.cells.get(column) {
+        match self.record.get(column) {
             [] => format!("column {} is empty", column + 1),
             cell => format!("{} in column {} is not {expected}", quoted(cell), column + 1),
         }
     }
 
-    #[inline]
-    fn number_up_to(&self, column: usize, limit: f64) -> Result<f64, String> {
-        let number = number(self.cells.get(column), self.layout.mark);
-        number
-            .filter(|number| number.abs() <= limit)
-            .ok_or_else(|| self.no_number(column, number, limit))
-    }
-
-    #[cold]
-    fn no_number(&self, column: usize, found: Option<f64>, limit: f64) -> String {
-        if found.is_some_and(f64::is_finite) {
-            self.problem(column, &format!("within ±{limit:e}"))
-        } else {
-            self.problem(column, "a number")
+    fn number_at(&self, column: usize, limit: f64) -> Result<f64, String> {
+        match number(self.record.get(column), self.layout.mark) {
+            Some(number) if number.abs() <= limit => Ok(number),
+            Some(large) if large.is_finite() => {
+                Err(self.problem(column, &format!("within ±{limit:e}")))
+            }
+            _ => Err(self.problem(column, "a number")),
         }
     }
 
-    fn numbers<const N: usize>(
-        &self,
-        columns: [Option<usize>; N],
-        limit: f64,
-    ) -> Result<[f64; N], String> {
+    pub(super) fn number(&self, role: Role) -> Result<Option<f64>, String> {
+        let limit = if ANGLES.contains(&role) { LARGEST_ANGLE } else { LARGEST };
+        self.body.column(role).map(|column| self.number_at(column, limit)).transpose()
+    }
+
+    /// Zero for a role that has no column.
+    fn numbers<const N: usize>(&self, roles: [Role; N]) -> Result<[f64; N], String> {
         let mut numbers = [0.0; N];
-        for (number, column) in numbers.iter_mut().zip(columns) {
-            *number = column.map_or(Ok(0.0), |column| self.number_up_to(column, limit))?;
+        for (number, role) in numbers.iter_mut().zip(roles) {
+            *number = self.number(role)?.unwrap_or(0.0);
         }
         Ok(numbers)
     }
 
-    fn time(&self) -> Result<Option<i64>, String> {
-        let Some((column, unit)) = self.layout.time else { return Ok(None) };
-        let nanos = time(self.cells.get(column), self.layout.mark, unit);
-        let expected =
-            || format!("a time in {}, or a date such as 2024-01-31T12:00:00.5Z", unit.word());
-        nanos.map(Some).ok_or_else(|| self.problem(column, &expected()))
+    fn flag(&self, column: usize) -> Result<bool, String> {
+        let cell = self.record.get(column);
+        match (number(cell, self.layout.mark), &cell.to_ascii_lowercase()[..]) {
+            (Some(1.0), _) | (_, b"true" | b"yes" | b"ok") => Ok(true),
+            (Some(0.0), _) | (_, b"" | b"false" | b"no" | b"missing" | b"invalid") => Ok(false),
+            _ => Err(self.problem(column, "1, 0, true or false")),
+        }
     }
 
-    /// Angles of no stated unit are taken for degrees.
-    fn pose(&self) -> Result<Pose, String> {
-        let Layout { axes, position, length_unit, rotation, .. } = self.layout;
-        let location =
-            axes.vector(self.numbers(*position, LARGEST)?.map(|part| part * length_unit.size()));
-        let rotation = match *rotation {
-            Rotation::None => [0.0; 3],
-            Rotation::Quaternion(columns) => {
-                let parts = self.numbers(columns.map(Some), LARGEST)?;
-                let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
-                if (length - 1.0).abs() > LENGTH_TOLERANCE {
-                    return Err(format!("the quaternion's length is {length:.3}, not 1"));
-                }
-                axes.rotator(parts.map(|part| part / length))
+    /// `None` if the row says that the body is absent: it is marked so, blank, or zeroed.
+    pub(super) fn pose(&self) -> Result<Option<Pose>, String> {
+        let Layout { flags, axes, body_axes, length_unit, angle_unit, .. } = self.layout;
+        for &(column, wanted) in flags {
+            if self.flag(column)? != wanted {
+                return Ok(None);
             }
-            Rotation::Angles(columns, unit) => {
-                let degrees = unit.unwrap_or(AngleUnit::Degrees).size();
-                axes.rotator_of_angles(
-                    self.numbers(columns, LARGEST_ANGLE)?.map(|angle| angle * degrees),
-                )
+        }
+        let mut cells =
+            POSITION.iter().filter_map(|&it| Some(self.record.get(self.body.column(it)?)));
+        if cells.all(|cell| cell.is_empty() || cell.eq_ignore_ascii_case(b"nan")) {
+            return Ok(None);
+        }
+        let position = DVec3::from(self.numbers(POSITION)?);
+        let turn = if let Some(first) = self.body.column(Role::Matrix) {
+            let rows = (first..first + 12).map(|column| self.number_at(column, LARGEST));
+            let rows = rows.collect::<Result<Vec<_>, _>>()?;
+            if rows == [0.0; 12] {
+                return Ok(None);
             }
-            Rotation::Matrix => {
-                let [x, y, z] =
-                    [0, 4, 8].map(|at| self.numbers([at, at + 1, at + 2].map(Some), LARGEST));
-                axes.rotator(quaternion_of([x?, y?, z?]).ok_or("the matrix is no rotation")?)
+            Some(rotation_of(&rows).ok_or("the matrix is no rotation")?)
+        } else if self.body.has(Role::Qw) {
+            let turn = DQuat::from_array(self.numbers(QUATERNION)?);
+            match turn.length() {
+                0.0 if position == DVec3::ZERO => return Ok(None),
+                length if (length - 1.0).abs() <= TOLERANCE => Some(turn / length),
+                length => return Err(format!("the quaternion's length is {length:.3}, not 1")),
             }
+        } else {
+            None
         };
-        Ok(Pose {
+        let rotation = match turn {
+            Some(turn) => axes.rotator(turn * axes.turn_of(*body_axes)),
+            None => axes.rotator_of_angles(DVec3::from(self.numbers(ANGLES)?) * angle_unit.size()),
+        };
+        let location = axes.vector(position * length_unit.size()).to_array();
+        Ok(Some(Pose {
             location: location.map(|cm| if cm.abs() < SMALLEST { 0.0 } else { cm }),
-            rotation: rotation
-                .map(|degrees| if degrees.abs() < SMALLEST as f32 { 0.0 } else { degrees }),
-        })
+            rotation: rotation.map(|it| if it.abs() < SMALLEST as f32 { 0.0 } else { it }),
+        }))
     }
 
-    pub(super) fn key(&self) -> Result<&'a [u8], String> {
-        let mut keys = self.layout.keys.iter().map(|&column| self.cells.get(column));
-        let key = keys.find(|key| !key.is_empty());
-        key.or(self.layout.keys.is_empty().then_some(&[])).ok_or_else(|| "it names no actor".into())
+    /// Spaces around a name are padding, unless the row has quotes. Our own CSV pads no name's end.
+    pub(super) fn name(&self, role: Role) -> Option<&'a [u8]> {
+        let cell = self.record.cells.get(self.body.column(role)?)?;
+        let quoted = cell.strip_suffix(b"\r").unwrap_or(cell);
+        let name = match self.record.has_quotes {
+            true => quoted,
+            false if self.layout.is_ours() => quoted.trim_ascii_start(),
+            false => cell.trim_ascii(),
+        };
+        (!name.trim_ascii().is_empty()).then_some(name)
     }
 
-    pub(super) fn label(&self) -> Option<&'a [u8]> {
-        self.layout.label.map(|column| self.cells.get(column)).filter(|label| !label.is_empty())
+    /// What tells the row's actor from the others. It is empty in a file of one actor.
+    pub(super) fn key(&self) -> &'a [u8] {
+        let named =
+            [Role::Id, Role::Name, Role::Index].into_iter().find_map(|role| self.name(role));
+        named.unwrap_or(self.body.name.as_bytes())
     }
 }

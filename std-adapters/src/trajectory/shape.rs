@@ -1,133 +1,109 @@
 //! How a file's text is laid out, as its first lines show.
 
 use std::cmp::Reverse;
+use std::io;
 
-use super::cells::{Cells, Separator};
-use super::error::{ImportError, Setting, quoted};
-use super::header::{Header, Role};
-use super::lines::Line;
-use super::number::{is_number, number};
-use super::options::DecimalMark;
+use itertools::Itertools;
 
+use super::column::{Column, Role};
+use super::error::{Result, unusable};
+use super::header::Header;
+use super::number::is_number;
+use super::records::{Record, Records, SPACES};
+
+/// How many lines are looked at to recognise a file.
+const SAMPLED_LINES: usize = 200;
 /// A line with fewer numbers is no row of poses.
 const LEAST_NUMBERS: usize = 2;
+/// Where two fit a file alike, the first is taken.
+const SEPARATORS: [u8; 5] = [b';', b'\t', b',', b'|', SPACES];
 
 pub(super) struct Shape {
-    pub(super) separator: Separator,
+    pub(super) separator: u8,
     /// With its line.
-    pub(super) header: Option<(Header, Line)>,
-    /// How many lines come before the rows.
+    pub(super) header: Option<(Header, Record)>,
+    /// The lines above the header, or above the rows if there is none.
+    pub(super) titles: Vec<Record>,
+    /// How many lines come before the rows, with the header and its units.
     pub(super) preamble: usize,
     /// How many cells most rows have.
     pub(super) width: usize,
-    /// The cells of the first rows.
-    pub(super) rows: Vec<Vec<Vec<u8>>>,
+    /// The first rows.
+    pub(super) rows: Vec<Record>,
+}
+
+/// The first lines that are not blank. One that is too long ends them, and is reported later.
+pub(super) fn sample(head: &[u8], separator: u8) -> Vec<Record> {
+    let mut records = Records::new(head, io::empty(), separator);
+    let mut record = Record::default();
+    let next = || records.read(&mut record).ok()?.then(|| record.clone());
+    std::iter::from_fn(next).take(SAMPLED_LINES).collect()
 }
 
 impl Shape {
-    pub(super) fn of(lines: &[Line]) -> Result<Self, ImportError> {
-        let unusable = |text: &str| Err(ImportError::Unusable(text.into()));
-        if lines.is_empty() {
-            return unusable("it is empty");
-        }
-        if lines.iter().take(2).any(|line| line.text.contains(&0)) {
-            return unusable("it is not text, in UTF-8 or in UTF-16 with a byte-order mark");
-        }
-        let candidates = Separator::ALL.map(|separator| Self::with(separator, lines));
-        let best = candidates.into_iter().min_by_key(|shape| Reverse(shape.fit()));
-        match best.filter(|shape| !shape.rows.is_empty()) {
-            Some(shape) => Ok(shape),
-            None => unusable("it has no rows of numbers"),
+    pub(super) fn of(head: &[u8], columns: &[Column]) -> Result<Self> {
+        let candidates = SEPARATORS.map(|separator| Self::with(separator, head, columns));
+        match candidates.into_iter().min_by_key(|shape| Reverse(shape.fit())) {
+            Some(shape) if !shape.rows.is_empty() => Ok(shape),
+            _ if head.trim_ascii().is_empty() => unusable("it is empty"),
+            _ => unusable("it has no rows of numbers"),
         }
     }
 
-    fn with(separator: Separator, lines: &[Line]) -> Self {
-        let (mut cells, mut first, mut rows) = (Cells::new(separator), None, Vec::new());
-        let (mut header, mut is_among_rows) = (None, false);
-        for (at, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_comment()) {
-            let numbers = cells.split(&line.text).iter().filter(|cell| is_number(cell)).count();
-            if numbers >= LEAST_NUMBERS {
-                first.get_or_insert(at);
-                rows.push(cells.iter().map(<[u8]>::to_vec).collect::<Vec<_>>());
-                // A title can have numbers in it too.
-                is_among_rows |= numbers == cells.len();
-            } else if header.is_none() && !is_among_rows && cells.len() > 1 {
-                header = Header::parse(&line.text, &mut cells).zip(Some(at));
-                rows.retain(|_| header.is_none());
-            }
-        }
-        let mut widths: Vec<_> = rows.iter().map(Vec::len).collect();
-        widths.sort_unstable();
-        let usual = widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
-        let width = usual.map_or(0, |run| run[0]);
-        let mut header = header.or_else(|| {
-            let comments = lines[..first?].iter().enumerate().filter(|(_, line)| line.is_comment());
-            let mut ways = Separator::ALL.map(Cells::new);
-            comments.rev().find_map(|(at, line)| Some((in_comment(line, width, &mut ways)?, at)))
+    fn with(separator: u8, head: &[u8], columns: &[Column]) -> Self {
+        let lines = sample(head, separator);
+        let numbers = |line: &Record| line.iter().filter(|cell| is_number(cell)).count();
+        let is_row = |line: &Record| !line.is_comment() && numbers(line) >= LEAST_NUMBERS;
+        // A title can have numbers in it too, but not only numbers.
+        let early = lines.iter().take_while(|line| !is_row(line) || numbers(line) < line.len());
+        let mut texts = early.enumerate().filter(|(_, line)| !line.is_comment() && !is_row(line));
+        let mut header = texts.find_map(|(at, line)| {
+            let header =
+                Header::parse((0..line.len()).map(|it| line.text(it)), separator == SPACES);
+            header.is_of_poses(columns).then_some((header, at))
         });
-        let begins_like_a_row =
-            |line: &Line| line.text.trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
-        let preamble = match &mut header {
-            Some((header, at)) => {
-                let below = lines.get(*at + 1).filter(|line| !line.is_comment());
-                let has_units = below.is_some_and(|it| header.take_units(cells.split(&it.text)));
-                *at + 1 + usize::from(has_units)
-            }
-            None => {
-                lines.iter().position(begins_like_a_row).into_iter().chain(first).min().unwrap_or(0)
-            }
-        };
+        let below = lines.iter().skip(header.as_ref().map_or(0, |(_, at)| *at));
+        let rows = below.filter(|line| is_row(line)).cloned().collect_vec();
+        let widths = rows.iter().map(Record::len).counts().into_iter();
+        let (_, width) = widths.map(|(width, count)| (count, width)).max().unwrap_or_default();
+        let has_time = |line: &Record| line.get(0).first().is_some_and(u8::is_ascii_digit);
+        let mut preamble = lines.iter().position(|it| is_row(it) || has_time(it)).unwrap_or(0);
+        let mut comments = (0..preamble).rev().filter(|&at| lines[at].is_comment());
+        let commented = |at| Some((in_comment(&lines[at], separator, width, columns)?, at));
+        header = header.or_else(|| comments.find_map(commented));
+        let titles = lines[..header.as_ref().map_or(preamble, |(_, at)| *at)].to_vec();
+        if let Some((header, at)) = &mut header {
+            let has_units = lines.get(*at + 1).is_some_and(|line| header.take_units(line));
+            preamble = *at + 1 + usize::from(has_units);
+        }
         let header = header.map(|(header, at)| (header, lines[at].clone()));
-        Self { separator, header, preamble, width, rows }
+        Self { separator, header, titles, preamble, width, rows }
     }
 
     /// A wrong separator finds no header, and leaves cells that are no numbers.
     fn fit(&self) -> i64 {
-        let weight = |cell: &Vec<u8>| if is_number(cell) { 1 } else { -2 };
+        let weight = |cell| if is_number(cell) { 1 } else { -2 };
         match &self.header {
             _ if self.rows.is_empty() => i64::MIN,
             Some((_, line)) if !line.is_comment() => i64::MAX,
-            _ => self.rows.iter().flatten().map(weight).sum(),
+            _ => self.rows.iter().flat_map(Record::iter).map(weight).sum(),
         }
     }
 
     pub(super) fn column(&self, column: usize) -> impl Iterator<Item = &[u8]> + Clone {
-        self.rows.iter().filter_map(move |row| row.get(column).map(Vec::as_slice))
-    }
-
-    /// The mark of most numbers in these columns.
-    pub(super) fn decimal_mark(&self, columns: &[usize]) -> Result<DecimalMark, ImportError> {
-        let cells = columns.iter().flat_map(|&column| self.column(column));
-        let with = |byte, mark| {
-            cells.clone().filter(move |cell| cell.contains(&byte) && number(cell, mark).is_some())
-        };
-        let mut commas = with(b',', DecimalMark::Comma);
-        if commas.clone().count() <= with(b'.', DecimalMark::Point).count() {
-            return Ok(DecimalMark::Point);
-        }
-        if !commas.clone().all(could_be_thousands) {
-            return Ok(DecimalMark::Comma);
-        }
-        let example = quoted(commas.next().unwrap_or_default());
-        let text = format!("the comma in {example} may be a decimal mark, or group thousands");
-        Err(ImportError::Ambiguous(Setting::DecimalMark, text))
+        self.rows.iter().map(move |row| row.get(column))
     }
 }
 
 /// A comment may be prose that speaks of x and y, so it must fit the rows. It need not share their
 /// separator.
-fn in_comment(line: &Line, width: usize, ways: &mut [Cells]) -> Option<Header> {
-    let fits = |header: &Header| {
-        let x = header.column(Role::Position(0));
-        let is_orderly = x.map(|x| x + 1) == header.column(Role::Position(1));
-        let before_x = &header.0[..x.unwrap_or(0)];
-        header.0.len() == width && is_orderly
-            || is_orderly && header.0.len() > width && before_x.iter().all(|it| it.role.is_some())
+fn in_comment(line: &Record, separator: u8, width: usize, columns: &[Column]) -> Option<Header> {
+    let text = (0..line.len()).map(|at| line.text(at)).join(&char::from(separator).to_string());
+    let header = if text.contains([',', ';', '|']) {
+        Header::parse(text.split([',', ';', '|']).map(|cell| cell.trim().into()), false)
+    } else {
+        Header::parse(text.split_whitespace().map(String::from), true)
     };
-    ways.iter_mut().find_map(|cells| Header::parse(&line.text, cells).filter(fits))
-}
-
-fn could_be_thousands(cell: &[u8]) -> bool {
-    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
-    matches!(digits, [b'1'..=b'9', .., b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] if digits.len() <= 7)
+    let fits = header.0.len() == width || header.begins_with(&[Role::Time, Role::X, Role::Y]);
+    (fits && header.is_of_poses(columns)).then_some(header)
 }

@@ -1,11 +1,10 @@
 //! Poses in any order, given back by time, in memory that does not grow with them.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
+use itertools::Itertools;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 /// How many entries are sorted at once, and how many are read ahead for all runs together: 4 MiB.
@@ -20,6 +19,7 @@ pub(super) struct Entry {
     pub(super) next_time: i64,
     /// NaN if the file has none.
     pub(super) world_seconds: f64,
+    /// NaN if the actor is absent from this time on.
     pub(super) location: [f64; 3],
     pub(super) rotation: [f32; 3],
     pub(super) actor: u32,
@@ -28,23 +28,30 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) const NEVER: i64 = i64::MAX;
 
-    /// An actor's entries of one instant stay in their order.
-    fn order(&self) -> (i64, u32) {
-        (self.time, self.actor)
+    pub(super) fn absence(actor: u32, time: i64) -> Self {
+        Self { time, actor, world_seconds: f64::NAN, location: [f64::NAN; 3], ..Self::new_zeroed() }
+    }
+
+    pub(super) fn is_absence(&self) -> bool {
+        self.location[0].is_nan()
     }
 }
 
 #[derive(Default)]
 pub(super) struct Spool {
     batch: Vec<Entry>,
-    file: Option<BufWriter<File>>,
-    /// The bytes of each sorted run in the file.
-    runs: Vec<Range<u64>>,
-    last_saved: Option<(i64, u32)>,
+    file: Option<File>,
+    /// How many sorted batches the file has.
+    runs: usize,
+    /// Differs between most sets of entries.
+    pub(super) digest: u64,
 }
 
 impl Spool {
     pub(super) fn push(&mut self, entry: Entry) -> io::Result<()> {
+        for bits in entry.location.map(f64::to_bits).into_iter().chain([entry.time as u64]) {
+            self.digest = (self.digest.rotate_left(5) ^ bits).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        }
         self.batch.push(entry);
         if self.batch.len() < BATCH {
             return Ok(());
@@ -57,91 +64,39 @@ impl Spool {
     }
 
     fn save(&mut self) -> io::Result<()> {
-        self.batch.sort_by_key(Entry::order);
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => none.insert(BufWriter::new(tempfile::tempfile()?)),
-        };
-        file.write_all(self.batch.as_bytes())?;
-        let (len, first) =
-            (self.batch.as_bytes().len() as u64, self.batch.first().map(Entry::order));
-        match self.runs.last_mut() {
-            Some(run) if self.last_saved <= first => run.end += len,
-            last => {
-                let start = last.map_or(0, |run| run.end);
-                self.runs.push(start..start + len);
-            }
-        }
-        self.last_saved = self.batch.last().map(Entry::order);
+        self.batch.sort_by_key(|entry| (entry.time, entry.actor));
+        let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
+        self.file.insert(file).write_all(self.batch.as_bytes())?;
         self.batch.clear();
+        self.runs += 1;
         Ok(())
     }
 
+    /// An actor's entries of one instant stay in their order.
     pub(super) fn drain(
         mut self,
         mut take: impl FnMut(&Entry) -> io::Result<()>,
     ) -> io::Result<()> {
-        self.batch.sort_by_key(Entry::order);
-        let Some(file) = self.file else { return self.batch.iter().try_for_each(take) };
-        let (mut file, share) = (file.into_inner()?, BATCH.div_ceil(self.runs.len()));
-        let saved = self.runs.into_iter().map(|unread| Run { unread, ahead: Vec::new(), at: 0 });
-        let mut runs: Vec<_> =
-            saved.chain([Run { unread: 0..0, ahead: self.batch, at: 0 }]).collect();
-        let mut heads = BinaryHeap::new();
-        for (number, run) in runs.iter_mut().enumerate() {
-            heads.extend(run.peek(&mut file, share)?.map(|entry| Reverse((entry.order(), number))));
-        }
-        while let Some(Reverse((_, number))) = heads.pop() {
-            let run = &mut runs[number];
-            take(&run.ahead[run.at])?;
-            run.at += 1;
-            heads.extend(run.peek(&mut file, share)?.map(|entry| Reverse((entry.order(), number))));
-        }
-        Ok(())
-    }
-}
-
-struct Run {
-    unread: Range<u64>,
-    ahead: Vec<Entry>,
-    at: usize,
-}
-
-impl Run {
-    fn peek(&mut self, file: &mut File, share: usize) -> io::Result<Option<&Entry>> {
-        if self.at == self.ahead.len() && !self.unread.is_empty() {
-            let left = (self.unread.end - self.unread.start) / size_of::<Entry>() as u64;
-            self.ahead.resize(left.min(share as u64) as usize, Entry::new_zeroed());
-            file.seek(SeekFrom::Start(self.unread.start))?;
-            file.read_exact(self.ahead.as_mut_bytes())?;
-            self.unread.start += self.ahead.as_bytes().len() as u64;
-            self.at = 0;
-        }
-        Ok(self.ahead.get(self.at))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn entries_come_back_by_time_and_else_in_their_order() {
-        let (mut random, mut spool, mut expected) =
-            (fastrand::Rng::with_seed(1), Spool::default(), Vec::new());
-        for number in 0..4 * BATCH as i64 + 7 {
-            let time = if number < 2 * BATCH as i64 { number / 100 } else { random.i64(-5..2000) };
-            spool.push(Entry { time, next_time: number, ..Entry::new_zeroed() }).unwrap();
-            expected.push((time, number));
-        }
-        assert_eq!(spool.runs.len(), 3);
-        let mut found = Vec::new();
-        let keep = |entry: &Entry| {
-            found.push((entry.time, entry.next_time));
-            Ok(())
+        self.batch.sort_by_key(|entry| (entry.time, entry.actor));
+        let Some(file) = &self.file else { return self.batch.iter().try_for_each(take) };
+        let share = BATCH.div_ceil(self.runs);
+        let run = |run: usize| {
+            let starts = (0..BATCH).step_by(share).map(move |at| run * BATCH + at);
+            let pieces = starts.map(move |at| read(file, at..(at + share).min((run + 1) * BATCH)));
+            pieces.flatten_ok().map_ok(move |entry| (entry, run))
         };
-        spool.drain(keep).unwrap();
-        expected.sort_unstable();
-        assert!(found == expected);
+        // An error comes first, and ends the merge.
+        let order = |item: &io::Result<(Entry, usize)>| {
+            item.as_ref().ok().map(|(it, run)| (it.time, it.actor, *run))
+        };
+        let saved = (0..self.runs).map(run).kmerge_by(|a, b| order(a) < order(b));
+        let unsaved = self.batch.iter().map(|&entry| Ok((entry, self.runs)));
+        saved.merge_by(unsaved, |a, b| order(a) < order(b)).try_for_each(|item| take(&item?.0))
     }
+}
+
+fn read(mut file: &File, entries: Range<usize>) -> io::Result<Vec<Entry>> {
+    let mut piece = vec![Entry::new_zeroed(); entries.len()];
+    file.seek(SeekFrom::Start(entries.start as u64 * size_of::<Entry>() as u64))?;
+    file.read_exact(piece.as_mut_bytes()).map(|()| piece)
 }

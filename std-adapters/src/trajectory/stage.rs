@@ -1,172 +1,146 @@
 //! Poses in the order of time, as a recording.
 //!
 //! Every packet vouches for all the actors of its catalog. So an actor is in the catalog only from
-//! its first pose to its last, and not during a gap.
+//! its first pose to its last, and not during a gap or an absence.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
-use usot_alloc::stream::{
-    ActorIndex, Clocks, Epoch, Header, Pose, Record, Revision, SessionId, encode, packet_len,
-};
+use usot_alloc::editor::{Actor, Catalog, WorldKind};
+use usot_alloc::stream::{ActorIndex, Clocks, Header, Pose, Record, SessionId, encode, packet_len};
 
+use super::intake::{Intake, Track};
 use super::spool::Entry;
-use crate::editor::{Actor, Catalog, WorldKind};
 use crate::recording::Recorder;
 
-/// Each catalog lists everyone. So in a larger crowd, newcomers wait for [`CROWD_PERIOD`] to share one.
+/// Each catalog lists everyone. So in a larger crowd, those that come and go share one: it waits
+/// for [`CROWD_PERIOD`], or until half the crowd has had a row.
 const CROWD: usize = 256;
-const CROWD_PERIOD: i64 = 50_000_000;
+const CROWD_PERIOD: u64 = 50_000_000;
 
-/// One actor's part in the recording.
-pub(super) struct Part {
-    pub(super) id: String,
-    pub(super) label: String,
-    /// How long its pose holds when no other follows, in nanoseconds.
-    pub(super) usual_step: i64,
-    pub(super) longest_step: i64,
-}
-
-pub(super) struct Stage<'a, W: Write> {
-    recorder: &'a mut Recorder<W>,
-    parts: &'a [Part],
-    /// The first time and the last.
-    span: (i64, i64),
+#[derive(Default)]
+struct Stage {
+    tracks: Vec<Track>,
+    start: i64,
     now: i64,
     header: Header,
     /// The latest pose of each actor that is present.
     present: BTreeMap<u32, Pose>,
-    /// Each actor's place in the latest catalog.
-    indices: Vec<Option<ActorIndex>>,
+    /// The actors of the latest catalog, in rising order.
+    listed: Vec<u32>,
     catalog_time: i64,
-    /// When the next catalog is due, if the actors present are not those of the latest.
-    recast_time: Option<i64>,
-    exits: BinaryHeap<Reverse<(i64, u32)>>,
+    rows_since_catalog: usize,
+    needs_catalog: bool,
+    /// No packet may be written, since it would vouch for that actor.
+    lists_an_absentee: bool,
+    /// When gaps begin, and whose.
+    exits: BTreeSet<(i64, u32)>,
     /// Those that have a pose of `now`, in rising order.
-    moved: Vec<(u32, Pose)>,
-    records: Vec<Record>,
-    buffer: Vec<u8>,
+    moved: Vec<u32>,
 }
 
-impl<'a, W: Write> Stage<'a, W> {
-    pub(super) fn new(
-        recorder: &'a mut Recorder<W>,
-        parts: &'a [Part],
-        span: (i64, i64),
-        session: SessionId,
-    ) -> Self {
-        Self {
-            recorder,
-            parts,
-            span,
-            now: span.0,
-            header: Header { epoch: Epoch { session, revision: Revision(0) }, ..Header::default() },
-            present: BTreeMap::new(),
-            indices: vec![None; parts.len()],
-            catalog_time: i64::MIN,
-            recast_time: None,
-            exits: BinaryHeap::new(),
-            moved: Vec::new(),
-            records: Vec::new(),
-            buffer: vec![0; packet_len(parts.len())],
+pub(super) fn write(intake: Intake, out: &mut Recorder<impl Write>) -> io::Result<()> {
+    let Intake { tracks, spool, span: Some((start, end)), .. } = intake else { return Ok(()) };
+    let mut stage = Stage { tracks, start, now: start, needs_catalog: true, ..Stage::default() };
+    // A receiver that stays on must not take one import for the rest of another.
+    let session = u128::from(u64::from_be_bytes(*b"imported")) << 64 | u128::from(spool.digest);
+    stage.header.epoch.session = SessionId(session.to_be_bytes());
+    spool.drain(|entry| {
+        if entry.time > stage.now || stage.moved.last() == Some(&entry.actor) {
+            stage.pass_time_to(entry.time.min(end), out)?;
         }
-    }
-
-    pub(super) fn add(&mut self, entry: &Entry) -> io::Result<()> {
-        if entry.time > self.now || self.moved.last().is_some_and(|(last, _)| *last == entry.actor)
-        {
-            self.write_moves()?;
-            self.pass_time_to(entry.time)?;
-        }
-        let seconds = self.elapsed().as_secs_f64();
-        let world_seconds =
-            if entry.world_seconds.is_nan() { seconds } else { entry.world_seconds };
-        self.header.clocks = Clocks { world_seconds, monotonic_ms: seconds * 1e3 };
-        let pose = Pose { location: entry.location, rotation: entry.rotation };
-        self.moved.push((entry.actor, pose));
-        if self.present.insert(entry.actor, pose).is_none() {
-            self.recast();
-        }
-        let part = &self.parts[entry.actor as usize];
-        let silence = entry.next_time.min(self.span.1).saturating_sub(entry.time);
-        if silence > part.longest_step {
-            let held = part.usual_step.min(part.longest_step).max(1);
-            self.exits.push(Reverse((entry.time + held, entry.actor)));
+        if entry.time <= end {
+            stage.add(entry, end);
         }
         Ok(())
+    })?;
+    // The recording lasts as long as its rows, even if nobody is there at the end.
+    stage.needs_catalog |= stage.present.is_empty();
+    stage.write_instant(Entry::NEVER, out)
+}
+
+impl Stage {
+    fn add(&mut self, entry: &Entry, end: i64) {
+        let seconds = self.now.abs_diff(self.start) as f64 / 1e9;
+        let world_seconds = Some(entry.world_seconds).filter(|it| !it.is_nan()).unwrap_or(seconds);
+        self.header.clocks = Clocks { world_seconds, monotonic_ms: seconds * 1e3 };
+        if entry.is_absence() {
+            return self.remove(entry.actor);
+        }
+        let pose = Pose { location: entry.location, rotation: entry.rotation };
+        self.needs_catalog |= self.present.insert(entry.actor, pose).is_none();
+        self.moved.push(entry.actor);
+        self.rows_since_catalog += 1;
+        let track = &self.tracks[entry.actor as usize];
+        let silence = entry.next_time.min(end).saturating_sub(entry.time);
+        if let Some(longest) = track.longest_step.filter(|&longest| silence > longest) {
+            self.exits.insert((entry.time + track.usual_step.min(longest).max(1), entry.actor));
+        }
     }
 
-    pub(super) fn finish(mut self) -> io::Result<()> {
-        self.recast_time = self.recast_time.and(Some(self.now));
-        self.write_moves()
+    fn remove(&mut self, actor: u32) {
+        self.needs_catalog |= self.present.remove(&actor).is_some();
+        self.lists_an_absentee |= self.listed.binary_search(&actor).is_ok();
     }
 
-    fn elapsed(&self) -> Duration {
-        Duration::from_nanos(self.now.abs_diff(self.span.0))
-    }
-
-    /// MCAP has no times before 1970, so a file that has some begins then.
-    fn arrival(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_nanos(self.now.abs_diff(self.span.0.min(0)))
-    }
-
-    fn recast(&mut self) {
-        let wait = if self.present.len() > CROWD { CROWD_PERIOD } else { 0 };
-        self.recast_time.get_or_insert(self.now.max(self.catalog_time.saturating_add(wait)));
-    }
-
-    fn pass_time_to(&mut self, time: i64) -> io::Result<()> {
+    fn pass_time_to(&mut self, time: i64, out: &mut Recorder<impl Write>) -> io::Result<()> {
         loop {
-            let exit = self.exits.peek().map(|Reverse((time, _))| *time);
-            self.now = exit.into_iter().chain(self.recast_time).fold(time, i64::min);
-            while let Some(&Reverse((exit, actor))) = self.exits.peek()
-                && exit <= self.now
-            {
-                self.exits.pop();
-                self.present.remove(&actor);
-                self.recast();
+            let next = self.exits.first().map_or(time, |&(exit, _)| exit.min(time));
+            self.write_instant(next, out)?;
+            self.now = next;
+            while let Some((_, actor)) = self.exits.range(..=(next, u32::MAX)).next().copied() {
+                self.exits.pop_first();
+                self.remove(actor);
             }
-            if self.now == time {
+            if next == time {
                 return Ok(());
             }
-            self.write_catalog_if_due()?;
         }
     }
 
-    fn write_catalog_if_due(&mut self) -> io::Result<()> {
-        if self.recast_time.take_if(|due| *due <= self.now).is_none() {
+    /// Writes what has happened `now`. Nothing more happens until `next`.
+    fn write_instant(&mut self, next: i64, out: &mut Recorder<impl Write>) -> io::Result<()> {
+        // MCAP has no times before 1970, so a file that has some begins then.
+        let since_1970 = Duration::from_nanos(self.now.abs_diff(self.start.min(0)));
+        let arrival = SystemTime::UNIX_EPOCH + since_1970;
+        let may_wait = self.present.len() > CROWD.max(2 * self.rows_since_catalog)
+            && next.abs_diff(self.catalog_time) < CROWD_PERIOD;
+        if self.needs_catalog && !may_wait {
+            self.write_catalog(arrival, out)?;
+        }
+        let record = |actor| {
+            let index = self.listed.binary_search(&actor).ok()?;
+            Some(Record::new(ActorIndex(index as _), *self.present.get(&actor)?))
+        };
+        let records = Vec::from_iter(self.moved.drain(..).filter_map(record));
+        if records.is_empty() || self.lists_an_absentee {
             return Ok(());
         }
+        self.header.sequence += 1;
+        self.header.actors_changed = records.len() as u32;
+        let mut packet = vec![0; packet_len(records.len())];
+        encode(&self.header, &records, &mut packet).map_err(io::Error::other)?;
+        out.write_encoded(&packet, arrival)
+    }
+
+    fn write_catalog(&mut self, at: SystemTime, out: &mut Recorder<impl Write>) -> io::Result<()> {
+        self.listed = self.present.keys().copied().collect();
         self.catalog_time = self.now;
+        self.rows_since_catalog = 0;
+        self.needs_catalog = false;
+        self.lists_an_absentee = false;
         if self.present.is_empty() {
-            return self.recorder.write_stale(self.arrival());
+            return out.write_stale(at);
         }
-        self.indices.fill(None);
-        let mut actors = Vec::new();
-        for (index, (&actor, &pose)) in (0..).map(ActorIndex).zip(&self.present) {
-            self.indices[actor as usize] = Some(index);
-            let Part { id, label, .. } = &self.parts[actor as usize];
-            actors.push(Actor::new(id.clone(), label.clone(), "Trajectory".into(), pose));
-        }
-        let mut catalog = Catalog::new("Import".into(), WorldKind::Play, actors);
+        let actors = self.present.iter().map(|(&actor, &pose)| {
+            let Track { id, label, .. } = &self.tracks[actor as usize];
+            Actor::new(id.clone(), label.clone(), "Trajectory".into(), pose)
+        });
+        let mut catalog = Catalog::new("Import".into(), WorldKind::Play, actors.collect());
         catalog.world_seconds = self.header.clocks.world_seconds;
         self.header.epoch.revision.0 += 1;
         self.header.actors_sampled = self.present.len() as u32;
-        self.recorder.write_catalog(self.header.epoch, &catalog, self.arrival())
-    }
-
-    fn write_moves(&mut self) -> io::Result<()> {
-        self.write_catalog_if_due()?;
-        let listed =
-            |(actor, pose): (u32, Pose)| Some(Record::new(self.indices[actor as usize]?, pose));
-        self.records.clear();
-        self.records.extend(self.moved.drain(..).filter_map(listed));
-        self.header.sequence += 1;
-        self.header.actors_changed = self.records.len() as u32;
-        let len =
-            encode(&self.header, &self.records, &mut self.buffer).map_err(io::Error::other)?;
-        self.recorder.write_encoded(&self.buffer[..len], self.arrival())
+        out.write_catalog(self.header.epoch, &catalog, at)
     }
 }

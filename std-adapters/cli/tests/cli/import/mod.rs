@@ -1,5 +1,9 @@
 //! `usot import`, checked through what `export` gives back.
 
+mod absence;
+mod layouts;
+mod questions;
+
 use std::fs;
 
 use crate::run::{Run, arg, usot};
@@ -21,7 +25,12 @@ impl Folder {
     }
 }
 
-pub(crate) fn import(file: impl AsRef<[u8]>, flags: &[&str]) -> Run {
+/// A table in metres, with the axes of ROS.
+pub(crate) fn import(table: impl AsRef<[u8]>, flags: &[&str]) -> Run {
+    unaided(table, &[&["--axes", "ros", "--units", "m"], flags].concat())
+}
+
+fn unaided(file: impl AsRef<[u8]>, flags: &[&str]) -> Run {
     usot(&[&["import", "-", "-o", "-"], flags].concat(), file.as_ref())
 }
 
@@ -80,6 +89,8 @@ fn tum_and_euroc_give_back_their_own_numbers_however_they_are_saved() {
             "#timestamp, p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], q_RS_y [], q_RS_z []",
             euroc,
         ),
+    ];
+    let tables = [
         named("\u{FEFF}sep=;\nFlight 7;;;\n;;;", &table.replace(',', ";").replace('.', ",")),
         named("#TYPE System.Object", &quoted),
         quoted.replace('.', ","),
@@ -87,13 +98,14 @@ fn tum_and_euroc_give_back_their_own_numbers_however_they_are_saved() {
         table.replacen('\n', "\n[s],[m],[m],[m],-,-,-,-\n", 1),
     ];
     let utf16 = format!("\u{FEFF}{table}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for file in texts.map(String::into_bytes).into_iter().chain([utf16]) {
-        println!("{}", String::from_utf8_lossy(&file));
-        assert_rows(
-            import(file, &[]).exits(0, "metres, right-handed, X forward, Y left, Z up"),
-            "ros",
-            &ROWS,
-        );
+    let read = "metres, right-handed, X forward, Y left, Z up";
+    for text in texts {
+        println!("{text}");
+        assert_rows(unaided(text, &[]).exits(0, read), "ros", &ROWS);
+    }
+    for table in tables.map(String::into_bytes).into_iter().chain([utf16]) {
+        println!("{}", String::from_utf8_lossy(&table));
+        assert_rows(import(table, &[]).exits(0, read), "ros", &ROWS);
     }
 }
 
@@ -103,7 +115,7 @@ fn nanoseconds_are_kept() {
         "1413393212205760999,0,0,0,1,0,0,0\n1413393212255760431,0,0,1,1,0,0,0",
         "1.413393212205760999e+09 0 0 0 0 0 0 1\n1.413393212255760431e+09 0 0 1 0 0 0 1",
     ] {
-        let recording = import(row, &[]).exits(0, "").stdout;
+        let recording = unaided(row, &[]).exits(0, "").stdout;
         let export = usot(&["export", "-", "-o", "-", "--as", "mcap"], &recording).stdout;
         let time = 1_413_393_212_255_760_431u64.to_le_bytes();
         assert!([recording, export].iter().all(|file| file.windows(8).any(|bytes| bytes == time)));
@@ -118,15 +130,17 @@ fn kitti_is_turned_to_z_up_and_takes_a_rate_or_times() {
     let expected: [&[f64]; 2] =
         [&[0., 0., 0., 0., 0., 0., 0., 1.], &[0.1, 3., -1., -2., 0., 0., -half, half]];
     let folder = Folder::new();
-    import(kitti, &[]).exits(2, "it has no times; give --rate HZ or --times FILE");
+    unaided(kitti, &[]).exits(2, "it has no times; give --rate HZ or --times FILE");
     for flags in
         [["--rate", "10"], ["--times", &folder.save("times", "0.000000e+00\r\n1.000000e-01\r\n")]]
     {
-        assert_rows(import(kitti, &flags).exits(0, "KITTI"), "ros", &expected);
+        assert_rows(unaided(kitti, &flags).exits(0, "KITTI"), "ros", &expected);
     }
-    import(kitti, &["--times", &folder.save("times", "0")]).exits(2, "its times end before line 2");
-    import(kitti, &["--times", &folder.save("times", "0\n1\n2")]).exits(2, "fewer rows than times");
-    import(TUM, &["--rate", "10"]).exits(2, "for files with no times");
+    unaided(kitti, &["--times", &folder.save("times", "0")])
+        .exits(2, "its times end before line 2");
+    unaided(kitti, &["--times", &folder.save("times", "0\n1\n2")])
+        .exits(2, "fewer rows than times");
+    unaided(TUM, &["--rate", "10"]).exits(2, "for files with no times");
 }
 
 #[test]
@@ -160,7 +174,7 @@ fn every_choice_of_axes_agrees_with_a_matrix_product() {
         let pitch = forward[2].asin();
         let angles =
             [(-right[2]).atan2(to_unreal(turned(own(2)))[2]), pitch, forward[1].atan2(forward[0])];
-        let run = import(&row, &["--axes", name, "--units", "cm"]).exits(0, "centimetres");
+        let run = unaided(&row, &["--axes", name, "--units", "cm"]).exits(0, "centimetres");
         assert_rows(
             run,
             "unreal",
@@ -173,8 +187,8 @@ fn every_choice_of_axes_agrees_with_a_matrix_product() {
 fn a_table_has_names_units_and_angles_and_may_be_grouped_by_actor() {
     let table = "Name,Time (ms),Pos X [mm],Pos Y [mm],Roll (rad),Pitch (rad),Yaw (rad),Note\n\
                  \"Cart, big\",0,10,20,0.1,0.2,0.3,a\n\"Cart, big\",200,30,20,0,0,0,b\n#2,100,0,0,0,0,0,\n";
-    let run = import(table, &[])
-        .exits(0, "with z at 0; roll, pitch and yaw in radians; not read: \"Note\"");
+    let run = unaided(table, &["--axes", "ros"])
+        .exits(0, "with z at 0; roll, pitch, yaw in radians; not read: \"Note\"");
     let found = samples(&run.stdout, "unreal");
     assert_eq!(
         Vec::from_iter(found.iter().map(|(name, _)| name)),
@@ -190,7 +204,7 @@ fn our_own_csv_comes_back_in_each_frame() {
                0.0,7.0,0,/M.M:L.A,'=Cart,100.0,200.0,300.0,10.0,20.0,30.0\n\
                0.0,7.0,1,/M.M:L.B,'=Cart,-50.0,0.0,0.0,0.0,0.0,179.0\n\
                30.0,7.0,1,/M.M:L.B,'=Cart,-25.0,0.0,0.0,0.0,0.0,-179.0\n";
-    let recording = import(own, &[]).exits(0, "usot's CSV").stdout;
+    let recording = unaided(own, &[]).exits(0, "usot's CSV").stdout;
     assert_eq!(csv(&recording, "unreal"), own);
     assert_eq!(
         usot(&["state", "-", "--json"], &recording).json()["actors"][0]["displayName"],
@@ -199,25 +213,7 @@ fn our_own_csv_comes_back_in_each_frame() {
     let expected = samples(&recording, "unreal");
     let expected: Vec<_> = expected.iter().map(|(_, numbers)| &numbers[..]).collect();
     for frame in ["neutral", "ros"] {
-        assert_rows(import(csv(&recording, frame), &[]).exits(0, ""), "unreal", &expected);
-    }
-}
-
-#[test]
-fn an_ambiguous_file_names_the_flag_and_the_flag_settles_it() {
-    for (file, flags) in [
-        ("1,1,2,3,0,0,0,1\n", ["--quaternion", "xyzw"]),
-        ("1700000000033000000 1 2 3 1 0 0 0\n", ["--quaternion", "wxyz"]),
-        ("0 0 0 0 1 0 0 0\n", ["--quaternion", "wxyz"]),
-        ("t,x,y,z,q0,q1,q2,q3\n0,1,2,3,1,0,0,0\n", ["--quaternion", "wxyz"]),
-        ("t,x,y,yaw\n0,1,2,1.5\n", ["--angles", "rad"]),
-        ("time,x,y\n0,1,2\n33,1,2\n66,1,2\n", ["--time-unit", "ms"]),
-        ("t,x [yd],y [yd]\n0,1,2\n", ["--units", "m"]),
-        ("t;x;y\n0;1,250;2\n", ["--decimal", "comma"]),
-        ("frame,x,y\n0,1,2\n", ["--rate", "30"]),
-    ] {
-        assert!(import(file, &[]).exits(2, &format!("give {}", flags[0])).stdout.is_empty());
-        import(file, &flags).exits(0, "");
+        assert_rows(unaided(csv(&recording, frame), &[]).exits(0, ""), "unreal", &expected);
     }
 }
 
@@ -230,21 +226,26 @@ fn a_file_that_cannot_be_used_says_why_and_leaves_the_output_alone() {
     let named = |name: &[u8]| [b"t,name,x,y\n0,", name, b",1,2\n"].concat();
     for (file, cause) in [
         (&b""[..], "it is empty"),
-        (b"PK\x03\x04\0\0", "it is not text"),
+        (b"PK\x03\x04\0\0", "no rows of numbers"),
+        (b"\x89MCAP0\r\n\x01\0\0", "ROS bags are not read: save one topic as CSV"),
         (b"time,x,y\n", "no rows of numbers"),
-        (b"0 1 2 3\n", "no header names an x and a y"),
-        (b"t,x,y,qx,qy,qz\n0,1,2,0,0,0\n", "only a part of a rotation"),
-        (b"t,gt_pos_x,est_pos_x,y\n0,1,2,3\n", "mean the same"),
+        (b"0 1 2\n", "no header names an x and a y"),
+        (b"t,x,y,qx,qy,qz\n0,1,2,0,0,0\n", "only a part of a quaternion"),
+        (b"t,x,y\n0,,\n1,nan,nan\n2,0,0,0\n", "none of its rows has a sound pose"),
         (b"t,x,y\n3,0,0\n2,0,0\n1,0,0\n", "sort the rows by time"),
         (rounded.as_bytes(), "a spreadsheet has rounded the times"),
         (&named(b"T\xFCr"), "is not UTF-8"),
         (&named(&[b'n'; 1025]), "limit of 1024 bytes"),
-        (&[b'1'; 65537], "limit of 64 KiB"),
+        (
+            &[&b"t,x,y\n0,1,2\n"[..], &[b'1'; 2 << 20]].concat(),
+            "line 3 is longer than the limit of 1 MiB",
+        ),
         (format!("t,name,x,y\n{crowd}").as_bytes(), "line 16386 names more actors than the limit"),
     ] {
         let file = folder.save("in.csv", file);
-        usot(&["import", &file, "-o", &old, "--force"], b"").exits(2, cause);
-        usot(&["import", &file, "-o", &new], b"").exits(2, cause);
+        usot(&["import", &file, "--axes=ros", "--units=m", "-o", &old, "--force"], b"")
+            .exits(2, cause);
+        usot(&["import", &file, "--axes=ros", "--units=m", "-o", &new], b"").exits(2, cause);
         assert!(fs::read(&old).unwrap() == b"good" && !fs::exists(&new).unwrap());
     }
     import(named(&[b'n'; 1024]), &[]).exits(0, "");
@@ -255,8 +256,8 @@ fn a_file_that_cannot_be_used_says_why_and_leaves_the_output_alone() {
 fn a_bad_row_is_named_and_skipped() {
     let row = |time: &str| format!("{time} 1 2 3 0 0 0 1\n");
     for (bad, problem) in [
-        ("0.15 nan nan nan nan nan nan nan\n", "\"nan\" in column 2 is not a number"),
-        ("0.15 1 2 3 0 0 1\n", "it has 7 cells, where the other rows have 8"),
+        ("0.15 nan 2 3 0 0 0 1\n", "\"nan\" in column 2 is not a number"),
+        ("0.15 1 2 3 0 0 1\n", "it has 7 cells, and not 8"),
         ("0.15 1 2 3 0 0 0 0\n", "the quaternion's length is 0.000"),
         ("0.15 1e300 2 3 0 0 0 1\n", "\"1e300\" in column 2 is not within"),
         (&row("\x1b[2J"), r#""\u{1b}[2J" in column 1 is not a time"#),
@@ -264,7 +265,7 @@ fn a_bad_row_is_named_and_skipped() {
         (&row("900"), "its time is after that of line 4"),
     ] {
         let file = [&row("0"), &row("0.1"), bad, &row("0.2"), &row("0.3")].concat();
-        let run = import(file, &[]).exits(1, &format!("line 3: {problem}"));
+        let run = unaided(file, &[]).exits(1, &format!("line 3: {problem}"));
         let times: Vec<_> =
             samples(&run.stdout, "ros").iter().map(|(_, numbers)| numbers[0]).collect();
         assert_eq!(times, [0.0, 0.1, 0.2, 0.3]);
@@ -315,20 +316,21 @@ fn a_crowd_that_comes_one_by_one_shares_its_catalogs() {
     let rows = (0..6000).map(|row| format!("{},a{},{row},0\n", f64::from(row) / 1e5, row % 2000));
     let recording =
         import(format!("t,name,x,y\n{}", String::from_iter(rows)), &[]).exits(0, "").stdout;
-    assert_eq!(recording.windows(15).filter(|bytes| bytes == b"catalogRevision").count(), 257);
+    assert_eq!(recording.windows(15).filter(|bytes| bytes == b"catalogRevision").count(), 259);
     let state = usot(&["state", "-", "--json"], &recording).exits(0, "").json();
     assert_eq!(state["actors"][1999]["location"][0], 599_900);
 }
 
 #[test]
 fn a_row_of_units_below_the_header_counts() {
-    let run = import("t,x,y,yaw\nms,mm,mm,rad\n0,10,20,1\n500,30,20,0\n", &[])
-        .exits(0, "in radians, with roll and pitch at 0\n");
+    let run = unaided("t,x,y,yaw\nms,mm,mm,rad\n0,10,20,1\n500,30,20,0\n", &["--axes", "ros"])
+        .exits(0, "; yaw in radians\n");
     let rows: [&[f64]; 2] =
         [&[0., 1., -2., 0., 0., 0., -57.29578], &[0.5, 3., -2., 0., 0., 0., 0.]];
     assert_rows(run, "unreal", &rows);
     for file in ["t,x,y\ns,yd,yd\n0,1,2\n", "t,x_m,y_m\ns,cm,cm\n0,1,2\n"] {
-        import(file, &[]).exits(2, "give --units");
+        unaided(file, &["--axes", "ros"]).exits(2, "is not one known unit");
+        import(file, &[]).exits(0, "metres");
     }
 }
 
@@ -336,7 +338,64 @@ fn a_row_of_units_below_the_header_counts() {
 fn names_that_differ_only_in_case_get_a_warning() {
     let with = |name| import(format!("t,name,x,y\n0,Cart,0,0\n1,{name},1,0\n"), &[]).stderr;
     assert_eq!(
-        ["CART", "Cart.", "Card"].map(|it| with(it).contains("warning")),
-        [true, true, false]
+        ["CART", "Cart.", "Ｃａｒｔ", "Card"].map(|it| with(it).contains("warning")),
+        [true, true, true, false]
     );
+}
+
+#[test]
+fn a_quoted_space_is_part_of_a_name_and_an_accent_is_one_however_it_is_stored() {
+    let table = "t,name,x,y\r\n0,\"box \",1,0\r\n0,box,2,0\r\n0,T\u{FC}r,3,0\r\n1, box ,4,0\r\n1,Tu\u{308}r,5,0\r\n";
+    let recording = import(table, &[]).exits(0, "5 rows of 3 actors").stdout;
+    let again = unaided(csv(&recording, "ros"), &[]).exits(0, "5 rows of 3 actors").stdout;
+    for recording in [recording, again] {
+        let names = Vec::from_iter(samples(&recording, "ros").into_iter().map(|(name, _)| name));
+        assert_eq!(names, ["box ", "box", "Tür", "box", "Tür"]);
+    }
+}
+
+#[test]
+fn a_bad_row_has_its_line_however_lines_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let table = ["t,x,y", "0,1,2", "1,?,2", "2,1,2", "3,1,!"].join(end);
+        import(table, &[]).exits(1, "line 3: \"?\"").exits(1, "line 5: \"!\"");
+    }
+    import("t,x,y\n\n0,1,2\r\n\r\n\n1,?,2\n", &[]).exits(1, "line 6: \"?\"");
+}
+
+#[test]
+fn a_time_is_read_to_the_nanosecond_in_every_spelling() {
+    for (time, nanos) in [
+        ("1.413393212255760431e+09", Some(1_413_393_212_255_760_431u64)),
+        ("1700000000.0330", Some(1_700_000_000_033_000_000)),
+        (".123456789", Some(123_456_789)),
+        ("1234567896E-10", Some(123_456_790)),
+        ("2001-09-09 01:46:40.000000001", Some(1_000_000_000_000_000_001)),
+        ("2001-09-08T22:16:40-03:30", Some(1_000_000_000_000_000_000)),
+        ("09:30:00.25", Some(34_200_250_000_000)),
+        ("09:30", None),
+        ("1e10", None),
+        ("1.2.3", None),
+        ("nan", None),
+        (".", None),
+    ] {
+        let run = import(format!("t,x,y\n{time},1,2\n"), &["--time-unit", "s"]);
+        match nanos.map(u64::to_le_bytes) {
+            Some(nanos) => assert!(run.stdout.windows(8).any(|bytes| bytes == nanos), "{time}"),
+            None => drop(run.exits(2, "in column 1 is not a time")),
+        }
+    }
+}
+
+#[test]
+fn more_rows_than_memory_holds_come_back_by_time() {
+    // Each actor's rows come together, so the batches overlap in time.
+    let rows =
+        (0..150_000).map(|row| format!("{}e-2,a{},{},0\n", row % 1500, row / 1500, row % 1500));
+    let run = import(format!("t,name,x,y\n{}", String::from_iter(rows)), &[]).exits(0, "");
+    let found = samples(&run.stdout, "ros");
+    assert_eq!(found.len(), 150_000);
+    for (row, (name, numbers)) in found.iter().enumerate() {
+        assert_eq!((name, numbers[1]), (&format!("a{}", row % 100), (row / 100) as f64));
+    }
 }
