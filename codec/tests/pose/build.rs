@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
-use usot_codec::pose::{Doubt, FixedReceiver, Receiver, Target, Wire};
+use usot_codec::pose::{Doubt, FixedReceiver, Receiver, SenderOptions, Target, Wire};
 use usot_codec::storage::Storage;
 use usot_codec::stream::*;
 use usot_codec::time::Instant;
 
 pub(crate) const PATIENCE: Duration = Duration::from_millis(100);
+
+/// One way, a stream of 30 samples a second gives poses from this one on.
+pub(crate) const WARM: u64 = 7;
+pub(crate) const OPTIONS: SenderOptions = SenderOptions::new().with_run(1);
 
 pub(crate) const fn ms(millis: u64) -> Instant {
     Instant::from_millis(millis)

@@ -2,9 +2,12 @@
 
 mod beacon;
 mod build;
+mod faults;
 mod golden;
 mod mishaps;
 mod motion;
+mod pair;
+mod proof;
 mod receiving;
 mod trust;
 

@@ -25,13 +25,18 @@ fn smooth<W: Wire>(wire: W, smoothing: Smoothing) -> SmoothReceiver<W, 1> {
     receiver
 }
 
-/// Has had one packet every 40 ms from 0. `None` is a packet without the actor.
+/// A time after the warm-up.
+const fn ms(millis: u64) -> Instant {
+    Instant::from_millis(240 + millis)
+}
+
+/// Has had one packet every 40 ms from 0, after a warm-up. `None` is a packet without the actor.
 fn after(smoothing: Smoothing, poses: &[Option<Pose>]) -> SmoothReceiver<Usot, 1> {
     let mut receiver = smooth(Usot::new(), smoothing);
-    for (n, pose) in (0..).zip(poses) {
+    for (n, pose) in (0..).zip([None; 6].iter().chain(poses)) {
         receiver.receive(
             &packet(&header(n, 40 * n), pose.map(|pose| (0, pose)).as_slice()),
-            ms(40 * n),
+            Instant::from_millis(40 * n),
         );
     }
     receiver
@@ -130,12 +135,13 @@ fn a_jump_is_flagged_and_never_smoothed() {
     assert_eq!(after(BEHIND.with_top_speed(99), &poses).pose(0, ms(120)).unwrap().jumps(), 3);
 
     let (mut sender, mut receiver) =
-        (FixedSender::<1>::new(SenderOptions::new()), smooth(Beacon::new(), BEHIND));
+        (FixedSender::<1>::new(OPTIONS), smooth(Beacon::new(), BEHIND));
     let actor = sender.add("").unwrap();
-    for (n, x) in [(0, 0.0), (1, 4.0)] {
-        sender.set(actor, &at(x)).unwrap();
-        sender.sample(ms(40 * n));
-        receiver.receive(&messages(&mut sender).concat(), ms(40 * n));
+    for n in 0..8 {
+        let now = Instant::from_millis(40 * n);
+        sender.set(actor, &at(if n < 7 { 0.0 } else { 4.0 })).unwrap();
+        sender.sample(now);
+        receiver.receive(&messages(&mut sender).concat(), now);
         sender.jump();
     }
     let [before, after_it] = [80, 101].map(|now| receiver.smooth_pose(0, ms(now)).unwrap());
@@ -147,14 +153,16 @@ fn a_jump_is_flagged_and_never_smoothed() {
 fn the_delay_is_kept_at_a_thousand_samples_a_second() {
     for (smoothing, lag) in [(BEHIND, 60), (AHEAD, 0)] {
         let (mut sender, mut receiver) =
-            (FixedSender::<1>::new(SenderOptions::new()), smooth(Beacon::new(), smoothing));
+            (FixedSender::<1>::new(OPTIONS), smooth(Beacon::new(), smoothing));
         let actor = sender.add("").unwrap();
         for n in 0..500 {
             sender.set(actor, &at(n as f64)).unwrap();
             sender.sample(ms(n));
             receiver.receive(&messages(&mut sender).concat(), ms(n));
-            let x = receiver.smooth_pose(0, ms(n + 20)).unwrap().location()[0];
-            assert!(n < 100 || (x - (n + 20 - lag) as f64).abs() < 0.5, "{x} at {n}");
+            if n > 200 {
+                let x = receiver.smooth_pose(0, ms(n + 20)).unwrap().location()[0];
+                assert!((x - (n + 20 - lag) as f64).abs() < 0.5, "{x} at {n}");
+            }
         }
     }
 }
@@ -167,6 +175,9 @@ fn error_on(truth: &[Vec<Pose>], smoothing: Smoothing, lag_micros: f64, drift: f
     let mut receiver = Box::new(SmoothReceiver::<_, 31>::new(Usot::new()));
     receiver.choose((0..joints as u16).map(Target::Index), millis(250)).unwrap();
     receiver.set_smoothing(smoothing);
+    if drift != 0.0 {
+        receiver.set_timing(Timing::new().with_drift_ppm(10_000));
+    }
     let on_device = |time: f64| Instant::from_micros((time * (1.0 + drift)) as u64);
 
     let mut answers = Vec::new();

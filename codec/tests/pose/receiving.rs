@@ -29,6 +29,14 @@ impl Line {
         })
     }
 
+    /// Has had packets with no actors, up to the sequence 9 and the time 297 ms.
+    fn both_warm(actors: [Target<'_>; 2]) -> [Self; 2] {
+        Self::both(actors).map(|mut line| {
+            (0..10).for_each(|n| line.send(&header(n, 33 * n), &[], 33 * n));
+            line
+        })
+    }
+
     fn encode(&mut self, header: &Header, poses: &[(u16, Pose)]) -> Vec<u8> {
         let raw = packet(header, poses);
         match &mut self.packer {
@@ -71,7 +79,10 @@ fn any_indices_are_followed_with_no_other_call() {
         assert_eq!(line.x(0, 0), Err(Doubt::Silent));
         for n in 0..300 {
             line.send(&header(n, 33 * n), &[(0, at(0.0)), (40, at(n as f64))], 33 * n);
-            assert_eq!(line.x(0, 33 * n), Ok(n as f64));
+            assert_eq!(
+                line.x(0, 33 * n),
+                if n < WARM { Err(Doubt::Starting) } else { Ok(n as f64) }
+            );
         }
         assert_eq!(
             (line.x(1, 9900), line.x(2, 9900)),
@@ -86,13 +97,15 @@ fn a_link_that_is_too_small_says_so() {
     let mut small = receiver(FixedLink::<2>::new(), [StableIndex(0)]);
     let mut send = |header: Header, actors: &[u16]| {
         let raw = packet(&header, &actors.iter().map(|&it| (it, at(1.0))).collect::<Vec<_>>());
-        small.receive(&messages(packer.pack(&Packet::parse(&raw).unwrap())).concat(), ms(0));
-        x_of(&small, 0, 0)
+        let now = 33 * header.sequence;
+        small.receive(&messages(packer.pack(&Packet::parse(&raw).unwrap())).concat(), ms(now));
+        x_of(&small, 0, now)
     };
     for n in 0..20 {
-        assert_eq!(send(header(n, n), &[0, 7, 40]), Err(Doubt::Capacity));
+        assert_eq!(send(header(n, 33 * n), &[0, 7, 40]), Err(Doubt::Capacity));
     }
-    assert_eq!(send(in_revision(1, header(20, 20)), &[0, 7]), Ok(1.0));
+    let with_two = (20..=20 + WARM).map(|n| send(in_revision(1, header(n, 33 * n)), &[0, 7]));
+    assert_eq!(Vec::from_iter(with_two).pop(), Some(Ok(1.0)));
 }
 
 #[test]
@@ -104,24 +117,24 @@ fn a_sender_that_reboots_with_the_same_epoch_is_followed_after_a_short_doubt() {
         line.reboot();
         line.send(&header(0, 0), &[(0, at(500.0)), (1, at(900.0))], 40_000);
         assert_eq!(line.x(0, 40_000), Err(Doubt::Silent));
-        for n in 1..=4 {
+        for n in 1..=12 {
             line.send(&header(n, 33 * n), &[(0, at(500.0 + n as f64))], 40_000 + 33 * n);
         }
-        assert_eq!((line.x(0, 40_132), line.x(1, 40_132)), (Ok(504.0), Ok(900.0)));
+        assert_eq!((line.x(0, 40_396), line.x(1, 40_396)), (Ok(512.0), Ok(900.0)));
     }
 }
 
 #[test]
 fn a_reset_is_a_doubt_and_only_a_stable_index_outlives_it() {
-    for mut line in Line::both([Index(0), StableIndex(0)]) {
-        line.send(&header(1, 0), &[(0, at(1.0))], 0);
+    for mut line in Line::both_warm([Index(0), StableIndex(0)]) {
+        line.send(&header(10, 300), &[(0, at(1.0))], 300);
         let reset =
-            line.encode(&in_revision(1, Header { flags: Flags::RESET, ..header(2, 10) }), &[]);
-        line.receive(&reset, 10);
-        assert_eq!((line.x(0, 10), line.x(1, 10)), (Err(Doubt::Reset), Err(Doubt::Reset)));
-        line.send(&in_revision(1, header(3, 20)), &[(0, at(7.0))], 20);
-        line.receive(&reset, 21);
-        assert_eq!((line.x(0, 21), line.x(1, 21)), (Err(Doubt::Reindexed), Ok(7.0)));
+            line.encode(&in_revision(1, Header { flags: Flags::RESET, ..header(11, 310) }), &[]);
+        line.receive(&reset, 310);
+        assert_eq!((line.x(0, 310), line.x(1, 310)), (Err(Doubt::Reset), Err(Doubt::Reset)));
+        line.send(&in_revision(1, header(12, 320)), &[(0, at(7.0))], 320);
+        line.receive(&reset, 321);
+        assert_eq!((line.x(0, 321), line.x(1, 321)), (Err(Doubt::Reindexed), Ok(7.0)));
     }
 }
 
@@ -134,27 +147,29 @@ fn a_doubled_message_changes_nothing() {
             sent.push(line.encode(&header(n, 33 * n), &poses[..if n == 0 { 2 } else { 1 }]));
             line.receive(&sent[n as usize], 33 * n);
             line.receive(&sent[(n - n % 3) as usize], 33 * n);
-            assert_eq!((line.x(0, 33 * n), line.x(1, 33 * n)), (Ok(n as f64), Ok(9.0)));
+            let both = (line.x(0, 33 * n), line.x(1, 33 * n));
+            assert!(n < WARM || both == (Ok(n as f64), Ok(9.0)), "{both:?} at {n}");
         }
     }
 }
 
 #[test]
 fn after_a_loss_an_actor_at_rest_ages_and_a_refresh_is_asked_for() {
-    for mut line in Line::both([Index(0), Index(1)]) {
-        line.send(&header(0, 0), &[(0, at(0.0)), (1, at(1.0))], 0);
-        assert!(line.raw.pending().is_empty() && line.link.pending().is_empty());
-        let _lost = line.encode(&header(1, 33), &[(1, at(2.0))]);
-        for n in 2..6 {
+    for mut line in Line::both_warm([Index(0), Index(1)]) {
+        line.send(&header(10, 330), &[(0, at(0.0)), (1, at(1.0))], 330);
+        messages(&mut line.raw);
+        messages(&mut line.link);
+        let _lost = line.encode(&header(11, 363), &[(1, at(2.0))]);
+        for n in 12..16 {
             line.send(&header(n, 33 * n), &[(0, at(n as f64))], 33 * n);
         }
-        assert!(line.x(1, 165).is_err());
+        assert!(line.x(1, 495).is_err());
         let request = [line.raw.pending(), line.link.pending()].concat();
         assert_eq!(Deframer::new().decode(&mut &request[..]).unwrap().unwrap().kind, Kind::REFRESH);
 
         line.packer.iter_mut().for_each(|packer| packer.refresh());
-        line.send(&header(6, 198), &[(0, at(6.0)), (1, at(2.0))], 198);
-        assert_eq!(line.x(1, 198), Ok(2.0));
+        line.send(&header(16, 528), &[(0, at(6.0)), (1, at(2.0))], 528);
+        assert_eq!(line.x(1, 528), Ok(2.0));
     }
 }
 
@@ -200,7 +215,7 @@ fn poses_that_waited_in_a_buffer_are_late_though_they_keep_coming() {
             line.send(&header(n, 33 * n), &[(0, at(n as f64))], arrival);
             match n {
                 100..500 => assert_eq!(line.x(0, arrival), Err(Doubt::Late), "{n}"),
-                500..530 => {}
+                0..WARM | 500..530 => {}
                 _ => assert_eq!(line.x(0, arrival), Ok(n as f64)),
             }
         }
@@ -208,11 +223,8 @@ fn poses_that_waited_in_a_buffer_are_late_though_they_keep_coming() {
 }
 
 #[test]
-fn no_clock_blinds_a_receiver() {
-    let clocks: [fn(u64) -> u64; 6] = [
-        |_| 0,
-        |n| 33 * n.min(50) + 33 * n.saturating_sub(150),
-        |n| 5_000_000 + 33 * n - if n < 50 { 0 } else { 4_000_000 },
+fn a_clock_that_leaps_or_has_one_bad_reading_blinds_nobody() {
+    let clocks: [fn(u64) -> u64; 3] = [
         |n| 33 * n + if n < 50 { 0 } else { 3_600_000 },
         |n| if n % 60 == 30 { 0 } else { 5_000_000 + 33 * n },
         |n| if n % 60 == 30 { 9_000_000 } else { 33 * n },
@@ -221,7 +233,7 @@ fn no_clock_blinds_a_receiver() {
         for mut line in Line::both([Index(0), Index(1)]) {
             for n in 0..300 {
                 line.send(&header(n, clock(n)), &[(0, at(n as f64))], 33 * n);
-                assert_eq!(line.x(0, 33 * n + 30), Ok(n as f64));
+                assert!(n < WARM || line.x(0, 33 * n + 30) == Ok(n as f64), "{n}");
             }
             assert_eq!(line.x(0, 33 * 299 + 101), Err(Doubt::Silent));
         }
@@ -229,22 +241,36 @@ fn no_clock_blinds_a_receiver() {
 }
 
 #[test]
+fn a_clock_that_stands_or_goes_back_vouches_for_nothing() {
+    let clocks: [fn(u64) -> u64; 2] =
+        [|n| 33 * n.min(50), |n| 5_000_000 + 33 * n - if n < 50 { 0 } else { 4_000_000 }];
+    for clock in clocks {
+        for mut line in Line::both([Index(0), Index(1)]) {
+            for n in 0..300 {
+                line.send(&header(n, clock(n)), &[(0, at(n as f64))], 33 * n);
+                assert!(n < 54 || line.x(0, 33 * n) == Err(Doubt::Late), "{n}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_bad_choice_is_refused_and_the_earlier_one_stands() {
-    let mut raw = receiver(Usot::new(), [Index(0)]);
-    raw.receive(&packet(&header(0, 0), &[(0, at(1.0))]), ms(0));
+    let [Line { mut raw, .. }, _] = Line::both_warm([Index(0); 2]);
+    raw.receive(&packet(&header(10, 330), &[(0, at(1.0))]), ms(330));
     assert_eq!(raw.choose(["Crane"], PATIENCE), Err(ChooseError::NoNames));
     assert_eq!(
         raw.choose([Index(16_384)], PATIENCE),
         Err(ChooseError::IndexOutOfRange(ActorIndex(16_384)))
     );
     assert_eq!(raw.choose([Index(1); 3], PATIENCE), Err(ChooseError::TooMany { capacity: 2 }));
-    assert_eq!(x_of(&raw, 0, 0), Ok(1.0));
+    assert_eq!(x_of(&raw, 0, 330), Ok(1.0));
     assert_eq!(receiver(Beacon::new(), ["a"]).choose([""], PATIENCE), Err(ChooseError::NameLength));
 }
 
 #[test]
 fn borrowed_memory_of_the_stated_size_is_enough_and_nothing_is_allocated() {
-    let bytes = packet(&header(0, 0), &[(2, at(1.0))]);
+    let packets = [0, 1].map(|n| packet(&header(n, 200 * n), &[(2, at(1.0))]));
     let mut memory = [0; 1 + receiver_bytes(3, SMOOTH) + sender_bytes(3) + link_bytes(3)];
     let allocations = allocation_counter::measure(|| {
         let (first, rest) = memory[1..].split_at_mut(receiver_bytes(3, SMOOTH));
@@ -252,12 +278,10 @@ fn borrowed_memory_of_the_stated_size_is_enough_and_nothing_is_allocated() {
         let mut receiver =
             Receiver::<_, _, SMOOTH>::new_in(Usot::new(), Borrowed::new(first), 3).unwrap();
         receiver.choose([Index(2), Index(2), Index(0)], PATIENCE).unwrap();
-        receiver.receive(&bytes, ms(0));
-        assert_eq!((x_of(&receiver, 0, 0), x_of(&receiver, 1, 0)), (Ok(1.0), Ok(1.0)));
-        Sender::new_in(Borrowed::new(second), 3, SenderOptions::new())
-            .unwrap()
-            .add("head")
-            .unwrap();
+        receiver.receive(&packets[0], ms(0));
+        receiver.receive(&packets[1], ms(200));
+        assert_eq!((x_of(&receiver, 0, 200), x_of(&receiver, 1, 200)), (Ok(1.0), Ok(1.0)));
+        Sender::new_in(Borrowed::new(second), 3, OPTIONS).unwrap().add("head").unwrap();
         Link::new_in(Borrowed::new(third), 3).unwrap();
     });
     assert_eq!(allocations.count_total, 0);

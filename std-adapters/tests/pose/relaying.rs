@@ -4,13 +4,32 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use usot_std::editor::WorldKind::{Editor, Play};
+use usot_std::frame::{Framer, Kind};
+use usot_std::io::Drain;
 use usot_std::pose::*;
 use usot_std::stream::{Packets, Revision};
+use usot_std::time::Instant;
 use usot_testing::promise::sources::messages;
 
-use crate::host::*;
+use crate::host::{self, catalog, feed};
 
 const WIRES: [Encoding; 3] = [Encoding::Usot, Encoding::Link, Encoding::Beacon];
+
+/// Times and sequences here count from the end of a warm-up, of so many packets, 30 ms apart.
+const WARM_UP: u64 = 20;
+const START: u64 = 30 * WARM_UP;
+
+const fn ms(millis: u64) -> Instant {
+    host::ms(START + millis)
+}
+
+fn packet(revision: u64, sequence: u64, millis: u64, poses: &[(u16, f64)]) -> Step {
+    host::packet(revision, WARM_UP + sequence, START + millis, poses)
+}
+
+fn take(level: &mut Level, step: Step, millis: u64) {
+    host::take(level, step, START + millis);
+}
 
 /// A host, a relay, and a device on the relay's wire.
 struct Way {
@@ -52,18 +71,32 @@ impl Way {
         }
     }
 
+    /// Has had the catalog, if any, and then empty packets up to the sequence 0 and the time 0.
+    fn warm(mut self, revision: u64, catalog: Option<Step>) -> Self {
+        let packets = (1..=WARM_UP).map(|n| (host::packet(revision, n, 30 * n, &[]), 30 * n));
+        for (step, millis) in catalog.map(|it| (it, 0)).into_iter().chain(packets) {
+            host::take(&mut self.level, step, millis);
+            self.pass_on(host::ms(millis));
+        }
+        self
+    }
+
     fn take(&mut self, step: Step, millis: u64) {
         take(&mut self.level, step, millis);
         self.tick(millis);
     }
 
     fn tick(&mut self, millis: u64) {
-        self.notes.extend(self.relay.update(&self.level, ms(millis)));
+        self.pass_on(ms(millis));
+    }
+
+    fn pass_on(&mut self, now: Instant) {
+        self.notes.extend(self.relay.update(&self.level, now));
         for message in messages(&mut self.relay).into_iter().filter(|_| !(self.loses)()) {
             match self.encoding {
-                Encoding::Usot => self.raw.receive(&message, ms(millis)),
-                Encoding::Link => self.link.receive(&message, ms(millis)),
-                _ => self.beacon.receive(&message, ms(millis)),
+                Encoding::Usot => self.raw.receive(&message, now),
+                Encoding::Link => self.link.receive(&message, now),
+                _ => self.beacon.receive(&message, now),
             }
             self.sent.extend(message);
         }
@@ -89,9 +122,9 @@ fn a_rebuilt_catalog_costs_only_its_pause_with_or_without_a_choice() {
     for (encoding, relayed) in
         WIRES.into_iter().flat_map(|it| [(it, &["Cart", "Post"][..]), (it, &[])])
     {
-        let mut way = Way::new(encoding, relayed, &BOTH);
-        way.take(catalog(1, Play, &[("Cart", 1.0), ("Post", 9.0)]), 0);
-        way.take(packet(1, 1, 5030, &[(0, 2.0)]), 30);
+        let first = catalog(1, Play, &[("Cart", 1.0), ("Post", 9.0)]);
+        let mut way = Way::new(encoding, relayed, &BOTH).warm(1, Some(first));
+        way.take(packet(1, 1, 30, &[(0, 2.0)]), 30);
         let jumps = way.seen(0, 30).unwrap().jumps();
         way.take(Step::Stale, 60);
         way.tick(200);
@@ -100,7 +133,7 @@ fn a_rebuilt_catalog_costs_only_its_pause_with_or_without_a_choice() {
             (Ok(2.0), Ok(2.0))
         );
         way.take(catalog(2, Play, &[("Shell", 50.0), ("Post", 9.0), ("Cart", 3.0)]), 210);
-        way.take(packet(2, 2, 5240, &[(0, 60.0), (2, 4.0)]), 240);
+        way.take(packet(2, 2, 240, &[(0, 60.0), (2, 4.0)]), 240);
         assert_eq!((way.x(0, 240), way.x(1, 240)), (Ok(4.0), Ok(9.0)), "{encoding}");
         assert_eq!(
             (way.seen(0, 240).unwrap().jumps(), way.seen(0, 240).unwrap().age()),
@@ -114,7 +147,8 @@ fn a_rebuilt_catalog_costs_only_its_pause_with_or_without_a_choice() {
             assert!(
                 headers
                     .iter()
-                    .map(|it| it.clocks.monotonic_ms.round())
+                    .map(|it| it.clocks.monotonic_ms.round() - START as f64)
+                    .skip_while(|&millis| millis < 0.0)
                     .eq([0.0, 30.0, 210.0, 240.0])
             );
         }
@@ -124,8 +158,8 @@ fn a_rebuilt_catalog_costs_only_its_pause_with_or_without_a_choice() {
 #[test]
 fn the_start_of_play_and_a_slow_catalog_are_breaks() {
     for encoding in WIRES {
-        let mut way = Way::new(encoding, &["Cart", "Post"], &BOTH);
-        way.take(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)]), 0);
+        let first = catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)]);
+        let mut way = Way::new(encoding, &["Cart", "Post"], &BOTH).warm(1, Some(first));
         way.take(packet(1, 1, 30, &[]), 30);
         let jumps = way.seen(0, 30).unwrap().jumps();
         way.take(catalog(2, Play, &[("Post", 8.0), ("Cart", 500.0)]), 60);
@@ -145,7 +179,7 @@ fn the_start_of_play_and_a_slow_catalog_are_breaks() {
 #[test]
 fn an_actor_that_the_level_doubts_is_not_vouched_for_on_any_wire() {
     for encoding in WIRES {
-        let mut way = Way::new(encoding, &[], &[0, 1].map(Target::StableIndex));
+        let mut way = Way::new(encoding, &[], &[0, 1].map(Target::StableIndex)).warm(0, None);
         way.take(packet(0, 1, 0, &[(0, 1.0), (1, 9.0)]), 0);
         for sequence in 3..100 {
             let millis = 33 * sequence;
@@ -163,30 +197,65 @@ fn an_actor_that_the_level_doubts_is_not_vouched_for_on_any_wire() {
 fn a_new_peer_gets_nothing_older_than_it_looks_and_an_old_one_sees_lateness() {
     for encoding in WIRES {
         let mut way = Way::new(encoding, &[], &[Target::StableIndex(0)]);
+        host::take(&mut way.level, host::packet(0, WARM_UP, 0, &[]), 0);
         take(&mut way.level, packet(0, 1, 0, &[(0, 1.0)]), 0);
         way.tick(6000);
         way.take(packet(0, 2, 33, &[(0, 2.0)]), 6000);
         assert!(way.sent.is_empty());
         way.take(packet(0, 3, 6001, &[(0, 3.0)]), 6001);
-        assert_eq!(way.x(0, 6001), Ok(3.0));
-        way.take(packet(0, 4, 6034, &[(0, 4.0)]), 7000);
+        way.take(packet(0, 4, 6202, &[(0, 4.0)]), 6202);
+        assert_eq!(way.x(0, 6202), Ok(4.0));
+        way.take(packet(0, 5, 6235, &[(0, 5.0)]), 7000);
         assert_eq!(way.x(0, 7000), Err(Doubt::Late));
     }
 }
 
 #[test]
-fn a_host_that_is_slow_over_every_sample_still_feeds_a_new_peer() {
-    let mut way = Way::new(Encoding::Usot, &[], &[Target::StableIndex(0)]);
-    for n in 0..10 {
-        take(&mut way.level, packet(0, n, 100 * n, &[(0, n as f64)]), 100 * n);
-        way.tick(100 * n + 80);
-        assert_eq!(way.x(0, 100 * n + 80).ok(), (n >= 4).then_some(n as f64));
+fn only_raw_usot_waits_for_a_prompt_sample_and_the_others_say_its_age() {
+    for encoding in WIRES {
+        let mut way = Way::new(encoding, &[], &[Target::StableIndex(0)]);
+        for n in 0..30 {
+            take(&mut way.level, packet(0, n, 100 * n, &[(0, n as f64)]), 100 * n);
+            way.tick(100 * n + 80);
+        }
+        let is_raw = encoding == Encoding::Usot;
+        let age = way.seen(0, 2980).ok().map(|it| it.age().as_secs_f64().mul_add(1e3, 0.5) as u64);
+        assert_eq!(age, (!is_raw).then_some(80), "{encoding}");
+        assert_eq!(way.notes.contains(&RelayNote::TooOld), is_raw);
+    }
+}
+
+#[test]
+fn the_smallest_mtu_carries_a_room_at_a_coarser_tolerance_and_says_so_once() {
+    let mut way = Way::new(Encoding::Beacon, &[], &[Target::StableIndex(0)]);
+    let mut options = RelayOptions::default();
+    options.mtu = Some(32);
+    way.relay = Relay::new(options, 7).unwrap();
+    way = way.warm(0, None);
+    for n in 1..10 {
+        way.take(packet(0, n, n, &[(0, 200.0 * n as f64)]), n);
+        assert_eq!(way.x(0, n), Ok(200.0 * n as f64));
+    }
+    assert!(matches!(way.notes[..], [RelayNote::Coarser(_)]), "{:?}", way.notes);
+}
+
+#[test]
+fn the_actors_of_a_source_that_stalls_leave_a_scene() {
+    let mut way = Way::new(Encoding::Scene, &[], &[]);
+    way = way.warm(1, Some(catalog(1, Play, &[("Cart", 1.0)])));
+    let mut replica = Box::new(usot_std::scene::FixedReplica::<8, 4, 4, 2, 4096>::new());
+    for (millis, is_there) in [(200, true), (300, false)] {
+        way.tick(millis);
+        let mut bytes = &std::mem::take(&mut way.sent)[..];
+        while replica.decode(&mut bytes).transpose().unwrap().is_some() {}
+        let cart = replica.scene().unwrap().position_of(usot_std::scene::RecordId::new(1));
+        assert_eq!(cart.is_some(), is_there, "{millis}");
     }
 }
 
 #[test]
 fn an_index_with_no_name_is_doubted_or_warned_of_in_a_new_catalog_unless_a_relay_kept_it() {
-    let mut way = Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]);
+    let mut way = Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]).warm(1, None);
     way.take(packet(1, 1, 0, &[(1, 1.0)]), 0);
     way.take(packet(2, 2, 33, &[(1, 2.0)]), 33);
     assert_eq!(
@@ -194,17 +263,18 @@ fn an_index_with_no_name_is_doubted_or_warned_of_in_a_new_catalog_unless_a_relay
         (Some(Doubt::Reindexed), &[RelayNote::Reindexed("1".into())][..])
     );
 
-    let (mut first, mut second) = (
-        Way::new(Encoding::Usot, &[], &[]),
-        Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]),
-    );
-    first.take(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)]), 0);
+    let mut first = Way::new(Encoding::Usot, &[], &[])
+        .warm(1, Some(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)])));
     first.take(catalog(2, Play, &[("Post", 8.0), ("Cart", 2.0)]), 33);
+    let mut second = Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]);
     let mut follower = Follower::of_bytes();
-    feed(&mut follower, &first.sent, ms(33), |level| {
-        second.level = level.clone();
-        second.tick(33);
-    });
+    for packet in Packets::new(&first.sent).map(Result::unwrap) {
+        let now = Instant::from_micros((packet.header().clocks.monotonic_ms * 1e3) as u64);
+        feed(&mut follower, packet.as_bytes(), now, |level| {
+            second.level = level.clone();
+            second.pass_on(now);
+        });
+    }
     assert_eq!(
         (second.x(0, 33), second.level.pose("1", ms(33)).is_ok(), second.notes),
         (Ok(8.0), true, vec![])
@@ -218,12 +288,11 @@ fn with_a_way_back_the_link_has_a_pose_through_one_percent_of_loss() {
     let mut rng = Rng::with_seed(1);
     way.loses = Box::new(move || rng.f64() < 0.01);
     let mut poses = 0;
-    for n in 0..9000 {
-        let moved: Vec<_> = (0..if n == 0 { 8 } else { 6 }).map(|it| (it, n as f64)).collect();
+    way = way.warm(0, None);
+    for n in 1..=9000 {
+        let moved: Vec<_> = (0..if n == 1 { 8 } else { 6 }).map(|it| (it, n as f64)).collect();
         way.take(packet(0, n, 33 * n, &moved), 33 * n);
-        if !messages(&mut *way.link).is_empty() {
-            way.relay.refresh();
-        }
+        way.relay.hear(&messages(&mut *way.link).concat(), ms(33 * n), drop);
         poses += (0..8).filter(|&place| way.seen(place, 33 * n + 16).is_ok()).count();
     }
     let share = poses as f64 / 72_000.0;
@@ -233,10 +302,12 @@ fn with_a_way_back_the_link_has_a_pose_through_one_percent_of_loss() {
 
 #[test]
 fn refreshes_keep_to_a_budget() {
-    let mut way = Way::new(Encoding::Usot, &[], &[]);
-    way.take(packet(0, 0, 0, &[(0, 1.0)]), 0);
-    for n in 1..=1000 {
-        way.relay.refresh();
+    let mut way = Way::new(Encoding::Usot, &[], &[]).warm(0, None);
+    way.take(packet(0, 1, 0, &[(0, 1.0)]), 0);
+    let mut request = Framer::new();
+    request.push(Kind::REFRESH, &[]).unwrap();
+    for n in 2..=1000 {
+        way.relay.hear(request.pending(), ms(n), drop);
         way.take(packet(0, n, n, &[]), n);
     }
     assert!((10..=15).contains(&way.relay.stats().records));

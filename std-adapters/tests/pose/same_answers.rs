@@ -30,6 +30,7 @@ fn compare<W: Wire>(wire: W, mut source: impl Source, is_by_name: bool, seed: u6
     let mut host = Follower::of_bytes();
     host.level_mut().set_patience(PATIENCE);
     host.level_mut().set_stable_indices(true);
+    host.level_mut().choose(&names);
 
     let (mut booted, mut counts) = (0, [0; 2]);
     for now in (0..1200).map(|tick| tick * PERIOD) {
@@ -44,7 +45,7 @@ fn compare<W: Wire>(wire: W, mut source: impl Source, is_by_name: bool, seed: u6
         }
         world.tick();
         for message in source.tick(world.latest(), Instant::from_micros(now - booted), now) {
-            channel.send(message, now, now);
+            channel.send(message, now);
         }
         let now = now + PERIOD - 1;
         for message in channel.arrivals(now) {
