@@ -1,6 +1,10 @@
 //! Where a type keeps its tables: all of [`usot_codec::storage`], and the [`Heap`].
 
 use alloc::boxed::Box;
+#[cfg(not(target_has_atomic = "ptr"))]
+pub(crate) use alloc::rc::Rc as Shared;
+#[cfg(target_has_atomic = "ptr")]
+pub(crate) use alloc::sync::Arc as Shared;
 
 use zerocopy::FromZeros;
 

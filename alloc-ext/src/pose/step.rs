@@ -1,15 +1,11 @@
 //! The things that a source says, whatever its format.
 
 use alloc::boxed::Box;
-#[cfg(not(target_has_atomic = "ptr"))]
-pub(crate) use alloc::rc::Rc as Shared;
-#[cfg(target_has_atomic = "ptr")]
-pub(crate) use alloc::sync::Arc as Shared;
 use alloc::vec::Vec;
 
 use super::catalog::Catalog;
 use crate::link::Unpacker;
-use crate::storage::Storage;
+use crate::storage::{Shared, Storage};
 use crate::stream::{ActorIndex, Epoch, PacketBuf};
 use crate::time::Instant;
 

@@ -1,8 +1,9 @@
-use alloc::{boxed::Box, vec};
+use alloc::vec;
 
 use super::{EncodeError, Header, MAX_ACTORS, Packet, Record, encode, packet_len};
+use crate::storage::Shared;
 
-/// A checked packet that owns its bytes, to keep or to send to another thread.
+/// A checked packet that owns its bytes, to keep or to send to another thread. A clone shares them.
 ///
 /// ```
 /// use usot_alloc::stream::{Header, PacketBuf, to_json};
@@ -18,7 +19,7 @@ pub struct PacketBuf(Checked);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Checked {
-    bytes: Box<[u8]>,
+    bytes: Shared<[u8]>,
     is_ascending: bool,
 }
 

@@ -21,8 +21,9 @@ use super::{
     Cadence, Catalog, Event, Failure, Fallback, ObservationStats, Request, Staleness, State,
 };
 use crate::flow::Backoff;
-use crate::pose::step::{Shared, Step, Timed};
+use crate::pose::step::{Step, Timed};
 use crate::storage::Heap;
+use crate::storage::Shared;
 use crate::stream::{Decoder, SessionId, Status, Tracker};
 use crate::time::Instant;
 

@@ -36,6 +36,8 @@ pub(super) struct Changes {
     pub(super) lost: Vec<RowId>,
     pub(super) named: Vec<RowId>,
     pub(super) moved: Vec<RowId>,
+    /// So many rows from the first on have moved, and are not listed.
+    pub(super) all_moved: u16,
 }
 
 impl Changes {
@@ -45,6 +47,7 @@ impl Changes {
         self.lost.clear();
         self.named.clear();
         self.moved.clear();
+        self.all_moved = 0;
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Change> {
@@ -52,6 +55,7 @@ impl Changes {
             .chain(self.lost.iter().copied().map(Change::Lost))
             .chain(self.named.iter().copied().map(Change::Named))
             .chain(self.moved.iter().copied().map(Change::Moved))
+            .chain((0..self.all_moved).map(RowId).map(Change::Moved))
     }
 }
 

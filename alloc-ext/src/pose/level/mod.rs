@@ -27,7 +27,7 @@ use self::names::NamesByRun;
 use self::roster::Roster;
 use self::rows::Rows;
 use super::catalog::Catalog;
-use super::step::Shared;
+use crate::storage::Shared;
 use crate::stream::{ActorIndex, Epoch, Header, Pose, Status};
 
 /// A receiver with room for every actor.

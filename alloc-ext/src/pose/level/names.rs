@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use usot_codec::internal::NameJoiner;
 
 use crate::beacon::Names;
-use crate::pose::step::Shared;
+use crate::storage::Shared;
 
 /// How many other senders on a channel have their names kept.
 const OTHER_RUNS: usize = 8;

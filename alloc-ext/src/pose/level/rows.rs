@@ -9,7 +9,7 @@ use usot_codec::pose::{Doubt, Reading, SMOOTH, Smoothing, Velocity};
 
 use super::changes::{Changes, RowId};
 use crate::storage::Slot;
-use crate::stream::Pose;
+use crate::stream::{PacketBuf, Pose, Record};
 use crate::time::Instant;
 
 type Tracked<const POSES: usize> = (Track, [Keyframe; POSES]);
@@ -37,6 +37,47 @@ macro_rules! either {
     };
 }
 
+/// The same for one row, as it is with the [`Whole`] packets.
+macro_rules! read {
+    ($self:ident, $row:ident, |$track:ident, $history:ident $(, $poses:ident)?| $body:expr) => {
+        match $self.after_whole($row) {
+            Some((ref $track, ref $history)) => {
+                $(const $poses: usize = 1;)?
+                $body
+            }
+            None => either!(&$self.tracks, |rows $(, $poses)?| {
+                let ($track, $history) = rows.get($row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+                $body
+            }),
+        }
+    };
+}
+
+/// The latest of a series of packets that each gave every row. It is put into the tracks only when
+/// something else comes, since the next such packet would overwrite it all.
+#[derive(Clone, Debug)]
+struct Whole {
+    packet: PacketBuf,
+    sample: Sample,
+    /// The sample before it, unless the tracks have this packet.
+    before: Option<Sample>,
+}
+
+impl Whole {
+    fn apply(&self, (track, history): &mut Tracked<1>, record: &Record, rules: &Rules) {
+        if let Some(before) = self.before {
+            let pose = Stored::of_floats(&record.pose());
+            track.take::<Floats, 1>(
+                history,
+                Update::Still,
+                Sample { still_since: 0, ..before },
+                rules,
+            );
+            track.take::<Floats, 1>(history, Update::Given(&pose), self.sample, rules);
+        }
+    }
+}
+
 /// What the changes have said of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Presence {
@@ -49,6 +90,7 @@ pub(super) enum Presence {
 #[derive(Clone, Debug)]
 pub(super) struct Rows {
     tracks: Tracks,
+    whole: Option<Whole>,
     pub(super) presence: Vec<Presence>,
     pub(super) rules: Rules,
     pub(super) clock: Clock,
@@ -59,6 +101,7 @@ impl Rows {
     pub(super) fn new(patience: Duration) -> Self {
         Self {
             tracks: Tracks::Latest(Vec::new()),
+            whole: None,
             presence: Vec::new(),
             rules: Rules::new(patience),
             clock: Clock::new(),
@@ -71,6 +114,7 @@ impl Rows {
         self.rules.smoothing = smoothing;
         if matches!(self.tracks, Tracks::Latest(_)) {
             self.tracks = Tracks::Smooth(Vec::new());
+            self.whole = None;
             self.presence.clear();
         }
     }
@@ -81,14 +125,56 @@ impl Rows {
 
     pub(super) fn grow(&mut self, len: usize) {
         if len > self.len() {
+            self.settle();
             self.presence.resize(len, Presence::Absent);
             either!(&mut self.tracks, |rows| rows.resize(len, (Slot::EMPTY, Slot::EMPTY)));
         }
     }
 
+    /// Takes a packet if it gives every row, in order. Says whether it did.
+    pub(super) fn give_all(&mut self, packet: &PacketBuf, sample: Sample) -> bool {
+        let (records, is_ascending) =
+            (packet.as_packet().records(), packet.as_packet().is_ascending());
+        let end = records.last().map_or(0, |last| usize::from(last.index()) + 1);
+        if !is_ascending
+            || end != records.len()
+            || end != self.len()
+            || matches!(self.tracks, Tracks::Smooth(_))
+        {
+            return false;
+        }
+        let leads_here = |last: &Sample| {
+            last.order < sample.order && sample.time - last.time <= self.rules.patience()
+        };
+        let before = self.whole.as_ref().map(|whole| whole.sample).filter(leads_here);
+        if before.is_some() {
+            self.changes.all_moved = end as u16;
+        } else {
+            self.give(records.iter().map(|it| (RowId(it.index().0), it.pose())), sample);
+        }
+        self.whole = Some(Whole { packet: packet.clone(), sample, before });
+        true
+    }
+
+    fn settle(&mut self) {
+        if let (Some(whole), Tracks::Latest(rows)) = (self.whole.take(), &mut self.tracks) {
+            let records = whole.packet.as_packet().records();
+            rows.iter_mut().zip(records).for_each(|(row, it)| whole.apply(row, it, &self.rules));
+        }
+    }
+
+    #[inline]
+    fn after_whole(&self, row: usize) -> Option<Tracked<1>> {
+        let (Some(whole), Tracks::Latest(rows)) = (&self.whole, &self.tracks) else { return None };
+        let mut tracked = *rows.get(row)?;
+        whole.apply(&mut tracked, &whole.packet.as_packet().records()[row], &self.rules);
+        Some(tracked)
+    }
+
     /// Gives poses to rows that exist. One from before what is known of its actor is no move.
     #[inline]
     pub(super) fn give(&mut self, poses: impl Iterator<Item = (RowId, Pose)>, sample: Sample) {
+        self.settle();
         let (rules, presence) = (self.rules, &mut self.presence[..]);
         either!(&mut self.tracks, |rows, POSES| {
             let rows = &mut rows[..presence.len()];
@@ -106,6 +192,7 @@ impl Rows {
     }
 
     pub(super) fn keep_still(&mut self, range: Range<usize>, sample: Sample) {
+        self.settle();
         let range = range.start..range.end.min(self.len());
         either!(&mut self.tracks, |rows, POSES| for row in range {
             let (track, history) = &mut rows[row];
@@ -124,6 +211,7 @@ impl Rows {
     }
 
     pub(super) fn withdraw(&mut self, row: usize, sample: Sample) {
+        self.settle();
         self.grow(row + 1);
         either!(&mut self.tracks, |rows, POSES| {
             let (track, history) = &mut rows[row];
@@ -147,6 +235,7 @@ impl Rows {
     }
 
     pub(super) fn lose_all(&mut self) {
+        self.settle();
         (0..self.len()).for_each(|row| self.lose(row));
     }
 
@@ -159,6 +248,7 @@ impl Rows {
 
     /// No actor travels to its next pose. With [`Track::forget`], its last is void too.
     pub(super) fn jump(&mut self, change: fn(&mut Track)) {
+        self.settle();
         self.changes.has_jumped = true;
         either!(&mut self.tracks, |rows| rows.iter_mut().for_each(|(track, _)| change(track)));
     }
@@ -166,43 +256,33 @@ impl Rows {
     /// The sender's time at which the row's pose was last vouched for.
     #[inline]
     pub(super) fn vouched(&self, row: usize) -> Result<i64, Doubt> {
-        either!(&self.tracks, |rows| {
-            rows.get(row).map_or(Err(Doubt::Unknown), |(track, history)| track.vouched(history))
-        })
+        read!(self, row, |track, history| track.vouched(history))
     }
 
     /// Of the latest sample that vouched for the row's pose.
     pub(super) fn order(&self, row: usize) -> Option<i64> {
-        either!(&self.tracks, |rows| {
-            rows.get(row)
-                .filter(|(track, history)| track.vouched(history).is_ok())
-                .map(|(track, _)| track.order())
-        })
+        read!(self, row, |track, history| track.vouched(history).ok().map(|_| track.order()))
     }
 
-    /// Of a row that exists.
     #[inline]
     pub(super) fn last_pose(&self, row: usize) -> Pose {
-        either!(&self.tracks, |rows| rows[row].0.last_pose(&rows[row].1))
+        read!(self, row, |track, history| track.last_pose(history))
     }
 
     pub(super) fn latest(&self, row: usize, now: Instant) -> Result<Reading, Doubt> {
-        either!(&self.tracks, |rows, POSES| {
-            let (track, history) = rows.get(row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+        read!(self, row, |track, history, POSES| {
             track.latest::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
 
     pub(super) fn smooth(&self, row: usize, now: Instant) -> Result<Reading, Doubt> {
-        either!(&self.tracks, |rows, POSES| {
-            let (track, history) = rows.get(row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+        read!(self, row, |track, history, POSES| {
             track.smooth::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
 
     pub(super) fn velocity(&self, row: usize, now: Instant) -> Result<Velocity, Doubt> {
-        either!(&self.tracks, |rows, POSES| {
-            let (track, history) = rows.get(row).unwrap_or(&(Slot::EMPTY, Slot::EMPTY));
+        read!(self, row, |track, history, POSES| {
             track.velocity::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }

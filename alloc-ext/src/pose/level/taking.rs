@@ -12,8 +12,11 @@ use super::rows::Presence;
 use crate::beacon::{Entry, Names, Poses, run_of};
 use crate::pose::catalog::{Actor, Catalog};
 use crate::pose::session;
-use crate::pose::step::{Absences, Filed, Shared, Step, Timed};
-use crate::stream::{ActorIndex, Epoch, Header, MAX_ACTORS, Packet, Pose, Record, Refusal, Status};
+use crate::pose::step::{Absences, Filed, Step, Timed};
+use crate::storage::Shared;
+use crate::stream::{
+    ActorIndex, Epoch, Header, MAX_ACTORS, Packet, PacketBuf, Pose, Record, Refusal, Status,
+};
 
 /// A recording does not say what drift its user had stated, so it may be that of an RC oscillator.
 const RECORDED: Timing = Timing::new().with_drift_ppm(12_000);
@@ -62,7 +65,7 @@ impl Level {
             Step::Packet(packet, _)
                 if self.is_own(run_of(packet.as_packet().header().epoch.session)) => {}
             Step::Packet(packet, absences) => {
-                let result = self.take_packet(&packet.as_packet(), absences, *filed, now);
+                let result = self.take_packet(packet, absences, *filed, now);
                 self.stats.rejected += u64::from(result.is_err());
                 return result;
             }
@@ -184,11 +187,12 @@ impl Level {
 
     fn take_packet(
         &mut self,
-        packet: &Packet<'_>,
+        owned: &PacketBuf,
         absences: &Absences,
         filed: Option<Filed>,
         now: i64,
     ) -> Result<(), Refusal> {
+        let packet = &owned.as_packet();
         let header = packet.header();
         // Damage that the decoder cannot see looks like this.
         let end = self.check_indices(packet).inspect_err(|_| self.sequence.disturb())?;
@@ -226,6 +230,11 @@ impl Level {
         self.stats.packets += 1;
         self.stats.records += packet.records().len() as u64;
 
+        let is_plain =
+            self.catalog.is_none() && self.strays.is_empty() && absences.withdrawn.is_empty();
+        if is_plain && self.rows.give_all(owned, sample) {
+            return Ok(());
+        }
         let repeated = self.repeated_from_catalog(packet, now);
         self.give(packet.records(), end, sample);
         if !self.strays.is_empty() {

@@ -40,8 +40,14 @@ fn our_fixtures_decode_as_their_generator_says() {
 }
 
 #[test]
-fn the_demo_ends_with_the_simulators_table() {
-    let run = usot(&["demo", "--seconds", "0.3"], b"").exits(0, "");
+fn the_demos_device_stops_while_its_radio_is_late_and_the_table_is_the_simulators() {
+    let run = usot(&["demo", "--seconds", "10"], b"").exits(0, "");
+    let (text, story) = (
+        run.text(),
+        ["a second behind", "come too late", "radio clears", "goes on", "none was wrong"],
+    );
+    let rest = story.iter().try_fold(&text[..], |rest, words| Some(rest.split_once(words)?.1));
+    assert!(rest.is_some(), "{text}");
     assert!(run.text().ends_with("every pose equals the simulator's\n"), "{}", run.text());
 }
 

@@ -15,6 +15,8 @@ use usot_std::stream::{Pose, Tolerance};
 use usot_std::time::{Clock, Instant};
 use usot_std::transport::{Endpoint, Source};
 
+use super::radio::Radio;
+
 const PATIENCE: Duration = Duration::from_millis(100);
 const CONTROL_PERIOD: Duration = Duration::from_millis(5);
 /// The two ends hear of a sample at different times, most of all on a busy machine.
@@ -24,10 +26,12 @@ const HINDSIGHT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Tally {
+    /// While the radio was prompt.
     pub(super) asked: u64,
     pub(super) poses: u64,
+    /// At any time.
     pub(super) wrong: u64,
-    /// Of all poses together.
+    /// Of all those poses together.
     pub(super) age: Duration,
 }
 
@@ -35,10 +39,15 @@ pub(super) struct Device {
     pub(super) radio: Endpoint,
     pub(super) witness: Endpoint,
     is_asking: Arc<AtomicBool>,
+    controller: JoinHandle<Vec<String>>,
     checker: JoinHandle<Tally>,
 }
 
-type Answer = (usize, Option<Reading>);
+struct Answer {
+    actor: usize,
+    reading: Option<Reading>,
+    is_radio_prompt: bool,
+}
 
 impl Device {
     /// It follows every one of `names`, which are in the order of the editor's catalog.
@@ -56,55 +65,69 @@ impl Device {
         let (clock, follower) = (Clock::start(), Follower::of_source(source, options));
         let ((sender, answers), is_asking) = (mpsc::channel(), Arc::new(AtomicBool::new(true)));
         let (goes_on, actors) = (Arc::clone(&is_asking), names.len());
-        std::thread::spawn(move || control(receiver, &socket, clock, &goes_on, &sender));
+        let controller =
+            std::thread::spawn(move || control(receiver, &socket, clock, &goes_on, &sender));
         let checker = std::thread::spawn(move || check(follower, actors, &answers));
-        Ok(Self { radio, witness, is_asking, checker })
+        Ok(Self { radio, witness, is_asking, controller, checker })
     }
 
     pub(super) fn stop_asking(&self) {
         self.is_asking.store(false, Relaxed);
     }
 
-    /// Call it when the hub has ended.
-    pub(super) fn finish(self) -> Tally {
-        self.checker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    /// Call it when the hub has ended. It also gives the story of the late radio.
+    pub(super) fn finish(self) -> (Tally, Vec<String>) {
+        let both = self.checker.join().and_then(|tally| Ok((tally, self.controller.join()?)));
+        both.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
-/// A device's loop. Its answers count from the first frame on.
+/// A device's loop.
 fn control(
     mut receiver: Receiver<Beacon, Heap>,
     socket: &UdpSocket,
     clock: Clock,
     goes_on: &AtomicBool,
     answers: &mpsc::Sender<Answer>,
-) {
-    let mut datagram = [0; 256];
+) -> Vec<String> {
+    let (mut datagram, mut radio, mut relay) = ([0; 256], Radio::default(), None);
     while goes_on.load(Relaxed) {
-        while let Ok((len, relay)) = socket.recv_from(&mut datagram) {
-            receiver.receive(&datagram[..len], clock.now());
-            if !receiver.pending().is_empty()
-                && let Ok(sent) = socket.send_to(receiver.pending(), relay)
-            {
-                receiver.drained(sent);
-            }
+        while let Ok((len, sender)) = socket.recv_from(&mut datagram) {
+            radio.send(&datagram[..len], clock.now());
+            relay = Some(sender);
         }
-        for place in (0..receiver.capacity()).filter(|_| receiver.stats().messages > 0) {
-            let _ = answers.send((place, receiver.pose(place, clock.now()).ok()));
+        let now = clock.now();
+        while let Some(frame) = radio.receive(now) {
+            receiver.receive(&frame, now);
+        }
+        if let Some(relay) = relay.filter(|_| !receiver.pending().is_empty())
+            && let Ok(sent) = socket.send_to(receiver.pending(), relay)
+        {
+            receiver.drained(sent);
+        }
+        let is_radio_prompt = radio.witness(receiver.pose(0, now).err(), now);
+        for actor in 0..receiver.capacity() {
+            let _ = answers.send(Answer {
+                actor,
+                reading: receiver.pose(actor, now).ok(),
+                is_radio_prompt,
+            });
         }
         std::thread::sleep(CONTROL_PERIOD);
     }
+    radio.story
 }
 
 fn check(mut follower: Follower, actors: usize, answers: &mpsc::Receiver<Answer>) -> Tally {
     let (mut truth, mut tally, mut waiting) =
         (vec![VecDeque::new(); actors], Tally::default(), VecDeque::new());
-    let mut judge = |truth: &[VecDeque<(Instant, Pose)>], (actor, reading): Answer| {
-        tally.asked += 1;
-        if let Some(seen) = reading {
+    let mut judge = |truth: &[VecDeque<(Instant, Pose)>], answer: Answer| {
+        tally.asked += u64::from(answer.is_radio_prompt);
+        let Some(seen) = answer.reading else { return };
+        tally.wrong += u64::from(!was_so(&truth[answer.actor], &seen));
+        if answer.is_radio_prompt {
             tally.poses += 1;
             tally.age += seen.age();
-            tally.wrong += u64::from(!was_so(&truth[actor], &seen));
         }
     };
     while let Ok(Some(event)) = follower.advance() {

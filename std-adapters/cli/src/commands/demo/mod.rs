@@ -1,4 +1,5 @@
 mod device;
+mod radio;
 
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -24,7 +25,7 @@ const LOST: f64 = 0.1;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// How long to run [default: until you press q on a terminal, and 3 elsewhere]
+    /// How long to run [default: until you press q on a terminal, and 5 elsewhere]
     #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
 }
@@ -41,11 +42,11 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     hub.set_damage(Some(Damage::new(LOST, 0.0, 0.0, 1)));
     hub.relay(&device.radio.clone().into(), RelayOptions::new(Encoding::Beacon))?;
     note(format_args!(
-        "relaying the beacon to a device at {}, and losing one frame in ten",
+        "relaying the beacon to a device at {}, by a radio that loses one frame in ten, and is late for a while",
         device.radio
     ));
     let hub = hub.start();
-    let seconds = args.seconds.or((!screen::is_possible()).then_some(Duration::from_secs(3)));
+    let seconds = args.seconds.or((!screen::is_possible()).then_some(Duration::from_secs(5)));
     show(&hub, Stop::after(seconds), false, report)?;
 
     simulator.set_moving(false);
@@ -55,7 +56,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     device.stop_asking();
     let follower = finish(hub, report, everything)?.follower;
-    let tally = device.finish();
+    let (tally, story) = device.finish();
 
     Table::of_level(follower.level(), follower.discarded_bytes()).print(false)?;
     let share = 100.0 * tally.poses as f64 / tally.asked.max(1) as f64;
@@ -66,9 +67,10 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     } else {
         format!("{} were wrong", tally.wrong)
     };
+    story.iter().try_for_each(|line| writeln!(out, "{line}"))?;
     writeln!(
         out,
-        "the device asked {} times, and had a pose {share:.1}% of the time, {age:.0} ms old on average; {verdict}",
+        "while the radio was prompt, the device asked {} times, and had a pose {share:.1}% of the time, {age:.0} ms old on average; {verdict}",
         tally.asked
     )?;
     if tally.wrong > 0 {
