@@ -1,9 +1,15 @@
 //! Against the files of `fixtures/beacon`, which another sender wrote, and the format's page.
 
+#[path = "../../../fixtures/generator/src/beacon/ping.rs"]
+mod plain_ping;
+
+use std::time::Duration;
+
 use serde::Deserialize;
+use serde_json::{Value, json};
 use usot_codec::beacon::{Entry, Names, Poses};
 use usot_codec::io::Drain;
-use usot_codec::link::{Deframer, Kind};
+use usot_codec::link::{Deframer, Framer, Kind};
 use usot_codec::pose::*;
 use usot_codec::space::{Quat, UnrealFrame};
 use usot_codec::stream::{ActorIndex, Pose, Tolerance};
@@ -23,6 +29,9 @@ macro_rules! fixture {
     };
 }
 
+const PINGS: &[u8] = include_bytes!("../../../fixtures/beacon/pings.beacon");
+const PING_LEN: usize = 24;
+
 #[derive(Deserialize)]
 struct Options {
     run: u32,
@@ -37,9 +46,12 @@ struct Options {
 #[derive(Deserialize)]
 struct Sample {
     micros: u64,
+    captured: Option<u64>,
     jump: bool,
     request: bool,
     poses: Vec<(u16, Option<[f32; 7]>)>,
+    neglected: Vec<u16>,
+    pings: Option<Vec<Value>>,
 }
 
 fn pose_of([x, y, z, qx, qy, qz, qw]: [f32; 7]) -> Pose {
@@ -48,7 +60,7 @@ fn pose_of([x, y, z, qx, qy, qz, qw]: [f32; 7]) -> Pose {
 }
 
 /// Sets the sample's poses, and notes what a frame that lists them must say.
-fn play(sample: &Sample, sender: &mut FixedSender<40>, truth: &mut [Entry]) {
+fn play(sample: &Sample, sender: &mut FixedSender<40>, truth: &mut [Entry], back: &mut &[u8]) {
     for &(index, pose) in &sample.poses {
         let index = ActorIndex(index);
         let set = match pose {
@@ -59,18 +71,34 @@ fn play(sample: &Sample, sender: &mut FixedSender<40>, truth: &mut [Entry]) {
         };
         truth[usize::from(index)] = set.unwrap_or(Entry::Skipped);
     }
+    for index in (0..truth.len() as u16).filter(|index| !sample.neglected.contains(index)) {
+        sender.keep(ActorIndex(index)).unwrap();
+    }
+    let now = Instant::from_micros(sample.micros);
+    if let Some(pings) = &sample.pings {
+        sender.receive(back.split_off(..pings.len() * PING_LEN).unwrap(), now);
+    }
     if sample.request {
         sender.refresh();
     }
     if sample.jump {
         sender.jump();
     }
-    sender.sample(Instant::from_micros(sample.micros));
+    match sample.captured {
+        Some(captured) => sender.sample_captured(Instant::from_micros(captured), now),
+        None => sender.sample(now),
+    }
 }
 
 #[test]
 fn the_golden_files_are_what_the_sender_writes_and_read_as_their_scripts() {
-    for (script, mut golden) in [fixture!("motion"), fixture!("narrow"), fixture!("thin")] {
+    for (script, mut golden) in [
+        fixture!("motion"),
+        fixture!("narrow"),
+        fixture!("thin"),
+        fixture!("answers"),
+        fixture!("narrow-answers"),
+    ] {
         let (options, samples) = script.split_once('\n').unwrap();
         let Options { run, centimetres, degrees, mtu, refresh, frames, names } =
             serde_json::from_str(options).unwrap();
@@ -81,16 +109,23 @@ fn the_golden_files_are_what_the_sender_writes_and_read_as_their_scripts() {
         let (mut truth, mut heard) = (vec![Entry::Withdrawn; names.len()], Vec::new());
         heard.resize(names.len(), Vec::new());
 
+        let mut back = PINGS;
         for line in samples.lines() {
-            play(&serde_json::from_str(line).unwrap(), &mut sender, &mut truth);
+            let sample: Sample = serde_json::from_str(line).unwrap();
+            play(&sample, &mut sender, &mut truth, &mut back);
             for _ in 0..frames {
                 let mut wire = golden.split_off(..sender.pending().len()).unwrap();
                 assert_eq!(sender.pending(), wire, "{line}");
                 sender.drained(wire.len());
                 let mut deframer = Deframer::new();
                 let Some(frame) = deframer.decode(&mut wire).map(Result::unwrap) else { break };
-                if frame.kind == Kind::NAMES {
-                    for piece in Names::parse(frame.payload).unwrap().pieces() {
+                if frame.kind == Kind::ANSWER {
+                    continue;
+                } else if frame.kind == Kind::NAMES {
+                    let names = Names::parse(frame.payload).unwrap();
+                    let clock = sample.pings.as_ref().map(|_| ((sample.micros / 64) as u32, true));
+                    assert_eq!(names.clock().map(|it| (it.ticks, it.answers)), clock);
+                    for piece in names.pieces() {
                         let name = &mut heard[usize::from(piece.index)];
                         name.splice(usize::from(piece.offset).., piece.bytes.iter().copied());
                     }
@@ -101,6 +136,9 @@ fn the_golden_files_are_what_the_sender_writes_and_read_as_their_scripts() {
                         (Entry::Pose(read), Entry::Pose(set)) => {
                             assert!(is_within(tolerance, &read, &set), "{read} is not {set}");
                         }
+                        (read, _) if sample.neglected.contains(&index.0) => {
+                            assert_eq!(read, Entry::Skipped)
+                        }
                         (read, set) => assert_eq!(read, set),
                     }
                 }
@@ -109,6 +147,73 @@ fn the_golden_files_are_what_the_sender_writes_and_read_as_their_scripts() {
         assert!(golden.is_empty());
         assert!(heard.iter().eq(names.iter().map(String::as_bytes)));
     }
+}
+
+/// In the order of their numbers on the page.
+const DOUBTS: [Doubt; 13] = {
+    use Doubt::*;
+    [
+        Silent, Late, Lost, Unknown, Unnamed, Withdrawn, Reset, Reindexed, Capacity, NotChosen,
+        Starting, Unanswered, Rival,
+    ]
+};
+
+#[test]
+fn the_golden_pings_read_as_their_script() {
+    let samples = fixture!("answers").0.lines().skip(1);
+    let pings =
+        samples.flat_map(|line| serde_json::from_str::<Sample>(line).unwrap().pings.unwrap());
+    let (mut deframer, mut wire) = (Deframer::new(), PINGS);
+    for said in pings {
+        let frame = deframer.decode(&mut wire).unwrap().unwrap();
+        let ping = Ping::parse(frame.payload).unwrap();
+        let number = |name: &str| said[name].as_u64().unwrap();
+        let time = |name| (number(name) != 65_535).then(|| Duration::from_millis(number(name)));
+        assert_eq!((frame.kind, ping.as_payload()), (Kind::PING, &plain_ping::payload(&said)[..]));
+        assert_eq!(
+            (ping.device().into(), ping.losses().into()),
+            (number("device"), number("losses"))
+        );
+        assert_eq!((ping.age(), ping.round_trip()), (time("age"), time("roundTrip")));
+        assert_eq!(ping.doubt(), number("doubt").checked_sub(1).map(|n| DOUBTS[n as usize]));
+    }
+    assert!(wire.is_empty());
+}
+
+/// What the plain parser reads in the ping that the receiver sends next.
+fn next_ping(receiver: &mut impl Drain) -> Value {
+    let (sent, mut deframer) = (messages(receiver), Deframer::new());
+    let frame = deframer.decode(&mut &sent[0][..]).unwrap().unwrap();
+    assert_eq!((frame.kind, sent[0].len()), (Kind::PING, PING_LEN));
+    plain_ping::parse(frame.payload)
+}
+
+#[test]
+fn a_receivers_pings_and_the_answer_that_it_takes_are_as_the_page_says() {
+    let page = example_frames(include_str!("../../../docs/beacon-format.md"));
+    let mut receiver = FixedReceiver::<_, 1>::new(Beacon::new());
+    receiver.choose(["head"], Duration::from_secs(1)).unwrap();
+    receiver.receive(&page[..2].concat(), ms(7_840));
+    receiver.receive(&page[3], ms(8_000));
+    let first = next_ping(&mut receiver);
+    let device = first["device"].as_u64().unwrap() as u32;
+    let unanswered = json!({
+        "device": device, "sent": 125_000, "age": 65_535, "roundTrip": 65_535, "losses": 0, "doubt": 12,
+    });
+    assert_eq!(first, unanswered);
+
+    let mut framer = Framer::new();
+    let answer = [0x1234_5678, 18_250 | 1 << 24, device, 125_000].map(u32::to_le_bytes);
+    framer.push(Kind::ANSWER, answer.as_flattened()).unwrap();
+    receiver.receive(framer.pending(), ms(8_016));
+    let seen = receiver.pose(0, ms(8_016)).unwrap();
+    assert!(seen.is_proved() && seen.age().as_millis() == 186, "{seen:?}");
+
+    receiver.receive(&[], ms(8_640));
+    let answered = json!({
+        "device": device, "sent": 135_000, "age": 810, "roundTrip": 16, "losses": 0, "doubt": 0,
+    });
+    assert_eq!(next_ping(&mut receiver), answered);
 }
 
 #[test]
@@ -124,19 +229,30 @@ fn the_example_on_the_page_is_what_is_sent_and_received() {
         if n == 4 {
             sender.withdraw(hand).unwrap();
         }
+        [head, hand].into_iter().for_each(|actor| sender.keep(actor).unwrap());
         sender.sample(ms(1000 + 32 * n));
         sent.extend(messages(&mut sender));
     }
     let page = example_frames(include_str!("../../../docs/beacon-format.md"));
-    assert_eq!(page, [0, 1, 5].map(|n| sent[n].clone()));
+    assert_eq!(page[..3], [0, 1, 5].map(|n| sent[n].clone()));
+    sender.receive(&[], ms(1160));
+    sender.sample(ms(1160));
+    assert_eq!(messages(&mut sender)[0], page[3]);
+    sender.receive(&page[4], ms(1168));
+    assert_eq!(messages(&mut sender), page[5..]);
 
+    // An earlier sample, with no pose in it, ends the receiver's warm-up.
     let mut receiver = receiver(Beacon::new(), ["head", "hand"]);
-    receiver.receive(&page[..2].concat(), ms(0));
+    let mut earlier = FixedSender::<1>::new(options);
+    earlier.add("").unwrap();
+    earlier.sample(ms(700));
+    receiver.receive(earlier.pending(), ms(700));
+    receiver.receive(&page[..2].concat(), ms(1000));
     let turned = Pose { location: [150.0, -25.0, 125.0], rotation: [0.0, 0.0, 73.7] };
-    assert!(is_within(tolerance, &receiver.pose(1, ms(0)).unwrap().pose(), &turned));
-    receiver.receive(&page[2], ms(128));
-    assert_eq!(x_of(&receiver, 0, 128), Err(Doubt::Lost));
-    assert_eq!(x_of(&receiver, 1, 128), Err(Doubt::Withdrawn));
-    receiver.receive(&[&sent[2][..], &page[2]].concat(), ms(128));
-    assert_eq!(x_of(&receiver, 0, 220), Ok(100.0));
+    assert!(is_within(tolerance, &receiver.pose(1, ms(1000)).unwrap().pose(), &turned));
+    receiver.receive(&page[2], ms(1128));
+    assert_eq!(x_of(&receiver, 0, 1128), Err(Doubt::Lost));
+    assert_eq!(x_of(&receiver, 1, 1128), Err(Doubt::Withdrawn));
+    receiver.receive(&[&sent[2][..], &page[2]].concat(), ms(1128));
+    assert_eq!(x_of(&receiver, 0, 1220), Ok(100.0));
 }
