@@ -12,6 +12,14 @@ pub(crate) const HAS_FLOATS: bool = cfg!(any(not(target_os = "none"), target_abi
 pub(crate) const HAS_VECTORS: bool =
     cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
 
+/// A bijection that spreads each bit over all.
+#[inline(never)]
+pub(crate) const fn mix(number: u32) -> u32 {
+    let number = (number ^ number >> 16).wrapping_mul(0x7FEB_352D);
+    let number = (number ^ number >> 15).wrapping_mul(0x846C_A68B);
+    number ^ number >> 16
+}
+
 /// How many bits `n` needs.
 #[cfg_attr(target_has_atomic = "32", inline(always))]
 #[cfg_attr(not(target_has_atomic = "32"), inline(never))]

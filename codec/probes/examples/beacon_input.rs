@@ -13,7 +13,7 @@ use usot_probes::{SECOND_SAMPLE, exit, keep, name, tracked};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    static mut SENDER: FixedSender<32> = FixedSender::new(SenderOptions::new());
+    static mut SENDER: FixedSender<32> = FixedSender::new(SenderOptions::new().with_run(1));
 
     let (Ok(mut out), mut seed, mut len) = (hio::hstdout(), 1, 0) else { exit() };
     (0..32).for_each(|actor| keep(SENDER.add(name(actor))));

@@ -1,17 +1,26 @@
-//! What the probes of a `Receiver` share.
+//! What the probes of a `Receiver` and of a `Sender` share.
 
 use core::hint::black_box;
 use core::time::Duration;
 
+use usot_codec::io::Drain;
 use usot_codec::pose::{
-    Basis, FixedReceiver, Reading, ReceiverStats, SmoothReceiver, Smoothing, Target, Wire,
+    Axes, Basis, FixedReceiver, FixedSender, Reading, Receiver, ReceiverStats, SmoothReceiver,
+    Smoothing, Target, Wire,
 };
+use usot_codec::storage::Fixed;
+use usot_codec::stream::ActorIndex;
 use usot_codec::time::Instant;
 
 use crate::{input, keep, measure, pieces};
 
 /// Where it begins in the beacon's input.
 pub const SECOND_SAMPLE: usize = 1024;
+/// How many microseconds lie between two pieces of each input. A receiver gives no pose unless the
+/// first samples come at about their own pace.
+pub const USOT_PACE: u32 = 2_450;
+pub const LINK_PACE: u32 = 30_000;
+pub const BEACON_PACE: u32 = 4_000;
 const PATIENCE: Duration = Duration::from_millis(250);
 const NAMES: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUV";
 
@@ -35,26 +44,38 @@ pub fn tracked(seed: &mut u32) -> ([f32; 3], [f32; 4]) {
 pub fn follow<W: Wire, const N: usize>(
     receiver: &mut FixedReceiver<W, N>,
     target: impl Fn(usize) -> Target<'static> + Clone,
-    (from, records): (usize, u64),
+    (pace, from, records): (u32, usize, u64),
     read: impl Fn(&Reading),
 ) -> ! {
-    let (receiver, now) = black_box((receiver, Instant::ZERO));
+    let receiver = black_box(receiver);
     keep(receiver.choose((0..N).map(target), PATIENCE));
     let (first, last) = input().split_at(from.min(input().len()));
-    feed(receiver, first, now);
+    let micros = feed(receiver, first, black_box(0), pace);
     measure(|| {
-        feed(receiver, last, now);
+        let now = at(feed(receiver, last, micros, pace));
         let ReceiverStats { strays, faults, .. } = *receiver.stats();
         let is_trusted = receiver.pose(N - 1, now).map(|reading| read(&reading)).is_ok();
         if is_trusted && strays | faults == 0 { records } else { 0 }
     })
 }
 
+fn at(micros: u32) -> Instant {
+    Instant::from_micros(micros.into())
+}
+
+/// Gives the time of the last piece.
 #[inline(never)]
-fn feed<W: Wire, const N: usize>(receiver: &mut FixedReceiver<W, N>, input: &[u8], now: Instant) {
+fn feed<W: Wire, const N: usize, const POSES: usize>(
+    receiver: &mut Receiver<W, Fixed<N>, POSES>,
+    input: &[u8],
+    mut micros: u32,
+    pace: u32,
+) -> u32 {
     for piece in pieces(input) {
-        receiver.receive(piece, now);
+        micros += pace;
+        receiver.receive(piece, black_box(at(micros)));
     }
+    micros
 }
 
 /// Takes all the input, and measures answers for instants between the last samples.
@@ -62,14 +83,12 @@ fn feed<W: Wire, const N: usize>(receiver: &mut FixedReceiver<W, N>, input: &[u8
 pub fn smooth<W: Wire, const N: usize>(
     receiver: &mut SmoothReceiver<W, N>,
     target: impl Fn(usize) -> Target<'static> + Clone,
+    pace: u32,
 ) -> ! {
-    let (receiver, mut now) = black_box((receiver, Instant::from_millis(1000)));
+    let receiver = black_box(receiver);
     keep(receiver.choose((0..N).map(target), PATIENCE));
-    receiver.set_smoothing(black_box(Smoothing::new().with_delay(Duration::from_millis(8))));
-    for piece in pieces(input()) {
-        now = Instant::from_micros(now.as_micros() + 500);
-        receiver.receive(piece, now);
-    }
+    receiver.set_smoothing(black_box(Smoothing::new().with_delay(Duration::from_millis(16))));
+    let now = black_box(at(feed(receiver, input(), black_box(0), pace)));
     measure(|| {
         let is_interpolated = |&place: &usize| {
             receiver.smooth_pose(place, now).is_ok_and(|reading| {
@@ -79,4 +98,42 @@ pub fn smooth<W: Wire, const N: usize>(
         };
         (0..N).filter(is_interpolated).count() as u64
     })
+}
+
+/// Gives the transport all that is pending.
+#[inline(always)]
+pub fn drain(source: &mut impl Drain) {
+    while let len @ 1.. = black_box(source.pending()).len() {
+        source.drained(len);
+    }
+}
+
+/// Sends four samples of 32 named trackers that all move, and measures four more. `listen` is called
+/// before each.
+#[inline(always)]
+pub fn send(
+    sender: &mut FixedSender<32>,
+    poses: &mut [([f32; 3], [f32; 4]); 36],
+    listen: impl Fn(&mut FixedSender<32>, Instant),
+) -> ! {
+    let (sender, mut seed, mut micros) = (black_box(sender), 1, 0);
+    (0..32).for_each(|actor| keep(sender.add(name(actor))));
+    poses.fill_with(|| tracked(&mut seed));
+    let mut send = || {
+        let mut sent = 0;
+        for tick in 0..4 {
+            for (&(metres, turn), index) in poses.iter().skip(tick).zip(0..32) {
+                let axes = black_box(Axes::RightHandedZUp);
+                sent +=
+                    u64::from(sender.set_tracked(ActorIndex(index), axes, metres, turn).is_ok());
+            }
+            micros += 33_333;
+            listen(sender, Instant::from_micros(micros));
+            sender.sample(Instant::from_micros(micros));
+            drain(sender);
+        }
+        sent
+    };
+    black_box(&mut send as &mut dyn FnMut() -> u64)();
+    measure(black_box(&mut send as &mut dyn FnMut() -> u64))
 }

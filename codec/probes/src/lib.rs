@@ -9,7 +9,9 @@ mod follow;
 mod meter;
 
 pub use any::{AnyPort, any, keep};
-pub use follow::{SECOND_SAMPLE, follow, name, smooth, tracked};
+pub use follow::{
+    BEACON_PACE, LINK_PACE, SECOND_SAMPLE, USOT_PACE, drain, follow, name, send, smooth, tracked,
+};
 pub use meter::{exit, input, measure, pieces};
 
 #[panic_handler]

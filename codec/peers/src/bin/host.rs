@@ -11,6 +11,8 @@ use usot_peers::*;
 use zerocopy::IntoBytes;
 
 const TICKS: usize = 300;
+/// One way, usot gives no pose for the first 0.2 s.
+const WARM_UP_TICKS: usize = 7;
 const ROUNDS: usize = 300;
 
 /// Each actor swings through a room of 18 m in all six numbers, with a tremor of 2 mm and 0.2°.
@@ -66,7 +68,7 @@ fn enter<'a, S: Sends, R: Receives>(
     let mut wire = vec![Vec::new(); TICKS];
     send::<S>(motion, |n, bytes| wire[n].extend(bytes));
     receive::<R>(&wire, |n, receiver, micros| {
-        for (actor, sample) in motion[n].iter().enumerate() {
+        for (actor, sample) in motion[n].iter().enumerate().filter(|_| n >= WARM_UP_TICKS) {
             let seen = match receiver.read(actor, micros).expect(name) {
                 Position::Metres(metres) => metres.map(|length| f64::from(length) * 100.0),
                 Position::Centimetres(centimetres) => centimetres,

@@ -13,6 +13,8 @@ use usot_probes::{AnyPort, any, exit, keep};
 fn receiver<W: Wire, S: Storage, const POSES: usize>() {
     let receiver = any::<&mut Receiver<W, S, POSES>>;
     keep(receiver().choose(any::<&[Target<'_>]>().iter().copied(), any()));
+    receiver().set_timing(any());
+    receiver().set_seed(any());
     receiver().receive(any(), any());
     keep((receiver().pose(any(), any()), receiver().stats(), receiver().capacity()));
     keep(receiver().drain_to(&mut AnyPort));
@@ -32,7 +34,11 @@ fn sender<S: Storage>() {
     keep((sender().add(any()), sender().withdraw(any()), sender().set(any(), any())));
     keep(sender().set_tracked(any(), any(), any(), any()));
     sender().jump();
+    keep(sender().keep(any()));
+    sender().receive(any(), any());
     sender().sample(any());
+    sender().sample_captured(any(), any());
+    sender().sample_each(any(), |_| any());
     sender().refresh();
     keep((sender().is_sending(), sender().capacity(), sender().drain_to(&mut AnyPort)));
 }
@@ -50,6 +56,13 @@ fn main() -> ! {
     let reading = any::<&Reading>();
     keep((reading.location(), reading.micrometres(), reading.quaternion(), reading.pose()));
     keep((reading.time(), reading.age(), reading.basis(), reading.jumps()));
+    keep((reading.age_micros(), reading.is_proved()));
+    keep(any::<Timing>().one_way().with_drift_ppm(any()).with_latency(any()));
+    keep(any::<Timing>().is_one_way());
+
+    let ping = any::<&Ping>();
+    keep((Ping::parse(any()), ping.as_payload(), ping.device(), ping.age()));
+    keep((ping.round_trip(), ping.losses(), ping.doubt()));
 
     sender::<Fixed<3>>();
     sender::<Borrowed<'_>>();
@@ -63,6 +76,7 @@ fn main() -> ! {
     let (poses, names) = (any::<&Poses<'_>>(), any::<&Names<'_>>());
     keep((Poses::parse(any()), Names::parse(any()), run_of(any())));
     keep((poses.run(), poses.time(), poses.range(), poses.rest(), poses.is_last(), names.run()));
+    keep(names.clock());
     poses.entries().for_each(keep);
     names.pieces().for_each(keep);
     exit()

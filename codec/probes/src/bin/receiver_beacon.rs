@@ -4,7 +4,7 @@
 #![no_main]
 
 use usot_codec::pose::{Beacon, FixedReceiver, Target};
-use usot_probes::{SECOND_SAMPLE, follow, keep, name};
+use usot_probes::{BEACON_PACE, SECOND_SAMPLE, follow, keep, name};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -13,7 +13,7 @@ fn main() -> ! {
     follow(
         RECEIVER,
         |n| Target::Name(name(n)),
-        (SECOND_SAMPLE, 8 * 32),
+        (BEACON_PACE, SECOND_SAMPLE, 8 * 32),
         |reading| keep((reading.location(), reading.quaternion())),
     )
 }

@@ -4,10 +4,10 @@
 #![no_main]
 
 use usot_codec::pose::{FixedLink, FixedReceiver, Target};
-use usot_probes::{follow, keep};
+use usot_probes::{LINK_PACE, follow, keep};
 
 /// Where the ninth of the 16 packets begins.
-const HALF: usize = 2458;
+const HALF: usize = 2464;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -16,7 +16,7 @@ fn main() -> ! {
     follow(
         RECEIVER,
         |n| Target::Index(5 * n as u16),
-        (HALF, 8 * 32),
+        (LINK_PACE, HALF, 8 * 32),
         |reading| keep((reading.location(), reading.rotator())),
     )
 }

@@ -4,7 +4,7 @@
 #![no_main]
 
 use usot_codec::pose::{FixedReceiver, Target, Usot};
-use usot_probes::{follow, keep};
+use usot_probes::{USOT_PACE, follow, keep};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -13,7 +13,7 @@ fn main() -> ! {
     follow(
         RECEIVER,
         |n| Target::Index(n as u16),
-        (0, 256),
+        (USOT_PACE, 0, 256),
         |reading| keep((reading.location(), reading.rotator())),
     )
 }

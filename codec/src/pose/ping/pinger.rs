@@ -3,6 +3,7 @@
 use zerocopy::FromBytes;
 
 use super::{AnswerHead, IS_PROVED, NO_MILLIS, Number, Ping};
+use crate::arith::mix;
 use crate::beacon::TICK_BITS;
 use crate::pose::Doubt;
 use crate::pose::clock::{Clock, Offer};
@@ -125,12 +126,4 @@ impl Pinger {
         }
         false
     }
-}
-
-/// A bijection that spreads each bit over all.
-#[inline(never)]
-pub(crate) const fn mix(number: u32) -> u32 {
-    let number = (number ^ number >> 16).wrapping_mul(0x7FEB_352D);
-    let number = (number ^ number >> 15).wrapping_mul(0x846C_A68B);
-    number ^ number >> 16
 }

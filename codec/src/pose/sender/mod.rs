@@ -14,7 +14,7 @@ use self::actor::{Actor, MUTE, PLACED, WITHDRAWN};
 use self::plan::Plan;
 use super::SenderOptions;
 use super::ping::answerer::Answerer;
-use super::ping::pinger::mix;
+use crate::arith::mix;
 use crate::beacon::{
     Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, RoundRobin, TICK_BITS, announcer_bytes,
 };
