@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use serde_json::{Value, json};
+use usot_std::beacon::Names;
 use usot_std::feed;
+use usot_std::link::{Deframer, Kind};
+use usot_std::pose::Ping;
 
 use crate::run::{Run, arg, fixture, parse, read_json, usot};
 
@@ -138,6 +141,58 @@ fn a_beacon_and_its_recording_give_the_poses_times_and_names_of_its_script() {
             let name = &options["names"][actor["index"].as_u64().unwrap() as usize];
             assert!(is_true(&truth, actor) && actor["displayName"] == *name, "{actor} in {file}");
         }
+    }
+}
+
+/// Of the frames of one kind. All frames must be sound.
+fn payloads(file: &str, kind: Kind) -> Vec<Vec<u8>> {
+    let (capture, mut deframer, mut found) = (bytes(file), Deframer::new(), Vec::new());
+    let mut rest = &capture[..];
+    while let Some(frame) = deframer.decode(&mut rest).map(Result::unwrap) {
+        found.extend((frame.kind == kind).then(|| frame.payload.to_vec()));
+    }
+    found
+}
+
+#[test]
+fn a_beacon_with_answers_gives_the_poses_names_and_clock_of_its_script() {
+    let (file, script) =
+        ("beacon/version-1-answers.beacon", lines("beacon/version-1-answers.ndjson"));
+    let (options, samples) = script.as_array().unwrap().split_first().unwrap();
+    let mut truth = BTreeMap::<u64, [f64; 7]>::new();
+    for sample in samples {
+        truth.extend(serde_json::from_value::<Vec<(u64, _)>>(sample["poses"].clone()).unwrap());
+    }
+    let state = open("state", file, &["--json"]).json();
+    let actors = state["actors"].as_array().unwrap();
+    assert_eq!((&state["packets"], actors.len()), (&json!(samples.len()), truth.len()));
+    for (actor, (index, pose)) in actors.iter().zip(truth) {
+        assert!(has_pose(actor, pose), "{actor}");
+        assert_eq!(actor["displayName"], options["names"][index as usize]);
+    }
+
+    let clock = |payload: &Vec<u8>| Names::parse(payload).unwrap().clock().unwrap();
+    let clocks: Vec<_> = payloads(file, Kind::NAMES).iter().map(clock).collect();
+    assert!(clocks.iter().all(|clock| clock.answers));
+    assert_eq!(u64::from(clocks[0].ticks), samples[0]["micros"].as_u64().unwrap() / 64);
+    assert_eq!(payloads(file, Kind::ANSWER).len(), 4);
+}
+
+#[test]
+fn a_capture_of_pings_gives_how_each_device_was_doing() {
+    let script = lines("beacon/version-1-answers.ndjson");
+    let samples = &script.as_array().unwrap()[1..];
+    let said: Vec<_> = samples.iter().flat_map(|it| it["pings"].as_array().unwrap()).collect();
+    let found = payloads("beacon/version-1-pings.beacon", Kind::PING);
+    assert_eq!((found.len(), said.len()), (15, 15));
+    let millis = |time: Option<std::time::Duration>| time.map_or(65_535, |it| it.as_millis());
+    for (payload, said) in found.iter().zip(said) {
+        let ping = Ping::parse(payload).unwrap();
+        let read = json!({
+            "device": ping.device(), "age": millis(ping.age()), "roundTrip": millis(ping.round_trip()),
+            "losses": ping.losses(), "doubt": ping.doubt().map_or(0, |doubt| doubt as u8 + 1),
+        });
+        assert_holds(said, &read);
     }
 }
 
