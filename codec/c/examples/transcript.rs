@@ -6,6 +6,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use usot_c::result::Outcome;
+use usot_codec::io::Drain;
 use usot_codec::pose::*;
 use usot_codec::stream::{ActorIndex, Pose};
 use usot_codec::time::Instant;
@@ -27,6 +28,14 @@ fn put_bytes(bytes: &[u8]) {
     put!([bytes.len() as u32], bytes);
 }
 
+/// Takes all that is pending. An empty frame marks the end.
+fn put_frames(drain: impl Drain) -> Vec<Vec<u8>> {
+    let frames = messages(drain);
+    frames.iter().for_each(|frame| put_bytes(frame));
+    put_bytes(&[]);
+    frames
+}
+
 fn put_result<T>(result: Result<T, Doubt>) -> Option<T> {
     put!([result.as_ref().map_or_else(|&doubt| doubt.into(), |_| Outcome::Ok) as i32]);
     result.ok()
@@ -35,7 +44,7 @@ fn put_result<T>(result: Result<T, Doubt>) -> Option<T> {
 fn put_reading(reading: Result<Reading, Doubt>) {
     if let Some(it) = put_result(reading) {
         put!(it.micrometres(), it.quaternion(), [it.time().as_micros()], [it.age_micros()]);
-        put!([it.jumps()], [it.basis() as u8], it.location(), it.rotator());
+        put!([it.jumps()], [it.basis() as u8, it.is_proved().into()], it.location(), it.rotator());
     }
 }
 
@@ -43,6 +52,8 @@ fn put_reading(reading: Result<Reading, Doubt>) {
 struct Pair<W> {
     latest: FixedReceiver<W, ACTORS>,
     smooth: SmoothReceiver<W, ACTORS>,
+    /// What `latest` has sent back.
+    back: Vec<u8>,
 }
 
 impl<W: Wire> Device for Pair<W> {
@@ -55,7 +66,7 @@ impl<W: Wire> Device for Pair<W> {
         put_bytes(bytes);
         put!([stats.messages, stats.strays, stats.faults]);
         let is_believed = stats.messages > before;
-        put_bytes(&messages(&mut self.latest).concat());
+        self.back.extend(put_frames(&mut self.latest).concat());
         is_believed && self.latest.pose(0, now).err() != Some(Doubt::Reset)
     }
 
@@ -95,8 +106,7 @@ impl<S: Source> Source for Mirrored<S> {
         }
         put!(b"T", [clock.as_micros()]);
         self.sender.sample(clock);
-        messages(&mut self.sender).iter().for_each(|frame| put_bytes(frame));
-        put_bytes(&[]);
+        put_frames(&mut self.sender);
         self.source.tick(poses, clock, now)
     }
 
@@ -106,15 +116,23 @@ impl<S: Source> Source for Mirrored<S> {
 }
 
 /// `number` is the wire's place in `replay.c`. Only the beacon's senders give names here.
-fn transcribe<W: Wire>(number: u8, wire: fn() -> W, source: impl Source, seed: u64) {
+fn begin<W: Wire>(number: u8, wire: fn() -> W) -> (Pair<W>, FixedSender<ACTORS>) {
     let names: Vec<_> = (0..ACTORS).map(World::name).collect();
     let targets = names.iter().zip(0..).map(|(name, index)| match number {
         0 => Target::Name(name),
         _ => Target::StableIndex(index),
     });
-    let mut pair = Pair { latest: FixedReceiver::new(wire()), smooth: SmoothReceiver::new(wire()) };
+    let mut pair = Pair {
+        latest: FixedReceiver::new(wire()),
+        smooth: SmoothReceiver::new(wire()),
+        back: Vec::new(),
+    };
     pair.latest.choose(targets.clone(), PATIENCE).unwrap();
     pair.smooth.choose(targets, PATIENCE).unwrap();
+    let timing = Timing::new().with_drift_ppm(11_000).with_latency(Duration::from_micros(300));
+    pair.latest.set_timing(timing);
+    pair.smooth.set_timing(timing);
+    pair.latest.set_seed(5);
     let (delay, prediction) = (Duration::from_millis(30), Duration::from_millis(20));
     let smoothing = Smoothing::new().with_delay(delay).with_prediction(prediction);
     pair.smooth.set_smoothing(smoothing.with_top_speed(58));
@@ -123,11 +141,42 @@ fn transcribe<W: Wire>(number: u8, wire: fn() -> W, source: impl Source, seed: u
     let mut sender = FixedSender::new(options);
     names.iter().for_each(|name| _ = sender.add(name).unwrap());
     put!(b"N", [number]);
+    (pair, sender)
+}
+
+/// A tracker with a latency of its own answers pings, and keeps its actor still at every other tick.
+fn transcribe_pings() {
+    let (mut pair, mut sender) = begin(0, Beacon::new);
+    for tick in 1..100 {
+        let (captured, now) =
+            (Instant::from_millis(33 * tick - 8), Instant::from_millis(33 * tick));
+        put!(b"B", [now.as_micros()]);
+        put_bytes(&pair.back);
+        sender.receive(&std::mem::take(&mut pair.back), now);
+        if tick % 2 == 1 {
+            let pose = Pose { location: [tick as f64, 0.0, 0.0], ..Pose::default() };
+            put!(b"S", [0u16], pose.location, pose.rotation);
+            sender.set(ActorIndex(0), &pose).unwrap();
+        } else {
+            put!(b"K", [0u16]);
+            sender.keep(ActorIndex(0)).unwrap();
+        }
+        put!(b"C", [now.as_micros(), captured.as_micros()]);
+        sender.sample_captured(captured, now);
+        let arrival = now + Duration::from_secs(7);
+        pair.receive(&put_frames(&mut sender).concat(), arrival);
+        pair.pose(0, arrival);
+    }
+}
+
+fn transcribe<W: Wire>(number: u8, wire: fn() -> W, source: impl Source, seed: u64) {
+    let (mut pair, sender) = begin(number, wire);
     let share = promise::run(&Trial::stormy(seed), &mut Mirrored { source, sender }, &mut pair);
     assert!(share.unwrap() > 0.5);
 }
 
 fn main() -> std::io::Result<()> {
+    transcribe_pings();
     for seed in 0..3 {
         transcribe(0, Beacon::new, Sent::new(SenderOptions::new().with_refresh_samples(15)), seed);
         transcribe(1, FixedLink::<ACTORS>::new, Produced::new(true), seed);

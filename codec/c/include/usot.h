@@ -12,14 +12,17 @@
 //
 //     usot_receiver_init(receiver, sizeof receiver, &usot_beacon, 1);
 //     usot_receiver_choose_names(receiver, names, 1, 250000);
+//     usot_receiver_set_seed(receiver, random_number());
 //     for (;;) {
 //         size_t len = read_uart(bytes, sizeof bytes);
 //         usot_receiver_receive(receiver, bytes, len, now_us());
+//         if (usot_receiver_next_request(receiver, bytes, sizeof bytes, &len) == USOT_OK)
+//             write_uart(bytes, len);
 //         if (usot_receiver_pose(receiver, 0, now_us(), &crane) == USOT_OK) aim_at(&crane);
 //         else stop();
 //     }
 //
-// To feed it: usot relay --actor Crane --as beacon -o serial:/dev/ttyACM0
+// To feed it: usot relay --actor Crane -o serial:/dev/ttyACM0
 //
 // read_uart() must return when nothing comes, or the loop cannot stop the motor.
 //
@@ -27,18 +30,22 @@
 // tolerance, and that time is no further back than your patience. It gets by itself through a late
 // join, loss, doubled and late messages, a new catalog and a sender that starts again.
 //
+// What goes back are pings, which prove each age. With no way back, leave out the request and the
+// seed. A delay that every message has had then cannot be seen: usot_receiver_set_timing states it.
+//
 // SENDING
 //
 //     static usot_sender sender[USOT_SENDER_LEN(1)];
 //     float metres[3], quaternion[4];
 //     uint8_t frame[USOT_FRAME_BYTES];
 //     uint16_t head;
-//     size_t len;
 //
-//     usot_sender_init(sender, sizeof sender, 1);
+//     usot_sender_init(sender, sizeof sender, 1, random_number());
 //     usot_sender_add(sender, "head", &head);
 //     for (;;) {
 //         wait_for_tick();
+//         size_t len = read_uart(frame, sizeof frame);
+//         usot_sender_receive(sender, frame, len, now_us());
 //         if (read_tracker(metres, quaternion))
 //             usot_sender_set_tracked(sender, head, USOT_AXES_RIGHT_HANDED_Z_UP, metres, quaternion);
 //         else usot_sender_withdraw(sender, head);
@@ -61,8 +68,8 @@
 //           what the call reads or writes. Only an instance's is kept after the call.
 // Threads   There is no global state. Calls on one instance must not overlap, so let an interrupt
 //           fill a queue, and call from one loop.
-// Time      `now_us` is microseconds on any clock of yours that does not go back. A usot_ticker
-//           makes it of a tick that wraps.
+// Time      `now_us` is microseconds on any clock of yours that keeps running and does not go back.
+//           A usot_ticker makes it of a tick that wraps.
 
 #ifndef USOT_H
 #define USOT_H
@@ -92,7 +99,7 @@
 #define USOT_VERSION_PATCH 1
 
 // The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
-#define USOT_RECEIVER_BYTES 832
+#define USOT_RECEIVER_BYTES 896
 
 // For each actor that it can follow.
 #define USOT_RECEIVER_ACTOR_BYTES 136
@@ -101,16 +108,16 @@
 #define USOT_SMOOTH_ACTOR_BYTES 584
 
 // What the link adds.
-#define USOT_LINK_BYTES 768
+#define USOT_LINK_BYTES 704
 
 // And for each actor that is sent on it.
 #define USOT_LINK_ACTOR_BYTES 64
 
 // The most bytes in a request.
-#define USOT_REQUEST_BYTES 16
+#define USOT_REQUEST_BYTES 32
 
 // The bytes that a sender needs whatever it sends.
-#define USOT_SENDER_BYTES 544
+#define USOT_SENDER_BYTES 640
 
 // For each actor, with its name.
 #define USOT_SENDER_ACTOR_BYTES 144
@@ -134,7 +141,8 @@ enum usot_result
   USOT_EMPTY = 1,
   // Nothing that can be read has come within the patience.
   USOT_DOUBT_SILENT = 2,
-  // Messages come, but they have waited on the way for too long.
+  // Messages come, but they have waited on the way for too long, or the sender's clock is slow or
+  // stands still.
   USOT_DOUBT_LATE = 3,
   // The latest news of this actor was lost. It passes with its next move or refresh.
   USOT_DOUBT_LOST = 4,
@@ -152,6 +160,13 @@ enum usot_result
   USOT_DOUBT_CAPACITY = 10,
   // No actor was chosen at this place.
   USOT_DOUBT_NOT_CHOSEN = 11,
+  // The sender has only just been heard, and what has come may be a backlog. It passes once
+  // samples have kept their own pace for 0.2 s.
+  USOT_DOUBT_STARTING = 12,
+  // The sender answers pings, and no answer comes.
+  USOT_DOUBT_UNANSWERED = 13,
+  // Two senders claim the actor. It passes 3 s after one stops, or half a second after a reboot.
+  USOT_DOUBT_RIVAL = 14,
   // A pointer is null.
   USOT_ERROR_NULL = -1,
   // The instance was never initialised, or is a copy of one.
@@ -183,6 +198,8 @@ enum usot_result
   USOT_ERROR_TOLERANCE = -14,
   // Some other argument has no meaning.
   USOT_ERROR_ARGUMENT = -15,
+  // A sender's `run` is 0.
+  USOT_ERROR_NO_RUN = -16,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -259,6 +276,9 @@ typedef struct usot_reading {
   uint16_t jumps;
   // Whether it was sampled, interpolated or predicted.
   usot_basis basis;
+  // Whether pings have proved that the pose is no older, all the way from its sampling. If not, a
+  // delay that every message has had is left out of the age.
+  bool proved;
 } usot_reading;
 
 // A pose as Unreal's editor shows it.
@@ -293,15 +313,14 @@ typedef struct usot_sender {
   uint64_t hidden;
 } usot_sender;
 
-// How a sender trades size against precision and recovery. A field that is 0 has its default.
+// How a sender trades size against precision and recovery. A field that is 0 has its default,
+// except `run`.
 typedef struct usot_sender_options {
   // How far each coordinate may be off. The default is 0.01, and the finest 0.0002.
   double tolerance_centimetres;
   // The same for the angle between the orientations.
   double tolerance_degrees;
-  // A number that no other sender has, and that this one has not had before: a random one, say.
-  // Actors can then be added at any time without a break. The default is a hash of the names and
-  // of the first sample.
+  // As for `usot_sender_init`. It has no default.
   uint32_t run;
   // The most bytes in a frame, at least 32. The default is 250, which ESP-NOW and LoRa take.
   uint16_t mtu;
@@ -368,8 +387,25 @@ usot_result usot_receiver_choose_indices(struct usot_receiver *receiver,
                                          bool are_stable,
                                          uint32_t patience_us);
 
-// Takes bytes in any pieces, or a datagram. `now_us` is when they came. Damage is no error: it is
-// counted, and what it cost becomes a doubt.
+// Gives it a number that is new at each boot, and that no other receiver has, to make its pings
+// of. Without one they are made of the time, in which two like devices could agree.
+usot_result usot_receiver_set_seed(struct usot_receiver *receiver, uint32_t seed);
+
+// Says what is known of the wire and the clocks. At first all three are 0.
+//
+// - `is_one_way` sends no pings, and takes ages that are not proved. It is for a wire that takes
+//   what is sent back and loses it, such as a bridge that goes one way.
+// - `drift_ppm` is how far the two clocks may differ, up to 100000. 0 stands for 500, which suits
+//   two crystals. An RC oscillator needs about 10000.
+// - `latency_us` is the delay that every message has, which a wire that goes one way cannot show.
+//   It is added to each age that no ping bounds.
+usot_result usot_receiver_set_timing(struct usot_receiver *receiver,
+                                     bool is_one_way,
+                                     uint32_t drift_ppm,
+                                     uint32_t latency_us);
+
+// Takes bytes in any pieces, or a datagram. `now_us` is when they came, or later. Damage is no
+// error: it is counted, and what it cost becomes a doubt.
 usot_result usot_receiver_receive(struct usot_receiver *receiver,
                                   const uint8_t *bytes,
                                   size_t len,
@@ -406,8 +442,12 @@ usot_result usot_receiver_velocity(const struct usot_receiver *receiver,
                                    uint64_t now_us,
                                    struct usot_velocity *velocity);
 
-// Where there is a way back: takes a request for a refresh, of `*len` bytes, to send to the sender.
-// It is `USOT_EMPTY` unless one would help. `USOT_REQUEST_BYTES` always hold it.
+// Takes a frame of `*len` bytes to send back, or is `USOT_EMPTY`: a ping, whose answer proves each
+// age, or a request for a refresh. `USOT_REQUEST_BYTES` always hold it.
+//
+// Call it after each `usot_receiver_receive`, or never if there is no way back. Once it has been
+// called, a sender that answers pings gives no pose until it has. A program that never calls it
+// links none of this.
 usot_result usot_receiver_next_request(struct usot_receiver *receiver,
                                        uint8_t *buffer,
                                        size_t capacity,
@@ -421,7 +461,10 @@ const char *usot_result_text(int32_t result);
 
 // Makes `size` bytes a sender of the beacon for up to `actors` actors, with none added. It may be
 // called again, to start afresh. After an error the sender is not initialised.
-usot_result usot_sender_init(struct usot_sender *sender, size_t size, size_t actors);
+//
+// `run` is a number other than 0 that no other sender has, and that this one has not had before.
+// Take a random one at each boot: it is how receivers tell a reboot from an echo or a twin.
+usot_result usot_sender_init(struct usot_sender *sender, size_t size, size_t actors, uint32_t run);
 
 // The same with options. An `mtu` or a tolerance that cannot work is refused by `usot_sender_add`.
 usot_result usot_sender_init_with(struct usot_sender *sender,
@@ -450,18 +493,39 @@ usot_result usot_sender_set(struct usot_sender *sender,
                             uint16_t index,
                             const struct usot_pose *pose);
 
+// Says that an actor is still as it was last set. A pose counts for one sample only, so without
+// this or a new pose the actor ages at the receivers.
+usot_result usot_sender_keep(struct usot_sender *sender, uint16_t index);
+
 // Tells the receivers that there is no pose for an actor, until it is set again.
 usot_result usot_sender_withdraw(struct usot_sender *sender, uint16_t index);
 
 // Tells the receivers that no actor travelled to its next pose, as after a new calibration.
 usot_result usot_sender_jump(struct usot_sender *sender);
 
-// Says that at `now_us` every actor was as it was last set, and makes frames due. Call it at a
-// steady rate of up to 5 kHz, also while nothing moves: that is what keeps a pose young.
+// Takes what has come back, which may be nothing, and answers pings and requests for a refresh.
+// `now_us` is on the clock of the samples, and is read after the bytes.
+//
+// The first call tells receivers that this sender answers, so they then wait for it to. With no way
+// back, never call it, and none of this is linked.
+usot_result usot_sender_receive(struct usot_sender *sender,
+                                const uint8_t *bytes,
+                                size_t len,
+                                uint64_t now_us);
+
+// Says that the actors that have been set or kept since the last sample were so at `now_us`, and
+// makes frames due. Call it at a steady rate of up to 5 kHz, also while nothing moves. A clock that
+// stands still vouches for nothing.
 usot_result usot_sender_sample(struct usot_sender *sender, uint64_t now_us);
 
-// Repeats every name and pose, for a receiver that has just connected or has asked. A receiver
-// sends nothing but such requests, so on a wire of its own any bytes from it are one.
+// The same for poses that were captured earlier, so that the tracker's own latency counts as age.
+// Use it for every sample or for none.
+usot_result usot_sender_sample_captured(struct usot_sender *sender,
+                                        uint64_t captured_us,
+                                        uint64_t now_us);
+
+// Repeats every name and pose, for a receiver that has just connected. `usot_sender_receive` does
+// so when it is asked to.
 usot_result usot_sender_refresh(struct usot_sender *sender);
 
 // Takes the next frame, of `*len` bytes, or is `USOT_EMPTY`. A frame is one datagram, or goes on a

@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
-use usot_codec::pose::{self, Smoothing, Target};
+use usot_codec::pose::{self, Smoothing, Target, Timing};
 use usot_codec::time::Instant;
 
 use crate::memory::{Instance, Sealed};
@@ -14,13 +14,13 @@ use crate::value::{Pose, Reading, Stats, Velocity};
 use crate::wire::{self, AnyReceiver, Wire};
 
 /// The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
-pub const USOT_RECEIVER_BYTES: usize = 832;
+pub const USOT_RECEIVER_BYTES: usize = 896;
 /// For each actor that it can follow.
 pub const USOT_RECEIVER_ACTOR_BYTES: usize = 136;
 /// The same, if it smooths.
 pub const USOT_SMOOTH_ACTOR_BYTES: usize = 584;
 /// What the link adds.
-pub const USOT_LINK_BYTES: usize = 768;
+pub const USOT_LINK_BYTES: usize = 704;
 /// And for each actor that is sent on it.
 pub const USOT_LINK_ACTOR_BYTES: usize = 64;
 
@@ -104,8 +104,40 @@ pub unsafe extern "C" fn usot_receiver_choose_indices(
     })
 }
 
-/// Takes bytes in any pieces, or a datagram. `now_us` is when they came. Damage is no error: it is
-/// counted, and what it cost becomes a doubt.
+/// Gives it a number that is new at each boot, and that no other receiver has, to make its pings
+/// of. Without one they are made of the time, in which two like devices could agree.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_set_seed(receiver: *mut Receiver, seed: u32) -> Outcome {
+    outcome(|| unsafe { open_mut(receiver) }.map(|it| it.set_seed(seed)))
+}
+
+/// Says what is known of the wire and the clocks. At first all three are 0.
+///
+/// - `is_one_way` sends no pings, and takes ages that are not proved. It is for a wire that takes
+///   what is sent back and loses it, such as a bridge that goes one way.
+/// - `drift_ppm` is how far the two clocks may differ, up to 100000. 0 stands for 500, which suits
+///   two crystals. An RC oscillator needs about 10000.
+/// - `latency_us` is the delay that every message has, which a wire that goes one way cannot show.
+///   It is added to each age that no ping bounds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_set_timing(
+    receiver: *mut Receiver,
+    is_one_way: bool,
+    drift_ppm: u32,
+    latency_us: u32,
+) -> Outcome {
+    let mut timing = Timing::new().with_latency(duration(latency_us));
+    if is_one_way {
+        timing = timing.one_way();
+    }
+    if drift_ppm != 0 {
+        timing = timing.with_drift_ppm(drift_ppm);
+    }
+    outcome(|| unsafe { open_mut(receiver) }.map(|it| it.set_timing(timing)))
+}
+
+/// Takes bytes in any pieces, or a datagram. `now_us` is when they came, or later. Damage is no
+/// error: it is counted, and what it cost becomes a doubt.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_receiver_receive(
     receiver: *mut Receiver,
@@ -189,8 +221,12 @@ pub unsafe extern "C" fn usot_receiver_velocity(
     })
 }
 
-/// Where there is a way back: takes a request for a refresh, of `*len` bytes, to send to the sender.
-/// It is `USOT_EMPTY` unless one would help. `USOT_REQUEST_BYTES` always hold it.
+/// Takes a frame of `*len` bytes to send back, or is `USOT_EMPTY`: a ping, whose answer proves each
+/// age, or a request for a refresh. `USOT_REQUEST_BYTES` always hold it.
+///
+/// Call it after each `usot_receiver_receive`, or never if there is no way back. Once it has been
+/// called, a sender that answers pings gives no pose until it has. A program that never calls it
+/// links none of this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_receiver_next_request(
     receiver: *mut Receiver,
@@ -205,7 +241,7 @@ pub unsafe extern "C" fn usot_receiver_next_request(
 }
 
 /// The most bytes in a request.
-pub const USOT_REQUEST_BYTES: usize = 16;
+pub const USOT_REQUEST_BYTES: usize = 32;
 
 /// What has become of the input so far.
 #[unsafe(no_mangle)]

@@ -16,7 +16,8 @@ pub enum Outcome {
     Empty = 1,
     /// Nothing that can be read has come within the patience.
     DoubtSilent = 2,
-    /// Messages come, but they have waited on the way for too long.
+    /// Messages come, but they have waited on the way for too long, or the sender's clock is slow or
+    /// stands still.
     DoubtLate = 3,
     /// The latest news of this actor was lost. It passes with its next move or refresh.
     DoubtLost = 4,
@@ -34,6 +35,13 @@ pub enum Outcome {
     DoubtCapacity = 10,
     /// No actor was chosen at this place.
     DoubtNotChosen = 11,
+    /// The sender has only just been heard, and what has come may be a backlog. It passes once
+    /// samples have kept their own pace for 0.2 s.
+    DoubtStarting = 12,
+    /// The sender answers pings, and no answer comes.
+    DoubtUnanswered = 13,
+    /// Two senders claim the actor. It passes 3 s after one stops, or half a second after a reboot.
+    DoubtRival = 14,
     /// A pointer is null.
     ErrorNull = -1,
     /// The instance was never initialised, or is a copy of one.
@@ -65,6 +73,8 @@ pub enum Outcome {
     ErrorTolerance = -14,
     /// Some other argument has no meaning.
     ErrorArgument = -15,
+    /// A sender's `run` is 0.
+    ErrorNoRun = -16,
 }
 
 /// A sentence for people about any `usot_result`. It is never null, and is not to be freed.
@@ -74,11 +84,11 @@ pub extern "C" fn usot_result_text(result: i32) -> *const c_char {
     known.map_or(c"this is no result of usot", |(_, text)| text).as_ptr()
 }
 
-const TEXTS: [(Outcome, &core::ffi::CStr); 27] = [
+const TEXTS: [(Outcome, &core::ffi::CStr); 31] = [
     (Outcome::Ok, c"done"),
     (Outcome::Empty, c"there is no frame to send"),
     (Outcome::DoubtSilent, c"nothing is coming: check the sender and the wire"),
-    (Outcome::DoubtLate, c"poses come too late: the wire is too slow, or a buffer is full"),
+    (Outcome::DoubtLate, c"poses come too late: the wire is slow, a buffer is full, or the sender's clock is slow and needs its drift stated"),
     (Outcome::DoubtLost, c"news of the actor was lost: wait for a refresh"),
     (
         Outcome::DoubtUnknown,
@@ -93,6 +103,9 @@ const TEXTS: [(Outcome, &core::ffi::CStr); 27] = [
     (Outcome::DoubtReindexed, c"a new catalog has given out the indices anew: choose again"),
     (Outcome::DoubtCapacity, c"the link has too many actors: raise USOT_LINK_LEN, or send fewer"),
     (Outcome::DoubtNotChosen, c"no actor is chosen at this place"),
+    (Outcome::DoubtStarting, c"the sender has only just been heard: wait a moment"),
+    (Outcome::DoubtUnanswered, c"pings get no answer: check the way back, or declare the wire one-way"),
+    (Outcome::DoubtRival, c"two senders claim this actor: stop one, or give them other names or channels"),
     (Outcome::ErrorNull, c"a pointer is null"),
     (Outcome::ErrorUninitialised, c"the instance was never initialised, or is a copy"),
     (Outcome::ErrorMemory, c"the memory is too small or not aligned: size it with the macros"),
@@ -108,6 +121,7 @@ const TEXTS: [(Outcome, &core::ffi::CStr); 27] = [
     (Outcome::ErrorMtu, c"the mtu is below 32, or too small for this pose"),
     (Outcome::ErrorTolerance, c"a tolerance must be finite and at least 0.0002"),
     (Outcome::ErrorArgument, c"an argument has no meaning"),
+    (Outcome::ErrorNoRun, c"a sender needs a run: a number other than 0 that is new at each boot"),
 ];
 
 /// Lets the body of a C function use `?`.
@@ -128,6 +142,9 @@ impl From<Doubt> for Outcome {
             Doubt::Reindexed => Self::DoubtReindexed,
             Doubt::Capacity => Self::DoubtCapacity,
             Doubt::NotChosen => Self::DoubtNotChosen,
+            Doubt::Starting => Self::DoubtStarting,
+            Doubt::Unanswered => Self::DoubtUnanswered,
+            Doubt::Rival => Self::DoubtRival,
             _ => Self::DoubtUnknown,
         }
     }

@@ -9,12 +9,12 @@ use usot_codec::stream::{ActorIndex, Tolerance};
 use usot_codec::time::Instant;
 
 use crate::memory::{Instance, Sealed};
-use crate::pointer::{self, output, take_frame};
+use crate::pointer::{self, items, output, take_frame};
 use crate::result::{Outcome, outcome};
 use crate::value::Pose;
 
 /// The bytes that a sender needs whatever it sends.
-pub const USOT_SENDER_BYTES: usize = 544;
+pub const USOT_SENDER_BYTES: usize = 640;
 /// For each actor, with its name.
 pub const USOT_SENDER_ACTOR_BYTES: usize = 144;
 /// The most bytes in a frame.
@@ -30,7 +30,8 @@ pub struct Sender {
     pub hidden: u64,
 }
 
-/// How a sender trades size against precision and recovery. A field that is 0 has its default.
+/// How a sender trades size against precision and recovery. A field that is 0 has its default,
+/// except `run`.
 #[derive(Debug)]
 #[repr(C)]
 pub struct SenderOptions {
@@ -38,9 +39,7 @@ pub struct SenderOptions {
     pub tolerance_centimetres: f64,
     /// The same for the angle between the orientations.
     pub tolerance_degrees: f64,
-    /// A number that no other sender has, and that this one has not had before: a random one, say.
-    /// Actors can then be added at any time without a break. The default is a hash of the names and
-    /// of the first sample.
+    /// As for `usot_sender_init`. It has no default.
     pub run: u32,
     /// The most bytes in a frame, at least 32. The default is 250, which ESP-NOW and LoRa take.
     pub mtu: u16,
@@ -57,9 +56,6 @@ impl From<&SenderOptions> for pose::SenderOptions {
             centimetres: or(given.tolerance_centimetres, Tolerance::EDITOR.centimetres),
             degrees: or(given.tolerance_degrees, Tolerance::EDITOR.degrees),
         });
-        if given.run != 0 {
-            options = options.with_run(given.run);
-        }
         if given.mtu != 0 {
             options = options.with_mtu(given.mtu.into());
         }
@@ -107,22 +103,31 @@ unsafe fn init(
     sender: *mut Sender,
     size: usize,
     actors: usize,
-    options: Option<pose::SenderOptions>,
+    run_and_options: Option<(u32, pose::SenderOptions)>,
 ) -> Outcome {
-    let make =
-        |free| Ok(Inner::new_in(Borrowed::new(free), actors, options.ok_or(Outcome::ErrorNull)?)?);
+    let make = |free| match run_and_options {
+        None => Err(Outcome::ErrorNull),
+        Some((0, _)) => Err(Outcome::ErrorNoRun),
+        Some((run, options)) => {
+            Ok(Inner::new_in(Borrowed::new(free), actors, options.with_run(run))?)
+        }
+    };
     outcome(|| unsafe { Sealed::init(sender.cast(), size, make) })
 }
 
 /// Makes `size` bytes a sender of the beacon for up to `actors` actors, with none added. It may be
 /// called again, to start afresh. After an error the sender is not initialised.
+///
+/// `run` is a number other than 0 that no other sender has, and that this one has not had before.
+/// Take a random one at each boot: it is how receivers tell a reboot from an echo or a twin.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_sender_init(
     sender: *mut Sender,
     size: usize,
     actors: usize,
+    run: u32,
 ) -> Outcome {
-    unsafe { init(sender, size, actors, Some(pose::SenderOptions::new())) }
+    unsafe { init(sender, size, actors, Some((run, pose::SenderOptions::new()))) }
 }
 
 /// The same with options. An `mtu` or a tolerance that cannot work is refused by `usot_sender_add`.
@@ -133,7 +138,7 @@ pub unsafe extern "C" fn usot_sender_init_with(
     actors: usize,
     options: Option<&SenderOptions>,
 ) -> Outcome {
-    unsafe { init(sender, size, actors, options.map(Into::into)) }
+    unsafe { init(sender, size, actors, options.map(|it| (it.run, it.into()))) }
 }
 
 /// Adds an actor with no pose, and gives its index: they count up from 0. The name is copied. With
@@ -187,6 +192,13 @@ pub unsafe extern "C" fn usot_sender_set(
     outcome(|| Ok(unsafe { open(sender) }?.set(ActorIndex(index), &pose?)?))
 }
 
+/// Says that an actor is still as it was last set. A pose counts for one sample only, so without
+/// this or a new pose the actor ages at the receivers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_sender_keep(sender: *mut Sender, index: u16) -> Outcome {
+    outcome(|| Ok(unsafe { open(sender) }?.keep(ActorIndex(index))?))
+}
+
 /// Tells the receivers that there is no pose for an actor, until it is set again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_sender_withdraw(sender: *mut Sender, index: u16) -> Outcome {
@@ -199,16 +211,48 @@ pub unsafe extern "C" fn usot_sender_jump(sender: *mut Sender) -> Outcome {
     outcome(|| unsafe { open(sender) }.map(Inner::jump))
 }
 
-/// Says that at `now_us` every actor was as it was last set, and makes frames due. Call it at a
-/// steady rate of up to 5 kHz, also while nothing moves: that is what keeps a pose young.
+/// Takes what has come back, which may be nothing, and answers pings and requests for a refresh.
+/// `now_us` is on the clock of the samples, and is read after the bytes.
+///
+/// The first call tells receivers that this sender answers, so they then wait for it to. With no way
+/// back, never call it, and none of this is linked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_sender_receive(
+    sender: *mut Sender,
+    bytes: *const u8,
+    len: usize,
+    now_us: u64,
+) -> Outcome {
+    outcome(|| {
+        let (sender, bytes) = unsafe { (open(sender)?, items(bytes, len)?) };
+        sender.receive(bytes, Instant::from_micros(now_us));
+        Ok(())
+    })
+}
+
+/// Says that the actors that have been set or kept since the last sample were so at `now_us`, and
+/// makes frames due. Call it at a steady rate of up to 5 kHz, also while nothing moves. A clock that
+/// stands still vouches for nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_sender_sample(sender: *mut Sender, now_us: u64) -> Outcome {
     let sample = |sender: &mut Inner| sender.sample(Instant::from_micros(now_us));
     outcome(|| unsafe { open(sender) }.map(sample))
 }
 
-/// Repeats every name and pose, for a receiver that has just connected or has asked. A receiver
-/// sends nothing but such requests, so on a wire of its own any bytes from it are one.
+/// The same for poses that were captured earlier, so that the tracker's own latency counts as age.
+/// Use it for every sample or for none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_sender_sample_captured(
+    sender: *mut Sender,
+    captured_us: u64,
+    now_us: u64,
+) -> Outcome {
+    let (captured, now) = (Instant::from_micros(captured_us), Instant::from_micros(now_us));
+    outcome(|| unsafe { open(sender) }.map(|it| it.sample_captured(captured, now)))
+}
+
+/// Repeats every name and pose, for a receiver that has just connected. `usot_sender_receive` does
+/// so when it is asked to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn usot_sender_refresh(sender: *mut Sender) -> Outcome {
     outcome(|| unsafe { open(sender) }.map(Inner::refresh))

@@ -32,6 +32,9 @@ pub struct Reading {
     pub jumps: u16,
     /// Whether it was sampled, interpolated or predicted.
     pub basis: Basis,
+    /// Whether pings have proved that the pose is no older, all the way from its sampling. If not, a
+    /// delay that every message has had is left out of the age.
+    pub proved: bool,
 }
 
 impl From<&pose::Reading> for Reading {
@@ -49,6 +52,7 @@ impl From<&pose::Reading> for Reading {
                 pose::Basis::Interpolated => Basis::Interpolated,
                 pose::Basis::Predicted => Basis::Predicted,
             },
+            proved: reading.is_proved(),
         }
     }
 }

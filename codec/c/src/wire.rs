@@ -4,8 +4,8 @@ use core::any::Any;
 use core::mem::MaybeUninit;
 
 use usot_codec::pose::{
-    self, Beacon, ChooseError, Doubt, ReceiverStats, SMOOTH, Smoothing, Target, Usot, Velocity,
-    link_bytes, receiver_bytes,
+    self, Beacon, ChooseError, Doubt, ReceiverStats, SMOOTH, Smoothing, Target, Timing, Usot,
+    Velocity, link_bytes, receiver_bytes,
 };
 use usot_codec::storage::Borrowed;
 use usot_codec::stream::MAX_ACTORS;
@@ -104,6 +104,8 @@ pub(crate) trait AnyReceiver: Answers + Any {
         target: &dyn Fn(usize) -> Target<'a>,
         patience_us: u32,
     ) -> Result<(), ChooseError>;
+    fn set_seed(&mut self, seed: u32);
+    fn set_timing(&mut self, timing: Timing);
     fn receive(&mut self, bytes: &[u8], now: Instant);
     fn stats(&self) -> &ReceiverStats;
 
@@ -127,6 +129,14 @@ where
         patience_us: u32,
     ) -> Result<(), ChooseError> {
         self.choose((0..len).map(target), duration(patience_us))
+    }
+
+    fn set_seed(&mut self, seed: u32) {
+        self.set_seed(seed);
+    }
+
+    fn set_timing(&mut self, timing: Timing) {
+        self.set_timing(timing);
     }
 
     fn receive(&mut self, bytes: &[u8], now: Instant) {
@@ -200,7 +210,7 @@ pub(crate) fn velocity(
     }
 }
 
-/// Likewise for what makes a request, which is the same code for all six.
+/// Likewise for what makes pings and requests.
 pub(crate) fn requests(receiver: &mut dyn AnyReceiver) -> Option<&mut dyn Frames> {
     type Cast = fn(&mut dyn Any) -> Option<&mut dyn Frames>;
     fn cast<W: Made, const POSES: usize>(receiver: &mut dyn Any) -> Option<&mut dyn Frames> {

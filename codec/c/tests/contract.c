@@ -21,9 +21,16 @@ static uint8_t frame[USOT_FRAME_BYTES];
 static size_t len;
 static uint16_t added;
 
+// One way, poses begin once samples have kept their pace for 0.2 s.
+#define WARM_US 256000
+// Whole ticks of the beacon's clock, so that no age is rounded.
+#define PERIOD_US 32000
+
 static void receiver_refuses(usot_receiver *it, usot_result refusal) {
     CHECK(usot_receiver_choose_names(it, names, 1, 1) == refusal);
     CHECK(usot_receiver_choose_indices(it, indices, 1, true, 1) == refusal);
+    CHECK(usot_receiver_set_seed(it, 1) == refusal);
+    CHECK(usot_receiver_set_timing(it, false, 0, 0) == refusal);
     CHECK(usot_receiver_receive(it, frame, 1, 0) == refusal);
     CHECK(usot_receiver_pose(it, 0, 0, &reading) == refusal);
     CHECK(usot_receiver_unreal_pose(it, 0, 0, &pose) == refusal);
@@ -37,6 +44,9 @@ static void sender_refuses(usot_sender *it, usot_result refusal) {
     CHECK(usot_sender_add(it, "a", &added) == refusal);
     CHECK(usot_sender_set_tracked(it, 0, USOT_AXES_UNREAL, metres, upright) == refusal);
     CHECK(usot_sender_set(it, 0, &pose) == refusal);
+    CHECK(usot_sender_keep(it, 0) == refusal);
+    CHECK(usot_sender_receive(it, frame, 1, 0) == refusal);
+    CHECK(usot_sender_sample_captured(it, 0, 0) == refusal);
     CHECK(usot_sender_withdraw(it, 0) == refusal);
     CHECK(usot_sender_jump(it) == refusal);
     CHECK(usot_sender_sample(it, 0) == refusal);
@@ -47,7 +57,7 @@ static void sender_refuses(usot_sender *it, usot_result refusal) {
 static void start(void) {
     CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_beacon, 2) == USOT_OK);
     CHECK(usot_receiver_choose_names(receiver, names, 1, 100000) == USOT_OK);
-    CHECK(usot_sender_init(sender, sizeof sender, 2) == USOT_OK);
+    CHECK(usot_sender_init(sender, sizeof sender, 2, 7) == USOT_OK);
     CHECK(usot_sender_add(sender, names[0], &added) == USOT_OK && added == 0);
 }
 
@@ -62,6 +72,22 @@ static int pass_on(uint64_t now_us) {
 static void send_tracked(uint32_t axes, uint64_t now_us) {
     CHECK(usot_sender_set_tracked(sender, 0, axes, metres, upright) == USOT_OK);
     CHECK(usot_sender_sample(sender, now_us) == USOT_OK && pass_on(now_us) > 0);
+}
+
+static void send_until(uint32_t axes, uint64_t first_us, uint64_t last_us) {
+    for (uint64_t now_us = first_us; now_us <= last_us; now_us += PERIOD_US)
+        send_tracked(axes, now_us);
+}
+
+// Gives the sender what the receiver sends back, which may be nothing.
+static void pass_back(uint64_t now_us) {
+    len = 0;
+    CHECK(usot_receiver_next_request(receiver, frame, USOT_REQUEST_BYTES, &len) >= USOT_OK);
+    CHECK(usot_sender_receive(sender, frame, len, now_us) == USOT_OK);
+}
+
+static usot_result ask(uint64_t now_us) {
+    return usot_receiver_pose(receiver, 0, now_us, &reading);
 }
 
 static void what_is_no_instance_is_refused(void) {
@@ -91,15 +117,15 @@ static void memory_is_checked(void) {
     CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_raw, SIZE_MAX) == USOT_ERROR_FULL);
     CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_link, 2) == USOT_ERROR_MEMORY);
     CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_smooth_raw, 2) == USOT_ERROR_MEMORY);
-    CHECK(usot_sender_init(NULL, 999, 1) == USOT_ERROR_NULL);
-    CHECK(usot_sender_init(sender, sizeof sender, SIZE_MAX) == USOT_ERROR_FULL);
+    CHECK(usot_sender_init(NULL, 999, 1, 7) == USOT_ERROR_NULL);
+    CHECK(usot_sender_init(sender, sizeof sender, SIZE_MAX, 7) == USOT_ERROR_FULL);
     CHECK(usot_sender_init_with(sender, sizeof sender, 1, NULL) == USOT_ERROR_NULL);
     sender_refuses(sender, USOT_ERROR_UNINITIALISED);
 
     // Every length, on the heap, where the sanitizer sees one byte too many.
     for (size_t size = 1; size <= 4096; size++) {
         void *memory = malloc(size);
-        usot_result result = usot_sender_init((usot_sender *)memory, size, 2);
+        usot_result result = usot_sender_init((usot_sender *)memory, size, 2, 7);
         CHECK(result == USOT_OK ? size > sizeof sender / 2 : size < sizeof sender);
         result = usot_receiver_init((usot_receiver *)memory, size, &usot_smooth_link, 2);
         CHECK(result == USOT_OK || size < 8 * (USOT_SMOOTH_RECEIVER_LEN(2) + USOT_LINK_LEN(2)));
@@ -128,6 +154,8 @@ static void null_arguments_are_refused(void) {
     CHECK(usot_sender_add(sender, "a", &added) == USOT_OK && added == 1);
     CHECK(usot_sender_set_tracked(sender, 0, USOT_AXES_UNREAL, NULL, upright) == USOT_ERROR_NULL);
     CHECK(usot_sender_set_tracked(sender, 0, USOT_AXES_UNREAL, metres, NULL) == USOT_ERROR_NULL);
+    CHECK(usot_sender_receive(sender, NULL, 1, 0) == USOT_ERROR_NULL);
+    CHECK(usot_sender_receive(sender, NULL, 0, 0) == USOT_OK);
     CHECK(usot_sender_set(sender, 0, NULL) == USOT_ERROR_NULL);
     CHECK(usot_sender_next_frame(sender, NULL, 1, &len) == USOT_ERROR_NULL);
     CHECK(usot_sender_next_frame(sender, frame, 1, NULL) == USOT_ERROR_NULL);
@@ -138,17 +166,17 @@ static void null_arguments_are_refused(void) {
 static void a_refused_choice_leaves_the_earlier_one(void) {
     const char *const empty[] = {""}, *const latin_1[] = {"Kran\xE9"};
     start();
-    send_tracked(USOT_AXES_UNREAL, 1000);
+    send_until(USOT_AXES_UNREAL, 0, WARM_US);
     CHECK(usot_receiver_choose_names(receiver, names, 3, 1) == USOT_ERROR_FULL);
     CHECK(usot_receiver_choose_names(receiver, empty, 1, 1) == USOT_ERROR_NAME);
     CHECK(usot_receiver_choose_names(receiver, latin_1, 1, 1) == USOT_ERROR_NAME);
     CHECK(usot_receiver_choose_indices(receiver, indices, 2, true, 1) == USOT_ERROR_INDEX);
     CHECK(usot_receiver_set_smoothing(receiver, 1, 0, 0) == USOT_ERROR_NOT_SMOOTH);
     CHECK(usot_receiver_velocity(receiver, 0, 0, &velocity) == USOT_ERROR_NOT_SMOOTH);
-    CHECK(usot_receiver_pose(receiver, 0, 3000, &reading) == USOT_OK && reading.age_us == 2000);
+    CHECK(ask(WARM_US + 2000) == USOT_OK && reading.age_us == 2000);
 
-    CHECK(usot_receiver_pose(receiver, 1, 3000, &reading) == USOT_DOUBT_NOT_CHOSEN);
-    CHECK(usot_receiver_pose(receiver, 0, 102000, &reading) == USOT_DOUBT_SILENT);
+    CHECK(usot_receiver_pose(receiver, 1, WARM_US, &reading) == USOT_DOUBT_NOT_CHOSEN);
+    CHECK(ask(WARM_US + 101000) == USOT_DOUBT_SILENT);
     CHECK(reading.age_us == 2000);
     CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_raw, 2) == USOT_OK);
     CHECK(usot_receiver_choose_names(receiver, names, 1, 1) == USOT_ERROR_NO_NAMES);
@@ -161,12 +189,17 @@ static void a_sender_names_what_it_refuses(void) {
     CHECK(usot_sender_add(sender, names[0], &added) == USOT_ERROR_NAME_TWICE);
     CHECK(usot_sender_add(sender, "Kran\xE9", &added) == USOT_ERROR_NAME);
     CHECK(usot_sender_withdraw(sender, 1) == USOT_ERROR_INDEX);
+    CHECK(usot_sender_keep(sender, 1) == USOT_ERROR_INDEX);
     CHECK(usot_sender_add(sender, "b", &added) == USOT_OK);
     CHECK(usot_sender_add(sender, "c", &added) == USOT_ERROR_FULL);
     CHECK(usot_sender_set_tracked(sender, 0, 0, metres, upright) == USOT_ERROR_ARGUMENT);
     CHECK(usot_sender_set_tracked(sender, 0, 1, nowhere, upright) == USOT_ERROR_LOCATION);
     CHECK(usot_sender_set_tracked(sender, 0, 1, metres, zeros) == USOT_ERROR_ORIENTATION);
 
+    CHECK(usot_sender_init(sender, sizeof sender, 1, 0) == USOT_ERROR_NO_RUN);
+    CHECK(usot_sender_init_with(sender, sizeof sender, 1, &options) == USOT_ERROR_NO_RUN);
+    sender_refuses(sender, USOT_ERROR_UNINITIALISED);
+    options.run = 7;
     CHECK(usot_sender_init_with(sender, sizeof sender, 1, &options) == USOT_OK);
     CHECK(usot_sender_add(sender, "a", &added) == USOT_ERROR_MTU);
     options.mtu = 0;
@@ -180,8 +213,8 @@ static void each_of_the_axes_reaches_unreal(void) {
         {1000000, 2000000, 500000}, {1000000, -2000000, 500000}, {-500000, 1000000, 2000000}};
     for (uint32_t axes = USOT_AXES_UNREAL; axes <= USOT_AXES_RIGHT_HANDED_Y_UP; axes++) {
         start();
-        send_tracked(axes, 0);
-        CHECK(usot_receiver_pose(receiver, 0, 0, &reading) == USOT_OK);
+        send_until(axes, 0, WARM_US);
+        CHECK(ask(WARM_US) == USOT_OK);
         CHECK(memcmp(reading.micrometres, expected[axes - 1], sizeof expected[0]) == 0);
     }
 }
@@ -193,7 +226,9 @@ static void a_short_buffer_loses_nothing(void) {
     CHECK(usot_sender_sample(sender, 0) == USOT_OK);
     len = 999;
     CHECK(usot_sender_next_frame(sender, frame, 4, &len) == USOT_ERROR_BUFFER && len == 999);
-    CHECK(pass_on(0) == 2 && usot_receiver_pose(receiver, 0, 0, &reading) == USOT_OK);
+    CHECK(pass_on(0) == 2 && ask(0) == USOT_DOUBT_STARTING);
+    CHECK(usot_receiver_stats(receiver, &stats) == USOT_OK);
+    CHECK(stats.messages == 1 && stats.faults == 0);
 }
 
 static void a_late_receiver_asks_for_a_refresh(void) {
@@ -215,6 +250,96 @@ static void a_late_receiver_asks_for_a_refresh(void) {
     CHECK(usot_receiver_pose(receiver, 0, 3030000, &reading) == USOT_OK);
 }
 
+static void a_ping_proves_a_delay_that_every_message_has(void) {
+    const uint64_t delay_us = 20000;
+    start();
+    for (uint64_t now_us = 0; now_us <= WARM_US; now_us += PERIOD_US) {
+        pass_back(now_us);
+        CHECK(usot_sender_set_tracked(sender, 0, USOT_AXES_UNREAL, metres, upright) == USOT_OK);
+        CHECK(usot_sender_sample(sender, now_us) == USOT_OK && pass_on(now_us + delay_us) > 0);
+        CHECK(ask(now_us + delay_us) == (now_us == 0 ? USOT_DOUBT_UNANSWERED : USOT_OK));
+    }
+    // A ping waits for the next sample, and the bound loosens by 1.2% of the time since.
+    CHECK(reading.proved && reading.age_us >= delay_us && reading.age_us <= PERIOD_US + 3000);
+}
+
+static void a_cut_way_back_is_a_doubt_until_it_is_declared(void) {
+    start();
+    pass_back(0);
+    send_until(USOT_AXES_UNREAL, 0, WARM_US);
+    CHECK(ask(WARM_US) == USOT_DOUBT_UNANSWERED);
+    CHECK(usot_receiver_set_timing(receiver, true, 0, 5000) == USOT_OK);
+    CHECK(usot_receiver_next_request(receiver, frame, sizeof frame, &len) == USOT_EMPTY);
+    CHECK(ask(WARM_US) == USOT_OK && !reading.proved && reading.age_us == 5000);
+}
+
+static void the_seed_tells_like_devices_apart(void) {
+    const uint32_t seeds[3] = {1, 1, 2};
+    uint8_t pings[3][USOT_REQUEST_BYTES] = {{0}};
+    for (int n = 0; n < 3; n++) {
+        start();
+        CHECK(usot_receiver_set_seed(receiver, seeds[n]) == USOT_OK);
+        pass_back(0);
+        send_tracked(USOT_AXES_UNREAL, 0);
+        CHECK(usot_receiver_next_request(receiver, pings[n], sizeof pings[n], &len) == USOT_OK);
+    }
+    CHECK(memcmp(pings[0], pings[1], len) == 0 && memcmp(pings[0], pings[2], len) != 0);
+}
+
+// The answer after 20 s of a sender whose clock is 1% slow, which adds up to twice the patience.
+static usot_result with_a_slow_clock(uint32_t drift_ppm) {
+    uint64_t arrival_us = 0;
+    start();
+    CHECK(usot_receiver_set_timing(receiver, false, drift_ppm, 0) == USOT_OK);
+    for (uint64_t now_us = 0; now_us <= 20000000; now_us += PERIOD_US) {
+        arrival_us = now_us + now_us / 100;
+        CHECK(usot_sender_set_tracked(sender, 0, USOT_AXES_UNREAL, metres, upright) == USOT_OK);
+        CHECK(usot_sender_sample(sender, now_us) == USOT_OK && pass_on(arrival_us) > 0);
+    }
+    return ask(arrival_us);
+}
+
+static void a_slow_clock_needs_its_drift_stated(void) {
+    CHECK(with_a_slow_clock(0) == USOT_DOUBT_LATE);
+    CHECK(with_a_slow_clock(10000) == USOT_OK);
+}
+
+static void a_pose_counts_for_one_sample_unless_it_is_kept(void) {
+    const uint64_t next_us = WARM_US + PERIOD_US, last_us = next_us + PERIOD_US;
+    start();
+    send_until(USOT_AXES_UNREAL, 0, WARM_US);
+    CHECK(usot_sender_sample(sender, next_us) == USOT_OK);
+    pass_on(next_us);
+    CHECK(ask(next_us) == USOT_OK && reading.age_us == PERIOD_US);
+    CHECK(usot_sender_keep(sender, 0) == USOT_OK);
+    CHECK(usot_sender_sample(sender, last_us) == USOT_OK && pass_on(last_us) > 0);
+    CHECK(ask(last_us) == USOT_OK && reading.age_us == 0);
+}
+
+static void the_time_of_capture_counts_as_age(void) {
+    const uint64_t latency_us = 2 * PERIOD_US, last_us = 2 * WARM_US;
+    start();
+    for (uint64_t now_us = latency_us; now_us <= last_us; now_us += PERIOD_US) {
+        CHECK(usot_sender_set_tracked(sender, 0, USOT_AXES_UNREAL, metres, upright) == USOT_OK);
+        CHECK(usot_sender_sample_captured(sender, now_us - latency_us, now_us) == USOT_OK);
+        CHECK(pass_on(now_us) > 0);
+    }
+    // Less the 500 ppm that may be drift.
+    CHECK(ask(last_us) == USOT_OK);
+    CHECK(reading.age_us <= latency_us && reading.age_us >= latency_us - last_us / 2000);
+}
+
+static void another_run_is_a_rival_until_the_first_has_stayed_silent(void) {
+    start();
+    send_until(USOT_AXES_UNREAL, 0, WARM_US);
+    CHECK(usot_sender_init(sender, sizeof sender, 1, 8) == USOT_OK);
+    CHECK(usot_sender_add(sender, names[0], &added) == USOT_OK);
+    send_until(USOT_AXES_UNREAL, WARM_US, 2 * WARM_US);
+    CHECK(ask(2 * WARM_US) == USOT_DOUBT_RIVAL);
+    send_until(USOT_AXES_UNREAL, 2 * WARM_US + PERIOD_US, 3 * WARM_US);
+    CHECK(ask(3 * WARM_US) == USOT_OK);
+}
+
 static void ticks_wrap(void) {
     usot_ticker micros = {0}, millis = {0};
     uint64_t before = 0, after = 0;
@@ -225,8 +350,8 @@ static void ticks_wrap(void) {
 }
 
 static void each_result_has_its_own_text(void) {
-    for (int a = USOT_ERROR_ARGUMENT - 1; a <= USOT_DOUBT_NOT_CHOSEN; a++)
-        for (int b = a + 1; b <= USOT_DOUBT_NOT_CHOSEN; b++)
+    for (int a = USOT_ERROR_NO_RUN - 1; a <= USOT_DOUBT_RIVAL; a++)
+        for (int b = a + 1; b <= USOT_DOUBT_RIVAL; b++)
             CHECK(strcmp(usot_result_text(a), usot_result_text(b)) != 0);
 }
 
@@ -239,6 +364,13 @@ int main(void) {
     each_of_the_axes_reaches_unreal();
     a_short_buffer_loses_nothing();
     a_late_receiver_asks_for_a_refresh();
+    a_ping_proves_a_delay_that_every_message_has();
+    a_cut_way_back_is_a_doubt_until_it_is_declared();
+    the_seed_tells_like_devices_apart();
+    a_slow_clock_needs_its_drift_stated();
+    a_pose_counts_for_one_sample_unless_it_is_kept();
+    the_time_of_capture_counts_as_age();
+    another_run_is_a_rival_until_the_first_has_stayed_silent();
     ticks_wrap();
     each_result_has_its_own_text();
     return 0;

@@ -24,13 +24,19 @@ int main(void) {
 
     usot_receiver_init(receiver, sizeof receiver, &usot_smooth_beacon, 1);
     usot_receiver_choose_names(receiver, &name, 1, 100000);
-    usot_sender_init(sender, sizeof sender, 1);
+    usot_sender_init(sender, sizeof sender, 1, 7);
     usot_sender_add(sender, name, &index);
-    usot_sender_set(sender, index, &sent);
-    usot_sender_sample(sender, 5000000000);
-    while (usot_sender_next_frame(sender, frame, sizeof frame, &len) == USOT_OK)
-        usot_receiver_receive(receiver, memcpy(copy, frame, len), len, 7000000000);
-    if (usot_receiver_unreal_pose(receiver, 0, 7000000001, &got) != USOT_OK) return 1;
+    // So soon, only the answer to a ping lets a pose through.
+    for (uint64_t us = 0; us <= 10000; us += 10000) {
+        len = 0;
+        usot_receiver_next_request(receiver, frame, sizeof frame, &len);
+        usot_sender_receive(sender, frame, len, 5000000000 + us);
+        usot_sender_set(sender, index, &sent);
+        usot_sender_sample(sender, 5000000000 + us);
+        while (usot_sender_next_frame(sender, frame, sizeof frame, &len) == USOT_OK)
+            usot_receiver_receive(receiver, memcpy(copy, frame, len), len, 7000000000 + us);
+    }
+    if (usot_receiver_unreal_pose(receiver, 0, 7000010001, &got) != USOT_OK) return 1;
 #ifdef OTHER
     if (other_share(centimetres, 6, parts) != 25.0) return 2;
 #endif

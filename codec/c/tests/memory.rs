@@ -23,7 +23,7 @@ fn each_figure_is_enough_and_wastes_little() {
     let figures = [
         (USOT_RECEIVER_BYTES, plain.into_iter().max().unwrap()),
         (USOT_RECEIVER_BYTES + USOT_LINK_BYTES, link),
-        (USOT_SENDER_BYTES, least(|at, size| unsafe { usot_sender_init(at.cast(), size, 0) })),
+        (USOT_SENDER_BYTES, least(|at, size| unsafe { usot_sender_init(at.cast(), size, 0, 1) })),
         (USOT_RECEIVER_ACTOR_BYTES, receiver_bytes(1, 1) - receiver_bytes(0, 1)),
         (USOT_SMOOTH_ACTOR_BYTES, receiver_bytes(1, SMOOTH) - receiver_bytes(0, SMOOTH)),
         (USOT_LINK_ACTOR_BYTES, link_bytes(1) - link_bytes(0)),

@@ -13,7 +13,7 @@
 // On the heap and no longer than the macros say, so that the sanitizer sees any overrun.
 static usot_receiver *latest, *smooth;
 static usot_sender *sender;
-static unsigned long poses, doubts, frames;
+static unsigned long poses, proofs, doubts, frames;
 
 static bool comes_next(const void *bytes, size_t len) {
     for (size_t n = 0; n < len; n++)
@@ -37,6 +37,8 @@ static usot_receiver *new_receiver(const usot_wire *wire, size_t len, const char
     CHECK((names
                ? usot_receiver_choose_names(it, names, ACTORS, PATIENCE_US)
                : usot_receiver_choose_indices(it, indices, ACTORS, true, PATIENCE_US)) == USOT_OK);
+    CHECK(usot_receiver_set_seed(it, 5) == USOT_OK);
+    CHECK(usot_receiver_set_timing(it, false, 11000, 300) == USOT_OK);
     return it;
 }
 
@@ -69,13 +71,18 @@ static void begin(void) {
         CHECK(usot_sender_add(sender, names[n], &index) == USOT_OK && index == n);
 }
 
+static uint8_t *new_bytes(uint32_t *count) {
+    GET(*count);
+    uint8_t *bytes = malloc(*count);
+    CHECK(fread(bytes, 1, *count, stdin) == *count);
+    return bytes;
+}
+
 static void receive(void) {
     uint64_t now_us;
     uint32_t count;
     GET(now_us);
-    GET(count);
-    uint8_t *bytes = malloc(count);
-    CHECK(fread(bytes, 1, count, stdin) == count);
+    uint8_t *bytes = new_bytes(&count);
     CHECK(usot_receiver_receive(latest, bytes, count, now_us) == USOT_OK);
     CHECK(usot_receiver_receive(smooth, bytes, count, now_us) == USOT_OK);
     free(bytes);
@@ -85,7 +92,9 @@ static void receive(void) {
     size_t len;
     CHECK(usot_receiver_stats(latest, &stats) == USOT_OK);
     EXPECT(stats);
-    expect_frame(usot_receiver_next_request(latest, request, sizeof request, &len), request, &len);
+    while (expect_frame(usot_receiver_next_request(latest, request, sizeof request, &len), request,
+                        &len))
+        frames++;
 }
 
 static void expect_reading(const usot_receiver *receiver, size_t place, uint64_t now_us) {
@@ -102,6 +111,8 @@ static void expect_reading(const usot_receiver *receiver, size_t place, uint64_t
     EXPECT(reading.age_us);
     EXPECT(reading.jumps);
     EXPECT(reading.basis);
+    EXPECT(reading.proved);
+    proofs += reading.proved;
     EXPECT(pose.location);
     EXPECT(pose.rotation);
 }
@@ -128,18 +139,32 @@ static void set(void) {
     CHECK(usot_sender_set(sender, index, &pose) == USOT_OK);
 }
 
-static void withdraw(void) {
+static void tell(usot_result (*call)(usot_sender *, uint16_t)) {
     uint16_t index;
     GET(index);
-    CHECK(usot_sender_withdraw(sender, index) == USOT_OK);
+    CHECK(call(sender, index) == USOT_OK);
 }
 
-static void sample(void) {
+static void receive_back(void) {
     uint64_t now_us;
+    uint32_t count;
+    GET(now_us);
+    uint8_t *bytes = new_bytes(&count);
+    CHECK(usot_sender_receive(sender, bytes, count, now_us) == USOT_OK);
+    free(bytes);
+}
+
+static void sample(bool is_captured) {
+    uint64_t now_us, captured_us;
     uint8_t frame[64];
     size_t len;
     GET(now_us);
-    CHECK(usot_sender_sample(sender, now_us) == USOT_OK);
+    if (is_captured) {
+        GET(captured_us);
+        CHECK(usot_sender_sample_captured(sender, captured_us, now_us) == USOT_OK);
+    } else {
+        CHECK(usot_sender_sample(sender, now_us) == USOT_OK);
+    }
     while (expect_frame(usot_sender_next_frame(sender, frame, sizeof frame, &len), frame, &len))
         frames++;
 }
@@ -151,13 +176,17 @@ int main(void) {
         case 'R': receive(); break;
         case 'P': ask(); break;
         case 'S': set(); break;
-        case 'W': withdraw(); break;
-        case 'T': sample(); break;
+        case 'W': tell(usot_sender_withdraw); break;
+        case 'K': tell(usot_sender_keep); break;
+        case 'B': receive_back(); break;
+        case 'T': sample(false); break;
+        case 'C': sample(true); break;
         default: CHECK(call == 'J' && usot_sender_jump(sender) == USOT_OK);
         }
     }
     end();
-    CHECK(poses > 0 && doubts > 0 && frames > 0);
-    printf("C and Rust agree on %lu poses, %lu doubts and %lu frames\n", poses, doubts, frames);
+    CHECK(poses > proofs && proofs > 0 && doubts > 0 && frames > 0);
+    printf("C and Rust agree on %lu poses, %lu of them proved, %lu doubts and %lu frames\n", poses,
+           proofs, doubts, frames);
     return 0;
 }

@@ -1,5 +1,6 @@
 // Small programs whose flash is compared with that of codec/probes/examples/twin_*.rs, which ask
-// for the same in Rust. Each function is the entry of one image, and none is run.
+// for the same in Rust. Each function is the entry of one image, and none is run. The last two have
+// no twin: they show which calls link the code of pings.
 
 #include "usot.h"
 
@@ -51,11 +52,30 @@ void smooth(void) {
 void sender(void) {
     static usot_sender trackers[USOT_SENDER_LEN(2)];
     uint16_t index;
-    usot_sender_init(trackers, sizeof trackers, 2);
+    usot_sender_init(trackers, sizeof trackers, 2, (uint32_t)any);
     for (size_t n = 0; n < 2; n++) usot_sender_add(trackers, names[n], &index);
     for (;;) {
         usot_sender_set_tracked(trackers, (uint16_t)any, USOT_AXES_UNREAL, metres, quaternion);
         usot_sender_sample(trackers, now_us);
         usot_sender_next_frame(trackers, bytes, sizeof bytes, &len);
     }
+}
+
+static usot_receiver any_receiver[USOT_RECEIVER_LEN(2)];
+static usot_sender any_sender[USOT_SENDER_LEN(2)];
+
+void one_way(void) {
+    choose(any_receiver, sizeof any_receiver, &usot_beacon);
+    usot_receiver_set_timing(any_receiver, true, 10000, 5000);
+    follow(any_receiver);
+    usot_sender_keep(any_sender, 0);
+    usot_sender_sample_captured(any_sender, now_us, now_us);
+    usot_sender_refresh(any_sender);
+    usot_sender_next_frame(any_sender, bytes, sizeof bytes, &len);
+}
+
+void two_way(void) {
+    one_way();
+    usot_receiver_next_request(any_receiver, bytes, sizeof bytes, &len);
+    usot_sender_receive(any_sender, bytes, len, now_us);
 }

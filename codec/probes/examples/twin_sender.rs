@@ -15,6 +15,7 @@ use usot_probes::keep;
 fn main() -> ! {
     static mut SENDER: FixedSender<2> = FixedSender::new(SenderOptions::new());
 
+    *SENDER = FixedSender::new(SenderOptions::new().with_run(black_box(1)));
     ["Crane", "Dolly"].into_iter().for_each(|name| keep(SENDER.add(name)));
     loop {
         let (index, metres, quaternion) = black_box((ActorIndex(0), [0.0; 3], [0.0; 4]));
