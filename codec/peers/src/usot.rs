@@ -74,7 +74,7 @@ impl Sends for BeaconSender {
     const NEW: Self = Self(FixedSender::new(SenderOptions::new()));
 
     fn start(&mut self) {
-        self.0 = FixedSender::new(SenderOptions::new().with_run(black_box(1)));
+        self.0.begin_run(black_box(1));
         (0..ACTORS).for_each(|actor| _ = self.0.add(name(actor)));
     }
 

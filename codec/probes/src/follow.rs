@@ -73,7 +73,7 @@ fn feed<W: Wire, const N: usize, const POSES: usize>(
 ) -> u32 {
     for piece in pieces(input) {
         micros += pace;
-        receiver.receive(piece, black_box(at(micros)));
+        receiver.receive(piece, at(micros));
     }
     micros
 }
@@ -117,6 +117,7 @@ pub fn send(
     listen: impl Fn(&mut FixedSender<32>, Instant),
 ) -> ! {
     let (sender, mut seed, mut micros) = (black_box(sender), 1, 0);
+    sender.begin_run(black_box(1));
     (0..32).for_each(|actor| keep(sender.add(name(actor))));
     poses.fill_with(|| tracked(&mut seed));
     let mut send = || {

@@ -178,9 +178,9 @@ impl<S: Storage> Announcer<S> {
         let Some((head, mut room)) = payload.split_first_chunk_mut() else { return 0 };
         *head = run.to_le_bytes();
         if self.says_clock
-            && let Some(clock) = room.split_off_mut(..CLOCK_LEN)
+            && let Some(clock) = room.split_off_mut(..CLOCK_LEN).and_then(<[u8]>::first_chunk_mut)
         {
-            copy(clock, &self.clock.to_bytes());
+            *clock = self.clock.to_bytes();
         }
         self.owes_clock = false;
         self.said_ticks = self.clock.ticks;

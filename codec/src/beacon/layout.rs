@@ -64,9 +64,8 @@ impl Head {
         let Grid { length, turn } = self.grid;
         let small = u32::from(self.jumps & 3) | u32::from(length) << 2 | u32::from(turn) << 6;
         writer.bits((small | u32::from(self.first) << 10).into(), 10 + INDEX_LEN);
-        writer.flag(self.is_last);
-        writer.flag(self.has_marks);
-        writer.flag(self.rest.is_some());
+        let flags = u8::from(self.is_last) | u8::from(self.has_marks) << 1;
+        writer.bits((flags | u8::from(self.rest.is_some()) << 2).into(), 3);
         if let Some(ticks) = self.rest {
             // Rounding down claims less.
             let (mut ticks, mut exponent) = (ticks.min(1 << (TIME_BITS - 2)), 0);
@@ -300,10 +299,10 @@ pub(crate) fn write_entry(
     }
     let pose = match entry {
         Ok(pose) => pose,
-        Err(is_withdrawn) => return writer.short(u32::from(is_withdrawn) << 1, 2),
+        Err(is_withdrawn) => return writer.bits(u64::from(is_withdrawn) << 1, 2),
     };
     if head.has_marks {
-        writer.short(1, 1);
+        writer.bits(1, 1);
     }
     let Basis { least, location_widths, turn_widths } = basis;
     writer.aside(|writer| {

@@ -18,9 +18,6 @@ pub const MAX_NAME_LEN: usize = 255;
 const IS_FIRST: u16 = 1 << 14;
 const IS_LAST: u16 = 1 << 15;
 
-/// What the sender's clock comes behind, so that it reads as a piece which joins no name: the last index
-/// or the one before, neither first nor last, and ending at byte 255.
-const CLOCK_HEAD: [u8; 4] = [0xFE, 0x3F, 252, 3];
 pub(super) const CLOCK_LEN: usize = 7;
 
 /// What a sender says of itself in a frame of names.
@@ -36,9 +33,11 @@ pub struct SenderClock {
 }
 
 impl SenderClock {
+    /// It reads as a piece which joins no name: the last index or the one before, neither first nor
+    /// last, and ending at byte 255.
     pub(super) fn to_bytes(self) -> [u8; CLOCK_LEN] {
-        let ([a, b, c, d], [low, middle, high, _]) = (CLOCK_HEAD, self.ticks.to_le_bytes());
-        [a | u8::from(self.answers), b, c, d, low, middle, high]
+        let [low, middle, high, _] = self.ticks.to_le_bytes();
+        [0xFE | u8::from(self.answers), 0x3F, 252, 3, low, middle, high]
     }
 }
 
@@ -133,13 +132,9 @@ impl<'a> Names<'a> {
     pub fn parse(payload: &'a [u8]) -> Result<Self, Malformed> {
         let (run, mut pieces) = payload.split_first_chunk().ok_or(Malformed)?;
         let mut clock = None;
-        if let [a, b, c, d, low, middle, high, ref rest @ ..] = *pieces
-            && u32::from_le_bytes([a & !1, b, c, d]) == u32::from_le_bytes(CLOCK_HEAD)
-        {
-            clock = Some(SenderClock {
-                ticks: u32::from_le_bytes([low, middle, high, 0]),
-                answers: a & 1 != 0,
-            });
+        if let [offer @ (0xFE | 0xFF), 0x3F, 252, 3, low, middle, high, ref rest @ ..] = *pieces {
+            let ticks = u32::from_le_bytes([low, middle, high, 0]);
+            clock = Some(SenderClock { ticks, answers: offer == 0xFF });
             pieces = rest;
         }
         let mut rest = pieces;

@@ -119,6 +119,17 @@ impl Clock {
         self.proof = Proof::None;
     }
 
+    /// Forgets the sender too. It is [`new`](Self::new) in place, which links no `memcpy`.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) const fn forget(&mut self) {
+        self.restart();
+        self.offer = Offer::Unheard;
+        self.has_leapt = false;
+        self.order = 0;
+        self.heard = 0;
+        self.rival_until = 0;
+    }
+
     /// Ends the warm-up, for a file or an editor, neither of which begins with a backlog.
     pub const fn skip_warm_up(&mut self) {
         self.phase = Phase::Warm;
@@ -278,6 +289,7 @@ impl Clock {
     }
 
     /// The clocks may drift apart on the way from the answer to the sample.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn proved_age(&self, time: i64, now: i64, rules: &Rules) -> i64 {
         let before_answer = self.answered - time;
         let drift = (before_answer.abs().min(-NEVER) * i64::from(rules.drift(true))) >> 20;

@@ -19,6 +19,8 @@ use crate::time::{Instant, signed};
 /// How many poses of each actor a [`Receiver`] keeps in order to smooth them.
 pub const SMOOTH: usize = 8;
 
+const OUTGOING_LEN: usize = OVERHEAD + size_of::<Ping>();
+
 /// The tables of a [`Receiver`] that keeps `poses` poses of `actors` actors, in bytes.
 pub const fn receiver_bytes(actors: usize, poses: usize) -> usize {
     table_bytes::<Choice>(actors) + table_bytes::<Keyframe>(actors * poses)
@@ -79,7 +81,7 @@ pub struct Receiver<W, S: Storage, const POSES: usize = 1> {
     state: State,
     /// The counters of the requests and of the pings.
     counters: [u8; 2],
-    outgoing: Window<[u8; OVERHEAD + size_of::<Ping>()]>,
+    outgoing: Window<[u8; OUTGOING_LEN]>,
     wire: W,
     choices: S::Table<Choice>,
     histories: S::Table<[Keyframe; POSES]>,
@@ -108,7 +110,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         histories: S::Table<[Keyframe; POSES]>,
     ) -> Self {
         const { assert!(POSES == 1 || POSES == SMOOTH, "a receiver keeps 1 or SMOOTH poses") };
-        let outgoing = Window::new([0; OVERHEAD + size_of::<Ping>()]);
+        let outgoing = Window::new([0; OUTGOING_LEN]);
         Self { state: State::new(), counters: [0; 2], outgoing, wire, choices, histories }
     }
 
@@ -160,7 +162,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         let (wire, mut table) = self.parts(signed(now.as_micros()));
         if table.now < core::mem::replace(&mut table.state.now, table.now) {
             wire.forget();
-            table.forget_time();
+            table.reborrow().forget_time();
         }
         wire.read(bytes, &mut table);
     }
@@ -237,8 +239,10 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
 
     fn send(&mut self, kind: Kind, payload: &[u8]) {
         let counter = &mut self.counters[usize::from(kind == Kind::PING)];
-        if let Some((len, _)) = emit(kind, *counter, [payload, &[]], self.outgoing.space()) {
-            self.outgoing.filled(len);
+        if let Some(wire) = self.outgoing.front::<[u8; OUTGOING_LEN]>()
+            && let Some((len, _)) = emit(kind, *counter, [payload, &[]], wire)
+        {
+            self.outgoing.hold_front(len);
             *counter = counter.wrapping_add(1);
         }
     }

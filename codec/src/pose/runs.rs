@@ -48,6 +48,12 @@ impl Runs {
         if self.has_run { Some(self.followed.id) } else { None }
     }
 
+    /// Follows the next run that comes.
+    pub const fn forget(&mut self) {
+        self.has_run = false;
+        self.forget_claims();
+    }
+
     /// For when other actors have been chosen.
     pub const fn forget_claims(&mut self) {
         self.followed.has_claimed = false;
@@ -84,7 +90,7 @@ impl Runs {
             swap(clock, &mut self.other_clock);
         }
         if !is_known {
-            *clock = Clock::new();
+            clock.forget();
             clock.heard = now;
         }
         self.has_run = true;

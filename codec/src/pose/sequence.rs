@@ -48,6 +48,11 @@ impl Sequence {
         }
     }
 
+    /// Follows the next stream that comes.
+    pub const fn forget(&mut self) {
+        self.has_begun = false;
+    }
+
     /// Notes that bytes were discarded.
     pub const fn disturb(&mut self) {
         self.is_disturbed = true;

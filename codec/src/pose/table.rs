@@ -192,7 +192,7 @@ impl<const N: usize> Table<'_, N> {
     pub(super) fn forget_time(&mut self) {
         self.begin_catalog(true);
         self.forget_names();
-        self.state.clock = Clock::new();
+        self.state.clock.forget();
         self.state.asked = 0;
         self.state.pinger.restart();
     }

@@ -33,6 +33,7 @@ fn sender<S: Storage>() {
     let sender = any::<&mut Sender<S>>;
     keep((sender().add(any()), sender().withdraw(any()), sender().set(any(), any())));
     keep(sender().set_tracked(any(), any(), any(), any()));
+    sender().begin_run(any());
     sender().jump();
     keep(sender().keep(any()));
     sender().receive(any(), any());

@@ -13,7 +13,6 @@ fn main() -> ! {
     static mut SENDER: FixedSender<32> = FixedSender::new(SenderOptions::new());
     static mut POSES: [([f32; 3], [f32; 4]); 36] = [([0.0; 3], [0.0; 4]); 36];
 
-    *SENDER = FixedSender::new(SenderOptions::new().with_run(core::hint::black_box(1)));
     send(SENDER, POSES, |sender, now| {
         sender.receive(input().get(..PING_LEN).unwrap_or_default(), now)
     })

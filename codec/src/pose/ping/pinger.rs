@@ -19,6 +19,12 @@ const SPREAD_BITS: u32 = 17;
 /// A later answer is no use, and its time may have wrapped.
 const LONGEST_TRIP: u32 = 60_000_000 >> TICK_BITS;
 
+/// Up to a minute. The product is exact, and saves a Cortex-M0 400 bytes of division.
+#[inline(never)]
+fn millis(micros: u32) -> u16 {
+    ((u64::from(micros.min(60_000_000)) * (1u64 << 38).div_ceil(1000)) >> 38) as u16
+}
+
 /// Decides when to ping, and knows its own answers. A ping carries the time at which it left, so any
 /// number of them can be on their way.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +89,6 @@ impl Pinger {
         let is_first_try = self.wait == 0 || self.wait > PERIOD;
         self.wait = if is_first_try { RETRY + self.round_trip } else { 2 * self.wait }.min(PERIOD);
         self.sent = now;
-        let millis = |micros: u32| (micros.min(60_000_000) / 1000) as u16;
         Ping {
             number: Number { device: self.device.into(), sent: ((now >> TICK_BITS) as u32).into() },
             age_millis: age.map_or(NO_MILLIS, |age| millis(age as u32)).into(),

@@ -7,6 +7,8 @@ mod plan;
 
 use core::fmt;
 
+use zerocopy::IntoBytes;
+
 pub use axes::Axes;
 pub use error::SenderError;
 
@@ -240,7 +242,8 @@ impl<S: Storage> Sender<S> {
     #[inline]
     pub fn sample_each(&mut self, now: Instant, mut seen: impl FnMut(usize) -> Option<Instant>) {
         if now < core::mem::replace(&mut self.sampled, now) {
-            self.begin_next_run();
+            // No time of the old clock means anything on the new one.
+            self.begin_run(mix(self.run().wrapping_add(1)));
         }
         self.has_sampled = true;
         self.jumps = self.next_jumps;
@@ -253,10 +256,11 @@ impl<S: Storage> Sender<S> {
         self.after_sample(now);
     }
 
-    /// No time of the old clock means anything on the new one.
+    /// Takes a [run](SenderOptions::with_run) in place of the one in the options. It lets a sender be
+    /// a `static`, though its run is known only after the boot.
     #[cold]
-    fn begin_next_run(&mut self) {
-        self.options = self.options.with_run(mix(self.run().wrapping_add(1)));
+    pub fn begin_run(&mut self, run: u32) {
+        self.options = self.options.with_run(run);
         for actor in self.added() {
             actor.has_begun = 0;
             actor.is_owed = 0;
@@ -310,8 +314,10 @@ impl<S: Storage> Sender<S> {
     fn make_frame(&mut self) {
         let run = self.run();
         let room = self.options.mtu().saturating_sub(OVERHEAD).min(MAX_PAYLOAD_LEN);
-        // A writer of bits needs a word more than it fills.
-        let mut payload = [0; MAX_PAYLOAD_LEN + 4];
+        // A writer of bits needs a word more than it fills. These words are zeroed by the routine that
+        // zeroes the plan, where bytes would link another.
+        let mut words = [0u64; (MAX_PAYLOAD_LEN + 4).div_ceil(8)];
+        let payload = words.as_mut_bytes();
         let must_wait =
             self.is_behind && self.owed > 0 && self.poses_since_names < POSES_BETWEEN_NAMES;
         let write_answers = |write: WriteAnswers| {
@@ -328,7 +334,7 @@ impl<S: Storage> Sender<S> {
             return;
         } else {
             self.poses_since_names = self.poses_since_names.saturating_add(1);
-            (Kind::POSES, self.write_poses(run, &mut payload, room))
+            (Kind::POSES, self.write_poses(run, payload, room))
         };
         let _ = self.framer.push(kind, payload.get(..len).unwrap_or_default());
     }

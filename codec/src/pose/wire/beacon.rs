@@ -63,7 +63,7 @@ fn take_poses<const N: usize>(
 
     let Table { state, choices, histories, .. } = table;
     let marks = if poses.head.rest.is_some() { LISTED } else { 0 };
-    let (buckets, rules) = (state.buckets, state.rules);
+    let (buckets, rules) = (state.buckets, &state.rules);
     let mut next_listed = poses.listed();
     for _ in 0..poses.head.entries {
         let (index, listed) = next_listed();
@@ -72,10 +72,10 @@ fn take_poses<const N: usize>(
             match (listed, histories.get_mut(place)) {
                 (Listed::Pose(bit), Some(history)) => {
                     let pose = Stored::of_steps::<N>(poses.read_pose(bit));
-                    choice.track.take::<Integers, N>(history, Update::Given(&pose), sample, &rules);
+                    choice.track.take::<Integers, N>(history, Update::Given(&pose), sample, rules);
                 }
                 (Listed::Withdrawn, Some(history)) => {
-                    choice.track.take::<Integers, N>(history, Update::Withdrawn, sample, &rules);
+                    choice.track.take::<Integers, N>(history, Update::Withdrawn, sample, rules);
                 }
                 _ => {}
             }
@@ -89,7 +89,7 @@ fn take_poses<const N: usize>(
         let spoken_for = choices.iter_mut().zip(&mut **histories);
         for (choice, history) in spoken_for.filter(|(it, _)| range.contains(&it.index)) {
             let is_current = choice.marks == LISTED
-                || choice.track.take::<Integers, N>(history, Update::Still, sample, &rules);
+                || choice.track.take::<Integers, N>(history, Update::Still, sample, rules);
             is_new_loss |= !is_current && choice.marks != BEHIND;
             is_whole &= is_current;
             choice.marks = if is_current { 0 } else { BEHIND };
@@ -105,7 +105,7 @@ impl Read for Beacon {
     const HAS_NAMES: bool = true;
 
     fn forget(&mut self) {
-        self.runs = Runs::new();
+        self.runs.forget();
     }
 
     fn forget_claims(&mut self) {

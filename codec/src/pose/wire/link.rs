@@ -116,7 +116,7 @@ impl<S: Storage> Read for Link<S> {
     const HAS_NAMES: bool = true;
 
     fn forget(&mut self) {
-        self.sequence = Sequence::new();
+        self.sequence.forget();
         self.run = None;
     }
 

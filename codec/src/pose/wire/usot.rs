@@ -140,7 +140,7 @@ impl Read for Usot {
     const HAS_NAMES: bool = false;
 
     fn forget(&mut self) {
-        self.sequence = Sequence::new();
+        self.sequence.forget();
     }
 
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
