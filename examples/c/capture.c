@@ -1,4 +1,4 @@
-// A capture dongle: sends eight named trackers at 120 Hz, as the beacon.
+// A capture dongle: sends eight named trackers at 120 Hz, as the beacon, and answers pings.
 
 #include <math.h>
 
@@ -11,6 +11,7 @@
 static const char *const names[TRACKERS] = {"head",       "chest",     "hips",       "left_hand",
                                             "right_hand", "left_foot", "right_foot", "prop"};
 static usot_sender sender[USOT_SENDER_LEN(TRACKERS)];
+static uint16_t indices[TRACKERS];
 
 // Stands in for the hardware. Each tracker goes round its own circle in four seconds, and the left
 // hand is covered for the second of them.
@@ -28,31 +29,35 @@ static bool read_tracker(uint16_t tracker, uint32_t tick, float metres[3], float
     return tracker != 3 || phase / HERTZ != 1;
 }
 
+static void sample(uint64_t tick, uint64_t now_us) {
+    for (uint16_t n = 0; n < TRACKERS; n++) {
+        float metres[3], quaternion[4];
+        if (read_tracker(n, (uint32_t)tick, metres, quaternion))
+            usot_sender_set_tracked(sender, indices[n], USOT_AXES_RIGHT_HANDED_Z_UP, metres,
+                                    quaternion);
+        else usot_sender_withdraw(sender, indices[n]);
+    }
+    usot_sender_sample_captured(sender, tick * 1000000 / HERTZ, now_us);
+}
+
 int main(int argc, char **argv) {
-    uint16_t indices[TRACKERS];
     board_start(argc, argv);
-    if (usot_sender_init(sender, sizeof sender, TRACKERS) != USOT_OK) return 1;
+    if (usot_sender_init(sender, sizeof sender, TRACKERS, board_random()) != USOT_OK) return 1;
     for (int n = 0; n < TRACKERS; n++)
         if (usot_sender_add(sender, names[n], &indices[n]) != USOT_OK) return 1;
 
-    for (uint32_t last_tick = UINT32_MAX;; board_sleep()) {
+    for (uint64_t last_tick = UINT64_MAX;;) {
+        uint8_t bytes[USOT_FRAME_BYTES];
+        size_t len = board_read(bytes, sizeof bytes);
+        const uint64_t now_us = board_now_us();
+        usot_sender_receive(sender, bytes, len, now_us);
+
         // A tick that it is too late for is left out, so nothing queues.
-        const uint64_t tick = board_now_us() * HERTZ / 1000000;
-        if ((uint32_t)tick == last_tick) continue;
-        last_tick = (uint32_t)tick;
+        const uint64_t tick = now_us * HERTZ / 1000000;
+        if (tick != last_tick) sample(tick, now_us);
+        last_tick = tick;
 
-        for (uint16_t n = 0; n < TRACKERS; n++) {
-            float metres[3], quaternion[4];
-            if (read_tracker(n, last_tick, metres, quaternion))
-                usot_sender_set_tracked(sender, indices[n], USOT_AXES_RIGHT_HANDED_Z_UP, metres,
-                                        quaternion);
-            else usot_sender_withdraw(sender, indices[n]);
-        }
-        usot_sender_sample(sender, tick * 1000000 / HERTZ);
-
-        uint8_t frame[USOT_FRAME_BYTES];
-        size_t len;
-        while (usot_sender_next_frame(sender, frame, sizeof frame, &len) == USOT_OK)
-            board_write(frame, len);
+        while (usot_sender_next_frame(sender, bytes, sizeof bytes, &len) == USOT_OK)
+            board_write(bytes, len);
     }
 }

@@ -29,6 +29,7 @@ static void report(uint64_t now_us) {
         for (int axis = 0; axis < 3; axis++) print_number(actor.micrometres[axis]);
         board_print(" age_us");
         print_number(actor.age_us);
+        board_print(actor.proved ? " proved" : " unproved");
     } else {
         board_print(usot_result_text(result));
     }
@@ -46,6 +47,7 @@ int main(int argc, char **argv) {
     board_start(argc, argv);
     if (usot_receiver_init(receiver, sizeof receiver, &usot_beacon, 1) != USOT_OK) return 1;
     if (usot_receiver_choose_names(receiver, names, 1, PATIENCE_US) != USOT_OK) return 1;
+    usot_receiver_set_seed(receiver, board_random());
 
     for (uint64_t next_us = 0;;) {
         uint8_t bytes[USOT_FRAME_BYTES];

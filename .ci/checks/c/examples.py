@@ -62,11 +62,13 @@ def is_near(a: Location, b: Location, tolerance: float) -> bool:
     return all(abs(x - y) <= tolerance for x, y in zip(a, b, strict=True))
 
 
-def carry(source: socket.socket, sink: socket.socket) -> None:
+def carry(source: socket.socket, sink: socket.socket, is_cut: Callable[[], bool]) -> None:
     """Of every 300 bytes, on average, it drops one and flips a bit in another."""
     chance = random.Random(1)
     with suppress(ConnectionError):
         while data := source.recv(4096):
+            if is_cut():
+                continue
             kept = (byte for byte in data if chance.randrange(300) != 0)
             sink.sendall(bytes(byte ^ (16 if chance.randrange(300) == 0 else 0) for byte in kept))
 
@@ -77,6 +79,7 @@ class Follower:
     def __init__(self, stack: ExitStack, board: str) -> None:
         self.board = board
         self.lines: list[str] = []
+        self.has_way_back = False
         if board == "host":
             self.listen(start(stack, BUILT / "host/follower", "0"))
             self.endpoint = self.lines[0].split()[-1]
@@ -86,12 +89,12 @@ class Follower:
         self.listen(start(stack, *qemu(board, "follower", f"tcp:{address},nodelay=on")))
         uart = stack.enter_context(server.accept()[0])
         uart.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.endpoint = f"tcp://{address}?as=beacon"
+        self.endpoint = f"tcp://{address}"
 
         def bridge() -> None:
             relay = server.accept()[0]
-            in_background(lambda: carry(uart, relay))
-            carry(relay, uart)
+            in_background(lambda: carry(uart, relay, lambda: not self.has_way_back))
+            carry(relay, uart, lambda: False)
 
         in_background(bridge)
 
@@ -119,6 +122,8 @@ class Follower:
     def check(self, way: list[Location], end: Location) -> None:
         """Each answer is a place that the actor was at, in order, and the last is where it ended."""
         answers, step = self.answers(), 0
+        # An editor answers no pings, so only the way from the relay is proved.
+        assert not any(" proved" in line for line in self.lines), f"{self.board} claims too much"
         for location, age_us in answers:
             assert age_us <= PATIENCE_US, f"{self.board} gave a pose {age_us} us old"
             while not is_near(location, way[step], TOLERANCE_CM):
@@ -142,6 +147,9 @@ def check_followers(stack: ExitStack, scratch: Path) -> None:
     def all_are(what: str, holds: Callable[[Follower], bool]) -> None:
         wait_for(what, lambda: all(map(holds, followers)))
 
+    all_are("lost pings", lambda it: it.board == "host" or "pings get no answer" in it.lines[-1])
+    for follower in followers:
+        follower.has_way_back = True
     all_are("a first pose", lambda it: it.places() > 0)
     usot("editor", "play", "--wait", "--editor", url)
     before = {it: it.places() for it in followers}
@@ -193,7 +201,22 @@ def check_capture(stack: ExitStack, scratch: Path, board: str) -> None:
     print(f"capture on {board}: {len(rows)} true rows, 8 names at 120 Hz, and the left hand's gap")
 
 
+def check_answers(stack: ExitStack, board: str) -> None:
+    """The capture dongle answers the command's pings."""
+    watch = start(stack, USOT, "watch", "tcp-listen://127.0.0.1:0", "--actor=head", "--json")
+    lines: list[str] = []
+    in_background(lambda: lines.extend(watch.stdout or []))
+    wait_for("the command to listen", lambda: bool(lines))
+    address = lines[0].split("://")[-1].strip()
+    dongle = start(stack, *qemu(board, "capture", f"tcp:{address},nodelay=on"))
+    wait_for("a proved age", lambda: any('"proved":true' in line for line in lines))
+    dongle.kill()
+    watch.kill()
+    print(f"capture on {board}: its answers prove an age")
+
+
 with tempfile.TemporaryDirectory() as folder, ExitStack() as processes:
     for capturing in BOARDS:
         check_capture(processes, Path(folder), capturing)
+        check_answers(processes, capturing)
     check_followers(processes, Path(folder))

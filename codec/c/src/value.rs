@@ -33,7 +33,8 @@ pub struct Reading {
     /// Whether it was sampled, interpolated or predicted.
     pub basis: Basis,
     /// Whether pings have proved that the pose is no older, all the way from its sampling. If not, a
-    /// delay that every message has had is left out of the age.
+    /// delay that every message has had is left out of the age. An editor answers no pings, so for
+    /// its poses this is false, though a delay after the relay does count.
     pub proved: bool,
 }
 

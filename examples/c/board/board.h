@@ -9,6 +9,9 @@ void board_start(int argc, char **argv);
 
 uint64_t board_now_us(void);
 
+// A number that is new at each boot, and that no other board has.
+uint32_t board_random(void);
+
 // Waits until a byte comes, or for about a millisecond.
 void board_sleep(void);
 

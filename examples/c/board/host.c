@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 #include <time.h>
 
@@ -38,6 +39,15 @@ uint64_t board_now_us(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+uint32_t board_random(void) {
+    uint32_t number;
+    if (getentropy(&number, sizeof number)) {
+        perror("cannot get a random number");
+        exit(1);
+    }
+    return number;
 }
 
 void board_sleep(void) { poll(&(struct pollfd){.fd = wire, .events = POLLIN}, 1, 1); }

@@ -1,6 +1,8 @@
 // Arm's MPS2 with the AN386 image: a Cortex-M4F at 25 MHz.
 
+#include "board.h"
 #include "chip.h"
+#include "start.h"
 
 #define MEGAHERTZ 25
 #define UART(offset) REGISTER(0x40004000 + (offset))
@@ -22,6 +24,14 @@ void chip_start(void) {
     PRESCALE = MEGAHERTZ - 1;
     SYSTICK_RELOAD = MEGAHERTZ * 1000 - 1;
     SYSTICK_CONTROL = 7;
+}
+
+// This board has no source of its own, so it takes the nanoseconds that its emulator needed to
+// start.
+uint32_t board_random(void) {
+    uint32_t ticks[2] = {0, 0};
+    semihost(SEMIHOST_ELAPSED, ticks);
+    return ticks[0];
 }
 
 void chip_clear_interrupts(void) {
