@@ -35,7 +35,8 @@ bind_interrupts!(struct Irqs { USBCTRL_IRQ => usb::InterruptHandler<USB>; });
 #[embassy_executor::main]
 async fn main(_spawner: Spawner) {
     let board = embassy_rp::init(Default::default());
-    let head = RefCell::new(defmt::unwrap!(Head::new(ACTOR, MOUNT)));
+    let seed = clocks::RoscRng.next_u32();
+    let head = RefCell::new(defmt::unwrap!(Head::new(ACTOR, MOUNT, seed)));
 
     // The ID that pid.codes keeps for private tests. A product needs its own.
     let mut identity = embassy_usb::Config::new(0x1209, 0x0001);

@@ -28,10 +28,11 @@ pub struct Head {
 }
 
 impl Head {
-    /// Follows `actor` from the place `mount` in the level, in centimetres.
-    pub fn new(actor: &str, mount: [f64; 3]) -> Result<Self, ChooseError> {
+    /// Follows `actor` from the place `mount` in the level, in centimetres. `seed` is random.
+    pub fn new(actor: &str, mount: [f64; 3], seed: u32) -> Result<Self, ChooseError> {
         let mut receiver = SmoothReceiver::new(Beacon::new());
         receiver.choose([actor], PATIENCE)?;
+        receiver.set_seed(seed);
         receiver.set_smoothing(Smoothing::new().with_delay(DELAY));
         Ok(Self { receiver, mount, degrees: [0.0; 2] })
     }
@@ -63,7 +64,7 @@ impl Head {
         self.degrees.map(|degrees| (1500.5 + degrees * (1000.0 / 90.0)) as u16)
     }
 
-    /// Requests for a refresh, to send back.
+    /// Pings and requests for a refresh, to send back.
     pub fn requests(&mut self) -> &mut impl Drain {
         &mut self.receiver
     }

@@ -1,6 +1,7 @@
 //! The head behind a real `Sender`, on a virtual clock.
 
 use usot_codec::io::Drain;
+use usot_codec::link::{Deframer, Kind};
 use usot_codec::pose::{Doubt, FixedSender, SenderOptions};
 use usot_codec::stream::{ActorIndex, Pose};
 use usot_codec::time::Instant;
@@ -14,13 +15,24 @@ struct Rig {
     head: Head,
     millis: u64,
     is_plugged_in: bool,
+    has_way_back: bool,
+    /// How often the head has asked for a refresh.
+    requests: usize,
 }
 
 impl Rig {
     fn new(followed: &str) -> Self {
-        let mut sender = FixedSender::new(SenderOptions::new());
+        let mut sender = FixedSender::new(SenderOptions::new().with_run(7));
+        sender.receive(&[], Instant::ZERO);
         assert_eq!(["Extra", "Star"].map(|name| sender.add(name).unwrap())[1], ACTOR);
-        Self { sender, head: Head::new(followed, MOUNT).unwrap(), millis: 0, is_plugged_in: true }
+        Self {
+            sender,
+            head: Head::new(followed, MOUNT, 5).unwrap(),
+            millis: 0,
+            is_plugged_in: true,
+            has_way_back: true,
+            requests: 0,
+        }
     }
 
     /// Samples at 30 Hz where `path` is from the mount, and gives what each step of the head did.
@@ -52,6 +64,20 @@ impl Rig {
         }
         .unwrap();
         self.sender.sample(now);
+        self.pass_on(now);
+
+        let mut back = [0; 64];
+        self.head.requests().drain_to(&mut &mut back[..]).unwrap();
+        let (mut deframer, mut bytes) = (Deframer::new(), &back[..]);
+        while let Some(frame) = deframer.decode(&mut bytes) {
+            self.requests += usize::from(frame.unwrap().kind == Kind::REFRESH);
+        }
+        let is_heard = self.is_plugged_in && self.has_way_back;
+        self.sender.receive(if is_heard { &back } else { &[] }, now);
+        self.pass_on(now);
+    }
+
+    fn pass_on(&mut self, now: Instant) {
         while let frame @ [_, ..] = self.sender.pending() {
             let len = frame.len();
             if self.is_plugged_in {
@@ -119,8 +145,17 @@ fn it_stops_while_the_cable_is_out_and_then_catches_up() {
 }
 
 #[test]
+fn it_never_moves_while_its_pings_are_lost() {
+    let mut rig = Rig::new("Star");
+    rig.has_way_back = false;
+    assert!(rig.run(2000, circling).iter().all(|&step| step == (Err(Doubt::Unanswered), [0.0; 2])));
+    rig.has_way_back = true;
+    assert_eq!(rig.run(1000, circling).last().unwrap().0, Ok(()));
+}
+
+#[test]
 fn it_never_moves_for_another_name_and_asks_for_a_refresh() {
     let mut rig = Rig::new("star");
     assert!(rig.run(1000, circling).iter().all(|&step| step == (Err(Doubt::Unnamed), [0.0; 2])));
-    assert!(!rig.head.requests().pending().is_empty());
+    assert!(rig.requests > 0);
 }
