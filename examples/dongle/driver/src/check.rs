@@ -45,12 +45,16 @@ pub(crate) struct Sample {
 /// is what the host makes of it.
 pub fn check(dongle: &Dongle, stream: &[u8]) -> anyhow::Result<Checked> {
     let actors = dongle.choice().len();
-    let (samples, expected) = if dongle.reads_packed() {
+    let (samples, expected, first_len) = if dongle.reads_packed() {
         read_on_host(Link::new_in(Heap, actors)?, dongle.choice(), stream)?
     } else {
         read_on_host(Usot::new(), dongle.choice(), stream)?
     };
-    let (mut uart, input) = (dongle.uart()?, stream.to_vec());
+    // Poses begin only once samples have come at their own pace, so the second must not follow the
+    // first at once. The dongle logs the first byte, and then nothing for a second of its own clock.
+    let (mut uart, input) = (dongle.uart()?, stream[first_len..].to_vec());
+    uart.write_all(&stream[..first_len])?;
+    dongle.counters_after(first_len as u64)?;
     std::thread::spawn(move || uart.write_all(&input));
 
     // The answers are short enough to wait in the socket.
@@ -88,18 +92,20 @@ impl<R: Read> Read for Recorded<R> {
 
 type Counts = [(&'static str, u64); 3];
 
-/// The script's clock stands still, so whatever a message vouches for has no age, however long the
-/// emulator takes.
+/// Also gives where the first message ends, after which a second passes. From then on the script's
+/// clock outruns this one, so whatever a message vouches for has no age.
 fn read_on_host(
     wire: impl Wire,
     choice: &[ActorIndex],
     stream: &[u8],
-) -> anyhow::Result<(Vec<Sample>, Counts)> {
+) -> anyhow::Result<(Vec<Sample>, Counts, usize)> {
     let mut receiver = Receiver::<_, _>::new_in(wire, Heap, choice.len())?;
     receiver.choose(choice.iter().map(|index| Target::StableIndex(index.0)), Duration::MAX)?;
-    let (mut samples, mut is_new_table, now) = (Vec::new(), true, Instant::from_millis(1000));
-    for &byte in stream {
+    let (mut samples, mut is_new_table, mut first_len) = (Vec::new(), true, 0);
+    for (&byte, micros) in stream.iter().zip(0..) {
         let messages = receiver.stats().messages;
+        first_len += usize::from(messages == 0);
+        let now = Instant::from_micros(micros + if messages == 0 { 0 } else { 1_000_000 });
         receiver.receive(&[byte], now);
         if receiver.stats().messages == messages {
             continue;
@@ -116,7 +122,7 @@ fn read_on_host(
     }
     let stats = receiver.stats();
     let counts = [("messages", stats.messages), ("strays", stats.strays), ("faults", stats.faults)];
-    Ok((samples, counts.map(|(name, count)| (name, count.into()))))
+    Ok((samples, counts.map(|(name, count)| (name, count.into())), first_len))
 }
 
 /// Reads one packet for each sample, and then the reset that the silence must bring.
@@ -180,7 +186,7 @@ mod tests {
     fn the_script_has_every_kind_of_trouble() {
         let choice = [0, 1, 2, 3, 900, 16_383].map(ActorIndex);
         let script = crate::script(&choice, true);
-        let (samples, counts) = read_on_host(Usot::new(), &choice, &script).unwrap();
+        let (samples, counts, _) = read_on_host(Usot::new(), &choice, &script).unwrap();
         assert!(counts.iter().all(|&(_, count)| count > 0), "{counts:?}");
         assert!(script.len() > packet_len(MAX_ACTORS));
         assert!(samples[1..].iter().any(|sample| sample.is_new_table));
