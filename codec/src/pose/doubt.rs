@@ -45,7 +45,9 @@ pub enum Doubt {
     NotChosen,
     /// The sender has only just been heard, and what has come may be a backlog. It passes once samples
     /// have kept their own pace for 0.2 s.
-    #[error("the sender has only just been heard: wait a moment")]
+    #[error(
+        "the sender has only just been heard: wait a moment, and if this lasts, its clock stands"
+    )]
     Starting,
     /// The sender answers pings, and no answer comes.
     #[error("pings get no answer: check the way back, or declare the wire one-way")]

@@ -9,6 +9,9 @@ use usot_testing::promise::sources::messages;
 use crate::build::*;
 use crate::pair::*;
 
+/// The beacon's time wraps after so many milliseconds.
+const WRAP: u64 = 1_073_742;
+
 fn prompt(_: u64) -> Option<u64> {
     Some(0)
 }
@@ -61,9 +64,11 @@ fn frames_that_waited_while_the_device_slept_give_no_pose() {
         {
             pair.run(1000);
             pair.now += slept - slept % 33;
-            let answers = pair.run(1000);
+            // One way, frames whose time has wrapped to just ahead of the truth must be outwaited.
+            let is_just_ahead = slept % WRAP > WRAP - 17_000 && pair.trackers[0].way_back.is_none();
+            let mut answers = pair.run(if is_just_ahead { 18_000 } else { 1000 });
             assert_eq!(answers.iter().flatten().find(|it| it.true_age > 250.0), None, "{slept}");
-            assert!(answers[999].is_ok(), "{:?} after {slept}", answers[999]);
+            assert_eq!(answers.pop().unwrap().err(), None, "{slept}");
         }
     }
 }

@@ -161,6 +161,6 @@ fn a_ping_says_how_its_device_is_doing() {
 
     pair.trackers[0].paths[0].delay = Box::new(|now| (now > 2700).then_some(400));
     let ill = ping_after(&mut pair, 1000);
-    assert_eq!((ill.doubt(), ill.losses(), ill.age()), (Some(Doubt::Late), 4, None));
+    assert_eq!((ill.doubt(), ill.losses(), ill.age()), (Some(Doubt::Late), 3, None));
     assert_eq!(ill.device(), well.device());
 }

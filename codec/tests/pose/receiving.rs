@@ -157,6 +157,7 @@ fn a_doubled_message_changes_nothing() {
 fn after_a_loss_an_actor_at_rest_ages_and_a_refresh_is_asked_for() {
     for mut line in Line::both_warm([Index(0), Index(1)]) {
         line.send(&header(10, 330), &[(0, at(0.0)), (1, at(1.0))], 330);
+        line.link.set_timing(Timing::new().one_way());
         messages(&mut line.raw);
         messages(&mut line.link);
         let _lost = line.encode(&header(11, 363), &[(1, at(2.0))]);

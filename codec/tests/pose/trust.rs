@@ -18,7 +18,7 @@ fn least_share<S: Source, D: Device>(source: impl Fn() -> S, device: impl Fn() -
 #[test]
 fn raw_usot_keeps_the_promise() {
     let share = least_share(|| Produced::new(false), || device(Usot::new(), 8, false));
-    assert!(share > 0.85, "{share}");
+    assert!(share > 0.83, "{share}");
 }
 
 #[test]

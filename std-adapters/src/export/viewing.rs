@@ -49,12 +49,13 @@ impl Shoot<'_> {
     /// Four seconds of a head, and of a hand at rest, less the frames that `is_lost` picks by their
     /// kind and time.
     fn beacon(&mut self, is_lost: impl Fn(link::Kind, u64) -> bool) {
-        let mut sender = FixedSender::<2>::new(SenderOptions::default());
+        let mut sender = FixedSender::<2>::new(SenderOptions::new().with_run(1));
         let [head, hand] = ["head", "hand"].map(|name| sender.add(name).unwrap());
         let mut frames = Deframer::new();
         sender.set(hand, &at(-1.0, 0.0)).unwrap();
         for millis in (0..4000).step_by(50) {
             let now = Instant::from_millis(millis);
+            sender.keep(hand).unwrap();
             sender.set(head, &at(millis as f64, 0.0)).unwrap();
             if (3000..3500).contains(&millis) {
                 sender.withdraw(head).unwrap();

@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg_attr(not(feature = "export"), expect(dead_code, reason = "some of it is for exports"))]
 pub(crate) mod members;
 
 use std::fmt;

@@ -108,8 +108,7 @@ fn the_clock_goes_on_evenly_between_streaming_and_polling() {
     rig.run(30_000);
     assert!(rig.host.stats().polls > 100 && rig.count("StartActorObservation") > 5);
     let leads = leads.lock().unwrap();
-    assert!(
-        leads.iter().all(|lead| (lead - uptime.as_millis() as f64).abs() < 34.0),
-        "off by over a sample"
-    );
+    // A snapshot is dated when it was asked for, which is one call earlier.
+    let is_off = |lead: &&f64| !(-68.0..34.0).contains(&(*lead - uptime.as_millis() as f64));
+    assert_eq!(leads.iter().find(is_off), None);
 }

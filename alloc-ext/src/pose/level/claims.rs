@@ -70,12 +70,15 @@ impl Level {
         self.own_runs.iter().any(|&first| run.wrapping_sub(first) < RUNS_OF_A_RELAY)
     }
 
-    /// Whether a run of the beacon has actors that the caller may ask for.
-    pub(super) fn claims(&self, run: u32, now: i64) -> bool {
+    /// Whether a run of the beacon has actors that the caller may ask for. An index is claimed by poses.
+    pub(super) fn claims(&self, run: u32, has_poses: bool, now: i64) -> bool {
         let theirs = self.names.of(run).map(|names| &names.by_name).filter(|it| !it.is_empty());
         if !self.chosen.is_empty() {
             let is_theirs = |name: &String| theirs.is_some_and(|theirs| theirs.contains_key(name));
-            return self.chosen.iter().any(|name| is_theirs(name) || name.parse::<u16>().is_ok());
+            return self
+                .chosen
+                .iter()
+                .any(|name| is_theirs(name) || has_poses && name.parse::<u16>().is_ok());
         }
         let (ours, silence) = (&self.names.current.by_name, self.rows.clock.silence(now));
         if self.runs.run().is_none_or(|followed| followed == run) {

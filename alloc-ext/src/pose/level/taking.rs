@@ -369,7 +369,7 @@ impl Level {
         now: i64,
     ) -> (Verdict, Option<Sample>) {
         let rules = self.rules(timed.filed);
-        let claims = self.claims(poses.run(), now);
+        let claims = self.claims(poses.run(), true, now);
         let (clock, ticks) = (&mut self.rows.clock, timed.reading >> TICK_BITS);
         let time = match timed.filed {
             None => return self.runs.judge(poses, claims, clock, now, &rules),
@@ -433,7 +433,7 @@ impl Level {
         // A link's names are believed only behind a packet of their session. Those of a sender that
         // has gone over to the beacon wait for its poses.
         if !self.source.has_packets {
-            let claims = self.claims(names.run(), now);
+            let claims = self.claims(names.run(), false, now);
             if self.runs.admit(names.run(), claims, &mut self.rows.clock, now).voids_poses()
                 && self.epoch.is_some()
             {

@@ -181,8 +181,10 @@ impl Relay {
             return notes;
         }
         let is_reindexed = self.seen.is_some() && seen.reindexings != level.totals().reindexings;
-        // A late sample goes on, since its stamp says so. One whose age or sender is not known does not.
-        if matches!(doubt, Some(Doubt::Starting | Doubt::Unanswered | Doubt::Rival)) {
+        // A late sample goes on, since its stamp says so. One whose age or sender is not known does not,
+        // and silence hides which it is.
+        if matches!(doubt, Some(Doubt::Starting | Doubt::Unanswered | Doubt::Rival | Doubt::Silent))
+        {
             return notes;
         }
         if !self.has_sent && self.is_too_old_to_begin(level, now) {

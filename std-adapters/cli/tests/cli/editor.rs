@@ -115,7 +115,8 @@ fn relay_gives_each_client_the_chosen_actors_and_reports_a_missing_one() {
     let simulator = simulator(&[]);
     let names = ["--actor", "Statue8", "--actor", "Nobody", "--actor", "Walker1"];
     let mut relay = Background::start(
-        &[&["relay", "--editor", simulator.url(), "-o", "tcp-listen://:0"][..], &names].concat(),
+        &[&["relay", "--editor", simulator.url(), "-o", "tcp-listen://:0?as=usot"][..], &names]
+            .concat(),
     );
     let address = relay.says("serving on ");
     let missing = relay.says("no actor is named \"Nobody\"; the nearest: ");

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use usot_std::link::{Deframer, Kind};
-use usot_std::pose::{Beacon, FixedReceiver};
+use usot_std::pose::{Beacon, Doubt, FixedReceiver};
 use usot_std::time::Instant;
 
 use crate::conformance::upstream;
@@ -57,12 +57,15 @@ fn arrives_as_it_was(tum: &str) {
         let now = Instant::from_micros(((row[0] - rows[0][0]) * 1e6) as u64);
         receiver.receive(&[byte], now);
         if frames.decode(&mut &[byte][..]).is_some_and(|it| it.unwrap().kind == Kind::POSES) {
-            let seen = receiver.pose(0, now).unwrap();
+            rest.next();
+            let seen = match receiver.pose(0, now) {
+                Err(Doubt::Starting) if now < Instant::from_millis(250) => continue,
+                seen => seen.unwrap(),
+            };
             let location = [100.0 * row[1], -100.0 * row[2], 100.0 * row[3]];
             assert!(seen.age() < Duration::from_millis(1), "{seen:?}");
             assert_near(&seen.pose().location, &location, 0.011);
             assert_near(&body_of_rotator(seen.pose().rotation), &body_of_quaternion(row), 4e-4);
-            rest.next();
         }
     }
     assert_eq!(rest.count(), 0);

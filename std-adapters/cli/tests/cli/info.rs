@@ -73,7 +73,7 @@ fn it_lists_stale_periods_gaps_and_faults() {
 
 /// A beacon of a head that goes at 1 m/s, and is put 50 m further on the way.
 fn recalibrated(tells_of_it: bool) -> Vec<u8> {
-    let mut sender = FixedSender::<1>::new(SenderOptions::new());
+    let mut sender = FixedSender::<1>::new(SenderOptions::new().with_run(1));
     let (head, mut beacon) = (sender.add("head").unwrap(), Vec::new());
     for tenth in 0..10_u8 {
         if tenth == 5 && tells_of_it {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use fastrand::Rng;
+use usot_std::frame::{Deframer, Kind};
 use usot_std::pose::{Encoding, Reading, Timing};
 
 use super::mishap::{Mishap, SECOND, Spell};
@@ -52,6 +53,8 @@ pub(super) struct Chain {
     /// For each step and origin, the age that nobody could have known of.
     excuses: Vec<(u64, BTreeMap<u32, u64>)>,
     slept: u64,
+    /// The drift of a long silence is reckoned when the warm-up after it ends.
+    awake_from: u64,
     rng: Rng,
 }
 
@@ -136,6 +139,7 @@ impl Chain {
             drift: 2.1 * drift,
             excuses: Vec::new(),
             slept: 0,
+            awake_from: 0,
             rng,
         }
     }
@@ -177,6 +181,7 @@ impl Chain {
         for spell in self.hops.iter().flat_map(|hop| &hop.spells).filter(is_now) {
             if spell.mishap == Mishap::Sleep {
                 self.slept += (spell.strength.powi(2) * 3000.0 * SECOND as f64) as u64;
+                self.awake_from = lived + SECOND / 5;
             } else if spell.mishap == Mishap::Reboot {
                 let Tracker { origin, clock, .. } = self.tracker;
                 let start = (((lived + self.slept) as f64 * clock.pace) as u64).wrapping_neg();
@@ -206,21 +211,18 @@ impl Chain {
             back.extend(hop.neighbour.pings().concat());
         }
 
-        let (frames, origin, sent) = match before.last() {
-            None => {
-                (self.tracker.step(back.as_deref(), truth, now), Some(self.tracker.origin), now)
-            }
+        let (frames, origin, age) = match before.last() {
+            None => (self.tracker.step(back.as_deref(), truth, now), Some(self.tracker.origin), 0),
             Some(last) => {
                 let (frames, age) = self.hosts[at - 1].step(back.as_deref(), last.clock.at(now));
-                let unsaid =
-                    if hop.encoding == Encoding::Usot { age.as_micros() as u64 } else { 0 };
-                (frames, None, now.saturating_sub(unsaid))
+                (frames, None, age.as_micros() as u64)
             }
         };
         for bytes in frames {
             if has_neighbour {
                 hop.neighbour.receive(&bytes, hop.clock.at(now));
             }
+            let sent = if is_names(&bytes) { now } else { now.saturating_sub(age) };
             let message = Message { bytes, origin, sent };
             if let Some(last) = before.last_mut().filter(|last| is_on(&last.spells, Mishap::Loop)) {
                 last.there.insert(Message { origin: Some(0), ..message.clone() }, lived + 700_000);
@@ -249,7 +251,12 @@ impl Chain {
                 hop.newest = message.sent;
                 hop.heard.push(now);
             }
-            if listener.receive(&message.bytes, hop.clock.at(now)) {
+            let is_believed = listener.receive(&message.bytes, hop.clock.at(now));
+            // A relay's names have its clock.
+            let shows_clock = message.origin.is_none()
+                && is_names(&message.bytes)
+                && hop.fastest.contains_key(&None);
+            if (is_believed || shows_clock) && lived >= self.awake_from {
                 let delay = now - message.sent;
                 let (least, at) = hop.fastest.entry(message.origin).or_insert((delay, now));
                 (*least, *at) = (delay.min(*least + ((now - *at) as f64 * self.drift) as u64), now);
@@ -319,6 +326,10 @@ impl Chain {
             was_silent && hop.spells.iter().any(|spell| spell.mishap == mishap)
         })
     }
+}
+
+fn is_names(mut bytes: &[u8]) -> bool {
+    matches!(Deframer::new().decode(&mut bytes), Some(Ok(frame)) if frame.kind == Kind::NAMES)
 }
 
 impl fmt::Display for Chain {

@@ -27,7 +27,7 @@ fn each_datagram_fits_the_mtu_and_a_device_finds_its_name() {
 }
 
 #[test]
-fn a_host_stays_with_the_first_of_two_senders_and_says_so() {
+fn a_host_doubts_two_senders_of_one_name_and_says_so() {
     let mut watch = Background::start(&["watch", "udp-listen://:0", "--actor=head", "--json"]);
     let radio = UdpSocket::bind("127.0.0.1:0").unwrap();
     radio.connect(watch.says("listening on udp://")).unwrap();
@@ -50,8 +50,8 @@ fn a_host_stays_with_the_first_of_two_senders_and_says_so() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
     });
-    watch.says("a second sender");
-    status_line(&mut watch, |line| line["actors"][0]["location"][0] == 100);
+    status_line(&mut watch, |line| line["actors"][0]["doubt"] == "rival");
+    watch.says("two senders claim");
     drop(watch);
     trackers.join().unwrap();
 }

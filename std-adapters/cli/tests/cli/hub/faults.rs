@@ -37,12 +37,15 @@ fn no_refresh_repeats_a_pose_whose_move_was_lost() {
 }
 
 #[test]
-fn a_source_whose_clock_stands_still_is_thinned_by_ours() {
-    let mut relay =
-        Background::start(&["relay", "tcp-listen://:0", "--hz=10", "-o", "tcp-listen://:0"]);
-    let _mover = Mover::start(&relay.says("listening on tcp://"), 1, 0.0);
-    let given: Vec<_> = xs(connect(&relay.says("serving on tcp://"))).take(10).collect();
-    assert!(given[9] - given[0] > 10.0, "{given:?}");
+fn a_source_whose_clock_stands_still_gives_no_pose() {
+    let mut watch = Background::start(&["watch", "tcp-listen://:0", "--actor=0", "--seconds=2"]);
+    let _mover = Mover::start(&watch.says("listening on tcp://"), 1, 0.0);
+    let run = watch.wait();
+    assert!(
+        run.text().contains("its clock stands") && !run.text().contains("ms old"),
+        "{}",
+        run.text()
+    );
 }
 
 #[test]

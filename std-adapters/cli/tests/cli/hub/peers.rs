@@ -21,9 +21,9 @@ fn one_editor_feeds_three_wires_and_a_recording_at_once() {
         "--editor",
         simulator.url(),
         "--actor=Walker1",
-        "--output=tcp-listen://:0",
+        "--output=tcp-listen://:0?as=usot",
         "--output=tcp-listen://:0?as=link",
-        "--output=tcp-listen://:0?as=beacon&mtu=48",
+        "--output=tcp-listen://:0?mtu=48",
         "--record",
         arg(&file),
     ]);
@@ -56,7 +56,7 @@ fn backlog(witness: impl Read, stalled: impl Read) -> usize {
 
 #[test]
 fn a_client_that_stalls_costs_the_next_nothing_and_then_gets_the_latest() {
-    let (mut relay, _mover) = relay(200, &["-o", "tcp-listen://:0"]);
+    let (mut relay, _mover) = relay(200, &["--as=usot", "-o", "tcp-listen://:0"]);
     let address = relay.says("serving on tcp://");
     let stalled = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
     stalled.set_recv_buffer_size(4096).unwrap();
@@ -71,7 +71,8 @@ fn neither_a_socket_nor_standard_output_queues_old_poses() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("poses");
     let pipe = format!("pipe:{}", arg(&path));
-    let (mut relay, _mover) = relay(200, &["-o", "tcp-listen://:0", "-o", &pipe, "-o", "-"]);
+    let (mut relay, _mover) =
+        relay(200, &["--as=usot", "-o", "tcp-listen://:0", "-o", &pipe, "-o", "-"]);
     let address = relay.says("serving on tcp://");
     relay.says("serving on pipe:");
     let stalled = std::os::unix::net::UnixStream::connect(path).unwrap();
@@ -81,7 +82,8 @@ fn neither_a_socket_nor_standard_output_queues_old_poses() {
 
 #[test]
 fn one_client_too_many_is_turned_away_and_the_others_go_on() {
-    let mut relay = Background::start(&["relay", "tcp-listen://:0", "-o", "tcp-listen://:0"]);
+    let mut relay =
+        Background::start(&["relay", "tcp-listen://:0", "--as=usot", "-o", "tcp-listen://:0"]);
     let (source, address) = (relay.says("listening on tcp://"), relay.says("serving on tcp://"));
     let clients: Vec<_> = (0..MAX_CLIENTS).map(|_| connect(&address)).collect();
     assert_eq!(connect(&address).read(&mut [0]).unwrap(), 0);
@@ -92,7 +94,7 @@ fn one_client_too_many_is_turned_away_and_the_others_go_on() {
 
 #[test]
 fn a_devices_log_is_read_however_long_and_shown_as_text() {
-    let (mut relay, _mover) = relay(1, &["-o", "tcp-listen://:0", "--device-log"]);
+    let (mut relay, _mover) = relay(1, &["--as=usot", "-o", "tcp-listen://:0", "--device-log"]);
     let mut device = connect(&relay.says("serving on tcp://"));
     device.write_all(b"servo \x1b[2J ready\r\n").unwrap();
     assert_eq!(relay.says(" says: "), r"servo \u{1b}[2J ready");
@@ -120,7 +122,8 @@ fn a_request_brings_the_actors_at_rest_again() {
 #[test]
 fn an_output_that_has_gone_is_waited_for_and_gets_the_current_pose() {
     let bridge = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (mut relay, _mover) = relay(1, &["-o", &format!("tcp://{}", bridge.local_addr().unwrap())]);
+    let (mut relay, _mover) =
+        relay(1, &["--as=usot", "-o", &format!("tcp://{}", bridge.local_addr().unwrap())]);
     let seen = xs(bridge.accept().unwrap().0).nth(5).unwrap();
     relay.says("waiting for it");
     assert!(xs(bridge.accept().unwrap().0).next().unwrap() > seen);
@@ -130,7 +133,8 @@ fn an_output_that_has_gone_is_waited_for_and_gets_the_current_pose() {
 #[test]
 fn an_output_that_fails_again_and_again_makes_one_line() {
     let bridge = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (relay, _mover) = relay(1, &["-o", &format!("tcp://{}", bridge.local_addr().unwrap())]);
+    let (relay, _mover) =
+        relay(1, &["--as=usot", "-o", &format!("tcp://{}", bridge.local_addr().unwrap())]);
     bridge.incoming().take(9).for_each(drop);
     relay.interrupt();
     let said = relay.wait().exits(0, "waiting for it").stderr;

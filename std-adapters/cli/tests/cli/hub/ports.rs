@@ -69,7 +69,8 @@ fn a_port_that_is_plugged_in_again_gets_the_current_pose_first() {
 fn a_device_that_stops_reading_finds_no_backlog() {
     let socket = Socket::new();
     let (device, _port) = socket.plug();
-    let (mut relay, _mover) = relay(16, &["-o", &socket.name(), "-o", "tcp-listen://:0"]);
+    let (mut relay, _mover) =
+        relay(16, &["--as=usot", "-o", &socket.name(), "-o", "tcp-listen://:0"]);
     let latest = xs(connect(&relay.says("serving on tcp://"))).nth(300).unwrap();
     let old = xs(device).take_while(|&x| x < latest).count();
     assert!(old <= 50, "{old}");

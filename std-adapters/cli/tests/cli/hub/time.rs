@@ -65,7 +65,7 @@ fn a_range_past_the_end_is_a_complaint_and_makes_no_file() {
 fn a_loop_goes_on_for_the_next_client() {
     let file = file(&walk(10));
     let mut replay =
-        Background::start(&["replay", arg(file.path()), "--loop", "-o", "tcp-listen://:0"]);
+        Background::start(&["replay", arg(file.path()), "--loop", "-o", "tcp-listen://:0?as=usot"]);
     let address = replay.says("serving on tcp://");
     for _ in 0..2 {
         assert_eq!(xs(connect(&address)).filter(|&x| x == 0.0).take(2).count(), 2);
@@ -73,7 +73,7 @@ fn a_loop_goes_on_for_the_next_client() {
 }
 
 fn trusts_every_replay(wire: impl Wire, flags: &[&str]) {
-    let (file, port) = (file(&walk(60)), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (file, port) = (file(&walk(150)), TcpListener::bind("127.0.0.1:0").unwrap());
     let output = format!("tcp://{}", port.local_addr().unwrap());
     let mut device = Device::new(wire, Target::StableIndex(0));
     for manner in ["--speed=1", "--speed=1", "--speed=0.5", "--speed=3", "--loop"] {
@@ -81,7 +81,7 @@ fn trusts_every_replay(wire: impl Wire, flags: &[&str]) {
         let _replay = Background::start(&args);
         let mut given = device.follow(port.accept().unwrap().0);
         for _ in 0..if manner == "--loop" { 2 } else { 1 } {
-            assert!(given.any(|x| x < 50.0) && given.any(|x| x >= 55.0), "{args:?}");
+            assert!(given.any(|x| x < 140.0) && given.any(|x| x >= 145.0), "{args:?}");
         }
     }
 }
@@ -89,9 +89,9 @@ fn trusts_every_replay(wire: impl Wire, flags: &[&str]) {
 #[test]
 fn a_device_that_stays_on_trusts_a_second_replay_a_loop_and_any_speed() {
     std::thread::scope(|scope| {
-        scope.spawn(|| trusts_every_replay(Usot::new(), &[]));
-        scope.spawn(|| trusts_every_replay(Usot::new(), &["--actor=0"]));
+        scope.spawn(|| trusts_every_replay(Usot::new(), &["--as=usot"]));
+        scope.spawn(|| trusts_every_replay(Usot::new(), &["--as=usot", "--actor=0"]));
         scope.spawn(|| trusts_every_replay(FixedLink::<1>::new(), &["--as=link"]));
-        trusts_every_replay(Beacon::new(), &["--as=beacon"]);
+        trusts_every_replay(Beacon::new(), &[]);
     });
 }
