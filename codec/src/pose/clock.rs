@@ -80,7 +80,7 @@ pub struct Clock {
     /// The caller's time less the sender's, by the fastest message.
     offset: i64,
     /// How far drift may have raised that since, in `2^-20` µs.
-    allowance: i64,
+    allowance: u64,
     /// The sender's time in the message that began the warm-up, and the offset that it showed.
     first: i64,
     first_offset: i64,
@@ -139,27 +139,24 @@ impl Clock {
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn observe(&mut self, time: i64, now: i64, rules: &Rules) {
         let offset = now - time;
-        let elapsed = (now - core::mem::replace(&mut self.heard, now)).clamp(0, -NEVER);
-        let before = self.phase;
-        if before == Phase::Unheard {
+        let elapsed = now - core::mem::replace(&mut self.heard, now);
+        let is_first = self.phase == Phase::Unheard;
+        let is_waking = elapsed > LONG_SILENCE;
+        if is_first {
             self.phase = Phase::WarmingUp;
             self.offset = offset;
             self.allowance = 0;
             self.latest = time + NEVER;
             self.arrived = now + NEVER;
-        } else {
-            let drift = i64::from(rules.drift(self.proof != Proof::None));
-            if elapsed >> LATE_DRIFT_BITS > 0 || self.allowance >> LATE_DRIFT_BITS < drift {
-                self.allowance = self.allowance.saturating_add(elapsed * drift);
-            }
-            if elapsed > LONG_SILENCE && before != Phase::WarmingUp {
+        } else if elapsed > 0 {
+            self.allow_drift(elapsed as u64, rules);
+            if is_waking && self.phase != Phase::WarmingUp {
                 self.phase = Phase::Waking;
             }
         }
 
         if matches!(self.phase, Phase::WarmingUp | Phase::Waking) {
-            if self.phase != before || elapsed > LONG_SILENCE || offset < self.first_offset - JITTER
-            {
+            if is_first || is_waking || offset < self.first_offset - JITTER {
                 self.first = time;
                 self.first_offset = offset;
             } else if time - self.first >= WARM_UP {
@@ -167,10 +164,18 @@ impl Clock {
             }
         }
         // Only a prompt message may raise the offset, so a delay is never taken for drift.
-        let risen = self.offset + (self.allowance >> 20);
+        let risen = self.offset + (self.allowance >> 20) as i64;
         if self.phase != Phase::Waking && offset - risen <= rules.patience() / 2 {
             self.offset = risen.min(offset);
             self.allowance &= (1 << 20) - 1;
+        }
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn allow_drift(&mut self, elapsed: u64, rules: &Rules) {
+        let drift = u64::from(rules.drift(self.proof != Proof::None));
+        if elapsed >> LATE_DRIFT_BITS > 0 || self.allowance < drift << LATE_DRIFT_BITS {
+            self.allowance = self.allowance.saturating_add(elapsed.min(-NEVER as u64) * drift);
         }
     }
 

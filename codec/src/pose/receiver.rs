@@ -159,12 +159,20 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
     /// Takes bytes in any pieces, or a datagram. `now` is when they came, or later. A clock that goes
     /// back voids all that is known.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
-        let (wire, mut table) = self.parts(signed(now.as_micros()));
-        if table.now < core::mem::replace(&mut table.state.now, table.now) {
-            wire.forget();
-            table.reborrow().forget_time();
+        let now = signed(now.as_micros());
+        if now < core::mem::replace(&mut self.state.now, now) {
+            self.forget_time();
         }
+        let (wire, mut table) = self.parts(now);
         wire.read(bytes, &mut table);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forget_time(&mut self) {
+        let (wire, mut table) = self.parts(0);
+        wire.forget();
+        table.forget_time();
     }
 
     fn parts(&mut self, now: i64) -> (&mut W, Table<'_, POSES>) {

@@ -188,7 +188,6 @@ impl<const N: usize> Table<'_, N> {
     }
 
     /// Voids all that was timed, because the caller's clock has gone back.
-    #[cold]
     pub(super) fn forget_time(&mut self) {
         self.begin_catalog(true);
         self.forget_names();
