@@ -114,7 +114,7 @@ impl Actor {
 
     pub(super) fn train(&mut self, levels: [Level; CHANNELS]) {
         self.channels.iter_mut().for_each(|channel| channel.trend &= !0xFF);
-        self.levels = levels;
+        self.levels = each!(|n in 6| levels[n]);
         self.marks |= TRAINED;
     }
 

@@ -7,6 +7,7 @@
 use super::Cause;
 use super::actor::{Actor, FORGOTTEN, Place, TRAINED, VERBATIM, VOUCHED};
 use super::grid::{CHANNELS, Grid, Quantiser};
+use crate::arith::each;
 use crate::frame::bits::{Level, MARKER_LEN, Reader, Writer};
 use crate::stream::{ActorIndex, MAX_ACTORS, Record};
 
@@ -142,11 +143,13 @@ impl Model {
         is_placed: bool,
     ) -> Option<&'a mut Actor> {
         *self.successor(actors) = place;
-        let before = at(actors, self.previous).map(|actor| actor.levels);
+        // Byte by byte, because a Cortex-M0 would link `memcpy` for these six.
+        let before = at(actors, self.previous);
+        let levels = each!(|n in 6| before.as_ref().map_or(Level::QUIET, |actor| actor.levels[n]));
         self.previous = place;
         let actor = at(actors, place)?;
         if is_placed || !actor.is(TRAINED) {
-            actor.train(before.unwrap_or([Level::QUIET; CHANNELS]));
+            actor.train(levels);
         }
         Some(actor)
     }
