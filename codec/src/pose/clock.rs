@@ -33,7 +33,8 @@ enum Phase {
     Unheard,
     /// Samples have yet to come at their own pace.
     WarmingUp,
-    /// The same after a long silence. The offset is kept, so a delay that began meanwhile shows.
+    /// The same after a long silence. The offset is kept, so a delay that began meanwhile shows. What
+    /// comes first may have waited for so long that its time has wrapped.
     Waking,
     Warm,
     /// An answer has shown that the sender's clock stood or went back.
@@ -152,6 +153,7 @@ impl Clock {
             self.allow_drift(elapsed as u64, rules);
             if is_waking && self.phase != Phase::WarmingUp {
                 self.phase = Phase::Waking;
+                self.proof = Proof::None;
             }
         }
 
@@ -219,7 +221,7 @@ impl Clock {
         self.answered = answered;
         self.proof = if is_whole_way { Proof::WholeWay } else { Proof::LastHop };
 
-        let overrun = -self.proved_age(self.sender_time(now), now, rules);
+        let overrun = -self.proved_age(self.sender_time(now).max(self.latest), now, rules);
         if overrun > JITTER {
             self.restart();
             self.observe(answered, now, rules);
@@ -229,6 +231,9 @@ impl Clock {
             return true;
         }
         self.offset += overrun.max(0);
+        if self.phase == Phase::Waking {
+            self.phase = Phase::Warm;
+        }
         self.observe(answered - (1 << TICK_BITS), now, rules);
         let is_recent = now - kept.0 < UNANSWERED;
         if is_recent && old.is_some_and(|old| old < self.proved_age(self.latest, now, rules)) {
@@ -262,6 +267,10 @@ impl Clock {
     /// Whether a sample is from before its clock was found to have stood.
     pub(super) fn is_before_reset(&self, time: i64) -> bool {
         self.phase == Phase::Reset && time <= self.first
+    }
+
+    pub(super) fn is_waking(&self) -> bool {
+        self.phase == Phase::Waking
     }
 
     pub(super) fn is_warm(&self) -> bool {

@@ -100,7 +100,7 @@ impl Runs {
         Verdict::NewStart { is_same_catalog: false, follows_on: false }
     }
 
-    /// Takes a frame of poses from a live wire. Unless it is a stray, it is a sample.
+    /// Takes a frame of poses from a live wire. It is a sample, unless it is a stray or may have wrapped.
     #[inline]
     pub fn judge(
         &mut self,
@@ -128,6 +128,7 @@ impl Runs {
             admitted = Verdict::NewStart { is_same_catalog: true, follows_on: false };
         }
         let (verdict, sample) = self.place(poses, ticks, ticks << TICK_BITS, clock, now, rules);
+        let sample = sample.filter(|_| !clock.is_waking());
         (if admitted.voids_poses() { admitted } else { verdict }, sample)
     }
 

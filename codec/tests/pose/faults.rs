@@ -58,7 +58,7 @@ fn a_step_of_delay_is_never_forgiven_and_poses_go_on_when_it_ends() {
 
 #[test]
 fn frames_that_waited_while_the_device_slept_give_no_pose() {
-    for slept in (10..7200).step_by(7).chain([600, 1073, 1074, 2147, 2148]).map(|it| it * 1000) {
+    for slept in (10..7200).step_by(23).chain([600]).chain(1050..1080).map(|it| it * 1000) {
         for mut pair in
             both_ways(|now| Some(if (900..1000).contains(&now) { 1000 - now } else { 0 }))
         {

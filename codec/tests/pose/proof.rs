@@ -1,7 +1,5 @@
 //! What pings prove, how soon, and at what cost. Run these with `--nocapture` for the figures.
 
-use std::time::Duration;
-
 use fastrand::Rng;
 use usot_codec::pose::*;
 use usot_codec::stream::ActorIndex;
@@ -73,7 +71,7 @@ fn there_is_a_pose_through_loss_in_both_directions() {
     for (lost, least) in [(0.05, 0.995), (0.2, 0.97)] {
         let poses = |seed| {
             let mut pair = pair(lost, [2, 2], &mut Rng::with_seed(seed));
-            pair.receiver.choose(["head"], Duration::from_millis(150)).unwrap();
+            pair.receiver.choose(["head"], PATIENCE).unwrap();
             pair.run(60_000).iter().flatten().count()
         };
         let share = (0..SEEDS).map(poses).sum::<usize>() as f64 / (60_000 * SEEDS) as f64;

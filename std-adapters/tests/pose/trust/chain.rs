@@ -17,6 +17,7 @@ const STEPS_A_TICK: u64 = 6;
 /// Mishaps end by the first, and by the second the device must have poses again.
 const CALM: u64 = 10 * SECOND;
 const END: u64 = 19 * SECOND;
+const LONG_SILENCE: u64 = 268 * SECOND;
 /// The tracker's boots count up from 1. Other senders have these origins.
 const TWIN: u32 = 100;
 const STRANGER: u32 = 101;
@@ -53,8 +54,6 @@ pub(super) struct Chain {
     /// For each step and origin, the age that nobody could have known of.
     excuses: Vec<(u64, BTreeMap<u32, u64>)>,
     slept: u64,
-    /// The drift of a long silence is reckoned when the warm-up after it ends.
-    awake_from: u64,
     rng: Rng,
 }
 
@@ -139,7 +138,6 @@ impl Chain {
             drift: 2.1 * drift,
             excuses: Vec::new(),
             slept: 0,
-            awake_from: 0,
             rng,
         }
     }
@@ -181,7 +179,6 @@ impl Chain {
         for spell in self.hops.iter().flat_map(|hop| &hop.spells).filter(is_now) {
             if spell.mishap == Mishap::Sleep {
                 self.slept += (spell.strength.powi(2) * 3000.0 * SECOND as f64) as u64;
-                self.awake_from = lived + SECOND / 5;
             } else if spell.mishap == Mishap::Reboot {
                 let Tracker { origin, clock, .. } = self.tracker;
                 let start = (((lived + self.slept) as f64 * clock.pace) as u64).wrapping_neg();
@@ -256,7 +253,11 @@ impl Chain {
             let shows_clock = message.origin.is_none()
                 && is_names(&message.bytes)
                 && hop.fastest.contains_key(&None);
-            if (is_believed || shows_clock) && lived >= self.awake_from {
+            // The drift of a long silence is reckoned when the warm-up after it ends.
+            let has_slept =
+                hop.fastest.get(&message.origin).is_some_and(|(_, at)| now - at > LONG_SILENCE);
+            let is_waking = has_slept && listener.doubt(hop.clock.at(now)).is_some();
+            if (is_believed || shows_clock) && !is_waking {
                 let delay = now - message.sent;
                 let (least, at) = hop.fastest.entry(message.origin).or_insert((delay, now));
                 (*least, *at) = (delay.min(*least + ((now - *at) as f64 * self.drift) as u64), now);

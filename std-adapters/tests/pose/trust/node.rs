@@ -89,6 +89,8 @@ pub(super) trait Listener {
     fn receive(&mut self, bytes: &[u8], now: Instant) -> bool;
 
     fn pings(&mut self) -> Vec<Vec<u8>>;
+
+    fn doubt(&self, now: Instant) -> Option<Doubt>;
 }
 
 pub(super) trait Device: Listener {
@@ -104,6 +106,10 @@ impl<W: Wire> Listener for FixedReceiver<W, ACTORS> {
 
     fn pings(&mut self) -> Vec<Vec<u8>> {
         messages(self)
+    }
+
+    fn doubt(&self, now: Instant) -> Option<Doubt> {
+        self.pose(0, now).err()
     }
 }
 
@@ -185,5 +191,9 @@ impl Listener for Host {
 
     fn pings(&mut self) -> Vec<Vec<u8>> {
         messages(&mut self.follower)
+    }
+
+    fn doubt(&self, now: Instant) -> Option<Doubt> {
+        self.follower.level().doubt(now)
     }
 }
