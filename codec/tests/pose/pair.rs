@@ -67,7 +67,7 @@ impl Tracker {
         if let Some(way_back) = &mut self.way_back {
             self.sender.receive(&way_back.arrivals(now), clock);
         }
-        if now % 33 == 0 {
+        if now.is_multiple_of(33) {
             if self.sets_poses {
                 let mut pose = at(now as f64);
                 pose.location[1] = self.run.into();

@@ -46,7 +46,7 @@ fn the_demos_device_stops_while_its_radio_is_late_and_the_table_is_the_simulator
         run.text(),
         ["a second behind", "come too late", "radio clears", "goes on", "none was wrong"],
     );
-    let rest = story.iter().try_fold(&text[..], |rest, words| Some(rest.split_once(words)?.1));
+    let rest = story.iter().try_fold(text, |rest, words| Some(rest.split_once(words)?.1));
     assert!(rest.is_some(), "{text}");
     assert!(run.text().ends_with("every pose equals the simulator's\n"), "{}", run.text());
 }

@@ -152,7 +152,7 @@ impl Chain {
         for lived in (0..END).step_by(STEP as usize) {
             self.upset(lived);
             let now = lived + self.slept;
-            let is_tick = lived / STEP % STEPS_A_TICK == 0;
+            let is_tick = lived.is_multiple_of(STEP * STEPS_A_TICK);
             if is_tick {
                 self.truth.tick(now, &mut self.rng);
             }
