@@ -5,8 +5,8 @@ use std::time::SystemTime;
 
 use usot_fuzz::Pieces;
 use usot_std::editor::Catalog;
-use usot_std::io::Input;
-use usot_std::link::Kind;
+use usot_std::io::{Drain, Input};
+use usot_std::link::{Framer, Kind};
 use usot_std::recording::Recorder;
 use usot_std::stream::{Epoch, Format, PacketBuf, Packets, ReadEvent, Reader};
 
@@ -64,7 +64,11 @@ fn record(items: &[(Option<SystemTime>, Item)]) -> io::Result<Vec<u8>> {
             Item::Packet(packet) => recorder.write_packet(&packet.as_packet(), arrival)?,
             Item::Catalog(epoch, catalog) => recorder.write_catalog(*epoch, catalog, arrival)?,
             Item::Stale => recorder.write_stale(arrival)?,
-            Item::Frame(kind, payload) => recorder.write_frame(*kind, payload, arrival)?,
+            Item::Frame(kind, payload) => {
+                let mut framer = Framer::new();
+                framer.push(*kind, payload).expect("it came in a frame");
+                recorder.write_frame(framer.pending(), arrival)?;
+            }
         }
     }
     recorder.finish()?;
