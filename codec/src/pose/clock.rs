@@ -204,7 +204,7 @@ impl Clock {
     }
 
     /// Takes the answer to a ping that left at `pinged`, with the sender's clock in wrapping ticks.
-    /// Says whether that clock has stood or gone back, so that no earlier sample has a known age.
+    /// Says whether that clock has stood, gone back or leapt, so that no earlier sample has a known age.
     pub fn prove(
         &mut self,
         pinged: i64,
@@ -222,7 +222,9 @@ impl Clock {
         self.proof = if is_whole_way { Proof::WholeWay } else { Proof::LastHop };
 
         let overrun = -self.proved_age(self.sender_time(now).max(self.latest), now, rules);
-        if overrun > JITTER {
+        // Samples that were this far ahead have been taken for ones from before the time wrapped.
+        let has_leapt = answered - self.sender_time(now) > LEAP_TICKS << TICK_BITS;
+        if overrun > JITTER || has_leapt {
             self.restart();
             self.observe(answered, now, rules);
             self.phase = Phase::Reset;

@@ -1,12 +1,14 @@
 //! One row for each actor of a source.
 //!
-//! `taking.rs` has what each step does to the rows, and `asking.rs` what a level answers.
+//! `taking.rs` hands each step to `packets.rs` or `frames.rs`, and `asking.rs` has what a level answers.
 //! `claims.rs` has which sender is followed, and the pings to it.
 
 mod asking;
 mod changes;
 mod claims;
+mod frames;
 mod names;
+mod packets;
 mod roster;
 mod rows;
 mod taking;

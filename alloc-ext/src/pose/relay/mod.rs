@@ -100,6 +100,7 @@ pub struct Relay {
     /// Once there is a way back.
     answerer: Option<Answerer>,
     answers: Framer,
+    /// The ages of the last sample sent were.
     is_proved: bool,
     /// The transport has taken a part of a packet or frame, and not the rest.
     is_midway: bool,
@@ -160,7 +161,6 @@ impl Relay {
     fn advance(&mut self, level: &Level, now: Instant, is_last: bool) -> Vec<RelayNote> {
         let mut notes = Vec::new();
         let doubt = level.doubt(now).filter(|_| self.options.is_live);
-        self.is_proved = level.is_proved();
         if let (Encoder::Scenes(scenes), Some(_)) = (&mut self.encoder, doubt) {
             if self.has_sent && !core::mem::replace(&mut self.is_scene_empty, true) {
                 scenes.sample(level, now);
@@ -208,8 +208,12 @@ impl Relay {
             return notes;
         }
 
-        let has_other_actors = self.seen.is_none_or(|seen| seen.namings != level.totals().namings)
-            && self.choose(level, is_reindexed, &mut notes);
+        let has_lost_proof = core::mem::replace(&mut self.is_proved, level.is_proved())
+            && !self.is_proved
+            && self.options.encoding != Encoding::Usot;
+        let is_renamed = self.seen.is_none_or(|seen| seen.namings != level.totals().namings);
+        let has_other_actors = (is_renamed || has_lost_proof)
+            && self.choose(level, is_reindexed, has_lost_proof, &mut notes);
         if !level.awaits_names() {
             notes.extend(self.selection.newly_missing(level).into_iter().map(RelayNote::Missing));
         }
@@ -273,7 +277,15 @@ impl Relay {
     }
 
     /// Finds the actors anew, and names them. Says whether an index has gone to another.
-    fn choose(&mut self, level: &Level, is_reindexed: bool, notes: &mut Vec<RelayNote>) -> bool {
+    ///
+    /// A peer that was told of a proof keeps it for the whole run, so the end of one needs a new run.
+    fn choose(
+        &mut self,
+        level: &Level,
+        is_reindexed: bool,
+        has_lost_proof: bool,
+        notes: &mut Vec<RelayNote>,
+    ) -> bool {
         let has_other_actors = self.selection.update(level);
         let is_by_name = self.selection.is_by_name(level);
         if is_reindexed {
@@ -283,7 +295,7 @@ impl Relay {
         // USOT has revisions for indices that change. Names hold for a whole run.
         let keeps_indices =
             is_by_name || level.keeps_indices() || self.options.encoding != Encoding::Usot;
-        let is_new_run = is_reindexed && keeps_indices && !is_by_name;
+        let is_new_run = has_lost_proof || is_reindexed && keeps_indices && !is_by_name;
         let run = self.run.map_or(self.seed as u32, |(run, _)| run.wrapping_add(is_new_run.into()));
         if self.run.replace((run, keeps_indices)).is_none_or(|(last, _)| last != run) {
             match &mut self.encoder {

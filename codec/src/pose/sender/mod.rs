@@ -246,7 +246,11 @@ impl<S: Storage> Sender<S> {
             self.begin_run(mix(self.run().wrapping_add(1)));
         }
         self.has_sampled = true;
-        self.jumps = self.next_jumps;
+        if core::mem::replace(&mut self.jumps, self.next_jumps) != self.jumps {
+            // A pose from before the jump must not go out with the count from after it.
+            self.added().iter_mut().for_each(|actor| actor.is_owed = 0);
+            self.owed = 0;
+        }
         self.is_behind = self.owed > 0;
         let mut owed = 0;
         for (index, actor) in self.added().iter_mut().enumerate() {

@@ -10,8 +10,8 @@ use usot_alloc::time::Instant;
 
 use crate::source::notice::Notice;
 
-/// A reboot looks like a rival, and a first ping is unanswered, for less than this.
-const LASTING: Duration = Duration::from_secs(1);
+/// A reboot looks like a rival, and a first ping on a slow wire is unanswered, for less than this.
+const LASTING: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
 pub(super) struct News {

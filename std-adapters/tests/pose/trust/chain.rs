@@ -18,6 +18,8 @@ const STEPS_A_TICK: u64 = 6;
 const CALM: u64 = 10 * SECOND;
 const END: u64 = 19 * SECOND;
 const LONG_SILENCE: u64 = 268 * SECOND;
+/// When a relay finds that its source was slower than it knew, its peer learns so with the next names.
+const RELEARNING: u64 = SECOND;
 /// The tracker's boots count up from 1. Other senders have these origins.
 const TWIN: u32 = 100;
 const STRANGER: u32 = 101;
@@ -169,7 +171,12 @@ impl Chain {
             }
         }
         match doubt {
-            Some((doubt, at)) if at > END - SECOND / 2 => Err(format!("{doubt:?} does not pass")),
+            Some((doubt, at)) if at > END - SECOND / 2 => {
+                let hosts = self.hosts.iter().zip(&self.hops);
+                let doubts: Vec<_> =
+                    hosts.map(|(host, hop)| host.doubt(hop.clock.at(at + self.slept))).collect();
+                Err(format!("{doubt:?} does not pass, and the relays have {doubts:?}"))
+            }
             _ => Ok(()),
         }
     }
@@ -242,6 +249,7 @@ impl Chain {
         listener.receive(&[], hop.clock.at(now));
         if hop.clock.at(now) < hop.clock.at(now.saturating_sub(STEP)) {
             hop.fastest.clear();
+            hop.heard.clear();
         }
         for message in hop.there.arrivals(lived) {
             if message.origin == origin && message.sent > hop.newest {
@@ -292,7 +300,7 @@ impl Chain {
         if reading.is_proved() && origin < TWIN && !self.hops.iter().all(|hop| hop.is_proved) {
             return Err("says that it is proved".into());
         }
-        let since = self.excuses.iter().rev().take_while(|(at, _)| *at >= last_true);
+        let since = self.excuses.iter().rev().take_while(|(at, _)| *at + RELEARNING >= last_true);
         let excuse = since.filter_map(|(_, excuses)| excuses.get(&origin).copied()).max();
         let excuse = excuse.filter(|_| !reading.is_proved()).unwrap_or(0);
         // The stated age is by the device's clock, which is within 1% of the truth.

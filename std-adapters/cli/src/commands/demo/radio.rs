@@ -47,7 +47,7 @@ impl Radio {
             (None, Some(doubt)) if self.is_late => {
                 self.tell(&format!("the device stops: {doubt}"), now)
             }
-            (Some(Doubt::Silent), Some(late @ Doubt::Late)) => {
+            (Some(Doubt::Silent | Doubt::Lost), Some(late @ Doubt::Late)) => {
                 self.tell(&format!("the device waits: {late}"), now)
             }
             (Some(_), None) => self.tell("the device goes on", now),
