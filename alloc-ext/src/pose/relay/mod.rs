@@ -82,7 +82,7 @@ pub struct Relay {
     seen: Option<Totals>,
     /// The run, and whether it keeps each actor at its index.
     run: Option<(u32, bool)>,
-    /// The source's time of the last sample sent.
+    /// The source's time of the last sample sent. A file's first is at 0.
     sent: i64,
     clock: Option<StreamClock>,
     /// The latest stamp, and the latest time that the stream's clock has shown.
@@ -122,7 +122,7 @@ impl Relay {
             selection: Selection::new(&options.actors),
             seen: None,
             run: None,
-            sent: 0,
+            sent: -1,
             clock: None,
             stamped: Instant::ZERO,
             shown: Instant::ZERO,

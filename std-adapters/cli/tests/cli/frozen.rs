@@ -119,6 +119,9 @@ fn a_beacon_and_its_recording_give_the_poses_times_and_names_of_its_script() {
         let millis = |frame: &Value| frame["producerMonotonicMs"].as_f64().unwrap();
         let by_sample: Vec<_> = frames.chunk_by(|a, b| millis(a) == millis(b)).collect();
         assert_eq!(by_sample.len(), samples.len());
+        let unpacked = open("unpack", file, &["-o", "-"]).stdout;
+        let first = &usot(&["dump", "-", "--json"], &unpacked).lines()[0];
+        assert_eq!(first["records"][0]["location"], frames[0]["records"][0]["location"]);
 
         let mut truth = BTreeMap::<u64, Option<[f64; 7]>>::new();
         let is_true = |truth: &BTreeMap<_, Option<_>>, record: &Value| {
