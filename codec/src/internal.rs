@@ -13,7 +13,7 @@ pub use crate::pose::sequence::{Sequence, is_loss};
 pub use crate::pose::stored::{Floats, Stored};
 pub use crate::pose::track::{Keyframe, Rules, Track};
 use crate::storage::Storage;
-use crate::stream::Packet;
+use crate::stream::{Applied, Packet, Refusal, Tracker};
 
 /// A packet again, from a copy of its bytes and what it said of their order.
 #[inline]
@@ -24,4 +24,12 @@ pub fn kept_packet(bytes: &[u8], is_ascending: bool) -> Option<Packet<'_>> {
 /// A sender's names, for a relay whose actors come and go.
 pub const fn names_of<S: Storage>(sender: &mut Sender<S>) -> &mut Announcer<S> {
     &mut sender.names
+}
+
+/// [`Tracker::apply`] that leaves the poses as they are, for a caller that keeps them elsewhere.
+pub fn check_packet<S: Storage>(
+    tracker: &mut Tracker<S>,
+    packet: &Packet<'_>,
+) -> Result<Applied, Refusal> {
+    tracker.take::<false>(packet)
 }

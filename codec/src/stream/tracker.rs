@@ -136,12 +136,22 @@ impl<S: Storage> Tracker<S> {
     // Or its frame would lie on the stack under the decoder's.
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn apply(&mut self, packet: &Packet<'_>) -> Result<Applied, Refusal> {
+        self.take::<true>(packet)
+    }
+
+    #[inline(always)]
+    pub(crate) fn take<const STORES: bool>(
+        &mut self,
+        packet: &Packet<'_>,
+    ) -> Result<Applied, Refusal> {
         let stamp = Stamp::of(&packet.header());
         let result = self.gate.admit(&stamp).and_then(|applied| {
             if applied != Applied::Reset {
                 let end = self.check_indices(packet)?;
                 self.grow(if applied == Applied::NewTable { 0 } else { self.len }, end);
-                store(packet, self.slots.as_mut());
+                if STORES {
+                    store(packet, self.slots.as_mut());
+                }
             }
             Ok(applied)
         });

@@ -151,6 +151,7 @@ pub struct Observation {
     early: Early,
     journal: Journal,
     /// It checks each packet against the catalog, and says what a snapshot has changed.
+    /// It says when a new catalog is needed. It has poses only while polling, to see which have moved.
     table: Tracker<Heap>,
     catalog: Option<Shared<Catalog>>,
     stats: ObservationStats,

@@ -106,7 +106,10 @@ impl Observation {
 
     pub(super) fn apply(&mut self, packet: &Packet<'_>, now: Instant) {
         let was_broken = core::mem::take(&mut self.pipe.is_broken);
-        let result = self.table.apply(packet);
+        let result = match packet.header().epoch.session {
+            super::polling::SESSION => self.table.apply(packet),
+            _ => usot_codec::internal::check_packet(&mut self.table, packet),
+        };
         if result.is_ok() {
             self.journal.note(PacketBuf::from(*packet).into(), now);
         }

@@ -16,7 +16,7 @@ use crate::time::Instant;
 const SHORTEST_PERIOD: Duration = Duration::from_millis(100);
 
 /// The session of a table that is kept by polling. Its revision counts the catalogs installed.
-const SESSION: SessionId = SessionId(*b"usot is polling.");
+pub(super) const SESSION: SessionId = SessionId(*b"usot is polling.");
 
 #[derive(Debug)]
 pub(super) struct Polling {

@@ -263,7 +263,8 @@ impl Level {
             self.rows.keep_still(next..doubted, sample);
             next = doubted + 1;
         }
-        self.rows.keep_still(next..MAX_ACTORS, sample);
-        self.rows.lose_lagging();
+        if !self.rows.keep_still(next..MAX_ACTORS, sample) || next > 0 {
+            self.rows.lose_lagging();
+        }
     }
 }

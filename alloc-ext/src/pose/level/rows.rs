@@ -178,36 +178,37 @@ impl Rows {
         let (rules, presence) = (self.rules, &mut self.presence[..]);
         either!(&mut self.tracks, |rows, POSES| {
             let rows = &mut rows[..presence.len()];
-            self.changes.moved.extend(poses.filter_map(|(row, pose)| {
+            poses.for_each(|(row, pose)| {
                 let (track, history) = &mut rows[usize::from(row)];
-                if track.order() >= sample.order {
-                    return None;
+                if track.order() < sample.order {
+                    let pose = Stored::of_floats(&pose);
+                    track.take::<Floats, POSES>(history, Update::Given(&pose), sample, &rules);
+                    presence[usize::from(row)] = Presence::Known;
+                    self.changes.moved.push(row);
                 }
-                let pose = Stored::of_floats(&pose);
-                track.take::<Floats, POSES>(history, Update::Given(&pose), sample, &rules);
-                presence[usize::from(row)] = Presence::Known;
-                Some(row)
-            }));
+            });
         });
     }
 
-    pub(super) fn keep_still(&mut self, range: Range<usize>, sample: Sample) {
+    /// Says whether that leaves no known row behind.
+    pub(super) fn keep_still(&mut self, range: Range<usize>, sample: Sample) -> bool {
         self.settle();
-        let range = range.start..range.end.min(self.len());
-        either!(&mut self.tracks, |rows, POSES| for row in range {
-            let (track, history) = &mut rows[row];
-            let is_news = track.order() < sample.order;
-            let is_current =
-                track.take::<Floats, POSES>(history, Update::Still, sample, &self.rules);
-            if is_news
-                && is_current
-                && self.presence[row] == Presence::Lost
-                && track.vouched(history).is_ok()
-            {
-                self.presence[row] = Presence::Known;
-                self.changes.moved.push(RowId(row as u16));
+        let mut has_all = true;
+        either!(&mut self.tracks, |rows, POSES| {
+            let rows = rows.iter_mut().zip(&mut self.presence).enumerate();
+            for (row, ((track, history), presence)) in rows.take(range.end).skip(range.start) {
+                if track.order() >= sample.order {
+                    continue;
+                }
+                if !track.take::<Floats, POSES>(history, Update::Still, sample, &self.rules) {
+                    has_all &= *presence != Presence::Known;
+                } else if *presence == Presence::Lost && track.vouched(history).is_ok() {
+                    *presence = Presence::Known;
+                    self.changes.moved.push(RowId(row as u16));
+                }
             }
         });
+        has_all
     }
 
     pub(super) fn withdraw(&mut self, row: usize, sample: Sample) {
