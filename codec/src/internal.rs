@@ -7,11 +7,12 @@ use crate::pose::Sender;
 pub use crate::pose::clock::{Clock, Offer, nearest};
 pub use crate::pose::ping::answerer::Answerer;
 pub use crate::pose::ping::pinger::Pinger;
+pub use crate::pose::rules::Rules;
 pub use crate::pose::runs::{RIVALRY, Runs, SILENCE};
 pub use crate::pose::sample::{Sample, Update, Verdict};
 pub use crate::pose::sequence::{Sequence, is_loss};
 pub use crate::pose::stored::{Floats, Stored};
-pub use crate::pose::track::{Keyframe, Rules, Track};
+pub use crate::pose::track::{Keyframe, Track};
 use crate::storage::Storage;
 use crate::stream::{Applied, Packet, Refusal, Tracker};
 

@@ -5,7 +5,7 @@
 //! sender's clock from above, and so the age of every sample.
 
 use super::Doubt;
-use super::track::Rules;
+use super::rules::Rules;
 use crate::beacon::{Names, TICK_BITS, TIME_BITS};
 
 /// Poses begin once samples have kept their own pace for this long.

@@ -57,6 +57,7 @@ pub(crate) mod ping;
 mod reading;
 mod receiver;
 mod restart;
+pub(crate) mod rules;
 pub(crate) mod runs;
 pub(crate) mod sample;
 mod sender;

@@ -1,8 +1,9 @@
 //! Poses between samples and beyond the last, and velocities.
 
 use super::clock::Clock;
+use super::rules::Rules;
 use super::stored::{Form, Stored};
-use super::track::{Keyframe, Rules, Track};
+use super::track::{Keyframe, Track};
 use super::{Basis, Doubt, Reading, Velocity};
 use crate::arith::each;
 use crate::space::fixed::{LENGTH_BITS, Point};

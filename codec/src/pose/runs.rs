@@ -7,8 +7,8 @@
 use core::mem::{replace, swap};
 
 use super::clock::Clock;
+use super::rules::Rules;
 use super::sample::{Sample, Verdict};
-use super::track::Rules;
 use crate::beacon::{Poses, TICK_BITS};
 
 /// A run that has been silent for this many microseconds has made way.

@@ -1,7 +1,7 @@
 //! What every wire is read into: a verdict, a time, and an update for each actor.
 
 use super::clock::{Clock, Offer};
-use super::track::Rules;
+use super::rules::Rules;
 
 /// In microseconds.
 const LEAP: i64 = 1_000_000;

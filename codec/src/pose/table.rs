@@ -6,8 +6,9 @@ use super::Doubt;
 use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
 use super::clock::Clock;
 use super::ping::pinger::Pinger;
+use super::rules::Rules;
 use super::sample::Verdict;
-use super::track::{Keyframe, Rules};
+use super::track::Keyframe;
 use crate::beacon::{NameHash, NameJoiner, Names};
 
 /// How long to wait for a refresh before asking again, at first and at most, in microseconds.

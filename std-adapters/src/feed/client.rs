@@ -92,7 +92,7 @@ pub enum ClientEvent {
 ///         println!("{} neurons fired", snapshot.header().spike_count);
 ///     }
 /// }
-/// # Ok::<(), usot_std::transport::ConnectionError>(())
+/// # Ok::<(), usot_std::net::ConnectionError>(())
 /// ```
 pub struct Client(Socket);
 

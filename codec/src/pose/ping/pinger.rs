@@ -7,7 +7,7 @@ use crate::arith::mix;
 use crate::beacon::TICK_BITS;
 use crate::pose::Doubt;
 use crate::pose::clock::{Clock, Offer};
-use crate::pose::track::Rules;
+use crate::pose::rules::Rules;
 
 /// With what is added at random, pings are half a second apart on average. The bound on an age
 /// loosens by 6 ms in that time, and an answer in each is under 60 bytes a second.

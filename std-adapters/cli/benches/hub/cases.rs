@@ -27,7 +27,7 @@ fn report(name: &str, value: f64, unit: &str) {
 fn simulator() {
     let (simulator, port) =
         (Simulator::start(SimulatorOptions::default()).unwrap(), Port::new(921_600));
-    let _relay = Relay::start(&["--editor", simulator.url(), "-o", &port.name]);
+    let _relay = Relay::start(&["--editor", simulator.url(), "--as=usot", "-o", &port.name]);
     let packets = read(port.device, 10.0, None).ages.len();
     report("the simulator's 24 actors at 921,600 baud", packets as f64 / 10.0, "Hz");
 }
@@ -35,7 +35,7 @@ fn simulator() {
 fn line() {
     for baud in [9600, 115_200, 921_600, 3_000_000] {
         let port = Port::new(baud);
-        let _relay = Relay::of_movers(200, 60.0, &["-o", &port.name]);
+        let _relay = Relay::of_movers(200, 60.0, &["--as=usot", "-o", &port.name]);
         let (reads, rate) = (read(port.device, 5.0, None).reads, f64::from(baud) / 10.0);
         let from = |start: f64, span: f64| {
             let within = reads.iter().filter(|(time, _)| (start..start + span).contains(time));
@@ -52,12 +52,12 @@ fn latency() {
         seen.ages.sort_by(f64::total_cmp);
         seen.ages[seen.ages.len() / 2] * 1e3
     };
-    let relay = Relay::of_movers(2, 30.0, &["-o", "tcp-listen://:0"]);
+    let relay = Relay::of_movers(2, 30.0, &["--as=usot", "-o", "tcp-listen://:0"]);
     let ages = read(connect(&relay.address(), None), 5.0, None);
     report("from write to read, median: TCP", median(ages), "ms");
     for baud in [115_200, 921_600] {
         let port = Port::new(baud);
-        let _relay = Relay::of_movers(2, 30.0, &["-o", &port.name]);
+        let _relay = Relay::of_movers(2, 30.0, &["--as=usot", "-o", &port.name]);
         report(&format!("  {baud} baud"), median(read(port.device, 5.0, None)), "ms");
         let bits = 10 * (HEADER_LEN + 2 * RECORD_LEN);
         report("    the time that a wire would take", bits as f64 / f64::from(baud) * 1e3, "ms");
@@ -67,7 +67,7 @@ fn latency() {
 fn slow() {
     let third = (HEADER_LEN + 22 * RECORD_LEN) as f64 * 30.0 / 3.0;
     for output in ["tcp-listen://:0", "tcp-listen://:0?baud=115200"] {
-        let relay = Relay::of_movers(22, 30.0, &["-o", output]);
+        let relay = Relay::of_movers(22, 30.0, &["--as=usot", "-o", output]);
         let ages = read(connect(&relay.address(), Some(4096)), 30.0, Some(third)).ages;
         let oldest = ages[ages.len() - 50..].iter().copied().fold(0.0, f64::max);
         report(&format!("a peer that takes a third, {output}: worst age"), oldest, "s");
@@ -75,7 +75,7 @@ fn slow() {
 }
 
 fn clients() {
-    let relay = Relay::of_movers(200, 60.0, &["-o", "tcp-listen://:0"]);
+    let relay = Relay::of_movers(200, 60.0, &["--as=usot", "-o", "tcp-listen://:0"]);
     let address = relay.address();
     let _stalled = [(); 8].map(|()| connect(&address, None));
     let start = |()| {
