@@ -185,7 +185,7 @@ mod tests {
     #[test]
     fn the_script_has_every_kind_of_trouble() {
         let choice = [0, 1, 2, 3, 900, 16_383].map(ActorIndex);
-        let script = crate::script(&choice, true);
+        let script = crate::script(&choice, true, false);
         let (samples, counts, _) = read_on_host(Usot::new(), &choice, &script).unwrap();
         assert!(counts.iter().all(|&(_, count)| count > 0), "{counts:?}");
         assert!(script.len() > packet_len(MAX_ACTORS));

@@ -34,7 +34,7 @@ fn main() -> anyhow::Result<()> {
     let dongle = Dongle::start(&board, &firmware)?;
     match command {
         Command::Check { full_packet } => {
-            let raw = script(dongle.choice(), full_packet);
+            let raw = script(dongle.choice(), full_packet, dongle.reads_packed());
             let stream = if dongle.reads_packed() { pack_badly(&raw)? } else { raw };
             show(&board, &dongle, &check(&dongle, &stream)?);
             Ok(())

@@ -8,13 +8,16 @@ const LULL: usize = 20;
 /// How far the clock goes for each sound packet. It runs faster than the emulator reads, so no packet
 /// is late. Two steps are within the second beyond which a receiver takes a time for damage.
 const STEP_MS: f64 = 500.0;
+/// On the link a damaged packet takes up to five others with it, and all must fit that second.
+const PACKED_STEP_MS: f64 = 140.0;
 /// Longer than the emulator takes to read a full packet.
 const FULL_PACKET_MS: f64 = 600_000.0;
 
 /// A stream for a dongle that follows `choice`: moves, cut packets, noise, a lost packet, a repeated
 /// one and a reset. With `full`, one packet has all 16,384 actors.
-pub fn script(choice: &[ActorIndex], full: bool) -> Vec<u8> {
-    let mut script = Script { rng: fastrand::Rng::with_seed(3), header: Header::default() };
+pub fn script(choice: &[ActorIndex], full: bool, is_packed: bool) -> Vec<u8> {
+    let mut script =
+        Script { rng: fastrand::Rng::with_seed(3), header: Header::default(), step_ms: STEP_MS };
     script.header.epoch = Epoch { session: SessionId(*b"a dongle's input"), revision: Revision(1) };
     let all = || choice.iter().map(|index| index.0);
     let every = |step| all().step_by(step);
@@ -24,6 +27,9 @@ pub fn script(choice: &[ActorIndex], full: bool) -> Vec<u8> {
     // The check pauses after the first packet, for the warm-up. These make up for the pause.
     let mut pieces = vec![noise[..90].to_vec()];
     pieces.extend((0..4).map(|_| script.moves(None)));
+    if is_packed {
+        script.step_ms = PACKED_STEP_MS;
+    }
     pieces.push(script.moves(all()));
     if full {
         // It is late, and its poses go out once the next packet has vouched for them.
@@ -49,6 +55,7 @@ pub fn script(choice: &[ActorIndex], full: bool) -> Vec<u8> {
 struct Script {
     rng: fastrand::Rng,
     header: Header,
+    step_ms: f64,
 }
 
 impl Script {
@@ -60,13 +67,13 @@ impl Script {
             Record::new(ActorIndex(index), Pose { location, rotation })
         };
         let records: Vec<_> = indices.into_iter().map(record).collect();
-        self.header.clocks.monotonic_ms += STEP_MS;
+        self.header.clocks.monotonic_ms += self.step_ms;
         self.packet(Flags::default(), &records)
     }
 
     /// A packet that will not arrive whole, and so takes no step of the clock.
     fn spoilt(&mut self, indices: impl IntoIterator<Item = u16>) -> Vec<u8> {
-        self.header.clocks.monotonic_ms -= STEP_MS;
+        self.header.clocks.monotonic_ms -= self.step_ms;
         self.moves(indices)
     }
 
