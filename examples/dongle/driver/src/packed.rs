@@ -39,16 +39,36 @@ pub(crate) fn compare_bytes(
     actors: usize,
     refresh: u16,
 ) -> anyhow::Result<()> {
+    let pack = |waits_in_a_tick| pack_like(answers, samples, actors, refresh, waits_in_a_tick);
+    let expected = pack(false)?;
+    let same = answers.iter().zip(&expected).take_while(|(a, b)| a == b).count();
+    let is_same = answers == expected || answers == pack(true)?;
+    ensure!(is_same, "the dongle's bytes differ from the host's at byte {same}");
+    Ok(())
+}
+
+/// A reset goes out at once with the last sample's clocks, or waits and has the next one's. When both
+/// samples are of one tick of the dongle's clock, `waits_in_a_tick` says which it did.
+fn pack_like(
+    answers: &[u8],
+    samples: &[Sample],
+    actors: usize,
+    refresh: u16,
+    waits_in_a_tick: bool,
+) -> anyhow::Result<Vec<u8>> {
     let mut producer = Producer::new_in(Heap, actors, ProducerOptions::new())?;
     let options = PackerOptions::new().with_refresh_packets(refresh);
     let (mut packer, mut expected) = (Packer::new_in(Heap, actors, options)?, Vec::new());
     let (mut samples, mut clocks) = (samples.iter(), None);
-    for packet in Packets::new(&unpack(answers, actors)?) {
-        let header = packet?.header();
+    let raw = unpack(answers, actors)?;
+    let headers = Packets::new(&raw).map(|packet| packet.map(|it| it.header()));
+    let headers = headers.collect::<Result<Vec<_>, _>>()?;
+    for (at, header) in headers.iter().enumerate() {
         if header.flags.is_reset() {
             producer.invalidate();
-            // Otherwise it waited for the next sample.
-            if clocks == Some(header.clocks) {
+            let may_have_waited =
+                headers.get(at + 1).is_some_and(|next| next.clocks == header.clocks);
+            if clocks == Some(header.clocks) && !(may_have_waited && waits_in_a_tick) {
                 drain(&mut packer.carry(&mut producer), &mut expected)?;
             }
             continue;
@@ -70,10 +90,8 @@ pub(crate) fn compare_bytes(
         clocks = Some(header.clocks);
         drain(&mut packer.carry(&mut producer), &mut expected)?;
     }
-    let same = answers.iter().zip(&expected).take_while(|(a, b)| a == b).count();
     ensure!(samples.len() == 0, "the dongle sent too little");
-    ensure!(answers == expected, "the dongle's bytes differ from the host's at byte {same}");
-    Ok(())
+    Ok(expected)
 }
 
 #[cfg(test)]
