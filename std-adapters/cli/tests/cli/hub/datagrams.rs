@@ -1,5 +1,6 @@
 //! The beacon over UDP, on loopback.
 
+use std::io::ErrorKind::{TimedOut, WouldBlock};
 use std::net::UdpSocket;
 
 use usot_std::io::Drain;
@@ -54,6 +55,37 @@ fn a_host_doubts_two_senders_of_one_name_and_says_so() {
     watch.says("two senders claim");
     drop(watch);
     trackers.join().unwrap();
+}
+
+#[test]
+fn a_trackers_answers_prove_its_ages_through_a_relay() {
+    let mut relay = Background::start(&["relay", "udp-listen://:0", "-o", "tcp-listen://:0"]);
+    let radio = UdpSocket::bind("127.0.0.1:0").unwrap();
+    radio.connect(relay.says("listening on udp://")).unwrap();
+    radio.set_read_timeout(Some(std::time::Duration::from_millis(10))).unwrap();
+    let tracker = std::thread::spawn(move || {
+        let mut sender = FixedSender::<1>::new(SenderOptions::new().with_run(1));
+        let (head, clock, mut ping) = (sender.add("head").unwrap(), Clock::start(), [0; 32]);
+        loop {
+            let len = match radio.recv(&mut ping) {
+                Ok(len) => len,
+                Err(error) if matches!(error.kind(), WouldBlock | TimedOut) => 0,
+                Err(_) => return,
+            };
+            sender.receive(&ping[..len], clock.now());
+            sender.set(head, &Default::default()).unwrap();
+            sender.sample(clock.now());
+            while let frame @ [_, ..] = sender.pending() {
+                let Ok(len) = radio.send(frame) else { return };
+                sender.drained(len);
+            }
+        }
+    });
+    let source = relay.says("serving on ");
+    let mut watch = Background::start(&["watch", &source, "--actor=head", "--json", "--rate=5"]);
+    status_line(&mut watch, |line| line["actors"][0]["proved"] == true);
+    drop(relay);
+    tracker.join().unwrap();
 }
 
 #[cfg(target_os = "linux")]

@@ -80,6 +80,17 @@ fn neither_a_socket_nor_standard_output_queues_old_poses() {
     assert!(backlog(connect(&address), relay.child.stdout.take().unwrap()) <= 3);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn watch_queues_no_lines_for_a_script_that_is_not_reading() {
+    let args = ["watch", "tcp-listen://:0", "--actor=0", "--json", "--rate=100", "--seconds=2"];
+    let mut watch = Background::start(&args);
+    let _mover = Mover::start(&watch.says("listening on tcp://"), 1, 1.0);
+    watch.child.wait().unwrap();
+    let queued = std::io::read_to_string(watch.child.stdout.take().unwrap()).unwrap();
+    assert_eq!(queued.lines().count(), 1, "{queued}");
+}
+
 #[test]
 fn one_client_too_many_is_turned_away_and_the_others_go_on() {
     let mut relay =
