@@ -8,7 +8,7 @@ use usot_testing::promise::sources::{MOST_ACTORS, Produced, Sent, Source, Upset}
 use usot_testing::promise::world::{PERIOD, World};
 use usot_testing::promise::{PATIENCE, STORM};
 
-use crate::host::feed;
+use crate::host::{feed, ms, packet, take};
 
 const ACTORS: usize = 8;
 const SEEDS: u64 = 12;
@@ -98,4 +98,33 @@ fn on_the_beacon_by_index_and_by_name() {
         compare(Beacon::new(), source([60, 250][seed as usize / 2 % 2]), seed % 2 == 0, seed)
     };
     assert_both_are_common((0..SEEDS).map(run));
+}
+
+/// A level stores only the last of a series of packets that each give every actor.
+#[test]
+fn on_packets_that_mostly_give_every_actor() {
+    let (mut rng, mut level) = (Rng::with_seed(1), Level::new());
+    let mut device = FixedReceiver::<_, 3>::new(Usot::new());
+    device.choose((0..3).map(Target::StableIndex), Level::PATIENCE).unwrap();
+    let (mut sequence, mut millis, mut poses) = (0, 0, 0);
+    for n in 0..2000 {
+        sequence += 1 + u64::from(rng.u8(..20) == 0);
+        millis += if rng.u8(..30) == 0 { 400 } else { 30 };
+        let given = if n > 0 && rng.u8(..8) == 0 { rng.u16(..3) } else { 3 };
+        let records: Vec<_> = (0..given).map(|index| (index, f64::from(n + index))).collect();
+        let step = packet(0, sequence, millis, &records);
+        let Step::Packet(bytes, _) = &step else { unreachable!() };
+        device.receive(bytes.as_bytes(), ms(millis));
+        take(&mut level, step, millis);
+
+        let changes: Vec<_> = level.changes().collect();
+        assert!((0..given).all(|row| changes.contains(&Change::Moved(RowId(row)))), "{n}");
+        for place in 0..3 {
+            let answer = |reading: Reading| (reading.pose(), reading.time(), reading.jumps());
+            let on_host = level.pose(&place.to_string(), ms(millis)).map(answer);
+            assert_eq!(on_host, device.pose(place, ms(millis)).map(answer), "{place} at {n}");
+            poses += u32::from(on_host.is_ok());
+        }
+    }
+    assert!(poses > 5000, "{poses}");
 }
