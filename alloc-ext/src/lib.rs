@@ -19,4 +19,6 @@ pub mod storage;
 pub mod stream;
 pub mod world;
 
+#[doc(hidden)]
+pub use usot_codec::internal;
 pub use usot_codec::{beacon, error, flow, frame, id, io, link, space, time};

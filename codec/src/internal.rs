@@ -1,10 +1,14 @@
 //! What the layers above build on. It is no part of the API that stays.
 
 pub use crate::beacon::announcer::Announcer;
-pub use crate::beacon::layout::TICK_BITS;
+pub use crate::beacon::layout::{TICK_BITS, TIME_BITS};
 pub use crate::beacon::names::NameJoiner;
+pub use crate::beacon::stamp::{said_run, true_run};
+pub use crate::frame::gatherer::Gatherer;
+use crate::link::Packer;
 use crate::pose::Sender;
 pub use crate::pose::clock::{Clock, Offer, nearest};
+pub use crate::pose::guard::{Context, Gate, Guard, LINK_SUFFIX_LEN};
 pub use crate::pose::ping::answerer::Answerer;
 pub use crate::pose::ping::pinger::Pinger;
 pub use crate::pose::rules::Rules;
@@ -23,8 +27,13 @@ pub fn kept_packet(bytes: &[u8], is_ascending: bool) -> Option<Packet<'_>> {
 }
 
 /// A sender's names, for a relay whose actors come and go.
-pub const fn names_of<S: Storage>(sender: &mut Sender<S>) -> &mut Announcer<S> {
+pub const fn names_of<S: Storage, K>(sender: &mut Sender<S, K>) -> &mut Announcer<S> {
     &mut sender.names
+}
+
+/// Leaves so many bytes of each of a packer's frames free.
+pub const fn leave_room<S: Storage>(packer: &mut Packer<S>, bytes: u8) {
+    packer.leave_room(bytes);
 }
 
 /// [`Tracker::apply`] that leaves the poses as they are, for a caller that keeps them elsewhere.

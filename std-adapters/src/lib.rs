@@ -7,7 +7,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices. Also `udp://` and `udp-listen://` endpoints |
+//! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices. Also `udp://` and `udp-listen://` endpoints, and `key` |
 //! | `editor` | `editor::Editor`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
@@ -31,6 +31,8 @@ pub mod feed;
 #[cfg(feature = "hub")]
 mod hub;
 pub mod info;
+#[cfg(feature = "hub")]
+pub mod key;
 #[cfg(any(feature = "feed", feature = "_http"))]
 pub mod net;
 pub mod pose;

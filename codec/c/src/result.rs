@@ -42,6 +42,8 @@ pub enum Outcome {
     DoubtUnanswered = 13,
     /// Two senders claim the actor. It passes 3 s after one stops, or half a second after a reboot.
     DoubtRival = 14,
+    /// Frames come, and none has this receiver's key.
+    DoubtWrongKey = 15,
     /// A pointer is null.
     ErrorNull = -1,
     /// The instance was never initialised, or is a copy of one.
@@ -75,6 +77,8 @@ pub enum Outcome {
     ErrorArgument = -15,
     /// A sender's `run` is 0.
     ErrorNoRun = -16,
+    /// The receiver's wire is not a `usot_keyed_` one.
+    ErrorNotKeyed = -17,
 }
 
 /// A sentence for people about any `usot_result`. It is never null, and is not to be freed.
@@ -84,7 +88,7 @@ pub extern "C" fn usot_result_text(result: i32) -> *const c_char {
     known.map_or(c"this is no result of usot", |(_, text)| text).as_ptr()
 }
 
-const TEXTS: [(Outcome, &core::ffi::CStr); 31] = [
+const TEXTS: [(Outcome, &core::ffi::CStr); 33] = [
     (Outcome::Ok, c"done"),
     (Outcome::Empty, c"there is no frame to send"),
     (Outcome::DoubtSilent, c"nothing is coming: check the sender and the wire"),
@@ -106,6 +110,8 @@ const TEXTS: [(Outcome, &core::ffi::CStr); 31] = [
     (Outcome::DoubtStarting, c"the sender has only just been heard: wait a moment, and if this lasts, its clock stands"),
     (Outcome::DoubtUnanswered, c"pings get no answer: check the way back, or declare the wire one-way"),
     (Outcome::DoubtRival, c"two senders claim this actor: stop one, or give them other names or channels"),
+    (Outcome::DoubtWrongKey, c"frames come with another key, or with none: give both ends the same"),
+    (Outcome::ErrorNotKeyed, c"a key needs a usot_keyed_ wire"),
     (Outcome::ErrorNull, c"a pointer is null"),
     (Outcome::ErrorUninitialised, c"the instance was never initialised, or is a copy"),
     (Outcome::ErrorMemory, c"the memory is too small or not aligned: size it with the macros"),
@@ -145,6 +151,7 @@ impl From<Doubt> for Outcome {
             Doubt::Starting => Self::DoubtStarting,
             Doubt::Unanswered => Self::DoubtUnanswered,
             Doubt::Rival => Self::DoubtRival,
+            Doubt::WrongKey => Self::DoubtWrongKey,
             _ => Self::DoubtUnknown,
         }
     }

@@ -49,7 +49,7 @@ pub struct Announcer<S: Storage> {
     /// Every frame begins with the clock, and one is due for its sake.
     says_clock: bool,
     owes_clock: bool,
-    clock: SenderClock,
+    answers: bool,
     /// The ticks that the last frame said.
     said_ticks: u32,
     next: usize,
@@ -57,6 +57,8 @@ pub struct Announcer<S: Storage> {
     len: usize,
     used: usize,
     round_robin: RoundRobin,
+    /// The sender's clock.
+    ticks: i64,
     rotated: Instant,
     names: S::Table<Name>,
     text: S::Bytes<BYTES_EACH, 0>,
@@ -82,7 +84,8 @@ impl<S: Storage> Announcer<S> {
             offset: 0,
             says_clock: false,
             owes_clock: false,
-            clock: SenderClock { ticks: 0, answers: false },
+            answers: false,
+            ticks: 0,
             said_ticks: 0,
             next: 0,
             owed: 0,
@@ -160,11 +163,17 @@ impl<S: Storage> Announcer<S> {
     /// Has every frame from now on say the sender's clock, and whether it answers pings. That goes
     /// round twice as often as the names, even if there are none.
     pub fn set_clock(&mut self, now: Instant, answers: bool) {
-        let ticks = (now.as_micros() >> TICK_BITS) as u32;
+        self.ticks = (now.as_micros() >> TICK_BITS) as i64;
+        let ticks = self.ticks as u32;
         self.owes_clock |=
             !self.says_clock || ticks.wrapping_sub(self.said_ticks) > (ROUND / 2) >> TICK_BITS;
         self.says_clock = true;
-        self.clock = SenderClock { ticks, answers };
+        self.answers = answers;
+    }
+
+    /// That clock.
+    pub const fn ticks(&self) -> i64 {
+        self.ticks
     }
 
     /// Whether there is something to [`write`](Self::write).
@@ -180,10 +189,10 @@ impl<S: Storage> Announcer<S> {
         if self.says_clock
             && let Some(clock) = room.split_off_mut(..CLOCK_LEN).and_then(<[u8]>::first_chunk_mut)
         {
-            *clock = self.clock.to_bytes();
+            *clock = SenderClock { ticks: self.ticks as u32, answers: self.answers }.to_bytes();
         }
         self.owes_clock = false;
-        self.said_ticks = self.clock.ticks;
+        self.said_ticks = self.ticks as u32;
         let empty_room = room.len();
         while self.owed > 0 {
             let index = if self.next < self.len { self.next } else { 0 };

@@ -12,7 +12,7 @@ use crate::frame::bits::{Reader, Writer};
 /// The beacon's clock counts `2^TICK_BITS` µs.
 pub const TICK_BITS: u32 = 6;
 /// And wraps at `2^TIME_BITS` ticks, which is 18 minutes.
-pub(crate) const TIME_BITS: u32 = 24;
+pub const TIME_BITS: u32 = 24;
 
 const INDEX_LEN: u32 = 14;
 const HEAD_LEN: u32 = 32 + TIME_BITS + 2 + 4 + 4 + INDEX_LEN + 3;

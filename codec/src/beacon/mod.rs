@@ -33,6 +33,7 @@ mod malformed;
 pub(crate) mod names;
 mod poses;
 mod round_robin;
+pub(crate) mod stamp;
 
 pub(crate) use announcer::{Announcer, announcer_bytes};
 pub(crate) use grid::{Grid, Steps};
@@ -43,6 +44,7 @@ pub(crate) use names::{NameHash, NameJoiner};
 pub(crate) use poses::Listed;
 pub use poses::{Entry, Poses};
 pub(crate) use round_robin::RoundRobin;
+pub(crate) use stamp::{Stamp, said_run};
 
 /// The unit of the beacon's clock.
 pub const TICK: core::time::Duration = core::time::Duration::from_micros(1 << TICK_BITS);

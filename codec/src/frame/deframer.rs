@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::layout::{Frame, KINDS, OVERHEAD};
-use super::{Cause, Fault, Gatherer};
+use super::layout::{Frame, KINDS, Kind, overhead};
+use super::{Cause, Fault, Gatherer, Seal, Unkeyed};
 use crate::io::{Fill, Window};
 
 /// How much [`Fill`] reads at a time.
@@ -45,13 +45,16 @@ pub struct DeframerStats {
 /// assert_eq!(deframer.decode(&mut input).unwrap()?.payload, b"sound");
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
-pub struct Deframer {
+pub struct Deframer<K = Unkeyed> {
     ended: bool,
     unread: Window<[u8; READ_LEN]>,
-    scanner: Scanner,
+    scanner: Scanner<K>,
 }
 
-struct Scanner {
+struct Scanner<K> {
+    seal: K,
+    /// A fault has been reported, and no sound frame has come since.
+    is_in_damage: bool,
     /// Of the frame in the gatherer, once it is sound.
     missed: u8,
     /// A bit for each kind that has come.
@@ -66,7 +69,16 @@ struct Scanner {
 impl Deframer {
     /// An empty deframer.
     pub const fn new() -> Self {
+        Self::sealed(Unkeyed)
+    }
+}
+
+impl<K: Seal> Deframer<K> {
+    /// The same for frames that are [`Keyed`](super::Keyed). A tag shows who made a frame, and not when.
+    pub const fn sealed(seal: K) -> Self {
         let scanner = Scanner {
+            seal,
+            is_in_damage: false,
             missed: 0,
             seen: 0,
             open_len: 0,
@@ -117,20 +129,23 @@ impl Deframer {
             return self.scanner.scan(input);
         }
         let scanner = &mut self.scanner;
+        scanner.gatherer.end_input();
         if scanner.open_len > 0
             && let Some(fault) = scanner.discard(Cause::Truncated)
         {
             return Some(fault);
         }
-        (self.ended, scanner.seen) = (false, 0);
-        scanner.gatherer.end_input();
+        self.ended = false;
+        scanner.seen = 0;
+        scanner.is_in_damage = false;
         Some(Found::End)
     }
 
     /// The one that has just been found.
     pub(crate) fn frame(&self) -> Option<Frame<'_>> {
-        let frame = self.scanner.gatherer.frame()?;
-        let offset = self.offset().wrapping_sub((frame.payload.len() + OVERHEAD - 1) as u64);
+        let Scanner { gatherer, seal, .. } = &self.scanner;
+        let frame = Frame::view(gatherer.body(), seal)?;
+        let offset = self.offset().wrapping_sub((frame.payload.len() + overhead(seal) - 1) as u64);
         Some(Frame { offset, missed: self.scanner.missed, ..frame })
     }
 
@@ -147,7 +162,7 @@ pub(crate) enum Found {
     End,
 }
 
-impl Scanner {
+impl<K: Seal> Scanner<K> {
     const fn offset(&self) -> u64 {
         self.stats.delivered_bytes + self.stats.discarded_bytes
     }
@@ -161,10 +176,11 @@ impl Scanner {
                 continue;
             }
             let before = input.len();
-            let outcome = self.gatherer.read(input);
+            let ended = self.gatherer.read(input);
             self.open_len += before - input.len();
-            let fault = match outcome? {
-                Ok(()) => return self.accept(),
+            ended?;
+            let fault = match Frame::open(self.gatherer.body(), &self.seal) {
+                Ok(Frame { kind, counter, .. }) => return Some(self.accept(kind, counter)),
                 Err(cause) => self.discard(cause),
             };
             if fault.is_some() {
@@ -174,21 +190,21 @@ impl Scanner {
         None
     }
 
-    fn accept(&mut self) -> Option<Found> {
-        let Frame { kind, counter, .. } = self.gatherer.frame()?;
+    fn accept(&mut self, kind: Kind, counter: u8) -> Found {
+        self.is_in_damage = false;
         let (next, bit) = (&mut self.next_counters[kind.number()], 1 << kind.number());
         self.missed = if self.seen & bit == 0 { 0 } else { counter.wrapping_sub(*next) };
         *next = counter.wrapping_add(1);
         self.seen |= bit;
         self.stats.frames += 1;
         self.stats.delivered_bytes += core::mem::take(&mut self.open_len) as u64;
-        Some(Found::Frame)
+        Found::Frame
     }
 
     /// Gives the fault to report, unless this goes on a run that has been reported.
     fn discard(&mut self, cause: Cause) -> Option<Found> {
         let fault = Fault { offset: self.offset(), cause };
-        let is_new = self.gatherer.abandon();
+        let is_new = !core::mem::replace(&mut self.is_in_damage, true);
         self.stats.faults += u64::from(is_new);
         self.stats.discarded_bytes += core::mem::take(&mut self.open_len) as u64;
         is_new.then_some(Found::Fault(fault))
@@ -201,7 +217,7 @@ impl Default for Deframer {
     }
 }
 
-impl Fill for Deframer {
+impl<K> Fill for Deframer<K> {
     fn space(&mut self) -> &mut [u8] {
         if self.ended { &mut [] } else { self.unread.space() }
     }
@@ -217,7 +233,7 @@ impl Fill for Deframer {
     }
 }
 
-impl fmt::Debug for Deframer {
+impl<K: Seal> fmt::Debug for Deframer<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Deframer").field("held", &self.held()).field("stats", self.stats()).finish()
     }

@@ -17,6 +17,9 @@ pub enum Cause {
     /// The CRC does not hold.
     #[error("the frame is damaged: its checksum does not hold")]
     Checksum,
+    /// The frame has no tag, or one of another key, where the reader has a key. Damage looks the same.
+    #[error("the frame has another key, or none, or is damaged")]
+    Key,
     /// The frame is sound, and its version is not 1.
     #[error("link version {0} is not supported, only version 1")]
     Version(u8),

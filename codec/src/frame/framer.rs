@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use super::layout::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit};
+use super::layout::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit, overhead};
+use super::{Seal, Unkeyed};
 use crate::error::Error;
 use crate::io::{Drain, Window};
 
@@ -17,8 +18,8 @@ pub enum FrameError {
     /// Drain the frame before, and try again.
     #[error("the frame before has not been sent yet")]
     Busy,
-    /// The payload is longer than [`MAX_PAYLOAD_LEN`].
-    #[error("a frame carries at most {MAX_PAYLOAD_LEN} bytes")]
+    /// The payload is longer than [`MAX_PAYLOAD_LEN`], or with a key than 4 bytes less.
+    #[error("a frame carries at most {MAX_PAYLOAD_LEN} bytes, and 4 fewer with a key")]
     TooLong,
 }
 
@@ -49,7 +50,8 @@ impl From<FrameError> for Error {
 /// assert_eq!((frame.kind, frame.payload), (Kind::USER[0], &b"21.5 C"[..]));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
-pub struct Framer {
+pub struct Framer<K = Unkeyed> {
+    pub(crate) seal: K,
     counters: [u8; KINDS],
     wire: Window<[u8; SKEW + MAX_FRAME_LEN]>,
 }
@@ -57,12 +59,24 @@ pub struct Framer {
 impl Framer {
     /// A framer with nothing to send.
     pub const fn new() -> Self {
-        Self { counters: [0; KINDS], wire: Window::new([0; SKEW + MAX_FRAME_LEN]) }
+        Self::sealed(Unkeyed)
+    }
+}
+
+impl<K: Seal> Framer<K> {
+    /// The same for frames that are [`Keyed`](super::Keyed).
+    pub const fn sealed(seal: K) -> Self {
+        Self { seal, counters: [0; KINDS], wire: Window::new([0; SKEW + MAX_FRAME_LEN]) }
+    }
+
+    /// The most bytes that a frame carries.
+    pub(crate) fn room(&self) -> usize {
+        MAX_FRAME_LEN - overhead(&self.seal)
     }
 
     /// Makes one frame of `payload`, which may be empty.
     pub fn push(&mut self, kind: Kind, payload: &[u8]) -> Result<(), FrameError> {
-        if payload.len() > MAX_PAYLOAD_LEN {
+        if payload.len() > self.room() {
             return Err(FrameError::TooLong);
         }
         self.push_parts(kind, [payload, &[]]).map(drop).ok_or(FrameError::Busy)
@@ -74,7 +88,8 @@ impl Framer {
             return None;
         }
         let counter = &mut self.counters[kind.number()];
-        let (len, checksum) = emit(kind, *counter, parts, self.wire.space().get_mut(SKEW..)?)?;
+        let (len, checksum) =
+            emit(&self.seal, kind, *counter, parts, self.wire.space().get_mut(SKEW..)?)?;
         *counter = counter.wrapping_add(1);
         self.wire.filled(SKEW + len);
         self.wire.take(SKEW);
@@ -98,7 +113,7 @@ impl Default for Framer {
     }
 }
 
-impl Drain for Framer {
+impl<K> Drain for Framer<K> {
     fn pending(&mut self) -> &[u8] {
         self.wire.held()
     }
@@ -108,22 +123,22 @@ impl Drain for Framer {
     }
 }
 
-impl fmt::Debug for Framer {
+impl<K> fmt::Debug for Framer<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Framer").field("pending", &self.wire.len()).finish_non_exhaustive()
     }
 }
 
-struct Carrying<'a, D> {
-    framer: &'a mut Framer,
+struct Carrying<'a, K, D> {
+    framer: &'a mut Framer<K>,
     kind: Kind,
     source: &'a mut D,
 }
 
-impl<D: Drain> Drain for Carrying<'_, D> {
+impl<K: Seal, D: Drain> Drain for Carrying<'_, K, D> {
     fn pending(&mut self) -> &[u8] {
         if self.framer.is_idle()
-            && let Some(payload) = self.source.pending().chunks(MAX_PAYLOAD_LEN).next()
+            && let Some(payload) = self.source.pending().chunks(self.framer.room()).next()
             && self.framer.push(self.kind, payload).is_ok()
         {
             let len = payload.len();

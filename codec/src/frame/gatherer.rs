@@ -1,45 +1,36 @@
-//! Collecting the bytes of one frame, and checking it.
+//! Collecting the bytes of one frame.
 
-use core::mem::{replace, take};
+use core::mem::take;
 
-use super::Cause;
-use super::layout::{ENVELOPE, Frame, MAX_FRAME_LEN, check};
+use super::layout::{ENVELOPE, MAX_FRAME_LEN};
 use super::stuffing::{copy_to_zero, unstuff};
 
-/// A [`Deframer`](super::Deframer) that keeps no accounts, for frames of `LEN` bytes between their zeros.
+/// Finds the bodies of frames that have at most `LEN` bytes between their zeros, and checks none.
 #[repr(C)] // The body begins on a word, behind the one byte of COBS.
-pub(crate) struct Gatherer<const LEN: usize = { 1 + MAX_FRAME_LEN - ENVELOPE }> {
+pub struct Gatherer<const LEN: usize = { 1 + MAX_FRAME_LEN - ENVELOPE }> {
     /// The bytes of the open frame that have been read.
     len: usize,
     /// Those of the frame that has just ended.
-    sound_len: u8,
+    ended_len: u16,
     /// The open frame is too long, so all is discarded up to the next zero.
-    pub(super) is_skipping: bool,
-    /// A fault has been reported, and no sound frame has come since.
-    is_in_damage: bool,
+    is_skipping: bool,
     bytes: [u8; LEN],
 }
 
 impl<const LEN: usize> Gatherer<LEN> {
-    pub(crate) const fn new() -> Self {
-        let bytes = [0; LEN];
-        Self { len: 0, sound_len: 0, is_skipping: false, is_in_damage: false, bytes }
+    /// Has read nothing.
+    pub const fn new() -> Self {
+        Self { len: 0, ended_len: 0, is_skipping: false, bytes: [0; LEN] }
     }
 
-    /// The next frame, with no offset and none missed, or the cause of a new run of damage.
+    /// The next body. It is empty if the bytes were too many, or not COBS.
     #[inline]
-    pub(crate) fn decode(&mut self, input: &mut &[u8]) -> Option<Result<Frame<'_>, Cause>> {
-        loop {
-            if self.skips(*input.first()?) {
-                input.split_off_first();
-                continue;
-            }
-            match self.read(input)? {
-                Ok(()) => return self.frame().map(Ok),
-                Err(cause) if self.abandon() => return Some(Err(cause)),
-                Err(_) => {}
-            }
+    pub fn decode(&mut self, input: &mut &[u8]) -> Option<&mut [u8]> {
+        while self.skips(*input.first()?) {
+            input.split_off_first();
         }
+        self.read(input)?;
+        Some(self.bytes.get_mut(1..self.ended_len.into()).unwrap_or_default())
     }
 
     /// Whether the next byte belongs to no frame. If so, it must be dropped.
@@ -50,36 +41,29 @@ impl<const LEN: usize> Gatherer<LEN> {
         skips
     }
 
-    /// Reads on in the open frame, and tells how it ended if it did.
+    /// Reads on in the open frame, and gives something if it has ended.
     #[inline]
-    pub(super) fn read(&mut self, input: &mut &[u8]) -> Option<Result<(), Cause>> {
+    pub(super) fn read(&mut self, input: &mut &[u8]) -> Option<()> {
         let copied = copy_to_zero(self.bytes.get_mut(self.len..).unwrap_or_default(), input);
         self.len += copied;
         *input = input.get(copied..).unwrap_or_default();
         self.is_skipping = *input.split_off_first()? != 0;
         let len = take(&mut self.len);
-        let bytes = self.bytes.get_mut(..len).unwrap_or_default();
-        if self.is_skipping || !unstuff(bytes) {
-            return Some(Err(Cause::NotAFrame));
-        }
-        self.sound_len = len as u8;
-        Some(check(bytes.get(1..).unwrap_or_default()).inspect(|()| self.is_in_damage = false))
+        let is_cobs = !self.is_skipping && unstuff(self.bytes.get_mut(..len).unwrap_or_default());
+        self.ended_len = if is_cobs { len as u16 } else { 0 };
+        Some(())
     }
 
-    /// The one that has just ended well.
+    /// Of the frame that has just ended.
     #[inline]
-    pub(super) fn frame(&self) -> Option<Frame<'_>> {
-        Frame::view(self.bytes.get(1..self.sound_len.into())?)
+    pub(super) fn body(&self) -> &[u8] {
+        self.bytes.get(1..self.ended_len.into()).unwrap_or_default()
     }
 
-    /// Drops the open frame, and says whether that begins a run of damage.
-    pub(super) fn abandon(&mut self) -> bool {
-        self.len = 0;
-        !replace(&mut self.is_in_damage, true)
-    }
-
+    /// Drops the open frame.
     pub(super) fn end_input(&mut self) {
-        (self.is_in_damage, self.is_skipping) = (false, false);
+        self.len = 0;
+        self.is_skipping = false;
     }
 }
 

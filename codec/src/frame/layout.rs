@@ -1,26 +1,36 @@
 //! The layout of a frame.
 //!
 //! ```text
-//! 00  COBS( version << 4 | kind   counter   payload   CRC-32C )  00
+//! 00  COBS( version << 4 | kind   counter   payload   CRC-32C or tag )  00
 //! ```
 //!
 //! Each frame has both of its zeros, so no damaged byte belongs to two frames.
 
 use super::Cause;
-use super::checksum::crc;
+use super::seal::{End, Seal, UNKEYED, Unkeyed};
 use super::stuffing::stuff;
 use crate::io::copy;
 
 /// The most bytes that a frame takes on the wire.
 pub const MAX_FRAME_LEN: usize = 256;
-/// The most bytes that a frame carries.
+/// The most bytes that a frame carries. One with a key carries 4 fewer.
 pub const MAX_PAYLOAD_LEN: usize = MAX_FRAME_LEN - OVERHEAD;
 
 /// Two zeros, and the one byte that COBS adds to so short a body.
 pub(super) const ENVELOPE: usize = 3;
 pub(crate) const OVERHEAD: usize = ENVELOPE + 2 + size_of::<u32>();
 pub(super) const KINDS: usize = 16;
-const VERSION: u8 = 1;
+
+/// The bytes of a frame besides its payload.
+#[inline(always)]
+pub fn overhead(seal: &impl Seal) -> usize {
+    OVERHEAD - size_of::<u32>() + sum_len(seal)
+}
+
+#[inline(always)]
+fn sum_len(seal: &impl Seal) -> usize {
+    if seal.is_keyed() { size_of::<u64>() } else { size_of::<u32>() }
+}
 
 /// What a frame carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +68,7 @@ impl Kind {
     }
 }
 
-/// A frame whose checksum holds.
+/// A frame whose checksum or tag holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -73,51 +83,104 @@ pub struct Frame<'a> {
     pub offset: u64,
     /// The bytes carried.
     pub payload: &'a [u8],
+    /// Or the first bytes of the tag.
     pub(crate) checksum: u32,
 }
 
 impl<'a> Frame<'a> {
     /// Looks at a body that has been through COBS, and believes nothing yet.
-    pub(super) fn view(body: &'a [u8]) -> Option<Self> {
-        let ([head, counter, payload @ ..], checksum) = body.split_last_chunk()? else {
-            return None;
-        };
-        let (kind, checksum) = (Kind(head & 0x0F), u32::from_le_bytes(*checksum));
+    #[inline(always)]
+    pub(crate) fn view(body: &'a [u8], seal: &impl Seal) -> Option<Self> {
+        let (checked, sum) = body.split_at_checked(body.len().checked_sub(sum_len(seal))?)?;
+        let [head, counter, payload @ ..] = checked else { return None };
+        let (kind, checksum) = (Kind(head & 0x0F), u32::from_le_bytes(*sum.first_chunk()?));
         Some(Self { kind, counter: *counter, missed: 0, offset: 0, payload, checksum })
     }
+
+    /// Checks such a body.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn open(body: &'a [u8], seal: &impl Seal) -> Result<Self, Cause> {
+        let version = body.first().ok_or(Cause::NotAFrame)? >> 4;
+        let frame = Self::view(body, seal).ok_or(Cause::NotAFrame)?;
+        let (checked, said) = body.split_at_checked(2 + frame.payload.len()).unwrap_or_default();
+        if !seal.is_keyed() {
+            return match seal.sum(checked) as u32 == frame.checksum {
+                true if version == UNKEYED => Ok(frame),
+                true => Err(Cause::Version(version)),
+                false => Err(Cause::Checksum),
+            };
+        }
+        let is_from_the_other_end =
+            version + seal.version() == End::Sender as u8 + End::Receiver as u8;
+        let said = u64::from_le_bytes(*said.first_chunk().ok_or(Cause::NotAFrame)?);
+        match seal.sum(checked) == said && seal.version() != 0 {
+            true if is_from_the_other_end => Ok(frame),
+            true => Err(Cause::Version(version)),
+            false => Err(Cause::Key),
+        }
+    }
+
+    /// Whether a body that has failed its checksum says that it has a tag from a sender.
+    #[doc(hidden)]
+    pub fn looks_keyed(body: &[u8]) -> bool {
+        body.len() >= 2 + size_of::<u64>() && body[0] >> 4 == End::Sender as u8
+    }
+
+    /// The first bytes of its tag.
+    #[doc(hidden)]
+    pub const fn sum(&self) -> u32 {
+        self.checksum
+    }
 }
 
-/// Whether a body is sound.
-pub(super) fn check(body: &[u8]) -> Result<(), Cause> {
-    let Some((checked @ &[head, _, ..], checksum)) = body.split_last_chunk() else {
-        return Err(Cause::NotAFrame);
-    };
-    if crc(checked) != u32::from_le_bytes(*checksum) {
-        return Err(Cause::Checksum);
-    }
-    match head >> 4 {
-        VERSION => Ok(()),
-        other => Err(Cause::Version(other)),
-    }
+/// The checksum that a frame has with no key.
+pub(crate) fn plain_checksum(kind: Kind, counter: u8, payload: &[u8]) -> u32 {
+    let mut wire = [0; MAX_FRAME_LEN];
+    emit(&Unkeyed, kind, counter, [payload, &[]], &mut wire).map_or(0, |(_, checksum)| checksum)
 }
 
-/// Writes a frame whose payload is the two `parts`, and gives its length and its checksum.
-pub(crate) fn emit(
+/// Writes a frame whose payload is the two `parts`, and gives its length, and its checksum or the
+/// first bytes of its tag.
+pub fn emit(
+    seal: &impl Seal,
     kind: Kind,
     counter: u8,
     parts: [&[u8]; 2],
     wire: &mut [u8],
 ) -> Option<(usize, u32)> {
-    let len = parts[0].len().saturating_add(parts[1].len()).saturating_add(OVERHEAD);
-    let [opening, stuffed @ .., closing] = wire.get_mut(..len)? else { return None };
-    let (checked, trailer) = stuffed.get_mut(1..)?.split_last_chunk_mut()?;
-    let (head, payload) = checked.split_first_chunk_mut()?;
+    let len = parts[0].len().checked_add(parts[1].len())?;
+    let payload = wire.get_mut(PAYLOAD_AT..)?.get_mut(..len)?;
     let (first, second) = payload.split_at_mut_checked(parts[0].len())?;
-    *head = [VERSION << 4 | kind.0, counter];
     copy(first, parts[0]);
     copy(second, parts[1]);
-    let checksum = crc(checked);
-    (*opening, *trailer, *closing) = (0, checksum.to_le_bytes(), 0);
+    close(seal, kind, counter, len, wire)
+}
+
+/// Where the payload is in a frame that is being made.
+pub(super) const PAYLOAD_AT: usize = 4;
+
+/// The same for a payload of `len` bytes that is in its place already.
+pub(super) fn close(
+    seal: &impl Seal,
+    kind: Kind,
+    counter: u8,
+    len: usize,
+    wire: &mut [u8],
+) -> Option<(usize, u32)> {
+    let frame = wire.get_mut(..len.checked_add(overhead(seal))?)?;
+    let frame_len = frame.len();
+    let [opening, stuffed @ .., closing] = frame else { return None };
+    let (checked, trailer) = stuffed.get_mut(1..)?.split_at_mut_checked(2 + len)?;
+    *checked.first_chunk_mut()? = [seal.version() << 4 | kind.0, counter];
+    let sum = seal.sum(checked);
+    if seal.is_keyed() {
+        *trailer.first_chunk_mut()? = sum.to_le_bytes();
+    } else {
+        *trailer.first_chunk_mut()? = (sum as u32).to_le_bytes();
+    }
+    *opening = 0;
+    *closing = 0;
     stuff(stuffed);
-    Some((len, checksum))
+    Some((frame_len, sum as u32))
 }

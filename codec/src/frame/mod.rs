@@ -5,6 +5,8 @@
 //! [`Kind`], so poses, scene messages and your own data share one wire. A [`Framer`] writes frames,
 //! and a [`Deframer`] finds them again among bytes that arrive in any pieces.
 //!
+//! With a [`Key`], a tag takes the checksum's place, and only the key's holders can make a frame.
+//!
 //! # Sharing a wire
 //!
 //! Whatever writes frames is between two of them when [`pending`](crate::io::Drain::pending) is
@@ -15,8 +17,10 @@ mod checksum;
 mod deframer;
 mod fault;
 mod framer;
-mod gatherer;
+pub(crate) mod gatherer;
+mod key;
 mod layout;
+mod seal;
 mod stuffing;
 
 pub(crate) use deframer::Found;
@@ -24,5 +28,10 @@ pub use deframer::{Deframer, DeframerStats};
 pub use fault::{Cause, Fault};
 pub use framer::{FrameError, Framer};
 pub(crate) use gatherer::Gatherer;
+pub use key::Key;
 pub use layout::{Frame, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
-pub(crate) use layout::{OVERHEAD, emit};
+pub(crate) use layout::{OVERHEAD, plain_checksum};
+pub use seal::{End, Keyed, Seal, Unkeyed};
+
+#[doc(hidden)]
+pub use layout::{emit, overhead};

@@ -34,6 +34,7 @@ mod actor;
 mod fault;
 mod grid;
 mod header;
+mod keyed;
 mod model;
 mod options;
 mod packer;
@@ -43,6 +44,7 @@ mod unpacker;
 
 pub(crate) use actor::{Actor, Unconverted};
 pub use fault::{Cause, Fault};
+pub(crate) use keyed::{anchor_stamp, chain_after, chain_of};
 pub use options::PackerOptions;
 pub use packer::{FixedPacker, Packer, PackerStats, packer_bytes};
 pub use reassembly::UnpackerStats;

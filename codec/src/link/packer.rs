@@ -102,6 +102,8 @@ struct State {
     /// This catalog has too many actors, and `fault` has been made.
     is_full: bool,
     has_fault: bool,
+    /// The bytes of each frame that are left free, for a relay that gives it a tag.
+    spare: u8,
     since_anchor: u16,
     refresh_phase: u16,
     /// Of the open packet.
@@ -149,6 +151,10 @@ impl<S: Storage> Packer<S> {
     /// Changes the refresh from the next packet on, and the tolerance from the next catalog on.
     pub fn set_options(&mut self, options: PackerOptions) {
         self.state.options = options;
+    }
+
+    pub(crate) const fn leave_room(&mut self, bytes: u8) {
+        self.state.spare = bytes;
     }
 
     /// The frames of `packet`. Those that are dropped undrained count as lost on the wire.
@@ -216,6 +222,7 @@ impl State {
             owes_refresh: false,
             is_full: false,
             has_fault: false,
+            spare: 0,
             since_anchor: 0,
             refresh_phase: 0,
             records_left: 0,
@@ -296,12 +303,12 @@ impl State {
         if self.stage == Writing::Idle || !self.framer.is_idle() {
             return;
         }
-        self.fill_frame(actors, records);
-        let is_last = self.stage == Writing::Flush && self.packed.len() <= Prefix::ROOM;
+        let room = Prefix::ROOM.saturating_sub(self.spare.into());
+        self.fill_frame(actors, records, room);
+        let is_last = self.stage == Writing::Flush && self.packed.len() <= room;
         let is_anchor = core::mem::take(&mut self.is_anchor);
         let prefix = Prefix { is_last, is_anchor, chain: self.chain }.emit();
-        let checksum =
-            self.framer.push_parts(Kind::MOTION, [&prefix, self.packed.take(Prefix::ROOM)]);
+        let checksum = self.framer.push_parts(Kind::MOTION, [&prefix, self.packed.take(room)]);
         self.chain = Prefix::chain_after(checksum.unwrap_or(0));
         self.stats.bytes += self.framer.pending().len() as u64;
         if is_last {
@@ -309,8 +316,8 @@ impl State {
         }
     }
 
-    fn fill_frame(&mut self, actors: &mut [Actor], records: &mut &[Record]) {
-        let room = Prefix::ROOM.saturating_sub(self.packed.len());
+    fn fill_frame(&mut self, actors: &mut [Actor], records: &mut &[Record], room: usize) {
+        let room = room.saturating_sub(self.packed.len());
         let mut writer = Writer::new(self.packed.space(), self.carry);
         if self.stage == Writing::Records {
             let (given, mut left_out) = (records.len(), 0);

@@ -274,8 +274,13 @@ impl State {
     fn request_refresh(&mut self) {
         self.patience = PATIENCE;
         if self.request.is_empty()
-            && let Some((len, _)) =
-                emit(Kind::REFRESH, self.requests, [&[]; 2], self.request.space())
+            && let Some((len, _)) = emit(
+                &crate::frame::Unkeyed,
+                Kind::REFRESH,
+                self.requests,
+                [&[]; 2],
+                self.request.space(),
+            )
         {
             self.request.filled(len);
             self.requests = self.requests.wrapping_add(1);

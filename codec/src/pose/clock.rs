@@ -72,6 +72,8 @@ pub struct Clock {
     proof: Proof,
     /// The last packet's clock was far ahead, and was not believed.
     pub(super) has_leapt: bool,
+    /// Another run has claimed the actors, and is not merely yet to say its names.
+    pub(super) has_rival: bool,
     /// Of the latest sample.
     pub(super) order: i64,
     latest: i64,
@@ -100,6 +102,7 @@ impl Clock {
             offer: Offer::Unheard,
             proof: Proof::None,
             has_leapt: false,
+            has_rival: false,
             order: 0,
             latest: 0,
             arrived: 0,
@@ -126,6 +129,7 @@ impl Clock {
         self.restart();
         self.offer = Offer::Unheard;
         self.has_leapt = false;
+        self.has_rival = false;
         self.order = 0;
         self.heard = 0;
         self.rival_until = 0;
@@ -328,13 +332,27 @@ impl Clock {
         self.doubt_of_sender(now, rules).unwrap_or(Doubt::Unnamed)
     }
 
+    /// Whether no sample has come within a quarter of the patience.
+    pub fn is_overdue(&self, now: i64, rules: &Rules) -> bool {
+        self.phase == Phase::Unheard || now - self.arrived > rules.patience() / 4
+    }
+
+    /// Whether no sample has come within the patience.
+    pub fn is_silent(&self, now: i64, rules: &Rules) -> bool {
+        // Looking both ways, so that a caller's clock that goes back does not make a pose young again.
+        self.phase == Phase::Unheard || (now - self.arrived).abs() > rules.patience()
+    }
+
     #[cfg_attr(target_os = "none", inline(never))]
     fn doubt_of_sender(&self, now: i64, rules: &Rules) -> Option<Doubt> {
-        // Looking both ways, so that a caller's clock that goes back does not make a pose young again.
-        if self.phase == Phase::Unheard || (now - self.arrived).abs() > rules.patience() {
+        if self.is_silent(now, rules) {
             Some(Doubt::Silent)
         } else {
-            (now < self.rival_until).then_some(Doubt::Rival)
+            (now < self.rival_until).then_some(if self.has_rival {
+                Doubt::Rival
+            } else {
+                Doubt::Starting
+            })
         }
     }
 

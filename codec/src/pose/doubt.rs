@@ -55,6 +55,9 @@ pub enum Doubt {
     /// Two senders claim the actor. It passes 3 s after one stops, or half a second after a reboot.
     #[error("two senders claim this actor: stop one, or give them other names or channels")]
     Rival,
+    /// Frames come, and none has this receiver's key.
+    #[error("frames come with another key, or with none: give both ends the same")]
+    WrongKey,
 }
 
 impl Doubt {
@@ -68,7 +71,7 @@ impl Doubt {
         use Doubt::*;
         let all = [
             Silent, Late, Lost, Unknown, Unnamed, Withdrawn, Reset, Reindexed, Capacity, NotChosen,
-            Starting, Unanswered, Rival,
+            Starting, Unanswered, Rival, WrongKey,
         ];
         (code > 0).then(|| all.into_iter().find(|it| it.code() == code).unwrap_or(Unknown))
     }

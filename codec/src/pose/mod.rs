@@ -46,11 +46,13 @@
 //! - Age counts from sampling. With a way back, pings [prove](Reading::is_proved) it. One way, every
 //!   delay counts but one that all of a sender's messages have had, and the [drift](Timing) of the clocks.
 //! - Nothing picks between two senders of one actor.
+//! - With a [`Key`], only its holders count, and only frames that a ping has shown to be fresh.
 //! - An interpolated or predicted pose [says so](Reading::basis).
 
 mod choice;
 pub(crate) mod clock;
 mod doubt;
+pub(crate) mod guard;
 mod motion;
 mod options;
 pub(crate) mod ping;
@@ -67,6 +69,7 @@ mod table;
 pub(crate) mod track;
 mod wire;
 
+pub use crate::frame::{Key, Keyed, Unkeyed};
 pub use choice::{ChooseError, Target};
 pub use doubt::Doubt;
 pub use options::{SenderOptions, Smoothing, Timing};

@@ -4,13 +4,13 @@ use core::fmt;
 use core::time::Duration;
 
 use super::choice::{Choice, ChooseError, Target};
+use super::guard::Gate;
 use super::ping::pinger::Pinger;
 use super::table::{ReceiverStats, State, Table};
 use super::track::{Keyframe, Track};
-use super::wire::Wire;
+use super::wire::{HasGuard, Wire};
 use super::{Doubt, Ping, Reading, Smoothing, Timing, Velocity};
-use crate::frame::Kind;
-use crate::frame::{OVERHEAD, emit};
+use crate::frame::{Key, Kind, OVERHEAD, Seal, emit};
 use crate::io::{Drain, Window};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::MAX_ACTORS;
@@ -19,7 +19,8 @@ use crate::time::{Instant, signed};
 /// How many poses of each actor a [`Receiver`] keeps in order to smooth them.
 pub const SMOOTH: usize = 8;
 
-const OUTGOING_LEN: usize = OVERHEAD + size_of::<Ping>();
+/// A keyed ping.
+const OUTGOING_LEN: usize = OVERHEAD + size_of::<Ping>() + size_of::<u32>();
 
 /// The tables of a [`Receiver`] that keeps `poses` poses of `actors` actors, in bytes.
 pub const fn receiver_bytes(actors: usize, poses: usize) -> usize {
@@ -165,6 +166,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         }
         let (wire, mut table) = self.parts(now);
         wire.read(bytes, &mut table);
+        table.state.require_proof(wire.gate());
     }
 
     #[cold]
@@ -193,7 +195,12 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         let choice = self.choices.as_ref().get(place).filter(|_| place < self.state.len);
         let (choice, history) =
             choice.zip(self.histories.as_ref().get(place)).ok_or(Doubt::NotChosen)?;
-        self.state.doubt(choice, signed(now.as_micros())).map_or(Ok((&choice.track, history)), Err)
+        let now = signed(now.as_micros());
+        let gate = self.wire.gate();
+        if gate.seal().is_keyed() && self.state.clock.is_silent(now, &self.state.rules) {
+            return Err(gate.explain_silence(now));
+        }
+        self.state.doubt(choice, now).map_or(Ok((&choice.track, history)), Err)
     }
 
     /// What has become of the input so far.
@@ -204,6 +211,19 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
     /// The most actors that can be chosen.
     pub fn capacity(&self) -> usize {
         self.choices.as_ref().len()
+    }
+}
+
+impl<W: Wire + HasGuard, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
+    /// From now on, only frames with this key's tag count, and only once a ping has shown that they
+    /// are fresh. So [`Drain`] must reach the sender, unless the wire is [declared one-way](Timing::one_way).
+    ///
+    /// `seed` is as for [`set_seed`](Self::set_seed). **If it is the same at two boots, a capture of
+    /// the first steers the second.**
+    pub fn set_key(&mut self, key: &Key, seed: u32) {
+        self.wire.guard().set_key(key);
+        self.set_seed(seed);
+        self.forget_time();
     }
 }
 
@@ -248,7 +268,8 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
     fn send(&mut self, kind: Kind, payload: &[u8]) {
         let counter = &mut self.counters[usize::from(kind == Kind::PING)];
         if let Some(wire) = self.outgoing.front::<[u8; OUTGOING_LEN]>()
-            && let Some((len, _)) = emit(kind, *counter, [payload, &[]], wire)
+            && let Some((len, _)) =
+                emit(self.wire.gate().seal(), kind, *counter, [payload, &[]], wire)
         {
             self.outgoing.hold_front(len);
             *counter = counter.wrapping_add(1);
@@ -262,6 +283,9 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
 impl<W: Wire, S: Storage, const POSES: usize> Drain for Receiver<W, S, POSES> {
     fn pending(&mut self) -> &[u8] {
         let state = &mut self.state;
+        if self.wire.gate().seal().version() == 0 {
+            return &[];
+        }
         if W::HAS_NAMES && !state.rules.timing.is_one_way() {
             state.rules.is_two_way = true;
             state.take_answer = Some(Pinger::take_answer);

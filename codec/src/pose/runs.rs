@@ -3,6 +3,7 @@
 //! A run *claims* a receiver's actors by saying one of their names or, if one is chosen by index, by
 //! sending any pose. One run is followed. Another that claims takes over at once, since that is how
 //! a reboot looks. If the first is then heard again they are rivals, and neither gives a pose.
+//! Only a new sample counts as being heard, since an old frame may have come by a slow path.
 
 use core::mem::{replace, swap};
 
@@ -16,6 +17,9 @@ pub const SILENCE: i64 = 500_000;
 /// For so long after two runs were last both heard, there is a doubt.
 pub const RIVALRY: i64 = 3_000_000;
 
+/// A run has said its names within this time.
+const NAMING: i64 = 1_000_000;
+
 const STRAY: Verdict = Verdict::Stray { follows_on: false };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +27,8 @@ struct Run {
     has_claimed: bool,
     jumps: u8,
     id: u32,
+    /// When it was first followed, or last sent a new sample.
+    heard: i64,
 }
 
 /// The run that is followed, and the last other one that claimed the same actors.
@@ -30,6 +36,8 @@ struct Run {
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Runs {
     has_run: bool,
+    /// Until when a run that is heard may be one whose names were missed, once any has been heard.
+    naming_until: i64,
     followed: Run,
     other: Run,
     /// It is kept so that a run which was late is still known to be when it is followed again.
@@ -39,8 +47,14 @@ pub struct Runs {
 impl Runs {
     /// Follows the first run that comes, until one claims.
     pub const fn new() -> Self {
-        let none = Run { has_claimed: false, jumps: 0, id: 0 };
-        Self { has_run: false, followed: none, other: none, other_clock: Clock::new() }
+        let none = Run { has_claimed: false, jumps: 0, id: 0, heard: 0 };
+        Self {
+            has_run: false,
+            naming_until: 0,
+            followed: none,
+            other: none,
+            other_clock: Clock::new(),
+        }
     }
 
     /// The run that is followed.
@@ -58,6 +72,7 @@ impl Runs {
     pub const fn forget_claims(&mut self) {
         self.followed.has_claimed = false;
         self.other.has_claimed = false;
+        self.naming_until = 0;
     }
 
     /// Whether `run` is not followed, and has claimed the actors.
@@ -69,34 +84,40 @@ impl Runs {
     /// that is followed from now on, or a stray. `clock` is always that of the run that is followed.
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn admit(&mut self, run: u32, claims: bool, clock: &mut Clock, now: i64) -> Verdict {
+        if self.naming_until == 0 {
+            self.naming_until = now + NAMING;
+        }
         if self.run() == Some(run) {
             self.followed.has_claimed |= claims;
             return Verdict::Earlier;
         }
         let is_known = self.is_rival(run);
-        let has_made_way = !self.has_run || now - clock.heard > SILENCE;
+        let has_made_way = !self.has_run || now - self.followed.heard > SILENCE;
         let takes_over = match (self.followed.has_claimed, claims) {
             (true, true) => has_made_way || !is_known,
             (true, false) => false,
             (false, _) => has_made_way || claims,
         };
         if !takes_over {
+            clock.rival_until = clock.rival_until.max(self.naming_until);
             return STRAY;
         }
         let mut rival_until = clock.rival_until;
         if self.followed.has_claimed {
-            rival_until = rival_until.max(clock.heard + SILENCE);
+            rival_until = rival_until.max(self.followed.heard + SILENCE);
             swap(&mut self.followed, &mut self.other);
             swap(clock, &mut self.other_clock);
         }
         if !is_known {
             clock.forget();
             clock.heard = now;
+            self.followed.heard = now;
         }
         self.has_run = true;
         self.followed.id = run;
         self.followed.has_claimed = claims;
         clock.rival_until = rival_until;
+        clock.has_rival = self.other.has_claimed;
         Verdict::NewStart { is_same_catalog: false, follows_on: false }
     }
 
@@ -113,11 +134,11 @@ impl Runs {
         let mut admitted = self.admit(poses.run(), claims, clock, now);
         if admitted == STRAY {
             let ticks = self.other_clock.unwrap(poses.head.time, now);
-            // An old frame that has come by a slow path does not show that its sender is still there.
             if claims && ticks > self.other_clock.order {
                 self.other_clock.order = ticks;
                 self.other_clock.sample(ticks << TICK_BITS, now, rules);
-                clock.rival_until = clock.rival_until.max(clock.heard + RIVALRY);
+                self.other.heard = now;
+                clock.rival_until = clock.rival_until.max(self.followed.heard + RIVALRY);
             }
             return (STRAY, None);
         }
@@ -147,6 +168,7 @@ impl Runs {
         let verdict = if ticks > clock.order {
             let has_jumped = replace(&mut self.followed.jumps, jumps) != jumps;
             clock.order = ticks;
+            self.followed.heard = now;
             if has_jumped { Verdict::Jump } else { Verdict::Next { follows_on: true } }
         } else if jumps == self.followed.jumps && !clock.is_before_reset(time) {
             Verdict::Earlier

@@ -4,12 +4,14 @@ use core::time::Duration;
 
 use super::Doubt;
 use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
-use super::clock::Clock;
+use super::clock::{Clock, Offer};
+use super::guard::{Context, Gate};
 use super::ping::pinger::Pinger;
 use super::rules::Rules;
-use super::sample::Verdict;
+use super::sample::{Sample, Verdict};
 use super::track::Keyframe;
 use crate::beacon::{NameHash, NameJoiner, Names};
+use crate::frame::{Frame, Seal};
 
 /// How long to wait for a refresh before asking again, at first and at most, in microseconds.
 const FIRST_WAIT: i32 = 50_000;
@@ -23,9 +25,10 @@ const LONGEST_WAIT: i32 = 3_200_000;
 pub struct ReceiverStats {
     /// Packets, and frames of poses, that were believed.
     pub messages: u32,
-    /// Those that were passed over, as doubled, late or another sender's.
+    /// Those that were passed over, as doubled, late or another sender's. With a key, also the frames
+    /// that no ping has shown to be fresh.
     pub strays: u32,
-    /// Runs of damage or loss.
+    /// Runs of damage or loss, or of frames that lack the key.
     pub faults: u32,
     /// Frames of poses or motion that never came, as far as their counters show.
     pub losses: u32,
@@ -41,6 +44,8 @@ pub(super) struct State {
     pub(super) is_reset: bool,
     pub(super) is_too_small: bool,
     pub(super) owes_request: bool,
+    /// A fault has been counted, and no sound frame has come since.
+    is_in_damage: bool,
     /// Some choice is by index, so any run claims it.
     pub(super) has_indices: bool,
     /// The counter that the next frame of poses or motion should have, once one has come.
@@ -82,6 +87,7 @@ impl State {
             is_reset: false,
             is_too_small: false,
             owes_request: false,
+            is_in_damage: false,
             has_indices: false,
             next_counter: None,
             buckets: Buckets::NONE,
@@ -96,6 +102,15 @@ impl State {
             open_names: [OpenName { run: 0, joiner: NameJoiner::new(), hash: 0 }; 2],
             take_answer: None,
             pinger: Pinger::new(),
+        }
+    }
+
+    /// With a key, no pose is given without a proof, whatever the sender has or has not said.
+    #[inline(always)]
+    pub(super) fn require_proof(&mut self, gate: &impl Gate) {
+        if gate.seal().is_keyed() {
+            self.rules.is_two_way = !self.rules.timing.is_one_way();
+            self.clock.offer = Offer::Answers;
         }
     }
 
@@ -140,6 +155,30 @@ impl<const N: usize> Table<'_, N> {
         self.state.stats.faults = self.state.stats.faults.wrapping_add(1);
     }
 
+    /// The frame in `body`, if it counts.
+    #[inline(always)]
+    pub(super) fn open<'a, const HAS_MOTION: bool>(
+        &mut self,
+        gate: &mut impl Gate,
+        body: &'a mut [u8],
+    ) -> Option<Frame<'a>> {
+        let state = &mut *self.state;
+        state.require_proof(gate);
+        let context = Context { device: state.pinger.device(), now: self.now, rules: &state.rules };
+        let opened = gate.open::<HAS_MOTION>(body, &context);
+        if !core::mem::replace(&mut state.is_in_damage, opened.is_err()) && opened.is_err() {
+            self.note_fault();
+        }
+        if matches!(opened, Ok(None)) {
+            self.state.stats.strays = self.state.stats.strays.wrapping_add(1);
+            // Behind a lost frame of motion, the gate passes none until an anchor comes.
+            if HAS_MOTION && self.state.clock.is_overdue(self.now, &self.state.rules) {
+                self.want_refresh(false);
+            }
+        }
+        opened.ok()?
+    }
+
     /// Counts the frames that are missing before one of the stream that is followed.
     pub(super) fn note_counter(&mut self, counter: u8) {
         let state = &mut *self.state;
@@ -174,6 +213,13 @@ impl<const N: usize> Table<'_, N> {
             Verdict::NewStart { is_same_catalog, .. } => self.begin_catalog(is_same_catalog),
             _ => {}
         }
+    }
+
+    /// The same for a packet, whose clock says `reading`. Gives its sample, if it has one.
+    #[inline(always)]
+    pub(super) fn take_packet(&mut self, verdict: Verdict, reading: i64) -> Option<Sample> {
+        self.take_verdict(verdict);
+        Sample::of_packet(verdict, reading, &mut self.state.clock, self.now, &self.state.rules)
     }
 
     /// Voids every pose, because a catalog begins.

@@ -97,6 +97,17 @@ fn a_slow_second_path_does_not_stand_in_for_one_that_fades() {
 }
 
 #[test]
+fn a_late_joiner_takes_neither_of_two_senders_of_one_name() {
+    for joined in (2000..2750).step_by(50) {
+        let unheard = move |now| (now >= joined).then_some(0);
+        let mut pair = Pair::new(Tracker::new(1, "head", unheard));
+        pair.run(400);
+        pair.trackers.push(Tracker::new(2, "head", unheard));
+        assert_eq!(pair.run(5000).iter().flatten().next(), None, "joined at {joined} ms");
+    }
+}
+
+#[test]
 fn two_senders_of_one_name_are_a_doubt_until_three_seconds_after_one_stops() {
     for mut pair in both_ways(prompt) {
         pair.run(1000);

@@ -3,15 +3,17 @@
 #[path = "../../../fixtures/generator/src/beacon/ping.rs"]
 mod plain_ping;
 
+use std::slice::Chunks;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use usot_codec::beacon::{Entry, Names, Poses};
+use usot_codec::frame::{Deframer, End, Framer, Kind};
 use usot_codec::io::Drain;
-use usot_codec::link::{Deframer, Framer, Kind};
 use usot_codec::pose::*;
 use usot_codec::space::{Quat, UnrealFrame};
+use usot_codec::storage::Borrowed;
 use usot_codec::stream::{ActorIndex, Pose, Tolerance};
 use usot_codec::time::Instant;
 use usot_testing::example_frames;
@@ -30,6 +32,7 @@ macro_rules! fixture {
 }
 
 const PINGS: &[u8] = include_bytes!("../../../fixtures/beacon/pings.beacon");
+const KEYED_PINGS: &[u8] = include_bytes!("../../../fixtures/beacon/keyed-pings.beacon");
 const PING_LEN: usize = 24;
 
 #[derive(Deserialize)]
@@ -60,7 +63,12 @@ fn pose_of([x, y, z, qx, qy, qz, qw]: [f32; 7]) -> Pose {
 }
 
 /// Sets the sample's poses, and notes what a frame that lists them must say.
-fn play(sample: &Sample, sender: &mut FixedSender<40>, truth: &mut [Entry], back: &mut &[u8]) {
+fn play(
+    sample: &Sample,
+    sender: &mut Sender<Borrowed<'_>, Option<Keyed>>,
+    truth: &mut [Entry],
+    back: &mut Chunks<'_, u8>,
+) {
     for &(index, pose) in &sample.poses {
         let index = ActorIndex(index);
         let set = match pose {
@@ -76,7 +84,7 @@ fn play(sample: &Sample, sender: &mut FixedSender<40>, truth: &mut [Entry], back
     }
     let now = Instant::from_micros(sample.micros);
     if let Some(pings) = &sample.pings {
-        sender.receive(back.split_off(..pings.len() * PING_LEN).unwrap(), now);
+        sender.receive(&Vec::from_iter(back.take(pings.len()).flatten().copied()), now);
     }
     if sample.request {
         sender.refresh();
@@ -92,24 +100,29 @@ fn play(sample: &Sample, sender: &mut FixedSender<40>, truth: &mut [Entry], back
 
 #[test]
 fn the_golden_files_are_what_the_sender_writes_and_read_as_their_scripts() {
-    for (script, mut golden) in [
-        fixture!("motion"),
-        fixture!("narrow"),
-        fixture!("thin"),
-        fixture!("answers"),
-        fixture!("narrow-answers"),
+    for ((script, mut golden), key) in [
+        (fixture!("motion"), None),
+        (fixture!("narrow"), None),
+        (fixture!("thin"), None),
+        (fixture!("answers"), None),
+        (fixture!("narrow-answers"), None),
+        (fixture!("keyed"), Some(crate::keys::KEY)),
     ] {
         let (options, samples) = script.split_once('\n').unwrap();
         let Options { run, centimetres, degrees, mtu, refresh, frames, names } =
             serde_json::from_str(options).unwrap();
         let tolerance = Tolerance { centimetres, degrees };
         let options = SenderOptions::new().with_run(run).with_tolerance(tolerance).with_mtu(mtu);
-        let mut sender = Box::new(FixedSender::new(options.with_refresh_samples(refresh)));
+        let (mut memory, seal) =
+            (vec![0; sender_bytes(40)], |end| key.map(|key| Keyed::new(&key, end)));
+        let options = options.with_refresh_samples(refresh);
+        let mut sender =
+            Sender::sealed_in(Borrowed::new(&mut memory), 40, options, seal(End::Sender)).unwrap();
         names.iter().for_each(|name| _ = sender.add(name).unwrap());
         let (mut truth, mut heard) = (vec![Entry::Withdrawn; names.len()], Vec::new());
         heard.resize(names.len(), Vec::new());
 
-        let mut back = PINGS;
+        let mut back = key.map_or(PINGS.chunks(PING_LEN), |_| KEYED_PINGS.chunks(PING_LEN + 4));
         for line in samples.lines() {
             let sample: Sample = serde_json::from_str(line).unwrap();
             play(&sample, &mut sender, &mut truth, &mut back);
@@ -117,13 +130,16 @@ fn the_golden_files_are_what_the_sender_writes_and_read_as_their_scripts() {
                 let mut wire = golden.split_off(..sender.pending().len()).unwrap();
                 assert_eq!(sender.pending(), wire, "{line}");
                 sender.drained(wire.len());
-                let mut deframer = Deframer::new();
+                let mut deframer = Deframer::sealed(seal(End::Receiver));
                 let Some(frame) = deframer.decode(&mut wire).map(Result::unwrap) else { break };
                 if frame.kind == Kind::ANSWER {
                     continue;
                 } else if frame.kind == Kind::NAMES {
                     let names = Names::parse(frame.payload).unwrap();
-                    let clock = sample.pings.as_ref().map(|_| ((sample.micros / 64) as u32, true));
+                    let clock = sample
+                        .pings
+                        .as_ref()
+                        .map(|_| ((sample.micros / 64) as u32 % (1 << 24), true));
                     assert_eq!(names.clock().map(|it| (it.ticks, it.answers)), clock);
                     for piece in names.pieces() {
                         let name = &mut heard[usize::from(piece.index)];
@@ -239,7 +255,7 @@ fn the_example_on_the_page_is_what_is_sent_and_received() {
     sender.sample(ms(1160));
     assert_eq!(messages(&mut sender)[0], page[3]);
     sender.receive(&page[4], ms(1168));
-    assert_eq!(messages(&mut sender), page[5..]);
+    assert_eq!(messages(&mut sender), page[5..6]);
 
     // An earlier sample, with no pose in it, ends the receiver's warm-up.
     let mut receiver = receiver(Beacon::new(), ["head", "hand"]);

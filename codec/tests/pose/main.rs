@@ -4,6 +4,7 @@ mod beacon;
 mod build;
 mod faults;
 mod golden;
+mod keys;
 mod mishaps;
 mod motion;
 mod pair;

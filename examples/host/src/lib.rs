@@ -9,6 +9,10 @@ mod readme {}
 mod firmware {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/keys.md")]
+mod keys {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/link.md")]
 mod link {}
 

@@ -23,6 +23,8 @@ usot export run.mcap --actor Crane -o crane.csv
 usot info run.mcap
 usot record run.mcap --from 10 --to 20 --actor Crane -o cut.mcap
 usot import groundtruth.txt --name drone -o flight.mcap
+usot keygen -o rig.key
+usot keygen --key rig.key --print c
 usot sim --actors 200 --spawns 2 --call-ms 33 --quirk world-partition
 usot check observation reply.json
 usot dump run.mcap --json

@@ -2,12 +2,13 @@
 
 use std::io::BufRead;
 
-use usot_std::pose::{Event, FollowOptions, Follower, Notice};
+use usot_std::pose::{Event, FollowOptions, Follower, Key, Notice};
 use usot_std::stream::Format;
 use usot_std::text::as_utf8;
 use usot_std::transport::{Endpoint, Source};
 
 use crate::interrupt::Stop;
+use crate::keying::{KeyArgs, Keying, Origin};
 use crate::progress::{Progress, Shown};
 use crate::report::{Report, note};
 
@@ -15,7 +16,9 @@ use crate::report::{Report, note};
 pub(crate) struct SourceArgs {
     /// A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, udp-listen://[HOST]:PORT, pipe:NAME or
     /// serial:PORT[?baud=N]
-    pub(crate) source: Endpoint,
+    source: Origin,
+    #[command(flatten)]
+    pub(crate) keys: KeyArgs,
     /// Read it as this, whatever it looks like
     #[arg(long)]
     format: Option<FormatName>,
@@ -47,9 +50,28 @@ impl SourceArgs {
         self.format.map(Format::from)
     }
 
-    pub(crate) fn open(&self, mut options: FollowOptions) -> anyhow::Result<Follower> {
+    pub(crate) const fn endpoint(&self) -> &Endpoint {
+        &self.source.endpoint
+    }
+
+    pub(crate) fn key(&self, keying: Keying) -> anyhow::Result<Option<Key>> {
+        self.keys.of_source(Some(&self.source), keying)
+    }
+
+    pub(crate) fn open(&self, options: FollowOptions) -> anyhow::Result<Follower> {
+        self.open_with(options, Keying::Source)
+    }
+
+    pub(crate) fn open_with(
+        &self,
+        mut options: FollowOptions,
+        keying: Keying,
+    ) -> anyhow::Result<Follower> {
         options.format = self.format();
-        Ok(Follower::of_source(open(&self.source)?, options))
+        options.key = self.key(keying)?;
+        // Only a follower that is live sends the pings that tell a capture from a sender.
+        options.is_live |= options.key.is_some() && self.endpoint().is_live();
+        Ok(Follower::of_source(open(self.endpoint())?, options))
     }
 }
 

@@ -10,6 +10,7 @@ use usot_std::transport::Endpoint;
 use crate::editor_args::EditorArgs;
 use crate::input::{self, FormatName};
 use crate::interrupt::parse_millis;
+use crate::keying::{KeyArgs, Keying, Origin};
 
 /// About five minutes, which is time enough to restart an editor.
 const RETRIES: u32 = 64;
@@ -18,7 +19,9 @@ const RETRIES: u32 = 64;
 pub(crate) struct LiveArgs {
     /// A stream to follow, in place of an editor
     #[arg(conflicts_with = "editor")]
-    pub(crate) source: Option<Endpoint>,
+    source: Option<Origin>,
+    #[command(flatten)]
+    pub(crate) keys: KeyArgs,
     /// Read the stream as this, whatever it looks like
     #[arg(long, requires = "source")]
     format: Option<FormatName>,
@@ -62,8 +65,22 @@ impl LiveArgs {
         self.hz.filter(|_| self.source.is_some()).map_or(Duration::ZERO, Cadence::period)
     }
 
+    /// `None` is an editor.
+    pub(crate) fn source(&self) -> Option<&Endpoint> {
+        self.source.as_ref().map(|it| &it.endpoint)
+    }
+
     /// `options` are for a stream.
-    pub(crate) fn open(&self, mut options: FollowOptions) -> anyhow::Result<Follower> {
+    pub(crate) fn open(&self, options: FollowOptions) -> anyhow::Result<Follower> {
+        self.open_with(options, Keying::Source)
+    }
+
+    pub(crate) fn open_with(
+        &self,
+        mut options: FollowOptions,
+        keying: Keying,
+    ) -> anyhow::Result<Follower> {
+        options.key = self.keys.of_source(self.source.as_ref(), keying)?;
         options.format = self.format.map(Format::from);
         options.timing = options.timing.with_latency(self.latency.unwrap_or_default());
         if let Some(ppm) = self.drift {
@@ -72,7 +89,7 @@ impl LiveArgs {
         if self.one_way {
             options.timing = options.timing.one_way();
         }
-        Ok(match &self.source {
+        Ok(match self.source() {
             Some(endpoint) => Follower::of_source(input::open(endpoint)?, options),
             None => Follower::of_editor(self.observable_editor()?, self.observation_options()),
         })

@@ -6,6 +6,7 @@ mod examples;
 mod input;
 mod interrupt;
 mod json_lines;
+mod keying;
 mod live;
 mod output;
 mod progress;
@@ -21,8 +22,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
-    check, completions, demo, dump, editor, encode, feed, pack, record, relay, replay, scene, sim,
-    state, watch, world,
+    check, completions, demo, dump, editor, encode, feed, keygen, pack, record, relay, replay,
+    scene, sim, state, watch, world,
 };
 use usot_std::text;
 
@@ -31,6 +32,7 @@ A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen:
 (loopback unless a host is named), udp://HOST:PORT (an OUT), udp-listen://[HOST]:PORT (a SOURCE),
 pipe:NAME (a named pipe or Unix socket that usot serves), or
 serial:PORT[?baud=N] (8N1 with no flow control, at 115200 baud unless a speed is named).
+A live one takes ?key=FILE.
 
 Exit status: 0 clean; 1 the input had faults, and all that was sound was delivered;
 2 wrong usage, or a file or peer could not be opened.";
@@ -61,6 +63,8 @@ enum Command {
     Export(commands::export::Args),
     /// Turn TUM, EuRoC, KITTI or CSV trajectories into a recording
     Import(commands::import::Args),
+    /// Make a key, so that devices obey only their own sender
+    Keygen(keygen::Args),
     /// Run a simulated editor, and print its URL
     Sim(sim::Args),
     /// Validate a JSON document strictly
@@ -100,6 +104,7 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args, &mut report),
         Command::Export(args) => commands::export::run(&args, &mut report),
         Command::Import(args) => commands::import::run(&args, &mut report),
+        Command::Keygen(args) => keygen::run(&args),
         Command::Sim(args) => sim::run(&args, &mut report),
         Command::Check(args) => check::run(&args, &mut report),
         Command::Dump(args) => dump::run(&args, &mut report),

@@ -135,6 +135,9 @@ impl Hub {
         content: Content,
         is_relay: bool,
     ) -> Result<Option<Endpoint>, HubError> {
+        if output.key.is_some() && !is_relay {
+            return Err(HubError::Unkeyable(output.endpoint.clone()));
+        }
         let opened = Outlet::open(output, content, self.settings.clone());
         let mut outlet =
             opened.map_err(|error| OpenError { endpoint: output.endpoint.clone(), error })?;

@@ -15,6 +15,7 @@ use super::peer::{Peer, State, Supply};
 use super::view::PeerView;
 use super::writer::{Presence, Writer};
 use crate::source::{Follower, Notice};
+use crate::system::random::fresh_seed;
 use crate::transport::Endpoint;
 use crate::transport::connection::{Connection, Listener, TICK};
 use crate::transport::open::{Opened, open_output};
@@ -108,7 +109,13 @@ impl Outlet {
         let Content::Latest { options, seed } = &self.content else {
             return Supply::Queued(Vec::new());
         };
-        let seed = seed.wrapping_add(u128::from(self.clients) << 64);
+        // With a key each client has a run of its own, so that none takes the frames of another.
+        let is_own_run = options.key.is_some() && self.clients > 0;
+        let seed = if is_own_run {
+            fresh_seed()
+        } else {
+            seed.wrapping_add(u128::from(self.clients) << 64)
+        };
         let mut relay = Relay::new(options.clone(), seed).expect("the hub has checked the options");
         if self.output.endpoint.is_live() {
             // That tells it of the way back, before its first frame.

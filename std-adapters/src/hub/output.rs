@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use usot_alloc::pose::{Encoding, RelayOptions};
+use usot_alloc::pose::{Encoding, Key, RelayOptions};
 
 use crate::transport::{Endpoint, parse_baud};
 
@@ -13,7 +13,7 @@ const LIVE_REFRESH: u16 = 60;
 
 /// An [`Endpoint`] to write to, and what holds for it alone.
 ///
-/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES` and `?baud=N`, joined by `&`.
+/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES`, `?baud=N` and `?key=FILE`, joined by `&`.
 ///
 /// ```
 /// use usot_std::pose::{Encoding, Output};
@@ -33,6 +33,8 @@ pub struct Output {
     pub mtu: Option<usize>,
     /// Writes no faster than a serial line of this speed carries. A serial port always has one.
     pub baud: Option<u32>,
+    /// The key, whatever the relay's options say.
+    pub key: Option<Key>,
     /// A file that exists may be overwritten.
     pub overwrites: bool,
 }
@@ -40,7 +42,7 @@ pub struct Output {
 impl From<Endpoint> for Output {
     fn from(endpoint: Endpoint) -> Self {
         let baud = if let Endpoint::Serial { baud, .. } = endpoint { Some(baud) } else { None };
-        Self { endpoint, encoding: None, mtu: None, baud, overwrites: false }
+        Self { endpoint, encoding: None, mtu: None, baud, key: None, overwrites: false }
     }
 }
 
@@ -48,6 +50,13 @@ impl FromStr for Output {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (text, key) = crate::key::take_setting(text).map_err(|error| error.to_string())?;
+        Ok(Self { key, ..Self::parse(&text)? })
+    }
+}
+
+impl Output {
+    fn parse(text: &str) -> Result<Self, String> {
         let parse = |text: &str| text.parse::<Endpoint>().map_err(|error| error.to_string());
         let live = text
             .rsplit_once('?')
@@ -68,7 +77,9 @@ impl FromStr for Output {
             } else if let Some(baud) = parse_baud(setting) {
                 output.baud = Some(baud);
             } else {
-                return Err(format!("expected ?as=WIRE, ?mtu=BYTES or ?baud=N, not {setting:?}"));
+                return Err(format!(
+                    "expected ?as=WIRE, ?mtu=BYTES, ?baud=N or ?key=FILE, not {setting:?}"
+                ));
             }
         }
         if let (Endpoint::Serial { baud, .. }, Some(named)) = (&mut output.endpoint, output.baud) {
@@ -95,6 +106,7 @@ impl Output {
     /// `options`, as they hold here. A wire that may lose bytes is refreshed by default.
     pub(super) fn adapt(&self, mut options: RelayOptions) -> RelayOptions {
         options.encoding = self.encoding.unwrap_or(options.encoding);
+        options.key = self.key.or(options.key);
         options.mtu = self.mtu.or(options.mtu);
         let is_framed = options.encoding != Encoding::Usot && self.endpoint.is_live();
         let may_lose = is_framed || self.baud.is_some() || self.is_datagrams();

@@ -69,6 +69,9 @@ pub enum HubError {
     /// It could not be opened.
     #[error(transparent)]
     Open(#[from] OpenError),
+    /// It has a key, and gets a recording or a copy.
+    #[error("{0} cannot have a key: only a relay's frames do")]
+    Unkeyable(Endpoint),
     /// No beacon has these options.
     #[error(transparent)]
     Options(#[from] SenderError),

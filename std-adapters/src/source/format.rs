@@ -1,8 +1,9 @@
 //! Telling a format from its content.
 
+use usot_alloc::internal::Gatherer;
 use usot_alloc::stream::SIGNATURE;
 
-use crate::link::{Deframer, Kind};
+use crate::frame::{Frame, Kind, Unkeyed};
 use crate::scene::is_scene;
 
 /// What a [`Reader`](super::Reader) can read.
@@ -28,12 +29,19 @@ pub(super) struct Sniffer {
     /// The latest bytes, or all of them so far.
     recent: Vec<u8>,
     seen: usize,
-    frames: Deframer,
+    frames: Gatherer,
+    /// How many frames in a row say that they have a key.
+    keyed_frames: usize,
 }
 
 impl Sniffer {
     pub(super) fn seen(&self) -> usize {
         self.seen
+    }
+
+    /// Noise hardly gives three such frames.
+    pub(super) const fn looks_keyed(&self) -> bool {
+        self.keyed_frames >= 3
     }
 
     pub(super) fn sniff(&mut self, bytes: &[u8]) -> Option<Format> {
@@ -65,7 +73,9 @@ impl Sniffer {
         } else if self.recent.len() == self.seen && is_scene(&self.recent) {
             Some(Format::Scene)
         } else {
-            let frame = self.frames.decode(&mut &[byte][..])?.ok()?;
+            let body = self.frames.decode(&mut &[byte][..])?;
+            self.keyed_frames = if Frame::looks_keyed(body) { self.keyed_frames + 1 } else { 0 };
+            let frame = Frame::open(body, &Unkeyed).ok()?;
             Some(if frame.kind == Kind::POSES { Format::Beacon } else { Format::Link })
         }
     }

@@ -8,6 +8,7 @@ mod event;
 mod follower;
 mod format;
 mod full;
+mod gate;
 #[cfg(feature = "hub")]
 mod notice;
 mod reader;

@@ -25,6 +25,8 @@ pub enum Notice {
     Lost(Endpoint, String),
     /// What to check, as about a source that has gone quiet, or a name that finds no actor.
     Advice(String),
+    /// The source's frames have a key, and none was given.
+    NeedsKey,
     /// A link has made up for a loss.
     Whole,
     /// The input has ended before a link made up for a loss, with these actors in doubt.
@@ -62,7 +64,11 @@ impl Notice {
     /// Whether something was wrong with the input, or with what was asked for.
     pub const fn is_fault(&self) -> bool {
         match self {
-            Self::Damaged(_) | Self::Refused(..) | Self::Lost(..) | Self::TooShort(_) => true,
+            Self::Damaged(_)
+            | Self::NeedsKey
+            | Self::Refused(..)
+            | Self::Lost(..)
+            | Self::TooShort(_) => true,
             Self::Relay(note) => {
                 !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld | RelayNote::Coarser(_))
             }
@@ -84,6 +90,7 @@ impl fmt::Display for Notice {
             }
             Self::Lost(source, why) => write!(f, "cannot read on from {source}: {why}"),
             Self::Advice(advice) => f.write_str(advice),
+            Self::NeedsKey => f.write_str("the frames have a key: give its file with --key"),
             Self::Whole => f.write_str("every actor is right again"),
             Self::LeftInDoubt(actors) => {
                 if !actors.is_empty() {

@@ -7,6 +7,8 @@ use super::buffer::Buffer;
 use super::event::{ReadEvent, ReadFault, widen};
 use super::format::{Format, Sniffer};
 use super::full::{full_decoder, full_unpacker};
+use super::gate::{Gate, Gated};
+use crate::frame::Key;
 use crate::io::{Fill, Input};
 use crate::link::{self, Kind, MAX_FRAME_LEN, Unpacker};
 use crate::storage::Heap;
@@ -48,6 +50,7 @@ pub struct Reader<R> {
     input: R,
     forced: Option<Format>,
     fallback: Format,
+    pub(super) gate: Option<Box<Gate>>,
     /// In the inputs before this one.
     discarded_before: u64,
     current: Current,
@@ -88,7 +91,14 @@ impl<R: Read> Reader<R> {
     /// Reads from `input`, which needs no buffer of its own.
     pub fn new(input: R) -> Self {
         let current = Current::new(None);
-        Self { input, forced: None, fallback: Format::Usot, discarded_before: 0, current }
+        Self {
+            input,
+            forced: None,
+            fallback: Format::Usot,
+            gate: None,
+            discarded_before: 0,
+            current,
+        }
     }
 
     /// Reads every input as `format`, whatever it looks like. `None` is the default.
@@ -97,6 +107,19 @@ impl<R: Read> Reader<R> {
         self.forced = format.into();
         self.current.format = self.forced;
         self
+    }
+
+    /// Reads only frames with this key's tag, and gives them as they are with no key. It sends no
+    /// pings, so it cannot tell a capture from a live sender. A `pose::Follower` can.
+    pub fn set_key(&mut self, key: &Key) {
+        self.gate = Some(Box::new(Gate::new(key)));
+        self.forced = Some(Format::Link);
+        self.start_afresh();
+    }
+
+    /// Whether it has no key, and frames come that say they have one.
+    pub fn needs_key(&self) -> bool {
+        self.current.format.is_none() && self.current.sniffer.looks_keyed()
     }
 
     /// Reads what it does not recognise as `format`.
@@ -113,7 +136,9 @@ impl<R: Read> Reader<R> {
             self.start_afresh();
         }
         let current = &mut self.current;
-        let result = if current.format == Some(Format::Usot) {
+        let result = if let Some(gate) = &mut self.gate {
+            fill(&mut Gated::new(gate, &mut current.buffer), &mut self.input)
+        } else if current.format == Some(Format::Usot) {
             fill(&mut current.decoder, &mut self.input)
         } else {
             let old_len = current.buffer.held().len();
@@ -133,7 +158,8 @@ impl<R: Read> Reader<R> {
 
     /// Drops what is held, and looks for the format again.
     pub(crate) fn start_afresh(&mut self) {
-        self.discarded_before = self.discarded_bytes();
+        let gated = self.gate.as_ref().map_or(0, |gate| gate.discarded_bytes);
+        self.discarded_before = self.discarded_bytes() - gated;
         self.current = Current::new(self.forced);
     }
 
@@ -170,6 +196,12 @@ impl<R: Read> Reader<R> {
 
     /// The next event or fault in what has been read.
     pub fn poll(&mut self) -> Option<Result<ReadEvent<'_>, ReadFault>> {
+        if let Some(fault) = self.gate.as_mut().and_then(|gate| gate.faults.pop_front()) {
+            return Some(Err(ReadFault {
+                offset: fault.offset,
+                cause: link::Cause::Frame(fault.cause).into(),
+            }));
+        }
         let reading_as = self.reading_as()?;
         let Current {
             format,
@@ -236,7 +268,9 @@ impl<R: Read> Reader<R> {
         };
         #[cfg(feature = "recording")]
         let discarded = discarded + self.current.recording.discarded_bytes;
-        self.discarded_before + discarded
+        self.discarded_before
+            + discarded
+            + self.gate.as_ref().map_or(0, |gate| gate.discarded_bytes)
     }
 
     /// The input.

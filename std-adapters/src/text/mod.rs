@@ -48,7 +48,7 @@ pub(crate) fn from_cell(cell: &str) -> String {
 }
 
 /// UTF-8 or UTF-16, told by the byte-order mark, as UTF-8 without one.
-#[cfg(feature = "trajectory")]
+#[cfg(any(feature = "hub", feature = "trajectory"))]
 pub fn as_utf8(input: impl std::io::Read) -> impl std::io::BufRead {
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     std::io::BufReader::with_capacity(

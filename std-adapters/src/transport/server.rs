@@ -36,6 +36,16 @@ impl Server {
         self.current.as_mut().map(|client| &mut client.connection)
     }
 
+    #[cfg(feature = "hub")]
+    pub(super) const fn has_client(&self) -> bool {
+        self.current.is_some()
+    }
+
+    #[cfg(feature = "hub")]
+    pub(super) fn drop_client(&mut self) {
+        self.current = None;
+    }
+
     fn next_speaker(&mut self) -> Option<Client> {
         // A failure to accept concerns that one client.
         if let Ok(connection) = self.listener.accept() {

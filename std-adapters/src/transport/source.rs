@@ -110,6 +110,26 @@ impl Source {
         }
     }
 
+    /// Who sent the latest datagram.
+    #[cfg(feature = "hub")]
+    pub(crate) fn last_peer(&self) -> Option<String> {
+        if let Input::Bound(socket, _) = &self.input { socket.peer() } else { None }
+    }
+
+    /// Whether a listener is reading a client.
+    #[cfg(feature = "hub")]
+    pub(crate) fn has_client(&self) -> bool {
+        matches!(&self.input, Input::Server(server) if server.has_client())
+    }
+
+    /// Closes that client's connection, so that the next gets its turn.
+    #[cfg(feature = "hub")]
+    pub(crate) fn drop_client(&mut self) {
+        if let Input::Server(server) = &mut self.input {
+            server.drop_client();
+        }
+    }
+
     /// Makes a read fail with [`ErrorKind::TimedOut`] after about this long. Nothing is lost.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
         self.timeout = timeout;

@@ -119,6 +119,10 @@ impl Write for Datagrams {
 }
 
 impl Connection for Datagrams {
+    fn peer(&self) -> Option<String> {
+        self.from.map(|from| from.to_string())
+    }
+
     fn shorten_queue(&mut self) {
         let _ = socket2::SockRef::from(&self.socket).set_send_buffer_size(MAX_LEN);
     }

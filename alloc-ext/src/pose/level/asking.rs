@@ -73,7 +73,7 @@ impl<'a> Row<'a> {
 
     /// As [`Level::pose`].
     pub fn pose(&self, now: Instant) -> Result<Reading, Doubt> {
-        self.level.check_table()?;
+        self.level.check_source(now)?;
         self.level.rows.latest(self.id.into(), now)
     }
 
@@ -148,7 +148,9 @@ impl Level {
 
     /// Why no actor at all has a pose at `now`, if that is so.
     pub fn doubt(&self, now: Instant) -> Option<Doubt> {
-        self.check_table().err().or(self.rows.clock.doubt(now.as_micros() as i64, &self.rows.rules))
+        self.check_source(now)
+            .err()
+            .or(self.rows.clock.doubt(now.as_micros() as i64, &self.rows.rules))
     }
 
     /// Whether ages are [proved](Reading::is_proved).
@@ -180,7 +182,7 @@ impl Level {
     }
 
     fn trusted_row(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
-        self.check_table()?;
+        self.check_source(now)?;
         let Ok(row) = self.find(name) else {
             return Err(self.rows.clock.doubt_of_name(now.as_micros() as i64, &self.rows.rules));
         };
@@ -191,7 +193,12 @@ impl Level {
     }
 
     /// While a catalog is being rebuilt, its actors keep their names and merely age.
-    fn check_table(&self) -> Result<(), Doubt> {
+    fn check_source(&self, now: Instant) -> Result<(), Doubt> {
+        if let Some(silence) = self.keyed
+            && self.rows.clock.is_silent(now.as_micros() as i64, &self.rows.rules)
+        {
+            return Err(silence);
+        }
         if self.source.is_reset && self.catalog.is_none() { Err(Doubt::Reset) } else { Ok(()) }
     }
 

@@ -2,8 +2,10 @@
 
 use alloc::string::String;
 
-use usot_codec::internal::{RIVALRY, SILENCE, Track};
-use usot_codec::pose::Ping;
+use usot_codec::internal::{
+    Context, Offer, RIVALRY, SILENCE, TICK_BITS, TIME_BITS, Track, true_run,
+};
+use usot_codec::pose::{Doubt, Ping};
 
 use super::Level;
 use crate::time::Instant;
@@ -16,7 +18,7 @@ impl Level {
     /// one that has some of these is followed. Without it, the first is until it has been silent for 3 s.
     /// Either way, two that have a name in common are [rivals](usot_codec::pose::Doubt::Rival).
     pub fn choose(&mut self, names: impl IntoIterator<Item: Into<String>>) {
-        self.chosen = names.into_iter().map(Into::into).collect();
+        self.names.chosen = names.into_iter().map(Into::into).collect();
         self.runs.forget_claims();
     }
 
@@ -42,7 +44,7 @@ impl Level {
         let doubt = self.doubt(now);
         let age = doubt.is_none().then(|| self.age(now).as_micros() as i64);
         let doubt =
-            doubt.or_else(|| self.chosen.iter().find_map(|name| self.pose(name, now).err()));
+            doubt.or_else(|| self.names.chosen.iter().find_map(|name| self.pose(name, now).err()));
         Some(self.pinger.ping(
             &self.rows.clock,
             micros,
@@ -50,6 +52,31 @@ impl Level {
             doubt,
             self.stats.missed_packets as u32,
         ))
+    }
+
+    /// What the guard of a keyed wire needs to know.
+    #[doc(hidden)]
+    pub const fn context(&self, now: Instant) -> Context<'_> {
+        Context {
+            device: self.pinger.device(),
+            now: now.as_micros() as i64,
+            rules: &self.rows.rules,
+        }
+    }
+
+    /// Says that the steps come through a guard, and why that would be silent.
+    #[doc(hidden)]
+    pub fn set_keyed(&mut self, silence: Doubt) {
+        self.keyed = Some(silence);
+        self.require_proof();
+    }
+
+    /// With a key, no pose is given without a proof, whatever the sender has or has not said.
+    pub(super) const fn require_proof(&mut self) {
+        if self.keyed.is_some() {
+            self.rows.rules.is_two_way = !self.rows.rules.timing.is_one_way();
+            self.rows.clock.offer = Offer::Answers;
+        }
     }
 
     pub(super) fn take_answer(&mut self, payload: &[u8], now: i64) {
@@ -66,16 +93,27 @@ impl Level {
         if self.source.has_packets { of_packets } else { self.runs.run() }
     }
 
-    pub(super) fn is_own(&self, run: u32) -> bool {
-        self.own_runs.iter().any(|&first| run.wrapping_sub(first) < RUNS_OF_A_RELAY)
+    pub(super) fn is_own(&mut self, run: u32) -> bool {
+        let is_own =
+            |run: u32| self.own_runs.iter().any(|&first| run.wrapping_sub(first) < RUNS_OF_A_RELAY);
+        if is_own(run) {
+            return true;
+        }
+        // A keyed run goes on with the number that it had in the lap in which it was first heard.
+        let lap = (self.source.now >> TICK_BITS >> TIME_BITS) as u32;
+        let is_keyed_own = self.keyed.is_some()
+            && [lap, lap.wrapping_sub(1)].into_iter().any(|lap| is_own(true_run(run, lap)));
+        self.own_runs.extend(is_keyed_own.then_some(run));
+        is_keyed_own
     }
 
     /// Whether a run of the beacon has actors that the caller may ask for. An index is claimed by poses.
     pub(super) fn claims(&self, run: u32, has_poses: bool, now: i64) -> bool {
         let theirs = self.names.of(run).map(|names| &names.by_name).filter(|it| !it.is_empty());
-        if !self.chosen.is_empty() {
+        if !self.names.chosen.is_empty() {
             let is_theirs = |name: &String| theirs.is_some_and(|theirs| theirs.contains_key(name));
             return self
+                .names
                 .chosen
                 .iter()
                 .any(|name| is_theirs(name) || has_poses && name.parse::<u16>().is_ok());

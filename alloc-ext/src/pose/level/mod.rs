@@ -14,12 +14,11 @@ mod rows;
 mod taking;
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
 
 use usot_codec::internal::{Pinger, Runs, Sequence};
-use usot_codec::pose::{Smoothing, Timing};
+use usot_codec::pose::{Doubt, Smoothing, Timing};
 
 pub use self::asking::Row;
 pub(super) use self::changes::Totals;
@@ -51,11 +50,11 @@ pub struct Level {
     catalog: Option<Shared<Catalog>>,
     roster: Shared<Roster>,
     names: NamesByRun,
-    /// The names by which a run claims the level.
-    chosen: Shared<[String]>,
     /// The first runs of the caller's own relays.
     own_runs: Vec<u32>,
     pinger: Pinger,
+    /// On a keyed wire, why nothing is coming, should that be so.
+    keyed: Option<Doubt>,
     /// The poses in the latest run of strays, which may turn out to be a sender's first packets.
     strays: BTreeMap<ActorIndex, Pose>,
     /// The time of the step before, if that was a catalog, and the rows that it moved.
@@ -113,9 +112,9 @@ impl Level {
             catalog: None,
             roster: Shared::default(),
             names: NamesByRun::default(),
-            chosen: Shared::default(),
             own_runs: Vec::new(),
             pinger: Pinger::new(),
+            keyed: None,
             strays: BTreeMap::new(),
             listed: None,
             source: Source::default(),

@@ -11,6 +11,8 @@ use crate::storage::Shared;
 
 /// How many other senders on a channel have their names kept.
 const OTHER_RUNS: usize = 8;
+/// And how many names of each besides the chosen ones, so that strangers cannot fill the memory.
+const OTHER_NAMES: usize = 512;
 
 /// The names of one run.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +57,8 @@ impl RunNames {
 pub(super) struct NamesByRun {
     pub(super) current: Shared<RunNames>,
     has_current: bool,
+    /// The names by which a run claims the level.
+    pub(super) chosen: Shared<[String]>,
     /// The one that was heard longest ago is first.
     others: Vec<Shared<RunNames>>,
 }
@@ -76,7 +80,13 @@ impl NamesByRun {
         }
     }
 
-    fn keep_other(&mut self, names: Shared<RunNames>) {
+    fn keep_other(&mut self, mut names: Shared<RunNames>) {
+        if names.by_index.len() > OTHER_NAMES + self.chosen.len() {
+            let RunNames { by_index, by_name, .. } = Shared::make_mut(&mut names);
+            let mut places = 0..OTHER_NAMES;
+            by_index.retain(|_, name| places.next().is_some() || self.chosen.contains(name));
+            by_name.retain(|_, index| by_index.contains_key(index));
+        }
         self.others.drain(..self.others.len().saturating_sub(OTHER_RUNS - 1));
         self.others.push(names);
     }

@@ -25,7 +25,9 @@ impl Level {
         if now < core::mem::replace(&mut self.source.now, now) {
             self.forget_time();
         }
+        self.require_proof();
         let result = self.take_step(timed, now);
+        self.require_proof();
         if self.rows.changes.is_sample && (timed.filed.is_some() || self.catalog.is_some()) {
             self.rows.clock.skip_warm_up();
         }
@@ -56,9 +58,10 @@ impl Level {
     fn take_step(&mut self, timed: &Timed, now: i64) -> Result<(), Refusal> {
         let Timed { step, filed, .. } = timed;
         match step {
-            Step::Packet(packet, _)
-                if self.is_own(run_of(packet.as_packet().header().epoch.session)) => {}
             Step::Packet(packet, absences) => {
+                if self.is_own(run_of(packet.as_packet().header().epoch.session)) {
+                    return Ok(());
+                }
                 let result = self.take_packet(packet, absences, *filed, now);
                 self.stats.rejected += u64::from(result.is_err());
                 return result;

@@ -25,6 +25,7 @@ pub(super) enum Encoder {
 impl Encoder {
     pub(super) fn new(options: &RelayOptions, seed: u128) -> Result<Self, SenderError> {
         Ok(match options.encoding {
+            Encoding::Usot if options.key.is_some() => return Err(SenderError::NoFrames),
             Encoding::Beacon => Self::Frames(Box::new(Frames::new(options)?)),
             Encoding::Scene => Self::Scenes(Box::new(Scenes::new(options, seed))),
             Encoding::Usot | Encoding::Link => Self::Packets(Box::new(Packets::new(options))),

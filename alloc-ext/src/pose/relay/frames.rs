@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use usot_codec::internal::{Announcer, Update, names_of};
-use usot_codec::pose::{FixedSender, Sender, SenderError, SenderOptions};
+use usot_codec::pose::{Keyed, Sender, SenderError, SenderOptions};
 
 use super::options::{RelayOptions, RelayStats};
 use crate::io::Drain;
@@ -17,9 +17,10 @@ pub(super) type TimedUpdate = Update<(Pose, Instant)>;
 #[derive(Debug)]
 pub(super) struct Frames {
     options: SenderOptions,
+    seal: Option<Keyed>,
     /// The tolerance that the `mtu` has forced, until that has been said.
     pub(super) coarser: Option<Tolerance>,
-    pub(super) sender: Sender<Heap>,
+    pub(super) sender: Sender<Heap, Option<Keyed>>,
     /// By index, what the sender was last given, so that a pose at rest costs no trigonometry.
     given: Vec<Option<(Pose, bool)>>,
     pub(super) stats: RelayStats,
@@ -30,18 +31,19 @@ impl Frames {
         let options =
             SenderOptions::new().with_run(0).with_refresh_samples(relay.refresh_samples());
         let options = relay.mtu.map_or(options, |mtu| options.with_mtu(mtu));
-        let tolerance = relay.tolerance.unwrap_or_else(|| finest_that_fits(options));
+        let seal = relay.seal();
+        let tolerance = relay.tolerance.unwrap_or_else(|| finest_that_fits(options, seal));
         let options = options.with_tolerance(tolerance);
-        let mut sender = sender(options);
+        let mut sender = sender(options, seal, MAX_ACTORS);
         sender.add("")?;
         let coarser =
             Some(tolerance).filter(|it| relay.tolerance.is_none() && *it != Tolerance::EDITOR);
-        Ok(Self { options, coarser, sender, given: Vec::new(), stats: RelayStats::default() })
+        Ok(Self { options, seal, coarser, sender, given: Vec::new(), stats: RelayStats::default() })
     }
 
     /// A frame that the transport has begun on is cut short, and is lost like any other.
     pub(super) fn begin_run(&mut self, run: u32) {
-        self.sender = sender(self.options.with_run(run));
+        self.sender = sender(self.options.with_run(run), self.seal, MAX_ACTORS);
         self.given.clear();
     }
 
@@ -92,10 +94,10 @@ impl Frames {
     }
 }
 
-fn finest_that_fits(options: SenderOptions) -> Tolerance {
+fn finest_that_fits(options: SenderOptions, seal: Option<Keyed>) -> Tolerance {
     let corner = Pose { location: [2000.0; 3], ..Pose::default() };
     let fits = |tolerance: &Tolerance| {
-        let mut trial = FixedSender::<1>::new(options.with_tolerance(*tolerance));
+        let mut trial = sender(options.with_tolerance(*tolerance), seal, 1);
         trial.add("").and_then(|index| trial.set(index, &corner)).is_ok()
     };
     let steps = [
@@ -108,12 +110,17 @@ fn finest_that_fits(options: SenderOptions) -> Tolerance {
         (0.1, 0.5),
         (0.25, 1.0),
         (1.0, 2.0),
+        (2.0, 2.0),
     ];
     let tolerances = steps.map(|(centimetres, degrees)| Tolerance { centimetres, degrees });
     tolerances.into_iter().find(fits).unwrap_or(Tolerance::EDITOR)
 }
 
-fn sender(options: SenderOptions) -> Sender<Heap> {
-    Sender::new_in(Heap, MAX_ACTORS, options)
+fn sender(
+    options: SenderOptions,
+    seal: Option<Keyed>,
+    actors: usize,
+) -> Sender<Heap, Option<Keyed>> {
+    Sender::sealed_in(Heap, actors, options, seal)
         .expect("MAX_ACTORS is the limit, and the heap has no other")
 }

@@ -2,6 +2,8 @@
 
 mod encoder;
 mod frames;
+mod keyed;
+mod listener;
 mod options;
 mod packets;
 mod scenes;
@@ -11,20 +13,18 @@ mod thinning;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use usot_codec::internal::{Answerer, Update};
+use usot_codec::internal::Update;
 use usot_codec::pose::{Doubt, Ping, SenderError};
 
 pub use self::options::{Encoding, RelayNote, RelayOptions, RelayStats};
 
 use self::encoder::Encoder;
+use self::listener::Listener;
 use self::stream_clock::StreamClock;
 use self::thinning::Thinning;
 use super::level::{Level, Row, Totals};
 use super::selection::Selection;
 use super::session;
-use crate::error::Rate;
-use crate::flow::RateBudget;
-use crate::frame::{Framer, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
 use crate::io::Drain;
 use crate::stream::{Clocks, Status};
 use crate::time::Instant;
@@ -35,9 +35,6 @@ const LAG: i64 = 100_000;
 const PROMPT: Duration = Duration::from_millis(50);
 /// After waiting so long for that, the user is told.
 const LONG_WAIT: Duration = Duration::from_secs(2);
-/// A peer gets this many refreshes at once, and then one in each [`REFRESH_PERIOD`].
-const REFRESHES: u32 = 4;
-const REFRESH_PERIOD: Duration = Duration::from_millis(100);
 
 /// Turns a [`Level`] into a stream on any wire, whose indices hold still.
 ///
@@ -98,15 +95,12 @@ pub struct Relay {
     /// The actors have been taken out of the scene, because the level doubts them all.
     is_scene_empty: bool,
     /// Once there is a way back.
-    answerer: Option<Answerer>,
-    answers: Framer,
+    listener: Option<Listener>,
     /// The ages of the last sample sent were.
     is_proved: bool,
     /// The transport has taken a part of a packet or frame, and not the rest.
     is_midway: bool,
     thinning: Thinning,
-    refreshes: RateBudget,
-    is_refresh_wanted: bool,
     has_news: bool,
 }
 
@@ -132,13 +126,10 @@ impl Relay {
             has_sent: false,
             held_since: None,
             is_scene_empty: false,
-            answerer: None,
-            answers: Framer::new(),
+            listener: None,
             is_proved: false,
             is_midway: false,
             thinning: Thinning::new((options.period.as_micros() as f64 * options.speed) as i64),
-            refreshes: RateBudget::new(Rate::Emit, REFRESHES, REFRESH_PERIOD),
-            is_refresh_wanted: false,
             has_news: false,
             options,
         })
@@ -160,6 +151,9 @@ impl Relay {
 
     fn advance(&mut self, level: &Level, now: Instant, is_last: bool) -> Vec<RelayNote> {
         let mut notes = Vec::new();
+        if self.listener.as_mut().is_some_and(Listener::has_found_wrong_key) {
+            notes.push(RelayNote::WrongKey);
+        }
         let doubt = level.doubt(now).filter(|_| self.options.is_live);
         if let (Encoder::Scenes(scenes), Some(_)) = (&mut self.encoder, doubt) {
             if self.has_sent && !core::mem::replace(&mut self.is_scene_empty, true) {
@@ -183,8 +177,7 @@ impl Relay {
         let is_reindexed = self.seen.is_some() && seen.reindexings != level.totals().reindexings;
         // A late sample goes on, since its stamp says so. One whose age or sender is not known does not,
         // and silence hides which it is.
-        if matches!(doubt, Some(Doubt::Starting | Doubt::Unanswered | Doubt::Rival | Doubt::Silent))
-        {
+        if doubt.is_some_and(|doubt| doubt != Doubt::Late) {
             return notes;
         }
         if !self.has_sent && self.is_too_old_to_begin(level, now) {
@@ -192,8 +185,7 @@ impl Relay {
             notes.extend((now > since + LONG_WAIT).then_some(RelayNote::TooOld));
             return notes;
         }
-        let clock =
-            self.clock.get_or_insert_with(|| StreamClock::new(level, now, self.options.speed));
+        let clock = self.clock.get_or_insert_with(|| StreamClock::new(level, now, &self.options));
         clock.update(level, now, self.options.is_live);
         let clock = *clock;
         // Its age has grown by more than a sample's time, and a stamp cannot go back.
@@ -220,8 +212,8 @@ impl Relay {
         if is_break || has_other_actors {
             self.encoder.break_off();
         }
-        if self.is_refresh_wanted && self.refreshes.spend(1, now).is_ok() {
-            self.is_refresh_wanted = false;
+        let actors = self.selection.len(level);
+        if self.listener.as_mut().is_some_and(|listener| listener.grants_refresh(actors, now)) {
             self.encoder.refresh();
         }
         self.sample(level, clock, now, &mut notes);
@@ -321,6 +313,11 @@ impl Relay {
         self.options.is_live && level.age(now) > oldest
     }
 
+    /// A keyed frame of names needs a time.
+    const fn tells_the_time(&self) -> bool {
+        self.options.is_live || self.options.key.is_some()
+    }
+
     fn sample(
         &mut self,
         level: &Level,
@@ -336,9 +333,11 @@ impl Relay {
         self.shown = self.shown.max(self.stamped);
         if self.options.is_live {
             self.shown = self.shown.max(clock.of_level(now.as_micros() as i64));
-            if let Some(names) = self.encoder.names(0) {
-                names.set_clock(self.shown, self.answerer.is_some());
-            }
+        }
+        if self.tells_the_time()
+            && let Some(names) = self.encoder.names(0)
+        {
+            names.set_clock(self.shown, self.listener.is_some() && self.options.is_live);
         }
         let selection = &self.selection;
         let rows = (0..selection.len(level)).map(|index| selection.row(level, index));
@@ -378,18 +377,16 @@ impl Relay {
     /// `now` is on the clock of the level's steps, and is read after the bytes.
     ///
     /// The first call tells the peer that its pings will be answered. A request for a refresh or a
-    /// snapshot is answered with the next sample, ten times a second at most.
+    /// snapshot is answered with the next sample: at most ten times a second, and for a thousand actors a second.
     pub fn hear(&mut self, bytes: &[u8], now: Instant, heard: impl FnMut(Ping)) {
         if let Encoder::Scenes(scenes) = &mut self.encoder {
             return scenes.hear(bytes);
         }
-        let answerer = self.answerer.get_or_insert_default();
-        let shown = self.clock.map(|clock| clock.of_level(now.as_micros() as i64));
-        self.is_refresh_wanted |= answerer.receive(bytes, shown.unwrap_or_default(), heard);
-        if shown.is_none() || !self.options.is_live || self.options.encoding == Encoding::Usot {
-            answerer.clear();
-        }
-        self.has_news |= answerer.is_owing();
+        let listener = self.listener.get_or_insert_with(|| Listener::new(&self.options));
+        let can_answer = self.options.is_live && self.options.encoding != Encoding::Usot;
+        let clock = self.clock.filter(|_| can_answer);
+        listener.hear(bytes, now, clock.map(|it| it.of_level(now.as_micros() as i64)), heard);
+        self.has_news |= listener.is_owing();
     }
 
     /// Starts again on a new connection, with every pose of the next sample that is not late.
@@ -401,7 +398,7 @@ impl Relay {
         self.thinning.restart();
         self.has_sent = false;
         self.is_midway = false;
-        self.answers = Framer::new();
+        self.listener.iter_mut().for_each(Listener::reconnect);
         self.sent -= 1;
     }
 
@@ -430,30 +427,23 @@ impl Relay {
 /// What is pending is the rest of one packet or frame. Answers go before poses.
 impl Drain for Relay {
     fn pending(&mut self) -> &[u8] {
-        if let (Some(answerer), Some((run, _))) = (&mut self.answerer, self.run)
-            && answerer.is_owing()
-            && !self.is_midway
-            && self.answers.pending().is_empty()
+        if let (Some(listener), Some((run, _)), false) =
+            (&mut self.listener, self.run, self.is_midway)
         {
-            let mut payload = [0; MAX_PAYLOAD_LEN];
-            let unused = MAX_FRAME_LEN.saturating_sub(self.options.mtu.unwrap_or(MAX_FRAME_LEN));
-            let len = answerer.write(
-                run,
-                self.is_proved,
-                &mut payload[..MAX_PAYLOAD_LEN.saturating_sub(unused)],
-            );
-            let _ = self.answers.push(Kind::ANSWER, &payload[..len]);
+            listener.make_answer(run, self.is_proved);
         }
-        if !self.answers.pending().is_empty() {
-            return self.answers.pending();
+        if self.listener.as_mut().is_some_and(Listener::is_answering) {
+            return self.listener.as_mut().map_or(&[], |listener| listener.answers.pending());
         }
         // What was sampled for the last connection is old by now.
         if self.has_sent || self.is_reset { self.encoder.pending() } else { &[] }
     }
 
     fn drained(&mut self, len: usize) {
-        if !self.answers.pending().is_empty() {
-            self.answers.drained(len);
+        if let Some(listener) = &mut self.listener
+            && listener.is_answering()
+        {
+            listener.answers.drained(len);
         } else if len > 0 {
             self.is_midway = len < self.encoder.pending().len();
             self.encoder.drained(len);

@@ -8,6 +8,7 @@ use core::time::Duration;
 
 use usot_codec::pose::SenderError;
 
+use crate::frame::{End, Key, Keyed};
 use crate::pose::catalog::LookupError;
 use crate::pose::scene::SceneRoom;
 use crate::scene::Cause;
@@ -69,6 +70,9 @@ pub struct RelayOptions {
     pub refresh: Option<u16>,
     /// The most bytes in a frame of the beacon.
     pub mtu: Option<usize>,
+    /// Gives every frame this key's tag, and hears no frame without one. A scene is then in frames.
+    /// Raw USOT has none, and is refused.
+    pub key: Option<Key>,
     /// What a scene must fit.
     pub scene_room: SceneRoom,
     /// Puts a scene in checked frames of [`Kind::SCENE`](crate::link::Kind::SCENE), both ways.
@@ -93,6 +97,7 @@ impl RelayOptions {
             tolerance: None,
             refresh: None,
             mtu: None,
+            key: None,
             scene_room: SceneRoom::default(),
             frames_scene: false,
             period: Duration::ZERO,
@@ -106,6 +111,10 @@ impl RelayOptions {
     #[must_use]
     pub fn with_actors(self, actors: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { actors: actors.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub(super) fn seal(&self) -> Option<Keyed> {
+        self.key.map(|key| Keyed::new(&key, End::Sender))
     }
 
     pub(super) fn refresh_samples(&self) -> u16 {
@@ -129,6 +138,8 @@ pub enum RelayNote {
     Reindexed(String),
     /// The source is late or silent. A new peer could not see that, so it is sent nothing for now.
     TooOld,
+    /// The peer sends frames with another key, or with none.
+    WrongKey,
     /// No tolerance was given, and this is the finest that the `mtu` has room for.
     Coarser(Tolerance),
     /// The pose of this actor cannot be sent, so it ages at the peer.
@@ -147,6 +158,9 @@ impl fmt::Display for RelayNote {
             ),
             Self::TooOld => f.write_str(
                 "the source's poses are old, so a new peer gets none until they are fresh",
+            ),
+            Self::WrongKey => f.write_str(
+                "frames come back with another key, or with none, and are ignored: give both ends the same",
             ),
             Self::Coarser(Tolerance { centimetres, degrees }) => write!(
                 f,

@@ -3,12 +3,14 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use usot_codec::internal::Announcer;
+use usot_codec::frame::{Keyed, overhead};
+use usot_codec::internal::{Announcer, leave_room, said_run};
 
+use super::keyed::{KeyedMotion, SPARE_BYTES};
 use super::options::{Encoding, RelayOptions};
 use crate::beacon::run_of;
 use crate::io::Drain;
-use crate::link::{Framer, Kind, MAX_PAYLOAD_LEN, Packer, PackerOptions};
+use crate::link::{Framer, Kind, MAX_FRAME_LEN, Packer, PackerOptions};
 use crate::storage::Heap;
 use crate::stream::{
     ActorIndex, Clocks, Epoch, MAX_ACTORS, Pose, Producer, ProducerOptions, Revision, SessionId,
@@ -41,7 +43,9 @@ struct Link {
     has_begun: bool,
     /// Frames of motion since the last of names.
     motion: u8,
-    framer: Framer,
+    seal: Option<Keyed>,
+    keyed_motion: Option<KeyedMotion>,
+    framer: Framer<Option<Keyed>>,
     /// The part of a frame that the transport has yet to take.
     unsent: Vec<u8>,
 }
@@ -52,13 +56,18 @@ impl Packets {
         let link = (options.encoding == Encoding::Link).then(|| {
             let packing = PackerOptions::new().with_refresh_packets(refresh);
             let packing = packing.with_tolerance(options.tolerance.unwrap_or(Tolerance::EDITOR));
+            let mut packer = Packer::new_in(Heap, MAX_ACTORS, packing).expect(WITHIN_LIMIT);
+            let seal = options.seal();
+            leave_room(&mut packer, seal.map_or(0, |_| SPARE_BYTES));
             Box::new(Link {
-                packer: Packer::new_in(Heap, MAX_ACTORS, packing).expect(WITHIN_LIMIT),
+                packer,
                 names: Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
                 repeats_names: refresh > 0,
                 has_begun: false,
                 motion: 0,
-                framer: Framer::new(),
+                seal,
+                keyed_motion: seal.map(KeyedMotion::new),
+                framer: Framer::sealed(seal),
                 unsent: Vec::new(),
             })
         });
@@ -159,13 +168,15 @@ impl Link {
             let mut frames = self.packer.carry(producer);
             self.unsent.extend(frames.pending());
             frames.drained(self.unsent.len());
+            self.keyed_motion.iter_mut().for_each(|keyed| keyed.seal(&mut self.unsent));
             self.motion = self.motion.saturating_add(1);
         }
         self.has_begun |= producer.epoch().is_some()
             && (self.unsent.is_empty() || self.motion > 2 * MOTION_BETWEEN_NAMES);
         if self.unsent.is_empty() && self.has_begun && self.names.is_owing() {
-            let mut payload = [0; MAX_PAYLOAD_LEN];
-            let len = self.names.write(run, &mut payload, drop);
+            let payload = &mut [0; MAX_FRAME_LEN][overhead(&self.seal)..];
+            let run = said_run(&self.seal, run, self.names.ticks());
+            let len = self.names.write(run, payload, drop);
             let _ = self.framer.push(Kind::NAMES, &payload[..len]);
             self.unsent.extend(self.framer.pending());
             self.framer.drained(usize::MAX);

@@ -1,6 +1,7 @@
 //! A relay's scene.
 
 use super::options::{RelayNote, RelayOptions, RelayStats};
+use crate::frame::Keyed;
 use crate::io::{Drain, Fill};
 use crate::link::{Deframer, Framer, Kind};
 use crate::pose::level::Level;
@@ -10,12 +11,19 @@ use crate::scene::{InstanceId, Publisher, PublisherOptions, SeesAll, Session};
 use crate::storage::Heap;
 use crate::time::Instant;
 
+type Frames = (Framer<Option<Keyed>>, Deframer<Option<Keyed>>);
+
+fn frames(seal: Option<Keyed>) -> Frames {
+    (Framer::sealed(seal), Deframer::sealed(seal))
+}
+
 #[derive(Debug)]
 pub(super) struct Scenes {
     shown: LevelScene,
     publisher: Publisher<Heap>,
     session: Session,
-    frames: Option<(Framer, Deframer)>,
+    seal: Option<Keyed>,
+    frames: Option<Frames>,
     /// The time of a sample that the publisher has yet to see. A scene has no age, so nothing is
     /// sent but for a new sample, not even an answer.
     unseen: Option<Instant>,
@@ -38,7 +46,8 @@ impl Scenes {
             publisher: Publisher::new_in(Heap, room.limits, publishing)
                 .expect("a room is within the limits"),
             session: Session(((seed >> 64) as u64 ^ seed as u64).max(1)),
-            frames: options.frames_scene.then(Default::default),
+            seal: options.seal(),
+            frames: (options.frames_scene || options.key.is_some()).then(|| frames(options.seal())),
             unseen: None,
             refresh: options.refresh_samples(),
             since_snapshot: 0,
@@ -60,7 +69,7 @@ impl Scenes {
 
     pub(super) fn reconnect(&mut self) {
         self.publisher.drained(usize::MAX);
-        self.frames.iter_mut().for_each(|frames| *frames = Default::default());
+        self.frames.iter_mut().for_each(|it| *it = frames(self.seal));
         self.unseen = None;
         self.owes_snapshot = true;
     }

@@ -4,6 +4,7 @@
 //! which it can have been taken. So whatever age a pose has here, the peer sees. For a file it keeps
 //! the source's spacing, however the samples arrived.
 
+use super::options::RelayOptions;
 use crate::pose::level::Level;
 use crate::time::Instant;
 
@@ -25,12 +26,14 @@ pub(super) struct StreamClock {
 }
 
 impl StreamClock {
-    /// It begins where the source's own clock is.
-    pub(super) fn new(level: &Level, now: Instant, speed: f64) -> Self {
+    /// It begins where the source's own clock is. With a key it is the level's, which can then tell its
+    /// own relay's frames in any lap.
+    pub(super) fn new(level: &Level, now: Instant, options: &RelayOptions) -> Self {
         let shift = earliest_shift(level, now);
+        let ahead = if options.key.is_some() { shift } else { level.origin() };
         Self {
-            speed,
-            origin: (level.origin() + level.sampled()).max(0),
+            speed: options.speed,
+            origin: (ahead + level.sampled()).max(0),
             began: level.sampled() + shift,
             shift,
             sampled: level.sampled(),

@@ -14,7 +14,7 @@ use zerocopy::little_endian::{U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::Doubt;
-use crate::beacon::{Malformed, TIME_BITS};
+use crate::beacon::{Malformed, TICK_BITS, TIME_BITS};
 
 /// A ping's own number, which its answer repeats.
 #[derive(
@@ -95,3 +95,18 @@ struct AnswerHead {
 }
 
 const IS_PROVED: u32 = 1 << TIME_BITS;
+/// A later answer is no use, and its time may have wrapped.
+const LONGEST_TRIP: u32 = 60_000_000 >> TICK_BITS;
+
+/// When the ping of `device` left that this payload answers, if it answers one. Both times are in ticks.
+#[inline(never)]
+pub(super) fn own_answer(payload: &[u8], device: u32, now: u32) -> Option<u32> {
+    let mut numbers = payload.get(size_of::<AnswerHead>()..)?;
+    loop {
+        let (number, rest) = Number::ref_from_prefix(numbers).ok()?;
+        if number.device == device && now.wrapping_sub(number.sent.get()) < LONGEST_TRIP {
+            return Some(number.sent.get());
+        }
+        numbers = rest;
+    }
+}

@@ -2,7 +2,7 @@
 
 use zerocopy::FromBytes;
 
-use super::{AnswerHead, IS_PROVED, NO_MILLIS, Number, Ping};
+use super::{AnswerHead, IS_PROVED, NO_MILLIS, Number, Ping, own_answer};
 use crate::arith::mix;
 use crate::beacon::TICK_BITS;
 use crate::pose::Doubt;
@@ -16,8 +16,6 @@ const PERIOD: u32 = 450_000;
 const RETRY: u32 = 50_000;
 /// Up to `2^17` µs are added to each wait, so that receivers which start together spread out.
 const SPREAD_BITS: u32 = 17;
-/// A later answer is no use, and its time may have wrapped.
-const LONGEST_TRIP: u32 = 60_000_000 >> TICK_BITS;
 
 /// Up to a minute. The product is exact, and saves a Cortex-M0 400 bytes of division.
 #[inline(never)]
@@ -30,6 +28,7 @@ fn millis(micros: u32) -> u16 {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pinger {
     has_device: bool,
+    has_seed: bool,
     /// The caller's seed, and from the first ping on the number made of it.
     device: u32,
     random: u32,
@@ -44,13 +43,28 @@ pub struct Pinger {
 impl Pinger {
     /// Has sent nothing.
     pub const fn new() -> Self {
-        Self { has_device: false, device: 0, random: 0, round_trip: 0, wait: 0, spread: 0, sent: 0 }
+        Self {
+            has_device: false,
+            has_seed: false,
+            device: 0,
+            random: 0,
+            round_trip: 0,
+            wait: 0,
+            spread: 0,
+            sent: 0,
+        }
     }
 
     /// Makes the pings from now on of this number too, and ignores the answers to earlier ones.
     pub const fn seed(&mut self, seed: u32) {
         self.device ^= seed;
         self.has_device = false;
+        self.has_seed = true;
+    }
+
+    /// The number in its pings, once it has sent one.
+    pub const fn device(&self) -> Option<u32> {
+        if self.has_device { Some(self.device) } else { None }
     }
 
     /// Ignores the answers to earlier pings, because the caller's clock has gone back.
@@ -80,8 +94,11 @@ impl Pinger {
         losses: u32,
     ) -> Ping {
         if !core::mem::replace(&mut self.has_device, true) {
-            // With no seed, the two clocks' readings still tell most devices and boots apart.
-            self.device = mix(mix(self.device ^ now as u32) ^ clock.sender_time(0) as u32);
+            // With no seed, the two clocks' readings still tell most devices and boots apart. With
+            // one they stay out, because a stranger can steer them.
+            let times =
+                if self.has_seed { 1 } else { mix(now as u32) ^ clock.sender_time(0) as u32 };
+            self.device = mix(self.device ^ times);
             self.random = self.device;
         }
         self.random = mix(self.random.wrapping_add(1));
@@ -113,22 +130,17 @@ impl Pinger {
         now: i64,
         rules: &Rules,
     ) -> bool {
-        let Ok((head, mut numbers)) = AnswerHead::read_from_prefix(payload) else { return false };
+        let Ok((head, _)) = AnswerHead::ref_from_prefix(payload) else { return false };
         if head.run != run || !self.has_device || clock.offer != Offer::Answers {
             return false;
         }
-        while let Ok((number, rest)) = Number::read_from_prefix(numbers) {
-            numbers = rest;
-            let trip = ((now >> TICK_BITS) as u32).wrapping_sub(number.sent.get());
-            if number.device == self.device && trip < LONGEST_TRIP {
-                self.round_trip = (trip + 1) << TICK_BITS;
-                // One more than a retry ever waits, which tells the two apart.
-                self.wait = PERIOD + 1;
-                let pinged = ((now >> TICK_BITS) - i64::from(trip)) << TICK_BITS;
-                let time = head.time.get();
-                return clock.prove(pinged, time, time & IS_PROVED != 0, now, rules);
-            }
-        }
-        false
+        let ticks = now >> TICK_BITS;
+        let Some(sent) = own_answer(payload, self.device, ticks as u32) else { return false };
+        let trip = (ticks as u32).wrapping_sub(sent);
+        self.round_trip = (trip + 1) << TICK_BITS;
+        // One more than a retry ever waits, which tells the two apart.
+        self.wait = PERIOD + 1;
+        let time = head.time.get();
+        clock.prove((ticks - i64::from(trip)) << TICK_BITS, time, time & IS_PROVED != 0, now, rules)
     }
 }

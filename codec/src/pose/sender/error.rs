@@ -20,6 +20,12 @@ pub enum SenderError {
     /// The options have no [run](crate::pose::SenderOptions::with_run).
     #[error("a sender needs a run: a number that is new at each boot, such as a random one")]
     NoRun,
+    /// The sender is keyed, and has not been [given its key](super::Sender::set_key).
+    #[error("a keyed sender needs its key first")]
+    NoKey,
+    /// A relay was asked for raw USOT with a key.
+    #[error("raw USOT has no frames, so it cannot have a key: use the beacon or the link")]
+    NoFrames,
     /// There is no room for another actor, or for its name.
     #[error("the sender has no room for another actor or its name")]
     Full,

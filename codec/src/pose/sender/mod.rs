@@ -19,10 +19,10 @@ use super::ping::answerer::Answerer;
 use crate::arith::mix;
 use crate::beacon::{
     Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, RoundRobin, TICK_BITS, announcer_bytes,
+    said_run,
 };
-use crate::frame::OVERHEAD;
 use crate::frame::bits::{Carry, Writer};
-use crate::frame::{Framer, Kind, MAX_PAYLOAD_LEN};
+use crate::frame::{End, Framer, Key, Keyed, Kind, MAX_PAYLOAD_LEN, Seal, Unkeyed, overhead};
 use crate::io::Drain;
 use crate::space::fixed::{Point, point_from_centimetres};
 use crate::space::turn::Turn;
@@ -32,10 +32,10 @@ use crate::time::Instant;
 
 /// While the wire is behind, this many frames of poses go between two of names.
 const POSES_BETWEEN_NAMES: u8 = 3;
-/// From this `mtu` up, every pose fits a frame.
-const ANY_POSE_MTU: usize = 49;
+/// Every pose fits a payload of so many bytes.
+const ANY_POSE_LEN: usize = 40;
 
-type WriteAnswers = fn(&mut Answerer, u32, bool, &mut [u8]) -> usize;
+type WriteAnswers<K> = fn(&mut Answerer, &K, u32, bool, &mut [u8]) -> usize;
 
 /// The tables of a [`Sender`] for `actors` actors, in bytes.
 pub const fn sender_bytes(actors: usize) -> usize {
@@ -43,7 +43,7 @@ pub const fn sender_bytes(actors: usize) -> usize {
 }
 
 /// A [`Sender`] for up to `ACTORS` actors, with its tables inline.
-pub type FixedSender<const ACTORS: usize> = Sender<Fixed<ACTORS>>;
+pub type FixedSender<const ACTORS: usize, K = Unkeyed> = Sender<Fixed<ACTORS>, K>;
 
 /// Sends named poses as the [beacon](crate::beacon).
 ///
@@ -55,7 +55,7 @@ pub type FixedSender<const ACTORS: usize> = Sender<Fixed<ACTORS>>;
 /// A frame is made when the transport asks for it. On a wire too thin for everything the actors
 /// take turns, each with its latest sample. See [the module](super) for an example.
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
-pub struct Sender<S: Storage> {
+pub struct Sender<S: Storage, K = Unkeyed> {
     has_sampled: bool,
     /// The wire had not taken the sample before the last.
     is_behind: bool,
@@ -69,10 +69,10 @@ pub struct Sender<S: Storage> {
     next: usize,
     round_robin: RoundRobin,
     /// [`Answerer::write`], once there is a way back. A sender that has none does not link it.
-    write_answers: Option<WriteAnswers>,
+    write_answers: Option<WriteAnswers<K>>,
     /// The caller's time at the last sample.
     sampled: Instant,
-    framer: Framer,
+    framer: Framer<K>,
     pub(crate) names: Announcer<S>,
     answerer: Answerer,
     actors: S::Table<Actor>,
@@ -81,27 +81,56 @@ pub struct Sender<S: Storage> {
 impl<const ACTORS: usize> FixedSender<ACTORS> {
     /// A sender with no actors. `ACTORS` above [`MAX_ACTORS`] does not compile.
     pub const fn new(options: SenderOptions) -> Self {
+        Self::inline(options, Unkeyed)
+    }
+}
+
+impl<const ACTORS: usize> FixedSender<ACTORS, Keyed> {
+    /// The same for keyed frames. It takes no actor until it has [its key](Self::set_key).
+    pub const fn keyed(options: SenderOptions) -> Self {
+        Self::inline(options, Keyed::NO_KEY)
+    }
+}
+
+impl<const ACTORS: usize, K: Seal> FixedSender<ACTORS, K> {
+    const fn inline(options: SenderOptions, seal: K) -> Self {
         const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
-        Self::with_tables(options, Announcer::new(), [Slot::EMPTY; ACTORS])
+        Self::with_tables(options, seal, Announcer::new(), [Slot::EMPTY; ACTORS])
     }
 }
 
 impl<S: Reserve> Sender<S> {
     /// A sender for up to `actors` actors. It takes [`sender_bytes`].
-    pub fn new_in(
-        mut storage: S,
-        actors: usize,
-        options: SenderOptions,
-    ) -> Result<Self, StorageError> {
-        check_capacity(actors, MAX_ACTORS)?;
-        let table = storage.table(actors)?;
-        Ok(Self::with_tables(options, Announcer::new_in(&mut storage, actors)?, table))
+    pub fn new_in(storage: S, actors: usize, options: SenderOptions) -> Result<Self, StorageError> {
+        Self::sealed_in(storage, actors, options, Unkeyed)
     }
 }
 
-impl<S: Storage> Sender<S> {
+impl<S: Reserve, K: Seal> Sender<S, K> {
+    /// The same for frames that are [`Keyed`], at the [`End::Sender`].
+    pub fn sealed_in(
+        mut storage: S,
+        actors: usize,
+        options: SenderOptions,
+        seal: K,
+    ) -> Result<Self, StorageError> {
+        check_capacity(actors, MAX_ACTORS)?;
+        let table = storage.table(actors)?;
+        Ok(Self::with_tables(options, seal, Announcer::new_in(&mut storage, actors)?, table))
+    }
+}
+
+impl<S: Storage> Sender<S, Keyed> {
+    /// Gives every frame from now on this key's tag, and hears no frame without one.
+    pub const fn set_key(&mut self, key: &Key) {
+        self.framer.seal = Keyed::new(key, End::Sender);
+    }
+}
+
+impl<S: Storage, K: Seal> Sender<S, K> {
     const fn with_tables(
         options: SenderOptions,
+        seal: K,
         names: Announcer<S>,
         actors: S::Table<Actor>,
     ) -> Self {
@@ -118,7 +147,7 @@ impl<S: Storage> Sender<S> {
             write_answers: None,
             sampled: Instant::ZERO,
             answerer: Answerer::new(),
-            framer: Framer::new(),
+            framer: Framer::sealed(seal),
             names,
             actors,
         }
@@ -139,6 +168,8 @@ impl<S: Storage> Sender<S> {
             return Err(SenderError::Tolerance);
         } else if self.options.run().is_none() {
             return Err(SenderError::NoRun);
+        } else if self.framer.seal.version() == 0 {
+            return Err(SenderError::NoKey);
         } else if name.len() > MAX_NAME_LEN {
             return Err(SenderError::NameLength);
         }
@@ -172,14 +203,15 @@ impl<S: Storage> Sender<S> {
         turn: Option<Turn>,
     ) -> Result<(), SenderError> {
         let (grid, mtu) = (self.options.grid(), self.options.mtu());
+        let overhead = overhead(&self.framer.seal);
         let actor = self.actor(index)?;
         actor.next_state = MUTE;
         actor.next_pose =
             grid.steps(point.ok_or(SenderError::Location)?, turn.ok_or(SenderError::Orientation)?);
-        if mtu < ANY_POSE_MTU {
+        if mtu < overhead + ANY_POSE_LEN {
             let mut alone = Extent::EMPTY;
             alone.add(&mut { Bounds::NONE }, 0, Some(&actor.next_pose));
-            let needs = OVERHEAD + alone.len(grid, None).div_ceil(8) as usize;
+            let needs = overhead + alone.len(grid, None).div_ceil(8) as usize;
             if needs > mtu {
                 return Err(SenderError::DoesNotFit { needs });
             }
@@ -219,9 +251,15 @@ impl<S: Storage> Sender<S> {
     /// The first call tells receivers that this sender answers, so they then wait for it to.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
         self.write_answers = Some(Answerer::write);
-        if self.answerer.receive(bytes, now, drop) {
+        if self.answerer.receive(&self.framer.seal, bytes, now, |_| true) {
             self.refresh();
         }
+    }
+
+    /// How many frames have come back with another key, or with none. If it rises, and receivers have
+    /// no poses, their key is not this one. It wraps.
+    pub const fn wrong_keys(&self) -> u16 {
+        self.answerer.wrong_keys
     }
 
     /// Says that the actors that have been set or kept since the last sample were so at `now`, and
@@ -280,8 +318,9 @@ impl<S: Storage> Sender<S> {
     }
 
     fn after_sample(&mut self, now: Instant) {
-        if self.write_answers.is_some() {
-            self.names.set_clock(now, true);
+        // A keyed frame of names needs a time.
+        if self.write_answers.is_some() || self.framer.seal.is_keyed() {
+            self.names.set_clock(now, self.write_answers.is_some());
         }
         let (len, period) = (self.names.count(), self.options.refresh_samples());
         if period > 0 {
@@ -317,15 +356,22 @@ impl<S: Storage> Sender<S> {
     #[inline(never)]
     fn make_frame(&mut self) {
         let run = self.run();
-        let room = self.options.mtu().saturating_sub(OVERHEAD).min(MAX_PAYLOAD_LEN);
+        let room =
+            self.options.mtu().saturating_sub(overhead(&self.framer.seal)).min(MAX_PAYLOAD_LEN);
         // A writer of bits needs a word more than it fills. These words are zeroed by the routine that
         // zeroes the plan, where bytes would link another.
         let mut words = [0u64; (MAX_PAYLOAD_LEN + 4).div_ceil(8)];
         let payload = words.as_mut_bytes();
         let must_wait =
             self.is_behind && self.owed > 0 && self.poses_since_names < POSES_BETWEEN_NAMES;
-        let write_answers = |write: WriteAnswers| {
-            write(&mut self.answerer, run, true, payload.get_mut(..room).unwrap_or_default())
+        let write_answers = |write: WriteAnswers<K>| {
+            write(
+                &mut self.answerer,
+                &self.framer.seal,
+                run,
+                true,
+                payload.get_mut(..room).unwrap_or_default(),
+            )
         };
         let (kind, len) = if let Some(len @ 1..) = self.write_answers.map(write_answers) {
             (Kind::ANSWER, len)
@@ -333,6 +379,7 @@ impl<S: Storage> Sender<S> {
             let actors = self.actors.as_mut();
             let said = |index| actors.get_mut(index).into_iter().for_each(Actor::list_again);
             self.poses_since_names = 0;
+            let run = said_run(&self.framer.seal, run, self.names.ticks());
             (Kind::NAMES, self.names.write(run, payload.get_mut(..room).unwrap_or_default(), said))
         } else if self.owed == 0 {
             return;
@@ -349,7 +396,9 @@ impl<S: Storage> Sender<S> {
         let is_owed =
             |index: &usize| actors.get(*index).is_some_and(|actor: &Actor| actor.is_owed != 0);
         let first = (next..actors.len()).chain(0..next).find(is_owed).unwrap_or(0);
-        let actors = actors.get_mut(first..).unwrap_or_default();
+        let sampled = actors.get(first).map_or(0, |actor| actor.sampled);
+        let run = said_run(&self.framer.seal, run, sampled);
+        let actors = self.added().get_mut(first..).unwrap_or_default();
         let (plan, basis) = Plan::new(actors, grid, 8 * room as u32);
         let is_last = plan.owed >= owed;
         let head = Head { run, jumps, grid, first: first as u16, is_last, ..Head::BLANK };
@@ -365,7 +414,7 @@ const fn ticks(time: Instant) -> i64 {
     (time.as_micros() >> TICK_BITS) as i64
 }
 
-impl<S: Storage> Drain for Sender<S> {
+impl<S: Storage, K: Seal> Drain for Sender<S, K> {
     fn pending(&mut self) -> &[u8] {
         if self.framer.pending().is_empty()
             && self.has_sampled
@@ -381,7 +430,7 @@ impl<S: Storage> Drain for Sender<S> {
     }
 }
 
-impl<S: Storage> fmt::Debug for Sender<S> {
+impl<S: Storage, K> fmt::Debug for Sender<S, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Sender")
             .field("actors", &self.names.count())

@@ -1,8 +1,9 @@
 //! The beacon: each frame is believed or not by itself.
 
-use super::sealed::Read;
-use crate::beacon::{Listed, Malformed, Names, Poses};
-use crate::frame::{Gatherer, Kind};
+use super::sealed::{HasGuard, Read};
+use crate::beacon::{Listed, Names, Poses};
+use crate::frame::{Gatherer, Keyed, Kind, Unkeyed};
+use crate::pose::guard::{Gate, Guard, Guarded};
 use crate::pose::runs::Runs;
 use crate::pose::sample::{Update, Verdict};
 use crate::pose::stored::{Integers, Stored};
@@ -14,16 +15,42 @@ const LISTED: u8 = 1;
 const BEHIND: u8 = 2;
 
 /// The [beacon](crate::beacon), for radios and noise. It needs no room for actors that are not chosen.
-#[derive(Debug, Default)]
-pub struct Beacon {
+#[derive(Debug)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub struct Beacon<K: Guarded = Unkeyed> {
     runs: Runs,
+    gate: K::Gate,
     gatherer: Gatherer,
 }
 
 impl Beacon {
     /// Has read nothing.
     pub const fn new() -> Self {
-        Self { runs: Runs::new(), gatherer: Gatherer::new() }
+        Self::NEW
+    }
+}
+
+impl Beacon<Keyed> {
+    /// The same for keyed frames. Nothing counts until the receiver has
+    /// [its key](crate::pose::Receiver::set_key).
+    pub const fn keyed() -> Self {
+        Self::NEW
+    }
+}
+
+impl<K: Guarded> Beacon<K> {
+    const NEW: Self = Self { runs: Runs::new(), gate: K::Gate::NEW, gatherer: Gatherer::new() };
+}
+
+impl Default for Beacon {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl HasGuard for Beacon<Keyed> {
+    fn guard(&mut self) -> &mut Guard {
+        &mut self.gate
     }
 }
 
@@ -100,9 +127,14 @@ fn take_poses<const N: usize>(
     }
 }
 
-impl Read for Beacon {
+impl<K: Guarded> Read for Beacon<K> {
     type Form = Integers;
+    type Gate = K::Gate;
     const HAS_NAMES: bool = true;
+
+    fn gate(&self) -> &K::Gate {
+        &self.gate
+    }
 
     fn forget(&mut self) {
         self.runs.forget();
@@ -113,8 +145,9 @@ impl Read for Beacon {
     }
 
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
-        while let Some(frame) = self.gatherer.decode(&mut bytes) {
-            let taken = frame.or(Err(Malformed)).and_then(|frame| match frame.kind {
+        while let Some(body) = self.gatherer.decode(&mut bytes) {
+            let Some(frame) = table.open::<false>(&mut self.gate, body) else { continue };
+            let taken = match frame.kind {
                 Kind::POSES => Poses::parse(frame.payload)
                     .map(|it| take_poses(&it, frame.counter, &mut self.runs, table)),
                 Kind::NAMES => {
@@ -125,7 +158,7 @@ impl Read for Beacon {
                     Ok(())
                 }
                 _ => Ok(()),
-            });
+            };
             if taken.is_err() {
                 table.note_fault();
             }

@@ -2,11 +2,12 @@
 
 use core::fmt;
 
-use super::sealed::Read;
+use super::sealed::{HasGuard, Read};
 use crate::beacon::{Names, run_of};
-use crate::frame::{Gatherer, Kind};
+use crate::frame::{Gatherer, Keyed, Kind, Unkeyed};
 use crate::link::{Actor, Cause, Heard, Reassembly};
-use crate::pose::sample::{Sample, Update, Verdict};
+use crate::pose::guard::{Gate, Guard, Guarded};
+use crate::pose::sample::{Update, Verdict};
 use crate::pose::sequence::Sequence;
 use crate::pose::stored::{Packed, Stored};
 use crate::pose::table::Table;
@@ -19,20 +20,21 @@ pub const fn link_bytes(actors: usize) -> usize {
 }
 
 /// A [`Link`] for up to `ACTORS` actors, with its table inline.
-pub type FixedLink<const ACTORS: usize> = Link<Fixed<ACTORS>>;
+pub type FixedLink<const ACTORS: usize, K = Unkeyed> = Link<Fixed<ACTORS>, K>;
 
 /// The [link](crate::link), which is the smallest wire, for clean cables.
 ///
 /// Its capacity counts **all the actors that are sent**, chosen or not. With too little, every
 /// answer is [`Doubt::Capacity`](crate::pose::Doubt::Capacity).
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
-pub struct Link<S: Storage> {
+pub struct Link<S: Storage, K: Guarded = Unkeyed> {
     /// Frames of motion have been lost since the last packet.
     has_lost: bool,
     /// Of the packets that are believed. Only its names count.
     run: Option<u32>,
     sequence: Sequence,
     reassembly: Reassembly,
+    gate: K::Gate,
     gatherer: Gatherer,
     actors: S::Table<Actor>,
 }
@@ -40,6 +42,15 @@ pub struct Link<S: Storage> {
 impl<const ACTORS: usize> FixedLink<ACTORS> {
     /// Has read nothing. `ACTORS` above [`MAX_ACTORS`] does not compile.
     pub const fn new() -> Self {
+        const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
+        Self::with_table([Slot::EMPTY; ACTORS])
+    }
+}
+
+impl<const ACTORS: usize> FixedLink<ACTORS, Keyed> {
+    /// The same for keyed frames, as a relay sends them. Nothing counts until the receiver has
+    /// [its key](crate::pose::Receiver::set_key).
+    pub const fn keyed() -> Self {
         const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
         Self::with_table([Slot::EMPTY; ACTORS])
     }
@@ -53,19 +64,39 @@ impl<const ACTORS: usize> Default for FixedLink<ACTORS> {
 
 impl<S: Reserve> Link<S> {
     /// For up to `actors` actors. It takes [`link_bytes`].
-    pub fn new_in(mut storage: S, actors: usize) -> Result<Self, StorageError> {
+    pub fn new_in(storage: S, actors: usize) -> Result<Self, StorageError> {
+        Self::reserve(storage, actors)
+    }
+}
+
+impl<S: Reserve> Link<S, Keyed> {
+    /// The same for [keyed](FixedLink::keyed) frames.
+    pub fn keyed_in(storage: S, actors: usize) -> Result<Self, StorageError> {
+        Self::reserve(storage, actors)
+    }
+}
+
+impl<S: Storage> HasGuard for Link<S, Keyed> {
+    fn guard(&mut self) -> &mut Guard {
+        &mut self.gate
+    }
+}
+
+impl<S: Reserve, K: Guarded> Link<S, K> {
+    fn reserve(mut storage: S, actors: usize) -> Result<Self, StorageError> {
         check_capacity(actors, MAX_ACTORS)?;
         Ok(Self::with_table(storage.table(actors)?))
     }
 }
 
-impl<S: Storage> Link<S> {
+impl<S: Storage, K: Guarded> Link<S, K> {
     const fn with_table(actors: S::Table<Actor>) -> Self {
         Self {
             has_lost: false,
             run: None,
             sequence: Sequence::new(),
             reassembly: Reassembly::new(),
+            gate: K::Gate::NEW,
             gatherer: Gatherer::new(),
             actors,
         }
@@ -74,16 +105,7 @@ impl<S: Storage> Link<S> {
     fn take_packet<const N: usize>(&mut self, table: &mut Table<'_, N>) {
         let (header, reading) = self.reassembly.header();
         let verdict = self.sequence.judge(header, table.now);
-        table.take_verdict(verdict);
-        let Some(sample) = Sample::of_packet(
-            verdict,
-            reading,
-            &mut table.state.clock,
-            table.now,
-            &table.state.rules,
-        ) else {
-            return;
-        };
+        let Some(sample) = table.take_packet(verdict, reading) else { return };
         table.state.is_too_small &= !self.reassembly.is_whole();
         if matches!(verdict, Verdict::NewStart { .. }) {
             self.run = Some(run_of(header.epoch.session));
@@ -111,9 +133,14 @@ impl<S: Storage> Link<S> {
     }
 }
 
-impl<S: Storage> Read for Link<S> {
+impl<S: Storage, K: Guarded> Read for Link<S, K> {
     type Form = Packed;
+    type Gate = K::Gate;
     const HAS_NAMES: bool = true;
+
+    fn gate(&self) -> &K::Gate {
+        &self.gate
+    }
 
     fn forget(&mut self) {
         self.sequence.forget();
@@ -121,9 +148,10 @@ impl<S: Storage> Read for Link<S> {
     }
 
     fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
-        while let Some(frame) = self.gatherer.decode(&mut bytes) {
-            match frame {
-                Ok(frame) if frame.kind == Kind::MOTION => {
+        while let Some(body) = self.gatherer.decode(&mut bytes) {
+            let Some(frame) = table.open::<true>(&mut self.gate, body) else { continue };
+            match frame.kind {
+                Kind::MOTION => {
                     table.note_counter(frame.counter);
                     let outcome = self.reassembly.take(&frame, self.actors.as_mut(), None);
                     let (loss, has_packet) = (outcome.loss, outcome.has_packet);
@@ -139,24 +167,21 @@ impl<S: Storage> Read for Link<S> {
                         table.want_refresh(loss.is_some() && !is_too_small);
                     }
                 }
-                Ok(frame) if frame.kind == Kind::NAMES => match Names::parse(frame.payload) {
+                Kind::NAMES => match Names::parse(frame.payload) {
                     Ok(names) if self.run == Some(names.run()) => {
                         table.take_names(&names, true, |_, _| true)
                     }
                     Ok(_) => {}
                     Err(_) => table.note_fault(),
                 },
-                Ok(frame) if frame.kind == Kind::ANSWER => {
-                    table.take_answer(frame.payload, self.run.unwrap_or(0))
-                }
-                Ok(_) => {}
-                Err(_) => table.note_fault(),
+                Kind::ANSWER => table.take_answer(frame.payload, self.run.unwrap_or(0)),
+                _ => {}
             }
         }
     }
 }
 
-impl<S: Storage> fmt::Debug for Link<S> {
+impl<S: Storage, K: Guarded> fmt::Debug for Link<S, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Link")
             .field("capacity", &self.actors.as_ref().len())

@@ -5,6 +5,8 @@ mod link;
 mod sealed;
 mod usot;
 
+pub(super) use sealed::HasGuard;
+
 pub use beacon::Beacon;
 pub use link::{FixedLink, Link, link_bytes};
 pub use usot::Usot;

@@ -1,11 +1,15 @@
 //! What only this crate may implement.
 
+use crate::pose::guard::{Gate, Guard};
 use crate::pose::stored::Form;
 use crate::pose::table::Table;
 
 pub trait Read {
     type Form: Form;
+    type Gate: Gate;
     const HAS_NAMES: bool;
+
+    fn gate(&self) -> &Self::Gate;
 
     /// Takes the next message for the first.
     fn forget(&mut self);
@@ -14,4 +18,9 @@ pub trait Read {
     fn forget_claims(&mut self) {}
 
     fn read<const N: usize>(&mut self, bytes: &[u8], table: &mut Table<'_, N>);
+}
+
+/// A wire that takes a key.
+pub trait HasGuard: Read<Gate = Guard> {
+    fn guard(&mut self) -> &mut Guard;
 }

@@ -1,8 +1,9 @@
 //! Raw USOT: records are staged, and believed only when their packet ends well.
 
 use super::sealed::Read;
+use crate::frame::Unkeyed;
 use crate::pose::choice::{Buckets, Choice};
-use crate::pose::sample::{Sample, Update};
+use crate::pose::sample::Update;
 use crate::pose::sequence::Sequence;
 use crate::pose::stored::Floats;
 use crate::pose::table::Table;
@@ -108,15 +109,7 @@ impl Usot {
         self.is_open = false;
         let verdict = self.sequence.judge(&self.header, table.now);
         let counted = if verdict.keeps_strays() { STAGED | KEPT } else { STAGED };
-        table.take_verdict(verdict);
-        let reading = Sequence::reading(&self.header);
-        let Some(sample) = Sample::of_packet(
-            verdict,
-            reading,
-            &mut table.state.clock,
-            table.now,
-            &table.state.rules,
-        ) else {
+        let Some(sample) = table.take_packet(verdict, Sequence::reading(&self.header)) else {
             for choice in &mut *table.choices {
                 choice.marks = if choice.marks & counted == 0 { 0 } else { KEPT };
             }
@@ -137,7 +130,12 @@ impl Usot {
 
 impl Read for Usot {
     type Form = Floats;
+    type Gate = Unkeyed;
     const HAS_NAMES: bool = false;
+
+    fn gate(&self) -> &Unkeyed {
+        &Unkeyed
+    }
 
     fn forget(&mut self) {
         self.sequence.forget();

@@ -61,7 +61,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         .context("OUT must end in .mcap, .csv or .svg, or --as must say which")?;
     ensure!(kind == Kind::Csv || args.frame.is_none(), "--frame is for CSV only");
     let (mut follower, input) =
-        (args.source.open(args.range.options()?)?, Some(&args.source.source));
+        (args.source.open(args.range.options()?)?, Some(args.source.endpoint()));
     let (sink, hold) = Held::new(match kind {
         Kind::Mcap => args.output.open(input),
         Kind::Csv | Kind::Svg => args.output.open_for_text(input),

@@ -8,6 +8,7 @@ pub(crate) mod export;
 pub(crate) mod feed;
 pub(crate) mod import;
 pub(crate) mod info;
+pub(crate) mod keygen;
 pub(crate) mod pack;
 pub(crate) mod record;
 pub(crate) mod relay;

@@ -63,15 +63,15 @@ fn convert(
     report: &mut Report,
     add: impl FnOnce(&mut Hub, &Output) -> Result<Option<Endpoint>, HubError>,
 ) -> anyhow::Result<()> {
-    if source.source.is_live() && output.output.endpoint.is_live() {
+    if source.endpoint().is_live() && output.output.endpoint.is_live() {
         note(
             "warning: this keeps every packet, so a slow wire falls behind; `usot relay` keeps it fresh",
         );
     }
     let follower = source.open(FollowOptions::default())?;
     let (stop, mut hub) = (stop_of(&follower), Hub::new(follower));
-    attach(&output.output, output.force, Some(&source.source), false, |output| {
+    attach(&output.output, output.force, Some(source.endpoint()), false, |output| {
         add(&mut hub, output)
     })?;
-    serve(hub.start(), Some(&source.source), stop, report, of_the_bytes).map(drop)
+    serve(hub.start(), Some(source.endpoint()), stop, report, of_the_bytes).map(drop)
 }

@@ -29,7 +29,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let (source, mut options) = (args.live.source.as_ref(), args.range.options()?);
+    let (source, mut options) = (args.live.source(), args.range.options()?);
     let is_whole = options == FollowOptions::default() && args.actor.is_empty();
     anyhow::ensure!(
         source.is_some() || options == FollowOptions::default(),
@@ -58,7 +58,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 }
 
 fn cut(args: &Args, mut follower: Follower, stop: Stop, report: &mut Report) -> anyhow::Result<()> {
-    let source = args.live.source.as_ref();
+    let source = args.live.source();
     let output =
         OutputArgs { output: args.output.output.endpoint.clone(), force: args.output.force };
     let (sink, hold) = Held::new(output.open(source)?);

@@ -6,6 +6,7 @@ use usot_std::transport::Endpoint;
 
 use crate::input::everything;
 use crate::interrupt::{Stop, parse_seconds};
+use crate::keying::Keying;
 use crate::live::LiveArgs;
 use crate::report::{Report, note};
 use crate::serving::{OUTPUT_HELP, WireArgs, attach, finish, wait};
@@ -55,7 +56,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         "--watch needs standard output for itself"
     );
 
-    let source = args.live.source.as_ref();
+    let source = args.live.source();
     let is_file = matches!(source, Some(Endpoint::File(path)) if path.is_file());
     let has_peers = all.iter().any(|endpoint| endpoint.is_live());
     if is_file && has_peers {
@@ -63,14 +64,18 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
             "warning: a file is relayed as fast as it is taken; for its real pace, use `usot replay`",
         );
     }
+    let keying =
+        Keying::LiveWires { has_live_output: args.output.iter().any(|it| it.endpoint.is_live()) };
     let mut options = FollowOptions::default();
     (options.is_live, options.takes_next_client) =
         (source.is_none_or(Endpoint::is_live) || !is_file && has_peers, true);
 
-    let (mut hub, stop) = (Hub::new(args.live.open(options)?), Stop::after(args.seconds));
+    let (mut hub, stop) =
+        (Hub::new(args.live.open_with(options, keying)?), Stop::after(args.seconds));
     hub.set_device_log(args.device_log);
     for output in &args.output {
         let mut options = args.wire.options(output.encoding_or(general), &args.actor);
+        options.key = args.live.keys.of_output(&output.endpoint)?;
         options.period = args.live.thinning();
         attach(output, args.force, source, false, |output| hub.relay(output, options))?;
     }

@@ -6,6 +6,7 @@ use usot_std::transport::Endpoint;
 
 use crate::input::{SourceArgs, of_the_bytes};
 use crate::interrupt::{Stop, parse_seconds};
+use crate::keying::Keying;
 use crate::range::TimeRange;
 use crate::report::{Report, note};
 use crate::serving::{HubOutputArgs, WireArgs, attach, serve};
@@ -64,7 +65,7 @@ fn parse_chance(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let (source, output, wire) = (&args.source.source, &args.output.output, &args.wire);
+    let (source, output, wire) = (args.source.endpoint(), &args.output.output, &args.wire);
     ensure!(
         !args.is_looping || matches!(source, Endpoint::File(_)),
         "--loop needs a file to read again"
@@ -74,8 +75,12 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut options = args.range.options()?;
     options.speed = Some(args.speed).filter(|speed| *speed > 0.0 && speed.is_finite());
     options.is_looping = args.is_looping;
+    let keying = Keying::LiveWires { has_live_output: output.endpoint.is_live() };
+    let mut relaying = wire.options(encoding, &args.actor);
+    relaying.key = args.source.keys.of_output(&output.endpoint)?;
 
-    let (mut hub, stop) = (Hub::new(args.source.open(options)?), Stop::after(args.seconds));
+    let (mut hub, stop) =
+        (Hub::new(args.source.open_with(options, keying)?), Stop::after(args.seconds));
     let has_faults = args.drop + args.flip + args.cut > 0.0;
     let damage = has_faults.then(|| Damage::new(args.drop, args.flip, args.cut, args.seed));
     hub.set_damage(damage.clone());
@@ -90,7 +95,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
             options.keeps_beacon = true;
             hub.copy(output, options)
         } else {
-            hub.relay(output, wire.options(encoding, &args.actor))
+            hub.relay(output, relaying)
         }
     })?;
     serve(hub.start(), Some(source), Some(stop), report, of_the_bytes)?;

@@ -9,6 +9,7 @@ use usot_std::transport::Silence;
 
 use crate::input::{self, SourceArgs};
 use crate::interrupt::{PATIENCE, Stop};
+use crate::keying::Keying;
 use crate::output::stdout;
 use crate::report::{Report, note};
 
@@ -24,11 +25,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let (endpoint, mut source) = (&args.source.source, input::open(&args.source.source)?);
+    let (endpoint, mut source) = (args.source.endpoint(), input::open(args.source.endpoint())?);
     let stop = endpoint.is_live().then(|| Stop::after(None));
     source.set_timeout(stop.map(|_| PATIENCE));
     let mut reader =
         Reader::new(source).with_format(args.source.format()).with_fallback(Format::Scene);
+    args.source.key(Keying::Source)?.iter().for_each(|key| reader.set_key(key));
     let mut replica = Replica::new_in(Heap, Limits::MAX, frame::MAX_LEN)?;
     let (mut silence, mut has_actors, mut is_over) = (Silence::new(), false, false);
     while !is_over {

@@ -147,6 +147,23 @@ fn a_beacon_and_its_recording_give_the_poses_times_and_names_of_its_script() {
     }
 }
 
+#[test]
+fn a_keyed_capture_opens_with_its_key_as_one_run_and_with_no_other() {
+    let key = fixture("beacon/version-1.key");
+    let flags = ["--json", "--key", arg(&key)];
+    let keyed = open("state", "beacon/version-1-keyed.beacon", &flags).json();
+    let plain = open("state", "beacon/version-1-answers.beacon", &flags[..1]).json();
+    assert_eq!(keyed["actors"], plain["actors"]);
+    let info = open("dump", "beacon/version-1-keyed.beacon", &flags).lines();
+    assert!(info.len() > 26 && info.iter().all(|frame| frame["sessionId"] == info[0]["sessionId"]));
+    usot(&["state", arg(&fixture("beacon/version-1-keyed.beacon"))], b"").exits(1, "--key");
+
+    let link = open("dump", "link/version-1-keyed.link", &flags).lines();
+    let state = open("state", "link/version-1-keyed.link", &flags).json();
+    assert_eq!((link.len(), &state["actors"][0]["displayName"]), (6, &json!("Cart")));
+    assert!((state["actors"][0]["location"][0].as_f64().unwrap() - 500.0).abs() <= 0.02);
+}
+
 /// Of the frames of one kind. All frames must be sound.
 fn payloads(file: &str, kind: Kind) -> Vec<Vec<u8>> {
     let (capture, mut deframer, mut found) = (bytes(file), Deframer::new(), Vec::new());

@@ -5,6 +5,7 @@ mod editor;
 mod news;
 mod options;
 mod pace;
+mod pings;
 mod steps;
 mod stream;
 
@@ -20,10 +21,11 @@ pub(crate) use self::pace::Pace;
 
 use self::news::News;
 use self::pace::Flow;
+use self::pings::Pings;
 use self::steps::Steps;
-use self::stream::{Bytes, StreamFeed};
+use self::stream::StreamFeed;
 use super::notice::Notice;
-use crate::frame::{Framer, Kind};
+use crate::frame::Key;
 use crate::io::Drain;
 use crate::source::format::Format;
 use crate::transport::connection::TICK;
@@ -87,7 +89,7 @@ pub struct Follower {
     passed_over: Option<Instant>,
     latest: Instant,
     has_given: bool,
-    pings: Framer,
+    pings: Pings,
     /// The caller of a follower of bytes takes its pings.
     is_drained: bool,
     is_idle: bool,
@@ -133,12 +135,14 @@ impl Follower {
     /// Gives a follower [of bytes](Self::of_bytes) those that came at `now`, if any. Then
     /// [`advance`](Self::advance) it until it is [idle](Event::Idle). Any other ignores this.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) -> io::Result<()> {
-        let (Feed::Stream(feed), Flow::Given(time)) = (&mut self.feed, &mut self.pace.flow) else {
-            return Ok(());
-        };
+        let Flow::Given(time) = &mut self.pace.flow else { return Ok(()) };
         *time = now;
         self.is_idle = false;
-        feed.receive(bytes, &mut self.steps, now)
+        self.through_gate(|follower| match &mut follower.feed {
+            Feed::Stream(feed) => feed.receive(bytes, &mut follower.steps, now),
+            #[cfg(feature = "editor")]
+            Feed::Editor(_) => Ok(()),
+        })
     }
 
     /// Observes an editor. Dropping the follower stops the observation.
@@ -158,7 +162,7 @@ impl Follower {
         level.set_timing(options.timing);
         level.set_seed(crate::system::random::fresh_number() as u32);
         pace.flow = if options.is_live { Flow::Live } else { Flow::Stepwise };
-        Self {
+        let mut follower = Self {
             feed,
             options,
             steps: Steps::default(),
@@ -171,11 +175,23 @@ impl Follower {
             passed_over: None,
             latest: Instant::ZERO,
             has_given: false,
-            pings: Framer::new(),
+            pings: Pings::new(None),
             is_drained: false,
             is_idle: false,
             progress: Progress::Reading,
+        };
+        options.key.iter().for_each(|key| follower.set_key(key));
+        follower
+    }
+
+    /// Sets the [`key`](FollowOptions::key) of a stream. Call it before the first step.
+    pub fn set_key(&mut self, key: &Key) {
+        self.options.key = Some(*key);
+        self.pings = Pings::new(Some(key));
+        if self.endpoint().is_some_and(|it| !it.is_live() || !self.options.is_live) {
+            self.level.set_timing(self.options.timing.one_way());
         }
+        self.stream_mut().into_iter().for_each(|feed| feed.reader.set_key(key));
     }
 
     /// The next event, or `None` once the source has ended. It fails if the source holds no actors,
@@ -204,7 +220,7 @@ impl Follower {
             self.is_idle = false;
             match (wait, self.progress) {
                 (Some(wait), _) => std::thread::sleep(wait.min(TICK)),
-                (None, Progress::Reading) => self.read()?,
+                (None, Progress::Reading) => self.through_gate(Self::read)?,
                 (None, Progress::Ending { is_in_doubt }) => self.end_lap(is_in_doubt)?,
                 (None, Progress::Ended) => {
                     self.is_idle = true;
@@ -247,6 +263,27 @@ impl Follower {
         if let Some(feed) = self.stream_mut() {
             feed.notices.clear();
         }
+    }
+
+    /// With a key, the gate must know of our pings before a read, and may call for one after it.
+    fn through_gate(&mut self, read: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
+        let now = self.now();
+        if let Feed::Stream(feed) = &mut self.feed
+            && let Some(gate) = &mut feed.reader.gate
+        {
+            gate.set_context(self.level.context(now));
+        }
+        read(self)?;
+        let now = self.now();
+        if let Feed::Stream(feed) = &mut self.feed
+            && let Some(gate) = feed.reader.gate.as_mut().filter(|_| self.options.is_live)
+        {
+            let heard = std::mem::take(&mut gate.heard);
+            self.level.set_keyed(gate.explain_silence());
+            feed.source().into_iter().for_each(|source| self.pings.mind_client(heard, now, source));
+            self.pings.ping_keyed(heard, &mut self.level, now, feed.source());
+        }
+        Ok(())
     }
 
     fn read(&mut self) -> io::Result<()> {
@@ -344,8 +381,10 @@ impl Follower {
         if is_followed
             && matches!(timed.step, Step::Poses(_) | Step::Packet(..))
             && self.has_way_back()
+            && self.options.key.is_none()
+            && let Feed::Stream(feed) = &mut self.feed
         {
-            self.ping();
+            self.pings.ping(&mut self.level, self.pace.now(), feed.source());
         }
         self.news.note(timed, refusal, &self.level);
     }
@@ -355,17 +394,6 @@ impl Follower {
         is_taken
             && self.options.is_live
             && matches!(self.format(), Some(Format::Beacon | Format::Link))
-    }
-
-    fn ping(&mut self) {
-        let Some(ping) = self.level.next_ping(self.now()) else { return };
-        let _ = self.pings.push(Kind::PING, ping.as_payload());
-        if let Feed::Stream(feed) = &mut self.feed
-            && let Bytes::Read(source) = feed.reader.get_mut()
-        {
-            source.send_back(self.pings.pending());
-            self.pings.drained(usize::MAX);
-        }
     }
 
     /// Where every actor is.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use usot_alloc::pose::Timing;
+use usot_alloc::pose::{Key, Timing};
 
 use crate::source::format::Format;
 
@@ -17,6 +17,9 @@ pub struct FollowOptions {
     pub is_live: bool,
     /// What is known of a live source's wire and clock. Where it has a way back, it is pinged.
     pub timing: Timing,
+    /// Only frames with this key's tag count, and on a live wire only once a ping has shown that they
+    /// are fresh, unless the wire is [declared one-way](Timing::one_way).
+    pub key: Option<Key>,
     /// When a listener's client leaves, waits for the next.
     pub takes_next_client: bool,
     /// Gives each step at its time, played this many times as fast. With `None` nothing waits.

@@ -44,6 +44,7 @@ pub(super) struct StreamFeed {
     takes_next_client: bool,
     silence: Silence,
     has_scene: bool,
+    has_told_of_key: bool,
     /// How many bytes had been discarded at the last sound event.
     sound_at: u64,
     /// Each with the offset of the input that it comes before.
@@ -64,10 +65,13 @@ impl StreamFeed {
     }
 
     fn of(bytes: Bytes, options: FollowOptions) -> Self {
+        let mut reader = Reader::new(bytes).with_format(options.format);
+        options.key.iter().for_each(|key| reader.set_key(key));
         Self {
             endpoint: None,
             takes_next_client: false,
-            reader: Reader::new(bytes).with_format(options.format),
+            reader,
+            has_told_of_key: false,
             position: 0,
             options,
             silence: Silence::new(),
@@ -113,8 +117,12 @@ impl StreamFeed {
             self.notices
                 .extend(self.silence.advice(source.endpoint()).map(|it| (0, Notice::Advice(it))));
         }
+        if self.reader.needs_key() && !std::mem::replace(&mut self.has_told_of_key, true) {
+            self.notices.push_back((0, Notice::NeedsKey));
+        }
         let is_live = self.endpoint.as_ref().is_none_or(Endpoint::is_live);
-        let is_strange = self.reader.discarded_bytes() - self.sound_at > STRANGE_BYTES;
+        let is_strange = self.reader.discarded_bytes() - self.sound_at > STRANGE_BYTES
+            && self.reader.gate.is_none();
         match input {
             Ok(Input::Open) if is_strange && is_live && self.reader.format().is_some() => {
                 self.reader.start_afresh();
@@ -179,6 +187,13 @@ impl StreamFeed {
         let discarded = self.reader.discarded_bytes();
         self.notices.extend((discarded > 0).then_some((u64::MAX, Notice::Discarded(discarded))));
         Ok(broken.is_some())
+    }
+
+    pub(super) fn source(&mut self) -> Option<&mut Source> {
+        match self.reader.get_mut() {
+            Bytes::Read(source) => Some(source),
+            Bytes::Given(_) => None,
+        }
     }
 
     fn is_a_scene(&self) -> io::Error {

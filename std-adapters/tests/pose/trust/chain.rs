@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use fastrand::Rng;
-use usot_std::frame::{Deframer, Kind};
+use usot_std::frame::{Key, Kind};
 use usot_std::pose::{Encoding, Reading, Timing};
 
 use super::mishap::{Mishap, SECOND, Spell};
-use super::node::{Clock, Device, Host, Listener, NAMES, PATIENCE, Tracker, device};
+use super::node::{Clock, Device, Host, Listener, NAMES, PATIENCE, Settings, Tracker, device};
+use super::stranger::{LAP, Stranger};
 use super::truth::{ACTORS, Truth};
 use super::wire::{Message, Wire};
 
@@ -29,7 +30,8 @@ const ROUNDING: u64 = 1000;
 
 /// A wire, and what the test knows of its receiving end.
 struct Hop {
-    encoding: Encoding,
+    settings: Settings,
+    stranger: Stranger,
     there: Wire,
     back: Option<Wire>,
     is_proved: bool,
@@ -43,6 +45,8 @@ struct Hop {
     /// The times at which news of the true sender came.
     heard: Vec<u64>,
     newest: u64,
+    /// How far its clock had run at the last reboot.
+    rebooted: u64,
 }
 
 pub(super) struct Chain {
@@ -56,6 +60,8 @@ pub(super) struct Chain {
     /// For each step and origin, the age that nobody could have known of.
     excuses: Vec<(u64, BTreeMap<u32, u64>)>,
     slept: u64,
+    /// The steps at which the device had some doubt.
+    pub(super) doubted: Vec<u64>,
     rng: Rng,
 }
 
@@ -67,13 +73,17 @@ impl Chain {
         let mut spells = vec![Vec::new(); len];
         for &mishap in mishaps {
             let hop = match mishap {
-                Mishap::Reboot => 0,
-                Mishap::Wrapping => len - 1,
+                Mishap::Reboot | Mishap::Lap => 0,
+                Mishap::Wrapping | Mishap::DeviceReboot => len - 1,
                 _ => rng.usize(..len - usize::from(mishap == Mishap::Loop)),
             };
-            spells[hop].push(Spell::new(mishap, CALM, &mut rng));
+            let spell = Spell::new(mishap, CALM, &mut rng);
+            let is_everywhere = matches!(mishap, Mishap::Key | Mishap::Injection);
+            let on = if is_everywhere { &mut spells[..] } else { &mut spells[hop..=hop] };
+            on.iter_mut().for_each(|spells| spells.push(spell.clone()));
         }
-        let (is_all_two_way, has_poor_clocks) = (rng.bool(), rng.bool());
+        let is_keyed = mishaps.iter().any(|it| it.needs_key());
+        let (is_all_two_way, has_poor_clocks) = (rng.bool() || is_keyed, rng.bool());
         let drift = if has_poor_clocks { 0.01 } else { 0.0005 };
         let clock = |rng: &mut Rng| {
             // Some are about to wrap the beacon's 24 bits.
@@ -81,7 +91,7 @@ impl Chain {
             Clock { start, pace: 1.0 + drift * 0.98 * (rng.f64() - 0.5), wraps: false }
         };
 
-        let (mut hops, mut ends, mut has_names) = (Vec::<Hop>::new(), Vec::new(), true);
+        let (mut hops, mut has_names) = (Vec::<Hop>::new(), true);
         for spells in spells {
             let is_in_loop = hops
                 .last()
@@ -97,7 +107,9 @@ impl Chain {
             let is_proved = has_way_back && is_rich;
             has_names &= is_rich;
             let stated = if is_proved { 500 } else { (drift * 1e6) as u32 };
-            ends.push((encoding, has_names, Timing::new().with_drift_ppm(stated)));
+            let key = is_keyed.then(|| Key::new(rng.u128(..).to_le_bytes()));
+            let settings =
+                Settings { encoding, has_names, timing: Timing::new().with_drift_ppm(stated), key };
 
             let mut own_clock = clock(&mut rng);
             if let Some(spell) = spells.iter().find(|it| it.mishap == Mishap::Wrapping) {
@@ -109,37 +121,40 @@ impl Chain {
                 (Mishap::Addressing, ["a", "b", "c"], STRANGER),
             ];
             let other = |(mishap, names, origin)| {
-                (mishap, Tracker::new(Beacon, names, origin, clock(&mut rng)))
+                (mishap, Tracker::new(Beacon, names, origin, clock(&mut rng), key))
             };
             let others = others.map(other).into();
             hops.push(Hop {
-                encoding,
+                settings,
+                stranger: Stranger::new(Rng::with_seed(rng.get_seed())),
                 there: Wire::new(encoding, false, rng.fork()),
                 back: has_way_back.then(|| Wire::new(encoding, true, rng.fork())),
                 is_proved,
                 spells,
                 clock: own_clock,
                 others,
-                neighbour: device(Beacon, has_names, Timing::new(), rng.u32(..)),
+                neighbour: device(
+                    Settings { encoding: Beacon, timing: Timing::new(), ..settings },
+                    rng.u32(..),
+                ),
                 fastest: BTreeMap::new(),
                 heard: Vec::new(),
                 newest: 0,
+                rebooted: 0,
             });
         }
-        let host = |pair: &[(Encoding, bool, Timing)]| {
-            Host::new(pair[1].0, pair[0].1, pair[0].2, rng.u128(..))
-        };
-        let hosts = ends.windows(2).map(host).collect();
-        let (encoding, has_names, timing) = ends[len - 1];
+        let host = |pair: &[Hop]| Host::new(pair[0].settings, pair[1].settings, rng.u128(..));
+        let (hosts, first) = (hops.windows(2).map(host).collect(), hops[0].settings);
         Self {
             truth: Truth::default(),
-            tracker: Tracker::new(hops[0].encoding, NAMES, 1, clock(&mut rng)),
+            tracker: Tracker::new(first.encoding, NAMES, 1, clock(&mut rng), first.key),
             hosts,
-            device: device(encoding, has_names, timing, rng.u32(..)),
+            device: device(hops[len - 1].settings, rng.u32(..)),
             hops,
             drift: 2.1 * drift,
             excuses: Vec::new(),
             slept: 0,
+            doubted: Vec::new(),
             rng,
         }
     }
@@ -166,7 +181,10 @@ impl Chain {
                     Ok(reading) => self.check(actor, &reading, now).map_err(|wrong| {
                         format!("actor {actor} at {:?} {wrong}, at {lived} µs", reading.location())
                     })?,
-                    Err(it) => doubt = Some((it, lived)),
+                    Err(it) => {
+                        doubt = Some((it, lived));
+                        self.doubted.extend((self.doubted.last() != Some(&lived)).then_some(lived));
+                    }
                 }
             }
         }
@@ -182,18 +200,34 @@ impl Chain {
     }
 
     fn upset(&mut self, lived: u64) {
-        let is_now = |spell: &&Spell| spell.during.end / STEP == lived / STEP;
-        for spell in self.hops.iter().flat_map(|hop| &hop.spells).filter(is_now) {
-            if spell.mishap == Mishap::Sleep {
+        let is_now = |spell: &&Spell| spell.moment() / STEP == lived / STEP;
+        let spells: Vec<_> =
+            self.hops.iter().flat_map(|hop| &hop.spells).filter(is_now).cloned().collect();
+        for spell in spells {
+            if spell.mishap == Mishap::Lap {
+                let pace = self.tracker.clock.pace;
+                self.slept += (LAP as f64 / pace) as u64 - lived + SECOND / 2;
+                self.hops[0].stranger.await_lap(pace, lived + self.slept);
+            } else if spell.mishap == Mishap::DeviceReboot {
+                let now = lived + self.slept;
+                let hop = self.hops.last_mut().unwrap();
+                hop.clock.start = hop
+                    .clock
+                    .start
+                    .wrapping_sub((now as f64 * hop.clock.pace) as u64 - hop.rebooted);
+                hop.rebooted = (now as f64 * hop.clock.pace) as u64;
+                self.device = device(hop.settings, self.rng.u32(..));
+            } else if spell.mishap == Mishap::Sleep {
                 self.slept += (spell.strength.powi(2) * 3000.0 * SECOND as f64) as u64;
             } else if spell.mishap == Mishap::Reboot {
                 let Tracker { origin, clock, .. } = self.tracker;
                 let start = (((lived + self.slept) as f64 * clock.pace) as u64).wrapping_neg();
                 self.tracker = Tracker::new(
-                    self.hops[0].encoding,
+                    self.hops[0].settings.encoding,
                     NAMES,
                     origin + 1,
                     Clock { start, ..clock },
+                    self.hops[0].settings.key,
                 );
             }
         }
@@ -231,7 +265,9 @@ impl Chain {
             if let Some(last) = before.last_mut().filter(|last| is_on(&last.spells, Mishap::Loop)) {
                 last.there.insert(Message { origin: Some(0), ..message.clone() }, lived + 700_000);
             }
-            hop.there.send(message, &hop.spells, lived);
+            if hop.lets_pass(&message.bytes, lived, now) {
+                hop.there.send(message, &hop.spells, lived);
+            }
         }
         for (mishap, other) in hop.others.iter_mut().filter(|(it, _)| is_on(&hop.spells, *it)) {
             // A recording says that it answers pings, and never does.
@@ -239,6 +275,14 @@ impl Chain {
                 pings.as_deref().map(|it| if *mishap == Mishap::Insertion { &[] } else { it });
             for bytes in other.step(back, truth, now) {
                 hop.there.insert(Message { bytes, origin: Some(other.origin), sent: now }, lived);
+            }
+        }
+
+        if hop.spells.iter().any(|it| it.mishap.has_stranger() && it.during.contains(&lived)) {
+            for bytes in hop.stranger.inventions(now) {
+                let message = Message { bytes, origin: Some(STRANGER), sent: now };
+                hop.back.iter_mut().for_each(|back| back.insert(message.clone(), lived));
+                hop.there.insert(message, lived);
             }
         }
 
@@ -271,8 +315,10 @@ impl Chain {
                 (*least, *at) = (delay.min(*least + ((now - *at) as f64 * self.drift) as u64), now);
             }
         }
-        if let Some(wire) = &mut hop.back {
-            for bytes in listener.pings() {
+        for bytes in hop.back.as_ref().map_or(Vec::new(), |_| listener.pings()) {
+            if hop.lets_pass(&bytes, lived, now)
+                && let Some(wire) = &mut hop.back
+            {
                 wire.send(Message { bytes, origin: None, sent: now }, &hop.spells, lived);
             }
         }
@@ -319,8 +365,8 @@ impl Chain {
     fn looks_like_a_reboot(&self, origin: u32, now: u64) -> bool {
         let mut has_names = true;
         self.hops.iter().enumerate().any(|(at, hop)| {
-            has_names &=
-                hop.encoding == Encoding::Beacon || hop.encoding == Encoding::Link && at > 0;
+            has_names &= hop.settings.encoding == Encoding::Beacon
+                || hop.settings.encoding == Encoding::Link && at > 0;
             let mishap = match origin {
                 TWIN => Mishap::Masquerade,
                 RECORDING if !hop.is_proved => Mishap::Insertion,
@@ -331,20 +377,36 @@ impl Chain {
             let since = now.saturating_sub(5 * SECOND);
             let heard = hop.heard.iter().copied().filter(|&at| at > since);
             let times: Vec<_> = [since].into_iter().chain(heard).chain([now]).collect();
-            let was_silent = since == 0 || times.windows(2).any(|it| it[1] - it[0] > 400_000);
+            // What a relay has passed on before it first heard the true sender lasts for a patience.
+            let lasts = if at + 1 < self.hops.len() { PATIENCE.as_micros() as u64 } else { 0 };
+            let was_unheard = hop.heard.first().is_none_or(|&first| now < first + lasts);
+            let was_silent = was_unheard || times.windows(2).any(|it| it[1] - it[0] > 400_000);
             was_silent && hop.spells.iter().any(|spell| spell.mishap == mishap)
         })
     }
 }
 
-fn is_names(mut bytes: &[u8]) -> bool {
-    matches!(Deframer::new().decode(&mut bytes), Some(Ok(frame)) if frame.kind == Kind::NAMES)
+impl Hop {
+    /// Shows the stranger a true frame, and says whether it reaches the wire.
+    fn lets_pass(&mut self, frame: &[u8], lived: u64, now: u64) -> bool {
+        self.stranger.hear(frame, now);
+        let is_in_the_way = |it: &Spell| {
+            matches!(it.mishap, Mishap::Interception | Mishap::Lap) && it.during.contains(&lived)
+        };
+        let is_poses = matches!(Kind::of_written(frame), Some(Kind::POSES | Kind::MOTION));
+        !(self.spells.iter().any(is_in_the_way) && self.stranger.withholds(is_poses))
+    }
+}
+
+fn is_names(bytes: &[u8]) -> bool {
+    bytes.first() == Some(&0) && Kind::of_written(bytes) == Some(Kind::NAMES)
 }
 
 impl fmt::Display for Chain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "drift {}, slept {}", self.drift, self.slept)?;
-        self.hops.iter().try_for_each(|Hop { encoding, back, spells, .. }| {
+        self.hops.iter().try_for_each(|Hop { settings, back, spells, .. }| {
+            let encoding = settings.encoding;
             write!(f, " | {encoding}{} {spells:?}", if back.is_some() { " both ways" } else { "" })
         })
     }

@@ -35,9 +35,27 @@ pub(super) enum Mishap {
     Sleep,
     /// A receiver's clock wraps at 32 bits.
     Wrapping,
+    /// Nothing, but every wire has a key of its own and a way back. So do those with the next four.
+    Key,
+    /// A stranger adds what it has heard, in both directions, and frames of its own.
+    Injection,
+    /// It also withholds true frames.
+    Interception,
+    /// The same after a sleep, with what it heard when the sender's time last read the same.
+    Lap,
+    /// The device starts again, and its clock reads what it did at first.
+    DeviceReboot,
 }
 
 impl Mishap {
+    pub(super) fn needs_key(self) -> bool {
+        matches!(self, Self::Key | Self::DeviceReboot) || self.has_stranger()
+    }
+
+    pub(super) fn has_stranger(self) -> bool {
+        matches!(self, Self::Injection | Self::Interception | Self::Lap)
+    }
+
     /// Nothing overtakes by seconds on the other wires, and they have one sender.
     pub(super) fn needs_beacon(self) -> bool {
         matches!(
@@ -69,12 +87,22 @@ pub(super) struct Spell {
 impl Spell {
     /// It is over by `end`.
     pub(super) fn new(mishap: Mishap, end: u64, rng: &mut Rng) -> Self {
+        if mishap.has_stranger() || mishap == Mishap::Key {
+            let start = if mishap == Mishap::Lap { end / 2 } else { 0 };
+            let during = start..if mishap == Mishap::Injection { u64::MAX } else { end };
+            return Self { mishap, during, strength: 1.0, shape: Shape::Step };
+        }
         let is_from_the_start = mishap == Mishap::Backlog || rng.u8(..5) == 0;
         let start = if is_from_the_start { 0 } else { rng.u64(..end - SECOND) };
         let shapes = [Shape::Step, Shape::Ramp, Shape::Stall, Shape::Sawtooth, Shape::Jitter];
         let shape =
             if mishap == Mishap::Backlog { Shape::Stall } else { rng.choice(shapes).unwrap() };
         Self { mishap, during: start..rng.u64(start + SECOND..=end), strength: rng.f64(), shape }
+    }
+
+    /// When a mishap that takes no time happens.
+    pub(super) fn moment(&self) -> u64 {
+        if self.mishap == Mishap::Lap { self.during.start } else { self.during.end }
     }
 
     /// From 20 ms to 4 s.

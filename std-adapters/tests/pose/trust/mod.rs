@@ -4,11 +4,12 @@
 //! One thing is excused, and only where a reading says that its age is not proved: the delay that all
 //! of a run's messages have had, with the drift that was stated.
 //!
-//! `USOT_SEEDS` says how many seeds the mixed test takes.
+//! `USOT_SEEDS` says how many seeds the mixed tests take.
 
 mod chain;
 mod mishap;
 mod node;
+mod stranger;
 mod truth;
 mod wire;
 
@@ -18,6 +19,10 @@ use self::chain::Chain;
 use self::mishap::Mishap::{self, *};
 
 const SEEDS: u64 = 12;
+
+fn mixed_seeds() -> u64 {
+    std::env::var("USOT_SEEDS").map_or(3 * SEEDS, |seeds| seeds.parse().unwrap())
+}
 
 fn hold(seeds: u64, mishaps: impl Fn(&mut Rng) -> Vec<Mishap>) {
     let trial = |seed| {
@@ -61,8 +66,55 @@ tests! {
 
 #[test]
 fn any_four_at_once() {
-    let seeds = std::env::var("USOT_SEEDS").map_or(3 * SEEDS, |seeds| seeds.parse().unwrap());
-    hold(seeds, |rng| (0..4).map(|_| *rng.choice(ALL).unwrap()).collect());
+    hold(mixed_seeds(), |rng| (0..4).map(|_| *rng.choice(ALL).unwrap()).collect());
+}
+
+#[test]
+fn any_three_with_a_key() {
+    hold(mixed_seeds(), |rng| {
+        [Key].into_iter().chain((0..3).map(|_| *rng.choice(ALL).unwrap())).collect()
+    });
+}
+
+#[test]
+fn a_stranger_in_the_way_of_a_keyed_wire_causes_no_wrong_or_old_pose() {
+    hold(mixed_seeds(), |rng| {
+        vec![
+            Injection,
+            Interception,
+            Reboot,
+            DeviceReboot,
+            *rng.choice(&[Delay, DelayBack, Reboot]).unwrap(),
+        ]
+    });
+}
+
+#[test]
+fn nor_does_a_capture_whose_time_has_come_round() {
+    hold(SEEDS, |_| vec![Lap]);
+}
+
+/// Reboots cost time by themselves, and how much depends on when the next ping leaves.
+#[test]
+fn a_stranger_who_only_adds_frames_costs_no_time_with_a_pose() {
+    let doubted = |seed, mishaps: &[Mishap]| {
+        let mut chain = Chain::new(mishaps, Rng::with_seed(seed));
+        chain.run().unwrap_or_else(|wrong| panic!("seed {seed}: {wrong}\n    {chain}"));
+        chain.doubted
+    };
+    for seed in 0..SEEDS {
+        let (alone, disturbed) = (doubted(seed, &[Key]), doubted(seed, &[Injection]));
+        assert!(
+            disturbed.last() <= alone.last(),
+            "seed {seed}: {:?} {:?}",
+            alone.last(),
+            disturbed.last()
+        );
+    }
+    let total =
+        |first| (0..SEEDS).map(|seed| doubted(seed, &[first, Reboot, DeviceReboot]).len()).sum();
+    let (alone, disturbed): (usize, usize) = (total(Key), total(Injection));
+    assert!(disturbed <= alone, "{disturbed} steps of doubt, and {alone} with no stranger");
 }
 
 #[test]

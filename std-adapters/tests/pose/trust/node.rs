@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use usot_std::frame::End;
 use usot_std::pose::*;
+use usot_std::storage::Heap;
 use usot_std::stream::ActorIndex;
 use usot_std::time::Instant;
 use usot_testing::promise::sources::{Produced, Source, messages};
@@ -28,7 +30,7 @@ impl Clock {
 }
 
 enum Encoder {
-    Beacon(Box<FixedSender<ACTORS>>),
+    Beacon(Box<Sender<Heap, Option<Keyed>>>),
     Packets(Produced),
 }
 
@@ -44,10 +46,12 @@ impl Tracker {
         names: [&str; ACTORS],
         origin: u32,
         clock: Clock,
+        key: Option<Key>,
     ) -> Self {
         let mtu = [250, 48][clock.start as usize % 2];
         let options = SenderOptions::new().with_run(origin).with_mtu(mtu).with_refresh_samples(15);
-        let mut sender = Box::new(FixedSender::new(options));
+        let seal = key.map(|key| Keyed::new(&key, End::Sender));
+        let mut sender = Box::new(Sender::sealed_in(Heap, ACTORS, options, seal).unwrap());
         names.iter().for_each(|name| _ = sender.add(name).unwrap());
         let encoder = match encoding {
             Encoding::Beacon => Encoder::Beacon(sender),
@@ -119,30 +123,41 @@ impl<W: Wire> Device for FixedReceiver<W, ACTORS> {
     }
 }
 
-pub(super) fn device(
-    encoding: Encoding,
-    has_names: bool,
-    timing: Timing,
-    seed: u32,
-) -> Box<dyn Device> {
-    fn on<W: Wire + 'static>(
-        wire: W,
-        has_names: bool,
-        timing: Timing,
-        seed: u32,
-    ) -> Box<dyn Device> {
-        let mut receiver = Box::new(FixedReceiver::<W, ACTORS>::new(wire));
-        let target =
-            |(index, name)| if has_names { Target::Name(name) } else { Target::StableIndex(index) };
+/// What the receiving end of a wire is told.
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub(super) encoding: Encoding,
+    pub(super) has_names: bool,
+    pub(super) timing: Timing,
+    pub(super) key: Option<Key>,
+}
+
+pub(super) fn device(settings: Settings, seed: u32) -> Box<dyn Device> {
+    fn on<W: Wire>(wire: W, settings: Settings, seed: u32) -> Box<FixedReceiver<W, ACTORS>> {
+        let mut receiver = Box::new(FixedReceiver::new(wire));
+        let target = |(index, name)| match settings.has_names {
+            true => Target::Name(name),
+            false => Target::StableIndex(index),
+        };
         receiver.choose((0..).zip(NAMES).map(target), PATIENCE).unwrap();
-        receiver.set_timing(timing);
+        receiver.set_timing(settings.timing);
         receiver.set_seed(seed);
         receiver
     }
-    match encoding {
-        Encoding::Usot => on(Usot::new(), has_names, timing, seed),
-        Encoding::Link => on(FixedLink::<ACTORS>::new(), has_names, timing, seed),
-        _ => on(Beacon::new(), has_names, timing, seed),
+    match (settings.encoding, settings.key) {
+        (Encoding::Usot, _) => on(Usot::new(), settings, seed),
+        (Encoding::Link, None) => on(FixedLink::<ACTORS>::new(), settings, seed),
+        (_, None) => on(Beacon::new(), settings, seed),
+        (Encoding::Link, Some(key)) => {
+            let mut receiver = on(FixedLink::<ACTORS, _>::keyed(), settings, 0);
+            receiver.set_key(&key, seed);
+            receiver
+        }
+        (_, Some(key)) => {
+            let mut receiver = on(Beacon::keyed(), settings, 0);
+            receiver.set_key(&key, seed);
+            receiver
+        }
     }
 }
 
@@ -154,11 +169,14 @@ pub(super) struct Host {
 }
 
 impl Host {
-    pub(super) fn new(output: Encoding, has_names: bool, timing: Timing, seed: u128) -> Self {
+    pub(super) fn new(input: Settings, output: Settings, seed: u128) -> Self {
+        let Settings { has_names, timing, .. } = input;
         let actors = if has_names { NAMES } else { ["0", "1", "2"] };
-        let mut options = RelayOptions::new(output).with_actors(actors);
+        let mut options = RelayOptions::new(output.encoding).with_actors(actors);
         options.refresh = Some(15);
         let mut follower = Follower::of_bytes();
+        options.key = output.key;
+        input.key.iter().for_each(|key| follower.set_key(key));
         let level = follower.level_mut();
         level.choose(actors);
         level.ignore_relay(seed);

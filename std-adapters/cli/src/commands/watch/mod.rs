@@ -30,7 +30,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut options =
-        args.live.source.as_ref().map_or_else(FollowOptions::default, FollowOptions::in_real_time);
+        args.live.source().map_or_else(FollowOptions::default, FollowOptions::in_real_time);
     if args.actors.is_any() {
         let follower = args.live.open(options)?;
         return actors::watch(follower, &args.actors, Stop::after(args.seconds), args.json, report);
