@@ -16,7 +16,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 USOT, BUILT = sys.argv[1], Path(sys.argv[2])
-BOARDS = ["microbit", "mps2-an386"]
+BOARDS = ["microbit", "mps2-an386", "virt"]
 ACTOR, PATIENCE_US = "Walker5", 250_000
 TRACKERS = ["head", "chest", "hips", "left_hand", "right_hand", "left_foot", "right_foot", "prop"]
 TOLERANCE_CM = 0.01
@@ -42,9 +42,7 @@ def start(stack: ExitStack, *command: str | Path) -> "subprocess.Popen[str]":
 
 
 def qemu(board: str, program: str, serial: str) -> list[str]:
-    options = f"-M {board} -display none -monitor none -semihosting-config enable=on,target=native"
-    image = str(BUILT / board / program)
-    return ["qemu-system-arm", *options.split(), "-serial", serial, "-kernel", image]
+    return [".ci/lib/qemu", board, str(BUILT / board / program), serial]
 
 
 def wait_for(what: str, has_happened: Callable[[], bool]) -> None:

@@ -177,7 +177,8 @@ fn transcribe<W: Wire>(number: u8, wire: fn() -> W, source: impl Source, seed: u
 
 fn main() -> std::io::Result<()> {
     transcribe_pings();
-    for seed in 0..3 {
+    let seeds = std::env::args().nth(1).map_or(3, |it| it.parse().expect("a number of seeds"));
+    for seed in 0..seeds {
         transcribe(0, Beacon::new, Sent::new(SenderOptions::new().with_refresh_samples(15)), seed);
         transcribe(1, FixedLink::<ACTORS>::new, Produced::new(true), seed);
         transcribe(2, Usot::new, Produced::new(false), seed);

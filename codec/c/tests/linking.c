@@ -1,9 +1,9 @@
 // Uses doubles, 64-bit division and memcpy, as usot does, and with OTHER a second Rust archive.
-// It needs no headers of a C library, since RISC-V is linked without one.
+
+#include <string.h>
 
 #include "usot.h"
 
-void *memcpy(void *to, const void *from, size_t len);
 double other_share(double whole, uint64_t total, uint64_t parts);
 
 static usot_receiver receiver[USOT_SMOOTH_RECEIVER_LEN(1)];
@@ -43,10 +43,3 @@ int main(void) {
     return !(is_near(got.location[0], 37.5) && is_near(got.location[1], 3.125) &&
              is_near(got.location[2], 30.0) && is_near(got.rotation[2], 3.0));
 }
-
-#if !__STDC_HOSTED__ && defined(__riscv)
-void *memcpy(void *to, const void *from, size_t len) {
-    while (len--) ((char *)to)[len] = ((const char *)from)[len];
-    return to;
-}
-#endif

@@ -21,6 +21,17 @@ static bool comes_next(const void *bytes, size_t len) {
     return true;
 }
 
+// A processor with no floating point makes a quaternion in integers, which round another way.
+static void expect_turn(const float *found, size_t count, float rounding) {
+#ifndef __riscv_float_abi_soft
+    rounding = 0;
+#endif
+    for (float part; count-- > 0; found++) {
+        GET(part);
+        CHECK(*found - part <= rounding && part - *found <= rounding);
+    }
+}
+
 // Says whether there was a frame.
 static bool expect_frame(usot_result result, const uint8_t *frame, const size_t *len) {
     const uint32_t found = result == USOT_OK ? (uint32_t)*len : 0;
@@ -106,7 +117,7 @@ static void expect_reading(const usot_receiver *receiver, size_t place, uint64_t
     ++*(result == USOT_OK ? &poses : &doubts);
     if (result != USOT_OK) return;
     EXPECT(reading.micrometres);
-    EXPECT(reading.quaternion);
+    expect_turn(reading.quaternion, 4, 1e-6f);
     EXPECT(reading.time_us);
     EXPECT(reading.age_us);
     EXPECT(reading.jumps);
@@ -114,7 +125,7 @@ static void expect_reading(const usot_receiver *receiver, size_t place, uint64_t
     EXPECT(reading.proved);
     proofs += reading.proved;
     EXPECT(pose.location);
-    EXPECT(pose.rotation);
+    expect_turn(pose.rotation, 3, 0.01f);
 }
 
 static void ask(void) {
