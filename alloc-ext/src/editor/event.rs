@@ -42,6 +42,9 @@ pub enum Staleness {
     /// A call failed.
     #[error("the editor does not answer")]
     NoAnswer,
+    /// A snapshot has an actor that is [looked for](super::Observation::look_for), and the catalog lacks.
+    #[error("an actor has been loaded, shown or relabelled")]
+    Incomplete,
 }
 
 /// Why an observation polls. Whatever the reason, it tries streaming again every so often.
@@ -96,9 +99,12 @@ pub enum Event {
     Slow(Failure),
     /// The actor with this label has a number that is not finite, and is not in the table.
     LeftOut(String),
-    /// Actors come and go. This is said once, and only if churn is
+    /// Actors come and go, or change their scale. This is said once, and only if churn is
     /// [folded](super::ObservationOptions::folds_churn).
     Churn,
+    /// The editor has dropped its catalog though the actors are the same, and the one with this label
+    /// has changed its size. This is said once.
+    Rescaled(String),
 }
 
 impl fmt::Display for Event {
@@ -112,7 +118,11 @@ impl fmt::Display for Event {
             Self::CadenceRefused(failure) | Self::GaveUp(failure) | Self::Slow(failure) => failure.fmt(f),
             Self::LeftOut(label) => write!(f, "{label:?} is left out: a number of its pose or bounds is not finite"),
             Self::Churn => f.write_str(
-                "actors come and go, so the catalog is renewed as needed; the more often, the fewer samples come",
+                "actors come and go or change their scale, so the catalog is renewed as needed; the more often, the fewer samples come",
+            ),
+            Self::Rescaled(label) => write!(
+                f,
+                "{label:?} seems to change its scale, and the editor drops its catalog each time; while that goes on, at most 10 samples come in a second, so keep its scale fixed"
             ),
         }
     }

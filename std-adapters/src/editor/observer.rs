@@ -127,6 +127,16 @@ impl Observer {
         self.shared.update(Observation::renew_catalog);
     }
 
+    #[cfg(feature = "hub")]
+    pub(crate) fn look_for(&self, names: &[String]) {
+        self.shared.update(|observation, now| observation.look_for(names, now));
+    }
+
+    /// Begins to give the editor's observation back. Dropping this waits for that.
+    pub(crate) fn stop(&self) {
+        self.shared.update(|observation, _| observation.stop());
+    }
+
     /// Changes the cadence, in the background.
     pub fn set_cadence(&self, cadence: Cadence) {
         self.shared.update(|observation, _| observation.set_cadence(cadence));
@@ -157,7 +167,7 @@ impl Observer {
 
 impl Drop for Observer {
     fn drop(&mut self) {
-        self.shared.update(|observation, _| observation.stop());
+        self.stop();
         self.control.take().map(JoinHandle::join);
     }
 }

@@ -1,5 +1,6 @@
 //! An [`Observation`] against the simulated editor, on a virtual clock, with seeded faults.
 
+mod blind_spots;
 mod pace;
 mod recovery;
 mod setup;

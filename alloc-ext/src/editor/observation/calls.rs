@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::search::Next;
 use super::{BindError, Observation, Other, Task, Then};
 use crate::editor::advice::{busy, incompatible};
 use crate::editor::{
@@ -47,6 +48,9 @@ impl Observation {
         }
         if matches!(result, Ok(Reply::Started(_) | Reply::Snapshot(..))) {
             self.rest.begin(now);
+        }
+        if self.search.next == Next::Reply {
+            return self.end_search(result, now);
         }
         match (self.task.clone(), result) {
             (Task::Release(then), Ok(Reply::Status(status))) if self.is_ours(&status) => {
@@ -106,6 +110,17 @@ impl Observation {
         }
     }
 
+    /// A failure changes nothing, since the pipe shows whether the editor is still there.
+    fn end_search(&mut self, result: Result<Reply, CallError>, now: Instant) {
+        self.plan_search(now);
+        if let (Ok(Reply::Snapshot(_, mut snapshot)), Some(catalog)) = (result, &self.catalog) {
+            snapshot.actors.retain(|actor| actor.is_finite());
+            if self.search.finds_more(catalog, &snapshot) {
+                self.search.next = Next::Catalog(self.rest.until);
+            }
+        }
+    }
+
     fn is_ours(&self, status: &EditorStatus) -> bool {
         let session: Option<SessionId> = status.epoch.map(|epoch| epoch.session);
         session.is_some() && session == self.ours
@@ -144,6 +159,7 @@ impl Observation {
             return self.give_up(failure, now);
         }
         self.backoff.reset();
+        self.plan_search(now);
         (self.state, self.renewal, self.pipe.is_broken) = (State::Streaming, None, false);
         self.go(Task::Stream, now + self.options.patience);
         match caught_up {
@@ -172,7 +188,7 @@ impl Observation {
         self.table.install(epoch, catalog.actors.iter().map(|it| it.pose)).map_err(incompatible)?;
         self.stats.catalogs += 1;
         self.stream_yield.packets = 0;
-        self.events.announce(epoch, &catalog);
+        self.events.announce(epoch, &catalog, self.catalog.as_deref());
         let catalog = self.catalog.insert(catalog.into());
         self.journal.note(Step::Catalog(epoch, catalog.clone()), time);
         Ok(())

@@ -1,7 +1,8 @@
 //! Keeping a level current, whatever the editor and its pipe do.
 //!
 //! This file holds the state and its clock. `calls.rs` takes the editor's replies, `pipe.rs` its
-//! packets, and `polling.rs` its snapshots. `pace.rs` has the measurements that choose between them.
+//! packets, and `polling.rs` its snapshots. `pace.rs` has the measurements that choose between them,
+//! and `search.rs` says when to look for actors that the editor has not told of.
 
 mod calls;
 mod news;
@@ -10,12 +11,14 @@ mod options;
 mod pace;
 mod pipe;
 mod polling;
+mod search;
 
 use alloc::boxed::Box;
 use alloc::string::String;
 
 pub use options::ObservationOptions;
 
+use self::search::Next;
 use super::early::{Early, full_tracker};
 use super::{
     Cadence, Catalog, Event, Failure, Fallback, ObservationStats, Request, Staleness, State,
@@ -148,6 +151,7 @@ pub struct Observation {
     decoder: Option<Decoder<Heap>>,
     pipe: pipe::Pipe,
     polling: polling::Polling,
+    search: search::Search,
     early: Early,
     journal: Journal,
     /// It checks each packet against the catalog, and says what a snapshot has changed.
@@ -180,6 +184,7 @@ impl Observation {
             decoder: None,
             pipe: pipe::Pipe::default(),
             polling: polling::Polling::new(),
+            search: search::Search::default(),
             early: Early::new(),
             journal: Journal { write: Box::new(drop), latest: Instant::ZERO },
             table: full_tracker(),
@@ -214,6 +219,23 @@ impl Observation {
         self.options.cadence = cadence;
     }
 
+    /// Names the actors that matter, or with no names says that all do. The editor does not tell of
+    /// one that is loaded, shown or relabelled, so from now on a snapshot looks for those now and then.
+    pub fn look_for(&mut self, names: &[String], now: Instant) {
+        if self.search.wanted.as_deref() != Some(names) {
+            self.search.wanted = Some(names.into());
+            if self.search.next != Next::Reply {
+                self.plan_search(now);
+            }
+        }
+    }
+
+    fn plan_search(&mut self, now: Instant) {
+        if let Some(catalog) = &self.catalog {
+            self.search.plan(catalog, self.rest.cost, now);
+        }
+    }
+
     /// Has `write` called with every catalog, packet and staleness. While polling, packets are made
     /// from the snapshots. It must not wait.
     pub fn set_journal(&mut self, write: impl FnMut(Timed) + Send + 'static) {
@@ -234,7 +256,8 @@ impl Observation {
     /// that is when the table goes stale.
     pub fn deadline(&self) -> Option<Instant> {
         let task = (!self.is_awaiting_result && !self.has_ended()).then_some(self.due);
-        task.into_iter().chain(self.expiry().map(|(time, _)| time)).min()
+        let search = self.search.due().filter(|_| task.is_some() && self.task == Task::Stream);
+        task.into_iter().chain(search).chain(self.expiry().map(|(time, _)| time)).min()
     }
 
     /// When and why the table goes stale if no sample comes.
@@ -257,6 +280,13 @@ impl Observation {
         if self.is_awaiting_result {
             return None;
         }
+        let is_search_due = self.search.due().is_some_and(|due| now >= due);
+        if self.task == Task::Stream
+            && is_search_due
+            && matches!(self.search.next, Next::Catalog(_))
+        {
+            self.go_stale(Staleness::Incomplete, now);
+        }
         self.advance(now);
         let is_done_with_pipe = match self.task {
             Task::Poll => !self.polling.needs_pipe(),
@@ -268,6 +298,10 @@ impl Observation {
         let request = match &self.task {
             Task::Stream if self.cadence != self.options.cadence => {
                 Request::SetCadence(self.options.cadence)
+            }
+            Task::Stream if is_search_due => {
+                self.search.next = Next::Reply;
+                Request::Snapshot
             }
             Task::Stream | Task::Ended => return None,
             _ if now < self.due => return None,
@@ -320,9 +354,9 @@ impl Observation {
             self.polling.waits.reset();
         }
         let storm = Then::Poll(Fallback::Storm(staleness));
-        // A reset has just shown that the session and the pipe are ours, which saves asking.
+        // A packet has just shown that the session and the pipe are ours, which saves asking.
         let task = match (self.stream_yield.is_poor(), staleness) {
-            (false, Staleness::Reset) => Task::Start,
+            (false, Staleness::Reset | Staleness::Incomplete) => Task::Start,
             (false, _) => Task::Status,
             (true, Staleness::Reset) => Task::Stop(storm),
             (true, _) => Task::Release(storm),

@@ -11,6 +11,8 @@ pub(super) struct Rest {
     pub(super) asked_at: Instant,
     /// When the next catalog may be asked for.
     pub(super) until: Instant,
+    /// How long the latest took.
+    pub(super) cost: Duration,
     /// Twice what the one before took, so that one stall is not taken for the cost of a catalog.
     credible_cost: Duration,
 }
@@ -23,6 +25,7 @@ impl Rest {
         Self {
             asked_at: Instant::ZERO,
             until: Instant::ZERO,
+            cost: Duration::ZERO,
             credible_cost: Duration::from_secs(1),
         }
     }
@@ -30,7 +33,8 @@ impl Rest {
     /// A catalog or a snapshot has come.
     pub(super) fn begin(&mut self, now: Instant) {
         let cost = now.duration_since(self.asked_at);
-        self.until = now + 2 * cost.min(self.credible_cost);
+        self.cost = cost.min(self.credible_cost);
+        self.until = now + 2 * self.cost;
         self.credible_cost = Self::GREATEST_COST.min(2 * cost);
     }
 }

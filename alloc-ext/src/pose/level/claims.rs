@@ -20,6 +20,11 @@ impl Level {
         self.runs.forget_claims();
     }
 
+    /// The names that were given to [`choose`](Self::choose).
+    pub fn chosen(&self) -> &[String] {
+        &self.chosen
+    }
+
     /// Passes over the stream of the [`Relay`](crate::pose::Relay) with this seed, should its output find
     /// its way back here.
     pub fn ignore_relay(&mut self, seed: u128) {

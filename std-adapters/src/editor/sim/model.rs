@@ -30,12 +30,16 @@ const FRAME: Duration = Duration::from_millis(16);
 const MOST_PROJECTILES: usize = 3;
 /// With [`Quirk::NotANumber`], the actor that has no location.
 const LOST: usize = 2;
+/// With [`Quirk::LateActors`], how long after the first start they come.
+const LATE: Duration = Duration::from_secs(1);
 
 struct Observed {
     epoch: Epoch,
     producer: Producer<Heap>,
     /// An actor's pose in the catalog, for as long as it has not left it.
     resting: Vec<Option<Pose>>,
+    /// An actor has another scale than when the catalog was built.
+    is_rescaled: bool,
     due: Instant,
 }
 
@@ -65,6 +69,7 @@ pub struct Model {
     spawner: Option<Spawner>,
     /// When the pawn of a play session that has just begun is spawned.
     pawn_due: Option<Instant>,
+    late_due: Option<Instant>,
 }
 
 impl Model {
@@ -95,6 +100,7 @@ impl Model {
             has_started: false,
             spawner: options.spawn_period.map(|mean| Spawner::new(mean, options.seed)),
             pawn_due: None,
+            late_due: None,
         }
     }
 
@@ -241,12 +247,20 @@ impl Model {
         let epoch =
             Epoch { session: SessionId(self.rng.u128(..).to_le_bytes()), revision: Revision(1) };
         let options = ProducerOptions::new().with_tolerance(Tolerance::EDITOR);
-        let capacity = MAX_ACTORS.min(self.bodies.len() + MOST_PROJECTILES);
+        let capacity = MAX_ACTORS.min(self.bodies.len() + MOST_PROJECTILES + 1);
         let producer = Producer::new_in(Heap, capacity, options).expect("the size was checked");
-        self.observed =
-            Some(Observed { epoch, producer, resting: Vec::new(), due: self.now + FRAME });
-        if !std::mem::replace(&mut self.has_started, true) && self.has(Quirk::Stall) {
-            self.stall(STALL);
+        self.observed = Some(Observed {
+            epoch,
+            producer,
+            resting: Vec::new(),
+            is_rescaled: false,
+            due: self.now + FRAME,
+        });
+        if !std::mem::replace(&mut self.has_started, true) {
+            self.late_due = Some(self.now + LATE);
+            if self.has(Quirk::Stall) {
+                self.stall(STALL);
+            }
         }
         self.cadence = cadence;
         self.install();
@@ -258,6 +272,7 @@ impl Model {
         if let Some(observed) = &mut self.observed {
             observed.resting =
                 self.bodies.iter().map(|body| Some(body.pose(self.seconds))).collect();
+            observed.is_rescaled = false;
             let unsent = self.bodies.iter().map(|_| None);
             observed.producer.install(observed.epoch, unsent).expect("the revision is new");
         }
@@ -292,13 +307,38 @@ impl Model {
         if now >= self.stalled_until && self.spawner.as_mut().is_some_and(|it| it.spawns(now)) {
             self.spawn();
         }
+        if self.has(Quirk::LateActors) && self.late_due.take_if(|due| now >= *due).is_some() {
+            self.add_late_actors();
+        }
+        if self.has(Quirk::Rescaling) {
+            self.rescale();
+        }
         if now >= self.runs_at(self.observed.as_ref()?.due) {
-            if self.has(Quirk::ResetStorm) {
+            if self.has(Quirk::ResetStorm) || self.observed.as_ref()?.is_rescaled {
                 self.rebuild();
             }
             self.sample();
         }
         self.observed.as_ref().map(|observed| self.runs_at(observed.due))
+    }
+
+    /// The catalog that is being streamed ends before the new actor, so no sample has it.
+    fn add_late_actors(&mut self) {
+        if let Some(walker) = self.bodies.iter_mut().find(|body| body.number == 1) {
+            walker.label = Some("Relabelled");
+        }
+        if self.bodies.len() < MAX_ACTORS {
+            let mut latecomer = Body::new(MAX_ACTORS, 0, false);
+            latecomer.label = Some("Latecomer");
+            self.bodies.push(latecomer);
+        }
+    }
+
+    fn rescale(&mut self) {
+        let Some(body) = self.bodies.iter_mut().find(|body| body.number == 0) else { return };
+        let scale = 1.0 + 0.5 * self.seconds.sin();
+        let has_changed = std::mem::replace(&mut body.scale, scale) != scale;
+        self.observed.iter_mut().for_each(|observed| observed.is_rescaled |= has_changed);
     }
 
     fn spawn(&mut self) {

@@ -44,6 +44,11 @@ pub enum Quirk {
     WorldPartition,
     /// The location of `Walker2` is `nan`.
     NotANumber,
+    /// A second after the first start, `Latecomer` is loaded or shown, and `Walker1` gets the label
+    /// `Relabelled`. Neither rebuilds the catalog.
+    LateActors,
+    /// Its first actor keeps changing its scale, and each sample that finds it so rebuilds the catalog.
+    Rescaling,
 }
 
 /// How a [`Simulator`](super::Simulator) starts.

@@ -21,7 +21,6 @@ pub(super) enum World {
 }
 
 /// The path of the pawn that play may spawn.
-/// The path of the player.
 pub const PAWN: &str = "/Game/Maps/UEDPIE_0_Town.Town:PersistentLevel.Player_0";
 
 /// One actor. Its pose is a function of the time, so two runs with one seed agree.
@@ -34,6 +33,9 @@ pub(super) struct Body {
     /// In radians a second, and either way round.
     speed: f64,
     phase: f64,
+    /// In place of that of its kind and number.
+    pub(super) label: Option<&'static str>,
+    pub(super) scale: f64,
 }
 
 impl Body {
@@ -56,6 +58,8 @@ impl Body {
             radius,
             speed: cm_a_second / radius * if rng.bool() { 1.0 } else { -1.0 },
             phase: rng.f64() * std::f64::consts::TAU,
+            label: None,
+            scale: 1.0,
         }
     }
 
@@ -92,9 +96,9 @@ impl Body {
         let cell = || format!("/Memory/UEDPIE_0_Town_MainGrid_L0_X{}_Y0", self.number % 3);
         let map = &if world == World::PlayedInCells { cell() } else { map.into() };
         let path = format!("{map}.Town:PersistentLevel.{class}_{}", self.number);
-        let mut actor =
-            Actor::new(path, format!("{label}{}", self.number), class.into(), self.pose(seconds));
-        actor.bounds = Bounds { extent, ..actor.bounds };
+        let name = self.label.map_or_else(|| format!("{label}{}", self.number), String::from);
+        let mut actor = Actor::new(path, name, class.into(), self.pose(seconds));
+        actor.bounds = Bounds { extent: extent.map(|it| it * self.scale), ..actor.bounds };
         actor.guid = Some(format!("{:032X}", self.phase.to_bits()));
         actor.class_path = Some(format!("/Script/Engine.{class}"));
         actor.folder_path = Some(format!("{label}s"));

@@ -25,6 +25,8 @@ pub(super) struct EditorFeed {
     steps: Receiver<Timed>,
     needs_catalog: Arc<AtomicBool>,
     late_since: Option<Instant>,
+    /// What the observer was last told to look for.
+    wanted: Option<Vec<String>>,
 }
 
 impl EditorFeed {
@@ -44,6 +46,7 @@ impl EditorFeed {
             steps,
             needs_catalog,
             late_since: None,
+            wanted: None,
         }
     }
 
@@ -53,6 +56,12 @@ impl EditorFeed {
         self.late_since = (doubt == Some(Doubt::Late)).then(|| self.late_since.unwrap_or(now));
         if self.late_since.take_if(|since| now > *since + LONG_LATE).is_some() {
             self.observer.renew_catalog();
+        }
+    }
+
+    pub(super) fn look_for(&mut self, names: &[String]) {
+        if self.wanted.as_deref() != Some(names) {
+            self.observer.look_for(self.wanted.insert(names.into()));
         }
     }
 

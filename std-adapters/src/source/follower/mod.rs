@@ -214,7 +214,7 @@ impl Follower {
         }
     }
 
-    /// Stops reading. [`advance`](Self::advance) then gives what was held back, and ends.
+    /// Stops reading, and releases an editor. [`advance`](Self::advance) then gives what was held back, and ends.
     pub fn stop(&mut self) -> io::Result<()> {
         self.options.is_looping = false;
         if self.pace.is_paced() {
@@ -254,6 +254,7 @@ impl Follower {
             Feed::Stream(feed) => feed.read(&mut self.steps, || self.pace.arrival())?,
             #[cfg(feature = "editor")]
             Feed::Editor(feed) => {
+                feed.look_for(self.level.chosen());
                 feed.mind_lateness(self.level.doubt(self.pace.now()), self.pace.now());
                 feed.read(&mut self.steps, &mut self.news.notices)
             }
@@ -270,7 +271,10 @@ impl Follower {
             let is_in_doubt = match &mut self.feed {
                 Feed::Stream(feed) => feed.end(&mut self.steps, now)?,
                 #[cfg(feature = "editor")]
-                Feed::Editor(_) => false,
+                Feed::Editor(feed) => {
+                    feed.observer.stop();
+                    false
+                }
             };
             self.progress = Progress::Ending { is_in_doubt };
         }
