@@ -8,9 +8,15 @@ const LINE_LEN: usize = 500;
 #[derive(Debug, Default)]
 pub(super) struct WayBack {
     frames: Deframer,
-    /// How many more bytes may belong to the frame that a zero has opened.
-    framed: usize,
+    /// What has followed a zero, until it proves to be a frame or text.
+    undecided: Option<Vec<u8>>,
     line: Vec<u8>,
+}
+
+/// The second byte of a frame has its version and kind, and in text would be a control character.
+/// The only common one of those begins a colour.
+fn is_text(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, 0..0x10 | 0x20.., ..] | [_, 0x1B, b'[', ..])
 }
 
 impl WayBack {
@@ -21,17 +27,37 @@ impl WayBack {
             while let Some(frame) = self.frames.decode(&mut input) {
                 has_ended |= frame.is_ok();
             }
-            if byte == 0 {
-                self.framed = if has_ended { 0 } else { MAX_FRAME_LEN };
-            } else if self.framed > 0 {
-                self.framed -= 1;
-            } else if byte != b'\n' && byte != b'\r' {
-                self.line.push(byte);
+            match (byte, self.undecided.take()) {
+                (0, _) if has_ended => {}
+                (0, held) => {
+                    if let Some(text) = held.filter(|held| is_text(held)) {
+                        self.take_after_zero(&text, &mut said);
+                    }
+                    self.undecided = Some(Vec::new());
+                }
+                (_, Some(mut held)) => {
+                    held.push(byte);
+                    if byte == b'\n' && is_text(&held) || held.len() > MAX_FRAME_LEN {
+                        self.take_after_zero(&held, &mut said);
+                    } else {
+                        self.undecided = Some(held);
+                    }
+                }
+                (_, None) => self.take(byte, &mut said),
             }
-            let is_end = byte == b'\n' && self.framed == 0 || self.line.len() >= LINE_LEN;
-            if is_end && !self.line.is_empty() {
-                said(String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned());
-            }
+        }
+    }
+
+    fn take_after_zero(&mut self, text: &[u8], said: &mut impl FnMut(String)) {
+        [0].iter().chain(text).for_each(|&byte| self.take(byte, said));
+    }
+
+    fn take(&mut self, byte: u8, said: &mut impl FnMut(String)) {
+        if byte != b'\n' && byte != b'\r' {
+            self.line.push(byte);
+        }
+        if (byte == b'\n' || self.line.len() >= LINE_LEN) && !self.line.is_empty() {
+            said(String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned());
         }
     }
 }
@@ -52,5 +78,22 @@ mod tests {
         bytes.extend([framer.pending(), b"vo 3\n"].concat());
         WayBack::default().read(&bytes, |line| lines.push(line));
         assert_eq!(lines, ["boot", "servo 3"]);
+    }
+
+    #[test]
+    fn a_stray_zero_is_one_odd_character_and_a_damaged_frame_costs_no_line() {
+        let mut framer = Framer::new();
+        framer.push(Kind::PING, b"\n\n\n").unwrap();
+        let (frame, mut damaged) = (framer.pending().to_vec(), framer.pending().to_vec());
+        damaged[5] ^= 1;
+        let lines = |parts: &[&[u8]]| {
+            let mut lines = Vec::new();
+            WayBack::default().read(&parts.concat(), |line| lines.push(line));
+            lines
+        };
+        assert_eq!(lines(&[b"one\0two\nthree\n"]), ["one\0two", "three"]);
+        assert_eq!(lines(&[b"one\0\n\x1b[1mtwo\n"]), ["one\0", "\x1b[1mtwo"]);
+        assert_eq!(lines(&[b"\0one", &frame, b"two\n"]), ["\0onetwo"]);
+        assert_eq!(lines(&[b"one\n", &damaged, b"two\n", &frame]), ["one", "\0two"]);
     }
 }

@@ -61,6 +61,7 @@ impl Frames {
         mut refused: impl FnMut(usize, SenderError),
     ) {
         self.names(updates.len());
+        let mut records = 0;
         for ((index, update), given) in (0..).map(ActorIndex).zip(updates).zip(&mut self.given) {
             match *update {
                 Update::Given((pose, _)) if given.is_none_or(|(last, _)| last != pose) => {
@@ -69,16 +70,19 @@ impl Frames {
                     if let (Err(error), true) = (result, did_fit) {
                         refused(index.into(), error);
                     }
-                    self.stats.records += 1;
+                    records += 1;
                 }
                 Update::Given(_) => _ = self.sender.keep(index),
                 Update::Withdrawn => _ = given.take().map(|_| self.sender.withdraw(index)),
                 _ => {}
             }
         }
-        let counter =
-            if self.sender.is_sending() { &mut self.stats.folded } else { &mut self.stats.packets };
-        *counter += 1;
+        if self.sender.is_sending() {
+            self.stats.folded += 1;
+        } else {
+            self.stats.packets += 1;
+            self.stats.records += records;
+        }
         self.sender.sample_each(now, |index| match updates.get(index)? {
             Update::Given((_, time)) => Some(*time),
             Update::Withdrawn => Some(time),

@@ -19,6 +19,8 @@ pub(super) struct Scenes {
     /// The time of a sample that the publisher has yet to see. A scene has no age, so nothing is
     /// sent but for a new sample, not even an answer.
     unseen: Option<Instant>,
+    /// How many actors that sample has moved.
+    moves: u64,
     refresh: u16,
     since_snapshot: u16,
     owes_snapshot: bool,
@@ -40,6 +42,7 @@ impl Scenes {
             session: Session(((seed >> 64) as u64 ^ seed as u64).max(1)),
             frames: options.frames_scene.then(Default::default),
             unseen: None,
+            moves: 0,
             refresh: options.refresh_samples(),
             since_snapshot: 0,
             owes_snapshot: true,
@@ -48,8 +51,9 @@ impl Scenes {
     }
 
     pub(super) fn sample(&mut self, level: &Level, now: Instant) -> Option<RelayNote> {
+        let before = self.shown.moves;
         let mut refused = self.shown.update(level, now).into_iter();
-        self.stats.records = self.shown.moves;
+        self.moves = self.shown.moves - before;
         self.stats.folded += u64::from(self.unseen.replace(now).is_some());
         refused.next().map(|(first, cause)| RelayNote::LeftOut(first, refused.len(), cause))
     }
@@ -90,6 +94,7 @@ impl Scenes {
             self.since_snapshot = 0;
         }
         self.stats.packets += 1;
+        self.stats.records += self.moves;
     }
 }
 

@@ -184,3 +184,20 @@ fn the_end_of_its_time_stops_a_stuck_relays_observation() {
     assert_eq!(relay.child.wait().unwrap().code(), Some(0));
     assert_eq!(simulator.status().epoch, None);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_closing_line_counts_no_record_of_a_folded_sample() {
+    for wire in ["usot", "link", "beacon", "scene"] {
+        let unheard = format!("tcp-listen://:0?as={wire}");
+        let (mut relay, mover) = relay(1, &["-o", &unheard, "-o", "tcp-listen://:0?as=usot"]);
+        let [late, witness] = [(); 2].map(|()| relay.says("serving on tcp://"));
+        xs(connect(&witness)).nth(20).unwrap();
+        std::io::Read::read_exact(&mut connect(&late), &mut [0]).unwrap();
+        drop(mover);
+        relay.interrupt();
+        let line = relay.says(": sent ");
+        let counts = Vec::from_iter(line.split(' ').filter_map(|word| word.parse::<u64>().ok()));
+        assert!(counts[1] <= 2 * counts[0].max(1), "{wire}: {line}");
+    }
+}
