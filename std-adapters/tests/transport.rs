@@ -27,6 +27,7 @@ fn endpoints_read_as_documented() {
         ("tcp://[::1]:7/", Endpoint::Tcp("[::1]:7".into())),
         ("tcp-listen://:7", Endpoint::TcpListen("127.0.0.1:7".into())),
         ("tcp-listen://0.0.0.0:7", Endpoint::TcpListen("0.0.0.0:7".into())),
+        ("udp://[ff02::1]:7?interface=[::1]", Endpoint::Udp("[ff02::1]:7?interface=::1".into())),
         (r"pipe:\\.\pipe\x", Endpoint::Pipe(r"\\.\pipe\x".into())),
         ("serial:COM3", Endpoint::Serial { port: "COM3".into(), baud: 115_200 }),
         ("serial:/dev/ttyS0?baud=9600", Endpoint::Serial { port: "/dev/ttyS0".into(), baud: 9600 }),
@@ -38,6 +39,9 @@ fn endpoints_read_as_documented() {
         ["", "tcp://host", "tcp://:7", "tcp://host:70000", "tcp-listen://7", "pipe:", "sctp://a:1"]
     {
         assert!(text.parse::<Endpoint>().is_err(), "{text}");
+    }
+    for query in ["?interface=eth0", "?interface=::1", "?adapter=10.0.0.1"] {
+        assert!(format!("udp://239.0.0.1:7{query}").parse::<Endpoint>().is_err(), "{query}");
     }
     for text in ["serial:", "serial:?baud=1", "serial:a?baud=0", "serial:a?baud=x", "serial:a?b=1"]
     {
@@ -148,6 +152,27 @@ fn what_a_client_of_a_named_pipe_wrote_before_it_left_is_read_and_the_name_is_fr
         drop(client);
         assert_eq!(next_input(&mut source), text);
     }
+}
+
+#[cfg(all(feature = "pipe", windows))]
+#[test]
+fn little_waits_in_a_named_pipe_and_a_client_that_reads_gets_all() {
+    let name = format!(r"\\.\pipe\usot-test-slow-{}", std::process::id());
+    let mut sink = Sink::open(&Endpoint::Pipe(name.clone())).unwrap();
+    let mut client = std::fs::OpenOptions::new().read(true).write(true).open(&name).unwrap();
+    let bytes = Vec::from_iter((0..1_000_000).map(|n| (n % 251) as u8));
+    let mut waiting = sink.write(&bytes).unwrap();
+    sink.set_timeout(Some(Duration::from_millis(50)));
+    while let Ok(len @ 1..) = sink.write(&bytes[waiting..]) {
+        waiting += len;
+    }
+    assert!(waiting <= 4096, "{waiting}");
+
+    let mut received = vec![0; bytes.len()];
+    let reader = std::thread::spawn(move || client.read_exact(&mut received).map(|()| received));
+    sink.set_timeout(None);
+    sink.write_all(&bytes[waiting..]).unwrap();
+    assert!(reader.join().unwrap().unwrap() == bytes);
 }
 
 #[cfg(all(feature = "pipe", unix))]

@@ -20,7 +20,9 @@ impl Stop {
                 std::process::exit(130);
             }
         });
-        Self(limit.and_then(|limit| Instant::now().checked_add(limit)))
+        let stop = Self(limit.and_then(|limit| Instant::now().checked_add(limit)));
+        crate::streams::give_up_when(move || stop.is_due());
+        stop
     }
 
     pub(crate) fn is_due(self) -> bool {

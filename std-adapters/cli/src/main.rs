@@ -1,5 +1,6 @@
 //! The `usot` command: arguments and printing.
 
+mod bar_terminal;
 mod commands;
 mod editor_args;
 mod examples;
@@ -14,6 +15,7 @@ mod report;
 mod screen;
 mod serving;
 mod showing;
+mod streams;
 mod table;
 mod tui;
 
@@ -31,6 +33,7 @@ A SOURCE or OUT is a file, - for a standard stream, tcp://HOST:PORT, tcp-listen:
 (loopback unless a host is named), udp://HOST:PORT (an OUT), udp-listen://[HOST]:PORT (a SOURCE),
 pipe:NAME (a named pipe or Unix socket that usot serves), or
 serial:PORT[?baud=N] (8N1 with no flow control, at 115200 baud unless a speed is named).
+A multicast group takes ?interface=ADDRESS, the address of a network adapter.
 
 Exit status: 0 clean; 1 the input had faults, and all that was sound was delivered;
 2 wrong usage, or a file or peer could not be opened.";

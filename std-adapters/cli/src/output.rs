@@ -7,6 +7,7 @@ use same_file::Handle;
 use usot_std::transport::{Endpoint, OpenError, Sink};
 
 use crate::report::note;
+use crate::streams::{self, Stdout};
 use crate::text::steers_terminal;
 
 #[derive(clap::Args)]
@@ -35,7 +36,8 @@ impl OutputArgs {
     ) -> anyhow::Result<Sink> {
         check_distinct(inputs, &self.output)?;
         let open = if self.force { Sink::overwrite } else { Sink::open };
-        let sink = open(&self.output).map_err(open_failure)?;
+        let mut sink = open(&self.output).map_err(open_failure)?;
+        streams::limit(&mut sink);
         if matches!(self.output, Endpoint::TcpListen(_) | Endpoint::Pipe(_)) {
             let address = sink.peer_endpoint().unwrap_or(self.output.clone());
             note(format_args!("serving on {address}"));
@@ -92,8 +94,12 @@ fn is_same_file(input: &Endpoint, output: &Endpoint) -> bool {
         && handle(output).is_some_and(|output| handle(input) == Some(output))
 }
 
-pub(crate) fn stdout() -> BufWriter<io::Stdout> {
-    BufWriter::with_capacity(64 << 10, io::stdout())
+pub(crate) fn stdout() -> BufWriter<Stdout> {
+    BufWriter::with_capacity(64 << 10, Stdout)
+}
+
+pub(crate) fn print_line(line: impl std::fmt::Display) -> io::Result<()> {
+    Stdout.write_all(format!("{line}\n").as_bytes())
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {

@@ -8,6 +8,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 use usot_std::transport::{Endpoint, Source};
 
+use crate::bar_terminal::BarTerminal;
+
 /// A job that is over by then shows none.
 const DELAY: Duration = Duration::from_millis(300);
 
@@ -49,7 +51,10 @@ impl Progress {
     pub(crate) fn advance_to(&self, position: u64) {
         let Some(bar) = &self.0 else { return };
         if bar.is_hidden() && bar.elapsed() >= DELAY {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
+            bar.set_draw_target(ProgressDrawTarget::term_like_with_hz(
+                Box::new(BarTerminal::new()),
+                20,
+            ));
         }
         bar.set_position(position);
     }

@@ -30,6 +30,11 @@ impl Report {
         note(message);
     }
 
+    /// For one that a note has named already.
+    pub(crate) const fn count_fault(&mut self) {
+        self.faults += 1;
+    }
+
     pub(crate) fn notice(&mut self, notice: Notice) {
         self.faults += u64::from(notice.is_fault());
         note(notice);

@@ -1,9 +1,15 @@
 //! Who has the terminal. While the live view does, notes are kept, and printed when it leaves.
 
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::mem::ManuallyDrop;
 
 use parking_lot::Mutex;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::{cursor, execute, terminal};
+use ratatui::{Frame, Terminal};
+
+use crate::streams::{Stderr, Stdout};
 
 const KEPT_LINES: usize = 20;
 
@@ -14,7 +20,7 @@ pub(crate) fn is_possible() -> bool {
 }
 
 pub(crate) fn print_note(line: &str) {
-    let _ = io::stderr().write_all(format!("usot: {line}\n").as_bytes());
+    let _ = Stderr.write_all(format!("usot: {line}\n").as_bytes());
 }
 
 /// Takes a note if the view has the screen, and says whether it did.
@@ -33,18 +39,33 @@ pub(crate) fn latest_note() -> String {
 /// Gives the terminal back, if the view has it.
 pub(crate) fn leave() {
     let Some(kept) = KEPT.lock().take() else { return };
-    ratatui::restore();
-    let _ = ratatui::crossterm::execute!(io::stdout(), ratatui::crossterm::cursor::Show);
+    let _ = terminal::disable_raw_mode();
+    let _ = execute!(Stdout, terminal::LeaveAlternateScreen, cursor::Show);
     kept.iter().for_each(|line| print_note(line));
 }
 
 /// Has the terminal until it is dropped.
-pub(crate) struct Screen;
+///
+/// Ratatui's own part is never dropped: that would write to a terminal which may be stuck.
+pub(crate) struct Screen(ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Screen {
-    pub(crate) fn take() -> Self {
+    pub(crate) fn take() -> io::Result<Self> {
+        let backend = CrosstermBackend::new(BufWriter::new(Stdout));
+        let screen = Self(ManuallyDrop::new(Terminal::new(backend)?));
         *KEPT.lock() = Some(VecDeque::new());
-        Self
+        let report_panic = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            leave();
+            report_panic(panic);
+        }));
+        terminal::enable_raw_mode()?;
+        execute!(Stdout, terminal::EnterAlternateScreen)?;
+        Ok(screen)
+    }
+
+    pub(crate) fn draw(&mut self, render: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+        self.0.draw(render).map(drop)
     }
 }
 

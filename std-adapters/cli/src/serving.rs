@@ -15,7 +15,8 @@ use crate::progress::Progress;
 use crate::report::{Report, note};
 
 pub(crate) const OUTPUT_HELP: &str = "A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, \
-    udp://HOST:PORT, pipe:NAME or serial:PORT. A live one takes ?as=WIRE, ?mtu=BYTES and ?baud=N";
+    udp://HOST:PORT, pipe:NAME or serial:PORT. A live one takes ?as=WIRE, ?mtu=BYTES and ?baud=N, \
+    and a multicast group ?interface=ADDRESS";
 
 #[derive(clap::Args)]
 pub(crate) struct HubOutputArgs {

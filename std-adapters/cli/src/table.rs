@@ -8,7 +8,7 @@ use serde::Serialize;
 use usot_std::pose::Level;
 use usot_std::stream::{Pose, Record, Status};
 
-use crate::output::{print_json, stdout};
+use crate::output::{print_json, print_line, stdout};
 use crate::text::escaped;
 
 #[derive(Serialize)]
@@ -128,7 +128,7 @@ impl Table {
     /// Prints the counters without the actors, on one line.
     pub(crate) fn print_status(self, as_json: bool) -> io::Result<()> {
         if !as_json {
-            return writeln!(io::stdout(), "{}", self.summary());
+            return print_line(self.summary());
         }
         let mut status = serde_json::to_value(&self)?;
         status.as_object_mut().map(|keys| keys.remove("actors"));

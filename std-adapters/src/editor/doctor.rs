@@ -74,9 +74,15 @@ impl Checkup {
     /// Examines the editor at the first of `urls` that answers. It changes nothing in the project,
     /// and observes for some seconds only if nobody else does. The one error is a text that is no URL.
     pub fn run(urls: &[&str]) -> Result<Self, EditorError> {
+        Self::run_with(urls, |_| {})
+    }
+
+    /// The same, and shows `prepare` the observer as it starts, as for
+    /// [`stop_on_ctrl_c`](Observer::stop_on_ctrl_c).
+    pub fn run_with(urls: &[&str], prepare: impl FnOnce(&Observer)) -> Result<Self, EditorError> {
         let mut checkup = Self { passed: Vec::new(), failed: None };
         let verdict = match Editor::connect_to_any(urls) {
-            Ok(editor) => checkup.examine(editor),
+            Ok(editor) => checkup.examine(editor, prepare),
             Err(EditorError::Call { url, error }) => {
                 let step = blamed(&error, SetupStep::Plugins);
                 checkup.pass_calls(&url);
@@ -100,13 +106,13 @@ impl Checkup {
         self.pass(SetupStep::Calls, "none was forbidden");
     }
 
-    fn examine(&mut self, editor: Editor) -> Verdict {
+    fn examine(&mut self, editor: Editor, prepare: impl FnOnce(&Observer)) -> Verdict {
         self.pass_calls(editor.url());
         self.check_plugins(&editor)?;
         self.check_world(&editor)?;
         check_free(&editor)?;
         self.pass(SetupStep::Observer, "no other program is observing");
-        self.observe(editor)
+        self.observe(editor, prepare)
     }
 
     fn check_plugins(&mut self, editor: &Editor) -> Verdict {
@@ -135,7 +141,7 @@ impl Checkup {
         Ok(())
     }
 
-    fn observe(&mut self, editor: Editor) -> Verdict {
+    fn observe(&mut self, editor: Editor, prepare: impl FnOnce(&Observer)) -> Verdict {
         let options = ObservationOptions::default();
         let (sender, packets) = std::sync::mpsc::channel();
         let count = move |timed: Timed| {
@@ -144,6 +150,7 @@ impl Checkup {
             }
         };
         let (observer, start) = (Observer::start(editor, options, count), Instant::now());
+        prepare(&observer);
         let (mut first, mut samples, mut slow) = (None, 0, None);
         while samples < ENOUGH_SAMPLES && slow.is_none() && start.elapsed() < LONGEST_TRIAL {
             if packets.recv_timeout(GLANCE).is_ok() {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 /// A start bit, eight data bits and a stop bit, and 2% for a UART whose clock is slow.
 const BITS_IN_A_BYTE: f64 = 10.2;
 /// How far ahead of the line to write. It covers a late wake-up, and adds as much to each pose's age.
-const LEAD: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 3 });
+const LEAD: Duration = Duration::from_millis(3);
 
 #[derive(Debug)]
 pub(super) struct Baud {

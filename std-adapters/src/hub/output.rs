@@ -13,7 +13,8 @@ const LIVE_REFRESH: u16 = 60;
 
 /// An [`Endpoint`] to write to, and what holds for it alone.
 ///
-/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES` and `?baud=N`, joined by `&`.
+/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES` and `?baud=N`, joined by `&`. A multicast
+/// group takes `?interface=ADDRESS` too.
 ///
 /// ```
 /// use usot_std::pose::{Encoding, Output};
@@ -67,6 +68,8 @@ impl FromStr for Output {
                 output.mtu = Some(bytes);
             } else if let Some(baud) = parse_baud(setting) {
                 output.baud = Some(baud);
+            } else if setting.starts_with("interface=") && output.is_datagrams() {
+                output.endpoint = parse(&format!("{address}?{setting}"))?;
             } else {
                 return Err(format!("expected ?as=WIRE, ?mtu=BYTES or ?baud=N, not {setting:?}"));
             }

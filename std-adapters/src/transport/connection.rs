@@ -44,20 +44,6 @@ pub(crate) trait Connection: Read + Write + Send {
     }
 }
 
-/// Waits up to a [`TICK`] for room to write, or asks at once whether there is input.
-#[cfg(feature = "hub")]
-pub(crate) fn is_ready(handle: &impl rustix::fd::AsFd, is_to_write: bool) -> io::Result<bool> {
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-    let (flags, wait) =
-        if is_to_write { (PollFlags::OUT, TICK) } else { (PollFlags::IN, Duration::ZERO) };
-    let wait = Timespec { tv_sec: 0, tv_nsec: wait.subsec_nanos() as _ };
-    match poll(&mut [PollFd::new(handle, flags)], Some(&wait)) {
-        Err(rustix::io::Errno::INTR) => Ok(false),
-        ready => Ok(ready? > 0),
-    }
-}
-
 pub(crate) trait Listener: Send {
     /// A client, or an [idle](is_idle) error at once.
     fn accept(&mut self) -> io::Result<Box<dyn Connection>>;

@@ -1,3 +1,4 @@
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::{fmt, str::FromStr};
 
@@ -12,6 +13,7 @@ const DEFAULT_BAUD: u32 = 115_200;
 /// | `tcp-listen://[HOST]:PORT` | a port to serve, on loopback unless a host is named |
 /// | `udp://HOST:PORT` | where to send datagrams: a host, a multicast group or a broadcast address |
 /// | `udp-listen://[HOST]:PORT` | a port to receive them on, on loopback unless a host or a group is named |
+/// | either of those with `?interface=ADDRESS` | a multicast group on the network adapter that has this address |
 /// | `pipe:NAME` | a pipe to serve: a named pipe on Windows, a Unix socket at that path elsewhere |
 /// | `serial:PORT[?baud=N]` | a serial port, at 115,200 baud unless a speed is named |
 /// | anything else | a file. Write `./pipe:x` for a file whose name looks like one of the above |
@@ -35,9 +37,9 @@ pub enum Endpoint {
         /// Its speed.
         baud: u32,
     },
-    /// Where to send datagrams, as `HOST:PORT`.
+    /// Where to send datagrams, as `HOST:PORT` or `GROUP:PORT?interface=ADDRESS`.
     Udp(String),
-    /// An address or a multicast group to receive datagrams on, as `HOST:PORT`.
+    /// An address or a multicast group to receive datagrams on, in the same form.
     UdpListen(String),
 }
 
@@ -74,6 +76,30 @@ fn served(address: &str) -> Option<String> {
     Some(format!("{}:{port}", if matches!(host, "" | "[]") { "127.0.0.1" } else { host }))
 }
 
+/// The address of a multicast group, if it is one.
+pub(super) fn group(address: &str) -> Option<IpAddr> {
+    address.parse().ok().map(|it: SocketAddr| it.ip()).filter(IpAddr::is_multicast)
+}
+
+/// What is in a UDP endpoint: `HOST:PORT`, and the address of any adapter that it names.
+pub(super) fn split_interface(text: &str) -> Result<(&str, Option<IpAddr>), ParseEndpointError> {
+    let Some((address, query)) = text.split_once('?') else { return Ok((text, None)) };
+    let interface = query.strip_prefix("interface=").map(|it| it.trim_matches(['[', ']']));
+    let interface = interface.and_then(|it| it.parse::<IpAddr>().ok());
+    let address = address.trim_end_matches('/');
+    match (group(address), interface) {
+        (_, None) => Err(ParseEndpointError("?interface=ADDRESS, with an IP address")),
+        (Some(group), Some(it)) if group.is_ipv4() == it.is_ipv4() => Ok((address, interface)),
+        _ => {
+            Err(ParseEndpointError("a multicast group before ?interface=, of the same IP version"))
+        }
+    }
+}
+
+pub(super) fn with_interface(address: impl fmt::Display, interface: Option<IpAddr>) -> String {
+    interface.map_or_else(|| address.to_string(), |it| format!("{address}?interface={it}"))
+}
+
 /// The speed in a setting `baud=N`.
 pub(crate) fn parse_baud(setting: &str) -> Option<u32> {
     setting.strip_prefix("baud=")?.parse().ok().filter(|&baud| baud > 0)
@@ -95,13 +121,17 @@ impl FromStr for Endpoint {
         if let Some(address) = text.strip_prefix("tcp://") {
             peer(address).map_or(expected("tcp://HOST:PORT"), |it| Ok(Self::Tcp(it)))
         } else if let Some(address) = text.strip_prefix("udp://") {
-            peer(address).map_or(expected("udp://HOST:PORT"), |it| Ok(Self::Udp(it)))
+            let (address, interface) = split_interface(address)?;
+            let address = peer(address).map(|it| with_interface(it, interface));
+            address.map_or(expected("udp://HOST:PORT"), |it| Ok(Self::Udp(it)))
         } else if let Some(address) = text.strip_prefix("tcp-listen://") {
             let form = "tcp-listen://:PORT or tcp-listen://HOST:PORT";
             served(address).map_or(expected(form), |it| Ok(Self::TcpListen(it)))
         } else if let Some(address) = text.strip_prefix("udp-listen://") {
             let form = "udp-listen://:PORT or udp-listen://HOST:PORT";
-            served(address).map_or(expected(form), |it| Ok(Self::UdpListen(it)))
+            let (address, interface) = split_interface(address)?;
+            let address = served(address).map(|it| with_interface(it, interface));
+            address.map_or(expected(form), |it| Ok(Self::UdpListen(it)))
         } else if let Some(name) = text.strip_prefix("pipe:") {
             if name.is_empty() { expected("pipe:NAME") } else { Ok(Self::Pipe(name.into())) }
         } else if let Some(address) = text.strip_prefix("serial:") {

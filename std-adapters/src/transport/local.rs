@@ -110,7 +110,7 @@ impl Connection for StandardOutput {
 
     #[cfg(all(feature = "hub", unix))]
     fn has_room(&mut self) -> io::Result<bool> {
-        super::connection::is_ready(&io::stdout(), true)
+        super::socket::is_ready(&[io::stdout()], super::socket::WRITABLE, super::connection::TICK)
     }
 }
 

@@ -15,13 +15,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod client;
 pub(crate) mod connection;
 mod endpoint;
 mod error;
 #[cfg(feature = "recording")]
 mod held;
+mod host;
+mod impatient;
 pub(crate) mod local;
 mod machine;
+#[cfg(feature = "hub")]
+mod multicast;
 #[cfg(all(feature = "pipe", windows))]
 mod named_pipe;
 pub(crate) mod open;
@@ -31,6 +36,7 @@ mod serial;
 mod server;
 mod silence;
 mod sink;
+pub(crate) mod socket;
 mod source;
 pub(crate) mod tcp;
 #[cfg(feature = "hub")]
@@ -44,6 +50,7 @@ pub use endpoint::{Endpoint, ParseEndpointError};
 pub use error::OpenError;
 #[cfg(feature = "recording")]
 pub use held::{Held, Hold};
+pub use impatient::Impatient;
 #[cfg(feature = "hub")]
 pub use local::is_output_unread;
 #[cfg(feature = "editor")]

@@ -3,15 +3,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use interprocess::os::windows::named_pipe::pipe_mode::Bytes;
 use interprocess::os::windows::named_pipe::{PipeListener, PipeListenerOptions, PipeStream};
 
-use super::connection::{Connection, Listener};
+use super::connection::{Connection, Listener, TICK};
 
 /// Holds five packets of a full level, so that the editor's write does not wait for our poll.
-const BUFFER_LEN: u32 = 4 << 20;
+const INPUT_LEN: u32 = 4 << 20;
+/// All that can wait for a slow client, and grow old.
+const OUTPUT_LEN: u32 = 4 << 10;
+/// A pipe that does not wait may refuse all of a write that it has no room for.
+const WRITE_LEN: usize = OUTPUT_LEN as usize / 2;
 
 /// How many clients may wait to be read.
 const BACKLOG: usize = 16;
@@ -32,8 +36,8 @@ pub(super) fn listen(name: &str) -> io::Result<Box<dyn Listener>> {
     let options = PipeListenerOptions::new()
         .path(path.as_str())
         .accept_remote(false)
-        .input_buffer_size_hint(BUFFER_LEN)
-        .output_buffer_size_hint(BUFFER_LEN);
+        .input_buffer_size_hint(INPUT_LEN)
+        .output_buffer_size_hint(OUTPUT_LEN);
     match options.create_duplex::<Bytes>() {
         Ok(listener) => Ok(Box::new(Acceptor::start(listener, path))),
         // This is how Windows refuses a second first instance.
@@ -117,11 +121,19 @@ impl Read for Polled {
 }
 
 impl Write for Polled {
+    /// It does not sleep while the client keeps making room, or a fast one would get only a
+    /// bufferful for each [`POLL`].
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.0.write(bytes)? {
-            0 if !bytes.is_empty() => wait(),
-            len => Ok(len),
+        let (start, mut moved, mut rest) = (Instant::now(), Instant::now(), bytes);
+        while !rest.is_empty() && (rest.len() == bytes.len() || start.elapsed() < TICK) {
+            match self.0.write(&rest[..rest.len().min(WRITE_LEN)])? {
+                0 if rest.len() == bytes.len() => return wait(),
+                0 if moved.elapsed() > POLL => break,
+                0 => std::thread::yield_now(),
+                len => (rest, moved) = (&rest[len..], Instant::now()),
+            }
         }
+        Ok(bytes.len() - rest.len())
     }
 
     /// Flushing a pipe waits until the client has read it all, which may be never.

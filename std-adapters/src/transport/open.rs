@@ -29,8 +29,10 @@ pub(crate) fn open_output(endpoint: &Endpoint, overwrites: bool) -> io::Result<O
 /// Opens what is the same for a source as for an output.
 pub(super) fn open_two_way(endpoint: &Endpoint) -> io::Result<Opened> {
     match endpoint {
-        Endpoint::Tcp(address) => tcp::connect(address).map(Opened::Connection),
-        Endpoint::TcpListen(address) => tcp::listen(address).map(Opened::Listener),
+        Endpoint::Tcp(address) => {
+            Ok(Opened::Connection(Box::new(tcp::connect(address, tcp::CONNECT_TIMEOUT)?)))
+        }
+        Endpoint::TcpListen(address) => Ok(Opened::Listener(Box::new(tcp::Port::listen(address)?))),
         #[cfg(all(feature = "pipe", unix))]
         Endpoint::Pipe(path) => super::unix_socket::listen(path).map(Opened::Listener),
         #[cfg(all(feature = "pipe", windows))]

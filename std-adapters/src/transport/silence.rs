@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::endpoint::Endpoint;
+use super::endpoint::{Endpoint, group, split_interface};
 
 /// An editor sends at least once a second.
 const GRACE: Duration = Duration::from_secs(2);
@@ -31,7 +31,7 @@ impl Silence {
     }
 
     /// The advice, once for each silence. A source that has never spoken gets it only if it is a
-    /// serial port, whose settings may be to blame.
+    /// serial port or a multicast group, whose settings may be to blame.
     pub fn advice(&mut self, endpoint: &Endpoint) -> Option<String> {
         self.since.take_if(|since| endpoint.is_live() && since.elapsed() >= GRACE)?;
         let (symptom, advice) = if self.has_noise {
@@ -46,9 +46,17 @@ impl Silence {
             Endpoint::Serial { port, baud } => {
                 Some(format!("{port} {symptom} at {baud} baud, 8N1, with DTR raised; {advice}"))
             }
+            Endpoint::UdpListen(address) if !self.has_noise && is_group(address) => Some(format!(
+                "{endpoint} is silent; on a machine with several network adapters, as with a VPN \
+                 or WSL, give ?interface=ADDRESS here and at the sender"
+            )),
             _ => None,
         }
     }
+}
+
+fn is_group(address: &str) -> bool {
+    split_interface(address).is_ok_and(|(address, _)| group(address).is_some())
 }
 
 impl Default for Silence {

@@ -1,10 +1,11 @@
 use std::fmt;
 use std::io::{self, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::connection::{Connection, Listener, idle, is_idle, retry};
 use super::endpoint::Endpoint;
 use super::error::OpenError;
+use super::impatient::{Impatient, ImpatientConnection, Patience};
 use super::open::{Opened, open_output};
 
 /// An [`Endpoint`], opened for writing. It has no buffer.
@@ -31,6 +32,7 @@ pub struct Sink {
     output: Option<Box<dyn Connection>>,
     listener: Option<Box<dyn Listener>>,
     timeout: Option<Duration>,
+    patience: Patience,
 }
 
 impl Sink {
@@ -45,8 +47,13 @@ impl Sink {
     }
 
     fn new(endpoint: &Endpoint, overwrite: bool) -> Result<Self, OpenError> {
-        let mut sink =
-            Self { endpoint: endpoint.clone(), output: None, listener: None, timeout: None };
+        let mut sink = Self {
+            endpoint: endpoint.clone(),
+            output: None,
+            listener: None,
+            timeout: None,
+            patience: Patience::until(|| false),
+        };
         match sink.attach(overwrite) {
             Ok(()) => Ok(sink),
             Err(error) => Err(OpenError { endpoint: sink.endpoint, error }),
@@ -82,6 +89,26 @@ impl Sink {
         self.timeout = timeout;
     }
 
+    /// Makes a write fail once `is_ending` is true and the output has taken nothing for two seconds,
+    /// so that a reader which is stuck cannot keep the program from ending. A disk is waited for.
+    pub fn give_up_when(&mut self, is_ending: fn() -> bool) {
+        self.patience = Patience::until(is_ending);
+        let may_block = match &self.endpoint {
+            Endpoint::File(path) => path.metadata().is_ok_and(|found| !found.is_file()),
+            endpoint => !endpoint.is_live(),
+        };
+        if let Some(output) = self.output.take_if(|_| may_block) {
+            self.output = Some(Box::new(ImpatientConnection(Impatient::new(output, is_ending))));
+        }
+    }
+
+    fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<T> {
+        retry(self.timeout, || {
+            let (start, result) = (Instant::now(), attempt(self));
+            self.patience.judge(start, result)
+        })
+    }
+
     fn write_for_a_tick(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match (&self.output, &mut self.listener) {
             (Some(_), _) => {}
@@ -99,11 +126,11 @@ impl Sink {
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        retry(self.timeout, || self.write_for_a_tick(bytes))
+        self.persist(|sink| sink.write_for_a_tick(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.output.as_mut().map_or(Ok(()), |output| retry(self.timeout, || output.flush()))
+        self.persist(|sink| sink.output.as_mut().map_or(Ok(()), |output| output.flush()))
     }
 }
 

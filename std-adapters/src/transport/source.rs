@@ -1,9 +1,10 @@
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 use std::{fmt, mem};
 
+use super::client::Client;
 use super::connection::{Connection, retry};
 use super::endpoint::Endpoint;
 use super::error::OpenError;
@@ -39,6 +40,7 @@ enum Input {
     /// May wait for ever.
     Blocking(Box<dyn Read + Send>),
     Server(Server),
+    Client(Client),
     Connected(Box<dyn Connection>),
     /// Datagrams, and what a peer should send them to.
     #[cfg(feature = "hub")]
@@ -57,6 +59,7 @@ impl Source {
             Endpoint::UdpListen(address) => {
                 super::udp::listen(address).map(|(socket, at)| Input::Bound(socket, at))
             }
+            Endpoint::Tcp(address) => Client::connect(address).map(Input::Client),
             live => open_two_way(live).map(|opened| match opened {
                 Opened::Connection(connection) => Input::Connected(connection),
                 Opened::Listener(listener) => Input::Server(Server::new(listener)),
@@ -95,14 +98,21 @@ impl Source {
         matches!(self.input, Input::Server(_))
     }
 
+    /// Whether a TCP server has fallen silent and then been lost, as when its power is cut. A read
+    /// has failed for that, and the reads that follow connect again.
+    pub fn is_reconnecting(&self) -> bool {
+        matches!(&self.input, Input::Client(client) if client.stream.is_none())
+    }
+
     /// Sends one short frame back to whoever was read last, unless the source is a file. As on a radio,
     /// a frame that the wire does not take is lost.
     pub fn send_back(&mut self, frame: &[u8]) {
-        let connection = match &mut self.input {
+        let connection: Option<&mut dyn Write> = match &mut self.input {
             Input::Connected(connection) => Some(connection),
+            Input::Client(client) => client.stream.as_mut().map(|it| it as _),
             #[cfg(feature = "hub")]
             Input::Bound(socket, _) => Some(socket),
-            Input::Server(server) => server.client(),
+            Input::Server(server) => server.client().map(|it| it as _),
             Input::Prompt(_) | Input::Blocking(_) => None,
         };
         if let Some(connection) = connection {
@@ -137,6 +147,7 @@ impl Read for Source {
         retry(self.timeout, || match &mut self.input {
             Input::Prompt(input) | Input::Blocking(input) => input.read(buffer),
             Input::Server(server) => server.read(buffer),
+            Input::Client(client) => client.read(buffer),
             Input::Connected(connection) => connection.read(buffer),
             #[cfg(feature = "hub")]
             Input::Bound(socket, _) => socket.read(buffer),

@@ -1,71 +1,66 @@
 use std::io::{self, ErrorKind};
-use std::net::{TcpListener, TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
-use super::connection::{Connection, Listener, TICK};
+use socket2::TcpKeepalive;
+
+use super::connection::{Connection, Listener};
 use super::endpoint::Endpoint;
+use super::host::{bind_all, no_address, resolve};
+use super::socket::Stream;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) fn connect(address: &str) -> io::Result<Box<dyn Connection>> {
-    ticking(connect_to_any(address, CONNECT_TIMEOUT)?)
-}
+/// A peer that has lost power says nothing of it. The system gives up after about ten probes.
+const KEEP_ALIVE: TcpKeepalive =
+    TcpKeepalive::new().with_time(Duration::from_secs(2)).with_interval(Duration::from_secs(1));
 
 /// Tries each of the host's addresses for `timeout`.
-pub(crate) fn connect_to_any(host: impl ToSocketAddrs, timeout: Duration) -> io::Result<TcpStream> {
-    let none = Err(io::Error::new(ErrorKind::NotFound, "the host has no address"));
-    host.to_socket_addrs()?.fold(none, |connected, address| {
+pub(crate) fn connect(host: impl ToSocketAddrs, timeout: Duration) -> io::Result<Stream> {
+    let none = Err(no_address());
+    let connected = host.to_socket_addrs()?.fold(none, |connected, address| {
         connected.or_else(|_| TcpStream::connect_timeout(&address, timeout))
-    })
+    });
+    prepare(connected?)
 }
 
-pub(super) fn listen(address: &str) -> io::Result<Box<dyn Listener>> {
-    let listener = TcpListener::bind(address)?;
-    listener.set_nonblocking(true)?;
-    Ok(Box::new(listener))
+fn prepare(stream: TcpStream) -> io::Result<Stream> {
+    let stream = Stream::new(stream)?;
+    stream.socket.set_tcp_nodelay(true)?;
+    stream.socket.set_tcp_keepalive(&KEEP_ALIVE)?;
+    Ok(stream)
 }
 
-fn ticking(stream: TcpStream) -> io::Result<Box<dyn Connection>> {
-    stream.set_nonblocking(false)?;
-    stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(TICK))?;
-    stream.set_write_timeout(Some(TICK))?;
-    Ok(Box::new(stream))
+/// One port, at every address of a host.
+pub(crate) struct Port {
+    listeners: Vec<TcpListener>,
+    pub(crate) address: SocketAddr,
 }
 
-#[cfg(not(feature = "hub"))]
-impl Connection for TcpStream {}
-
-#[cfg(feature = "hub")]
-impl Connection for TcpStream {
-    /// Where it can, this limits only what is unsent, so a long fast path still gets its window.
-    fn shorten_queue(&mut self) {
-        let socket = socket2::SockRef::from(&*self);
-        #[cfg(any(target_os = "linux", target_os = "android"))]
-        let _ = socket.set_tcp_notsent_lowat(2);
-        #[cfg(not(any(target_os = "linux", target_os = "android")))]
-        let _ = socket.set_send_buffer_size(8 << 10);
+impl Port {
+    pub(crate) fn listen(address: &str) -> io::Result<Self> {
+        let (listeners, address) = bind_all(&resolve(address)?, |address| {
+            let listener = TcpListener::bind(address)?;
+            listener.set_nonblocking(true)?;
+            let port = listener.local_addr()?.port();
+            Ok((listener, port))
+        })?;
+        Ok(Self { listeners, address })
     }
 
-    fn has_room(&mut self) -> io::Result<bool> {
-        super::connection::is_ready(self, true)
-    }
-
-    fn has_input(&mut self) -> io::Result<bool> {
-        super::connection::is_ready(self, false)
-    }
-
-    fn peer(&self) -> Option<String> {
-        self.peer_addr().ok().map(|address| address.to_string())
+    /// A client, or [`ErrorKind::WouldBlock`] at once.
+    pub(crate) fn next_client(&self) -> io::Result<Stream> {
+        let client = self.listeners.iter().find_map(|listener| listener.accept().ok());
+        prepare(client.ok_or(ErrorKind::WouldBlock)?.0)
     }
 }
 
-impl Listener for TcpListener {
+impl Listener for Port {
     fn accept(&mut self) -> io::Result<Box<dyn Connection>> {
-        ticking(Self::accept(self)?.0)
+        Ok(Box::new(self.next_client()?))
     }
 
     fn peer_endpoint(&self) -> Option<Endpoint> {
-        Some(Endpoint::Tcp(self.local_addr().ok()?.to_string()))
+        Some(Endpoint::Tcp(self.address.to_string()))
     }
 }

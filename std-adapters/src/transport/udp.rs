@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::time::Duration;
 
 use socket2::{Domain, Socket, Type};
 
 use super::connection::{Connection, TICK};
-use super::endpoint::Endpoint;
+use super::endpoint::{Endpoint, split_interface, with_interface};
+use super::host::{bind_all, no_address, resolve};
+use super::multicast::Adapter;
+use super::socket::{READABLE, WRITABLE, is_ready, when_ready};
 
 /// The most that a datagram holds over IPv4.
 const MAX_LEN: usize = 65_507;
@@ -15,7 +19,8 @@ const MAX_LEN: usize = 65_507;
 const RECEIVE_BUFFER_LEN: usize = 1 << 20;
 
 struct Datagrams {
-    socket: UdpSocket,
+    /// One for each address that it listens on. The first took the latest datagram.
+    sockets: Vec<UdpSocket>,
     to: Option<SocketAddr>,
     /// Who sent the latest datagram. A socket that listens writes there.
     from: Option<SocketAddr>,
@@ -27,12 +32,6 @@ pub(super) fn wrong_way() -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, "send to udp://, and receive from udp-listen://")
 }
 
-/// A name that has both kinds of address means the IPv4 one, which a device is likelier to have.
-fn resolve(address: &str) -> io::Result<SocketAddr> {
-    let first = address.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6);
-    first.ok_or_else(|| io::Error::new(ErrorKind::NotFound, "the host has no address"))
-}
-
 fn any_address(like: IpAddr, is_loopback: bool) -> IpAddr {
     match (like, is_loopback) {
         (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
@@ -42,64 +41,77 @@ fn any_address(like: IpAddr, is_loopback: bool) -> IpAddr {
     }
 }
 
-fn connection(socket: UdpSocket, to: Option<SocketAddr>) -> io::Result<Box<dyn Connection>> {
-    socket.set_read_timeout(Some(TICK))?;
-    socket.set_write_timeout(Some(TICK))?;
-    Ok(Box::new(Datagrams {
-        socket,
-        to,
-        from: None,
-        buffer: vec![0; MAX_LEN].into(),
-        unread: VecDeque::new(),
-    }))
+fn connection(sockets: Vec<UdpSocket>, to: Option<SocketAddr>) -> Box<dyn Connection> {
+    let (buffer, unread) = (vec![0; MAX_LEN].into(), VecDeque::new());
+    Box::new(Datagrams { sockets, to, from: None, buffer, unread })
+}
+
+fn new_socket(like: SocketAddr) -> io::Result<Socket> {
+    let socket = Socket::new(Domain::for_address(like), Type::DGRAM, None)?;
+    socket.set_nonblocking(true)?;
+    Ok(socket)
 }
 
 /// It is not connected, so it neither minds a receiver that is not there yet, nor which one answers.
 pub(super) fn aim(address: &str) -> io::Result<Box<dyn Connection>> {
-    let to = resolve(address)?;
-    let socket = UdpSocket::bind((any_address(to.ip(), to.ip().is_loopback()), 0))?;
-    if to.is_ipv4() {
+    let (address, interface) = split_interface(address).map_err(io::Error::other)?;
+    let to = *resolve(address)?.first().ok_or_else(no_address)?;
+    let socket = new_socket(to)?;
+    socket.bind(&SocketAddr::new(any_address(to.ip(), to.ip().is_loopback()), 0).into())?;
+    if to.ip().is_multicast() {
+        Adapter::with_address(interface)?.send_to(to.ip(), &socket)?;
+    } else if to.is_ipv4() {
         socket.set_broadcast(true)?;
     }
-    connection(socket, Some(to))
+    Ok(connection(vec![socket.into()], Some(to)))
 }
 
 pub(super) fn listen(address: &str) -> io::Result<(Box<dyn Connection>, Endpoint)> {
-    let at = resolve(address)?;
-    let socket = Socket::new(Domain::for_address(at), Type::DGRAM, None)?;
+    let (address, interface) = split_interface(address).map_err(io::Error::other)?;
+    let adapter = Adapter::with_address(interface)?;
+    let (sockets, at) = bind_all(&resolve(address)?, |at| bind(at, &adapter))?;
+    Ok((connection(sockets, None), Endpoint::Udp(with_interface(at, interface))))
+}
+
+fn bind(at: SocketAddr, adapter: &Adapter) -> io::Result<(UdpSocket, u16)> {
+    let (socket, is_group) = (new_socket(at)?, at.ip().is_multicast());
     let _ = socket.set_recv_buffer_size(RECEIVE_BUFFER_LEN);
     // Every program that shares a group's port gets each datagram. On any other port only one would.
-    socket.set_reuse_address(at.ip().is_multicast())?;
-    let cannot_bind = at.ip().is_multicast() && (cfg!(windows) || at.is_ipv6());
+    socket.set_reuse_address(is_group)?;
+    let cannot_bind = is_group && (cfg!(windows) || at.is_ipv6());
     let bound = if cannot_bind { any_address(at.ip(), false) } else { at.ip() };
     socket.bind(&SocketAddr::new(bound, at.port()).into())?;
-    match at.ip() {
-        IpAddr::V4(group) if group.is_multicast() => {
-            socket.join_multicast_v4(&group, &Ipv4Addr::UNSPECIFIED)?
-        }
-        IpAddr::V6(group) if group.is_multicast() => socket.join_multicast_v6(&group, 0)?,
-        _ => {}
+    if is_group {
+        adapter.join(at.ip(), &socket)?;
     }
     let socket = UdpSocket::from(socket);
-    let endpoint = Endpoint::Udp(SocketAddr::new(at.ip(), socket.local_addr()?.port()).to_string());
-    Ok((connection(socket, None)?, endpoint))
+    let port = socket.local_addr()?.port();
+    Ok((socket, port))
+}
+
+/// Gives the place of the socket that had a datagram too. The first is asked last, so that it
+/// cannot starve the others.
+fn receive(sockets: &[UdpSocket], buffer: &mut [u8]) -> io::Result<(usize, SocketAddr, usize)> {
+    for (place, socket) in sockets.iter().enumerate().rev() {
+        match socket.recv_from(buffer) {
+            Ok((len @ 1.., from)) => return Ok((len, from, place)),
+            // An empty datagram is no end, and Windows reports here that nobody took one of ours.
+            Ok(_) => {}
+            Err(it) if matches!(it.kind(), ErrorKind::WouldBlock | ErrorKind::ConnectionReset) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Err(ErrorKind::WouldBlock.into())
 }
 
 impl Read for Datagrams {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty() {
-            match self.socket.recv_from(&mut self.buffer) {
-                // An empty datagram is no end, and Windows reports here that nobody took one of ours.
-                Ok((0, _)) => return Err(ErrorKind::WouldBlock.into()),
-                Err(error) if error.kind() == ErrorKind::ConnectionReset => {
-                    return Err(ErrorKind::WouldBlock.into());
-                }
-                received => {
-                    let (len, from) = received?;
-                    self.unread.extend(&self.buffer[..len]);
-                    self.from = Some(from);
-                }
-            }
+            let attempt = || receive(&self.sockets, &mut self.buffer);
+            let (len, from, place) = when_ready(&self.sockets, READABLE, TICK, attempt)?;
+            self.sockets[..=place].rotate_right(1);
+            self.unread.extend(&self.buffer[..len]);
+            self.from = Some(from);
         }
         self.unread.read(buffer)
     }
@@ -107,10 +119,9 @@ impl Read for Datagrams {
 
 impl Write for Datagrams {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.socket.send_to(
-            &bytes[..bytes.len().min(MAX_LEN)],
-            self.to.or(self.from).ok_or_else(wrong_way)?,
-        )
+        let (socket, to) = (&self.sockets[0], self.to.or(self.from).ok_or_else(wrong_way)?);
+        let bytes = &bytes[..bytes.len().min(MAX_LEN)];
+        when_ready(&[socket], WRITABLE, TICK, || socket.send_to(bytes, to))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -120,14 +131,14 @@ impl Write for Datagrams {
 
 impl Connection for Datagrams {
     fn shorten_queue(&mut self) {
-        let _ = socket2::SockRef::from(&self.socket).set_send_buffer_size(MAX_LEN);
+        let _ = socket2::SockRef::from(&self.sockets[0]).set_send_buffer_size(MAX_LEN);
     }
 
     fn has_room(&mut self) -> io::Result<bool> {
-        super::connection::is_ready(&self.socket, true)
+        is_ready(&self.sockets[..1], WRITABLE, TICK)
     }
 
     fn has_input(&mut self) -> io::Result<bool> {
-        Ok(!self.unread.is_empty() || super::connection::is_ready(&self.socket, false)?)
+        Ok(!self.unread.is_empty() || is_ready(&self.sockets, READABLE, Duration::ZERO)?)
     }
 }

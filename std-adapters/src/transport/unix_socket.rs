@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use socket2::{Domain, SockAddr, Socket, Type};
 
-use super::connection::{Connection, Listener, TICK};
+use super::connection::{Connection, Listener};
+use super::socket::Stream;
 
 const BACKLOG: i32 = 16;
 
@@ -48,30 +49,7 @@ fn remove_if_dead(path: &Path, address: &SockAddr) -> io::Result<()> {
 
 impl Listener for Served {
     fn accept(&mut self) -> io::Result<Box<dyn Connection>> {
-        let (stream, _) = self.socket.accept()?;
-        stream.set_nonblocking(false)?;
-        stream.set_read_timeout(Some(TICK))?;
-        stream.set_write_timeout(Some(TICK))?;
-        Ok(Box::new(stream))
-    }
-}
-
-#[cfg(not(feature = "hub"))]
-impl Connection for Socket {}
-
-#[cfg(feature = "hub")]
-impl Connection for Socket {
-    /// It has room once three quarters of this are free.
-    fn shorten_queue(&mut self) {
-        let _ = self.set_send_buffer_size(4 << 10);
-    }
-
-    fn has_room(&mut self) -> io::Result<bool> {
-        super::connection::is_ready(self, true)
-    }
-
-    fn has_input(&mut self) -> io::Result<bool> {
-        super::connection::is_ready(self, false)
+        Ok(Box::new(Stream::new(self.socket.accept()?.0)?))
     }
 }
 

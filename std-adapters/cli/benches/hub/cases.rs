@@ -8,12 +8,14 @@ use usot_std::io::Drain;
 use usot_std::pose::{FixedLink, FixedReceiver, Target};
 use usot_std::stream::{HEADER_LEN, RECORD_LEN};
 use usot_std::time::Clock;
+use usot_testing::stand_in;
 
 use crate::rig::*;
 
-pub(crate) const ALL: [(&str, fn()); 6] = [
+pub(crate) const ALL: [(&str, fn()); 7] = [
     ("simulator", simulator),
     ("line", line),
+    ("usb", usb),
     ("latency", latency),
     ("slow", slow),
     ("clients", clients),
@@ -45,6 +47,16 @@ fn line() {
         let seconds = reads.iter().step_by(20).map(|&(start, _)| from(start, 1.0));
         report("  in its fullest second", seconds.fold(0.0, f64::max), "%");
     }
+}
+
+fn usb() {
+    let simulator = Simulator::start(SimulatorOptions::default().with_actors(200)).unwrap();
+    let (folder, port) = (tempfile::tempdir().unwrap(), Port::new(921_600));
+    let driver = stand_in::build(stand_in::USB_CDC, folder.path());
+    let args = ["--editor", simulator.url(), "--as=usot", "-o", &port.name];
+    let _relay = Relay::start_with(Some(&driver), &args);
+    let bytes: usize = read(port.device, 5.0, None).reads.iter().map(|&(_, len)| len).sum();
+    report("a stand-in for USB CDC at 921600 baud in use", bytes as f64 / 5.0 / 921.6, "%");
 }
 
 fn latency() {

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, channel};
@@ -25,7 +26,13 @@ pub(crate) struct Relay {
 
 impl Relay {
     pub(crate) fn start(args: &[&str]) -> Self {
+        Self::start_with(None, args)
+    }
+
+    /// `stand_in` is a library that plays another platform.
+    pub(crate) fn start_with(stand_in: Option<&Path>, args: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_usot"));
+        command.envs(stand_in.map(|library| ("LD_PRELOAD", library)));
         let mut child = command.arg("relay").args(args).stderr(Stdio::piped()).spawn().unwrap();
         let (lines, (said, notes)) =
             (BufReader::new(child.stderr.take().unwrap()).lines(), channel());

@@ -1,4 +1,4 @@
-use std::io::{BufWriter, IsTerminal, Stdout, Write};
+use std::io::{BufWriter, IsTerminal, Write};
 
 use usot_std::beacon::{Entry, Names, Poses, TICK};
 use usot_std::pose::{Event, FollowOptions, Step, Timed};
@@ -7,6 +7,7 @@ use usot_std::stream::{Flags, Header, Packet, PacketBuf, Record, to_json};
 use crate::input::{SourceArgs, follow, of_the_bytes, stop_of};
 use crate::output::stdout;
 use crate::report::Report;
+use crate::streams::Stdout;
 use crate::table::Row;
 use crate::text::escaped;
 

@@ -1,4 +1,4 @@
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -6,9 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use usot_std::editor::{Editor, Quirk, Simulator, SimulatorOptions};
 
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
+use crate::output::print_line;
 use crate::report::{Report, note};
 
-const QUIRKS: [(&str, Quirk); 19] = [
+const QUIRKS: [(&str, Quirk); 21] = [
     ("not-supported", Quirk::NotSupported),
     ("lost-resets", Quirk::LostResets),
     ("early-packets", Quirk::EarlyPackets),
@@ -28,6 +29,8 @@ const QUIRKS: [(&str, Quirk); 19] = [
     ("transient-pawn", Quirk::TransientPawn),
     ("world-partition", Quirk::WorldPartition),
     ("not-a-number", Quirk::NotANumber),
+    ("late-actors", Quirk::LateActors),
+    ("rescaling", Quirk::Rescaling),
 ];
 
 fn quirk_parser() -> impl TypedValueParser<Value = Quirk> {
@@ -98,7 +101,7 @@ pub(crate) fn run(args: &Args, _: &mut Report) -> anyhow::Result<()> {
         started = Simulator::start(options.clone());
     }
     let simulator = started.with_context(|| format!("cannot listen on {}", options.listen))?;
-    writeln!(std::io::stdout(), "{}", simulator.url())?;
+    print_line(simulator.url())?;
     while !stop.is_due() {
         std::thread::sleep(PATIENCE);
     }

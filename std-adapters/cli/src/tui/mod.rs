@@ -16,7 +16,7 @@ use crate::screen::{self, Screen};
 const FRAME: Duration = Duration::from_millis(50);
 
 pub(crate) fn run(hub: &Running, stop: Stop, report: &mut Report) -> anyhow::Result<()> {
-    let (_screen, mut terminal) = (Screen::take(), ratatui::try_init()?);
+    let mut terminal = Screen::take()?;
     let mut view = View::default();
     while !stop.is_due() {
         let start = Instant::now();

@@ -5,7 +5,7 @@ use usot_testing::server::{Server, ignore};
 
 use crate::run::{arg, fixture, read_json, usot};
 
-fn snapshot(seq: u64) -> Snapshot {
+pub(crate) fn snapshot(seq: u64) -> Snapshot {
     let mut header =
         Header::from_json(std::fs::read(fixture("feed/header.json")).unwrap()).unwrap();
     header.seq = seq;

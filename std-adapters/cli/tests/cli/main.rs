@@ -16,6 +16,8 @@ mod interrupt;
 mod limits;
 mod link;
 #[cfg(target_os = "linux")]
+mod platforms;
+#[cfg(target_os = "linux")]
 mod progress;
 mod proxy;
 mod recording;
@@ -26,4 +28,6 @@ mod scene_relay;
 mod serial;
 mod setup;
 mod stream;
+#[cfg(target_os = "linux")]
+mod stuck;
 mod world;

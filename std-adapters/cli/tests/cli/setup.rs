@@ -171,6 +171,25 @@ fn churn_makes_one_line_however_many_catalogs_come() {
 }
 
 #[test]
+fn an_actor_that_comes_late_is_found_and_one_that_changes_its_scale_is_named() {
+    let late = simulator(&[Quirk::LateActors]);
+    let mut watch = Background::start(&[
+        "watch",
+        "--editor",
+        late.url(),
+        "--actor=Latecomer",
+        "--json",
+        "--rate=1",
+    ]);
+    crate::editor::status_line(&mut watch, |line| line["actors"][0]["location"].is_array());
+
+    let rescaling = simulator(&[Quirk::Rescaling]);
+    rescaling.set_moving(true);
+    Background::start(&["watch", "--editor", rescaling.url()])
+        .says("\"Statue0\" seems to change its scale");
+}
+
+#[test]
 fn the_guides_servo_follows_a_yaw_into_play_and_lets_go_when_the_relay_ends() {
     let simulator = simulator(&[Quirk::WorldPartition]);
     let words = ["relay", "--actor", "Walker1", "--as=beacon", "-o", "tcp-listen://:0", "--editor"];

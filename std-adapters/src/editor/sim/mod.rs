@@ -11,7 +11,6 @@ mod server;
 mod town;
 mod writer;
 
-use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
@@ -26,6 +25,7 @@ pub use options::{Quirk, SimulatorOptions};
 use super::{Catalog, EditorStatus};
 use crate::system::Clock;
 use crate::system::random::fresh_number;
+use crate::transport::tcp::Port;
 use usot_alloc::stream::MAX_ACTORS;
 
 struct Shared {
@@ -91,12 +91,9 @@ impl Simulator {
                 "a level has at most 16384 actors",
             ));
         }
-        let listener = TcpListener::bind(&options.listen)?;
-        listener.set_nonblocking(true)?;
-        let (url, name) = (
-            format!("http://{}", listener.local_addr()?),
-            format!("usot-sim-{:016x}", fresh_number()),
-        );
+        let listener = Port::listen(&options.listen)?;
+        let (url, name) =
+            (format!("http://{}", listener.address), format!("usot-sim-{:016x}", fresh_number()));
         let pipe_name = if cfg!(windows) {
             format!(r"\\.\pipe\{name}")
         } else {

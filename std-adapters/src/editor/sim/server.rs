@@ -1,7 +1,6 @@
 //! Remote Control's HTTP route.
 
 use std::io::{self, Write};
-use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,23 +9,25 @@ use super::{Quirk, Shared, remote_control};
 use crate::editor::Request;
 use crate::error::Limit;
 use crate::flow::HeldLimit;
+use crate::transport::socket::Stream;
+use crate::transport::tcp::Port;
 
 const MAX_CLIENTS: u64 = 64;
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// With [`Quirk::EarlyPackets`], how long the reply to a start lags behind its packets.
 const LAG: Duration = Duration::from_millis(300);
 
-pub(super) fn serve(listener: &TcpListener, shared: &Arc<Shared>) {
+pub(super) fn serve(listener: &Port, shared: &Arc<Shared>) {
     let (mut clients, mut limit) =
         (Vec::<std::thread::JoinHandle<_>>::new(), HeldLimit::new(Limit::Handles, MAX_CLIENTS));
     while !shared.is_done() {
         limit.release(clients.extract_if(.., |client| client.is_finished()).count() as u64);
-        match listener.accept() {
-            Ok((stream, _)) if limit.acquire(1).is_ok() => {
+        match listener.next_client() {
+            Ok(stream) if limit.acquire(1).is_ok() => {
                 let shared = Arc::clone(shared);
                 clients.push(std::thread::spawn(move || exchange(stream, &shared)));
             }
-            Ok((stream, _)) => {
+            Ok(stream) => {
                 let message = format!("At most {MAX_CLIENTS} clients are served at once.");
                 drop(respond(stream, Err(("503 Service Unavailable", message))));
             }
@@ -35,15 +36,13 @@ pub(super) fn serve(listener: &TcpListener, shared: &Arc<Shared>) {
     }
 }
 
-fn exchange(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
-    stream.set_nonblocking(false)?;
-    stream.set_read_timeout(Some(TIMEOUT))?;
-    stream.set_write_timeout(Some(TIMEOUT))?;
+fn exchange(mut stream: Stream, shared: &Shared) -> io::Result<()> {
+    stream.wait = TIMEOUT;
     let result = read_body(&mut stream, Request::ROUTE)?.and_then(|body| answer(&body, shared));
     if shared.is_done() { Ok(()) } else { respond(stream, result) }
 }
 
-fn respond(mut stream: TcpStream, result: Result<String, Refusal>) -> io::Result<()> {
+fn respond(mut stream: Stream, result: Result<String, Refusal>) -> io::Result<()> {
     let (status, body) = match result {
         Ok(body) => ("200 OK", body),
         Err((status, message)) => {

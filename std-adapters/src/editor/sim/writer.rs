@@ -11,9 +11,7 @@ const RETRY: Duration = Duration::from_millis(100);
 
 #[cfg(unix)]
 fn connect(name: &str) -> io::Result<impl Write + use<>> {
-    let stream = std::os::unix::net::UnixStream::connect(name)?;
-    stream.set_write_timeout(Some(RETRY))?;
-    Ok(stream)
+    crate::transport::socket::Stream::new(std::os::unix::net::UnixStream::connect(name)?)
 }
 
 #[cfg(not(unix))]

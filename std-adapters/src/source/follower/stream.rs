@@ -42,6 +42,7 @@ pub(super) struct StreamFeed {
     pub(super) position: u64,
     options: FollowOptions,
     takes_next_client: bool,
+    is_reconnecting: bool,
     silence: Silence,
     has_scene: bool,
     /// How many bytes had been discarded at the last sound event.
@@ -67,6 +68,7 @@ impl StreamFeed {
         Self {
             endpoint: None,
             takes_next_client: false,
+            is_reconnecting: false,
             reader: Reader::new(bytes).with_format(options.format),
             position: 0,
             options,
@@ -115,25 +117,37 @@ impl StreamFeed {
         }
         let is_live = self.endpoint.as_ref().is_none_or(Endpoint::is_live);
         let is_strange = self.reader.discarded_bytes() - self.sound_at > STRANGE_BYTES;
+        let is_reconnecting = self.options.is_live
+            && matches!(self.reader.get_mut(), Bytes::Read(source) if source.is_reconnecting());
+        if std::mem::replace(&mut self.is_reconnecting, is_reconnecting) && !is_reconnecting {
+            self.notices.extend(self.endpoint.as_ref().map(|it| (0, Notice::Came(it.to_string()))));
+        }
         match input {
             Ok(Input::Open) if is_strange && is_live && self.reader.format().is_some() => {
                 self.reader.start_afresh();
                 self.sound_at = self.reader.discarded_bytes();
             }
             Ok(Input::Open) => {}
-            Ok(Input::Ended) if self.takes_next_client => {
-                steps.push(Step::Reconnect, self.offset, arrival);
-                steps.timeline.finish();
-                self.silence = Silence::new();
-            }
+            Ok(Input::Ended) if self.takes_next_client => self.await_next_peer(steps, arrival),
             Ok(Input::Ended) => return Ok(false),
             Err(error) => {
-                let lost = self.endpoint.clone().map(|it| Notice::Lost(it, error.to_string()));
+                let why =
+                    format!("{error}{}", if is_reconnecting { "; waiting for it" } else { "" });
+                let lost = self.endpoint.clone().map(|it| Notice::Lost(it, why));
                 self.notices.extend(lost.map(|notice| (u64::MAX, notice)));
-                return Ok(false);
+                if !is_reconnecting {
+                    return Ok(false);
+                }
+                self.await_next_peer(steps, arrival);
             }
         }
         Ok(true)
+    }
+
+    fn await_next_peer(&mut self, steps: &mut Steps, arrival: Option<Instant>) {
+        steps.push(Step::Reconnect, self.offset, arrival);
+        steps.timeline.finish();
+        self.silence = Silence::new();
     }
 
     fn take_events(&mut self, steps: &mut Steps, arrival: Option<Instant>) {

@@ -61,7 +61,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     Table::of_level(follower.level(), follower.discarded_bytes()).print(false)?;
     let share = 100.0 * tally.poses as f64 / tally.asked.max(1) as f64;
     let (mut out, age) =
-        (std::io::stdout(), tally.age.as_secs_f64() * 1e3 / tally.poses.max(1) as f64);
+        (crate::streams::Stdout, tally.age.as_secs_f64() * 1e3 / tally.poses.max(1) as f64);
     let verdict = if tally.wrong == 0 {
         "none was wrong".into()
     } else {

@@ -10,7 +10,7 @@ use crate::report::Report;
 use crate::text::escaped;
 
 pub(super) fn run(editor: &EditorArgs, as_json: bool, report: &mut Report) -> anyhow::Result<()> {
-    let checkup = editor.with_urls(Checkup::run)?;
+    let checkup = editor.with_urls(|urls| Checkup::run_with(urls, |it| _ = it.stop_on_ctrl_c()))?;
     if as_json { print_json(&to_json(&checkup)) } else { print(&checkup) }?;
     match checkup.failed {
         Some((SetupStep::Server, _)) => bail!("the set-up fails at the step \"server\""),

@@ -1,6 +1,6 @@
 mod recording;
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use anyhow::bail;
@@ -14,6 +14,7 @@ use crate::input;
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
 use crate::output::{OutputArgs, print_json_text, stdout};
 use crate::report::{Report, note};
+use crate::streams::Stdout;
 use crate::text::escaped;
 
 #[derive(clap::Args)]

@@ -11,7 +11,7 @@ use usot_std::transport::is_output_unread;
 
 use crate::input::{everything, follow};
 use crate::interrupt::{Stop, parse_millis};
-use crate::output::print_json;
+use crate::output::{print_json, stdout};
 use crate::report::Report;
 use crate::text::escaped;
 
@@ -139,7 +139,7 @@ fn unix_millis(time: SystemTime) -> f64 {
 
 impl Line<'_> {
     fn print(&self) -> std::io::Result<()> {
-        let mut out = std::io::stdout().lock();
+        let mut out = stdout();
         for answer in &self.actors {
             write!(out, "{:>9.3} s  ", self.time_ms / 1e3)?;
             match answer {
@@ -169,7 +169,7 @@ impl Line<'_> {
                 }
             }
         }
-        Ok(())
+        out.flush()
     }
 }
 
@@ -231,7 +231,7 @@ pub(super) fn watch(
     for actor in watched.iter().filter(|actor| actor.last.is_none()) {
         match follower.level().advice_on(actor.name) {
             Some(advice) if !actor.is_reported => report.fault(advice),
-            Some(_) => report.fault(format_args!("{:?} never had a pose", actor.name)),
+            Some(_) => report.count_fault(),
             None => {}
         }
     }

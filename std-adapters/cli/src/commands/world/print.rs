@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Write};
 
 use usot_std::time::Instant;
 use usot_std::world::{Assets, Event, Key, Kind, Room, Stage, Update, World};
 
 use crate::output::{print_json_text, stdout};
 use crate::report::note;
+use crate::streams::Stdout;
 use crate::text::escaped;
 
 const FIRST_EVENTS: usize = 10;

@@ -94,3 +94,21 @@ fn an_address_that_never_takes_a_datagram_is_an_error() {
     crate::run::usot(&["replay", "-", "-o", "udp://127.0.0.1:0"], &walk(20))
         .exits(2, "cannot write to udp://");
 }
+
+#[test]
+fn a_name_that_a_tracker_lacks_gets_one_line_about_that_sender() {
+    let mut sender = FixedSender::<1>::new(SenderOptions::new().with_run(1));
+    let (head, mut beacon) = (sender.add("head").unwrap(), Vec::new());
+    for millis in (0..2500).step_by(20) {
+        sender.set(head, &Default::default()).unwrap();
+        sender.sample(usot_std::time::Instant::from_millis(millis));
+        usot_std::transport::drain(&mut sender, &mut beacon).unwrap();
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, beacon).unwrap();
+    for command in [&["watch"][..], &["relay", "-o", "-"]] {
+        let args = [command, &[crate::run::arg(file.path()), "--actor=haed"]].concat();
+        let said = crate::run::usot(&args, b"").exits(1, "the nearest: \"head\"").stderr;
+        assert!(said.matches("haed").count() == 1 && !said.contains("Unreal"), "{said}");
+    }
+}
