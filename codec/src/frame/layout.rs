@@ -121,16 +121,10 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Whether a body that has failed its checksum says that it has a tag from a sender.
+    /// Whether a body that has failed its checksum says that it has a tag from this end.
     #[doc(hidden)]
-    pub fn looks_keyed(body: &[u8]) -> bool {
-        body.len() >= 2 + size_of::<u64>() && body[0] >> 4 == End::Sender as u8
-    }
-
-    /// The first bytes of its tag.
-    #[doc(hidden)]
-    pub const fn sum(&self) -> u32 {
-        self.checksum
+    pub fn looks_keyed(body: &[u8], end: End) -> bool {
+        body.len() >= 2 + size_of::<u64>() && body[0] >> 4 == end as u8
     }
 }
 

@@ -3,7 +3,7 @@
 use usot_alloc::internal::Gatherer;
 use usot_alloc::stream::SIGNATURE;
 
-use crate::frame::{Frame, Kind, Unkeyed};
+use crate::frame::{End, Frame, Kind, Unkeyed};
 use crate::scene::is_scene;
 
 /// What a [`Reader`](super::Reader) can read.
@@ -74,7 +74,8 @@ impl Sniffer {
             Some(Format::Scene)
         } else {
             let body = self.frames.decode(&mut &[byte][..])?;
-            self.keyed_frames = if Frame::looks_keyed(body) { self.keyed_frames + 1 } else { 0 };
+            self.keyed_frames =
+                if Frame::looks_keyed(body, End::Sender) { self.keyed_frames + 1 } else { 0 };
             let frame = Frame::open(body, &Unkeyed).ok()?;
             Some(if frame.kind == Kind::POSES { Format::Beacon } else { Format::Link })
         }

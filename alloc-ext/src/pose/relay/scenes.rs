@@ -27,6 +27,8 @@ pub(super) struct Scenes {
     /// The time of a sample that the publisher has yet to see. A scene has no age, so nothing is
     /// sent but for a new sample, not even an answer.
     unseen: Option<Instant>,
+    /// How many actors that sample has moved.
+    moves: u64,
     refresh: u16,
     since_snapshot: u16,
     owes_snapshot: bool,
@@ -49,6 +51,7 @@ impl Scenes {
             seal: options.seal(),
             frames: (options.frames_scene || options.key.is_some()).then(|| frames(options.seal())),
             unseen: None,
+            moves: 0,
             refresh: options.refresh_samples(),
             since_snapshot: 0,
             owes_snapshot: true,
@@ -57,8 +60,9 @@ impl Scenes {
     }
 
     pub(super) fn sample(&mut self, level: &Level, now: Instant) -> Option<RelayNote> {
+        let before = self.shown.moves;
         let mut refused = self.shown.update(level, now).into_iter();
-        self.stats.records = self.shown.moves;
+        self.moves = self.shown.moves - before;
         self.stats.folded += u64::from(self.unseen.replace(now).is_some());
         refused.next().map(|(first, cause)| RelayNote::LeftOut(first, refused.len(), cause))
     }
@@ -99,6 +103,7 @@ impl Scenes {
             self.since_snapshot = 0;
         }
         self.stats.packets += 1;
+        self.stats.records += self.moves;
     }
 }
 

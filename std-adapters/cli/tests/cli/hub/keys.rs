@@ -31,7 +31,7 @@ fn first_line(watch: &mut Background, holds: impl Fn(&Value) -> bool) -> Value {
 }
 
 fn has_pose(line: &Value) -> bool {
-    line["location"].is_array()
+    line["actors"][0]["location"].is_array()
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_relay_has_another_key_on_each_side_and_its_recording_has_none() {
         let flags = ["-o", &output, "--record", arg(&recording), "--seconds=8"];
         let second = Background::start(&[&["relay", &source], &flags[..]].concat());
         let truth = simulator.catalog().find("Drone3").unwrap().1.pose.location[0];
-        let seen = first_line(&mut device, has_pose)["location"][0].as_f64().unwrap();
+        let seen = first_line(&mut device, has_pose)["actors"][0]["location"][0].as_f64().unwrap();
         assert!((seen - truth).abs() < 0.03, "{seen} is not {truth}");
 
         second.wait().exits(0, "recorded");
@@ -131,7 +131,7 @@ fn both_ends_say_that_their_keys_differ_and_a_host_with_none_asks_for_it() {
         Background::start(&[&["relay", "--editor", simulator.url()], &flags[..]].concat());
     first_line(&mut wrong, |line| {
         assert!(!has_pose(line));
-        line["doubt"] == "wrongKey"
+        line["actors"][0]["doubt"] == "wrongKey"
     });
     relay.says("frames come back with another key");
     keyless.says("give its file with --key");
