@@ -10,6 +10,10 @@ fn main() {
         build.file("src/mavlink.c").flag(format!("-isystem{headers}")).pic(false);
         // Jump tables need a routine of libgcc, which a Rust program does not link.
         build.flag("-fno-jump-tables");
+        println!("cargo::rerun-if-env-changed=ENTRANT");
+        if env::var("ENTRANT").is_ok_and(|entrant| entrant.starts_with("signed")) {
+            build.define("SIGNED", None);
+        }
         build.warnings_into_errors(true).compile("mavlink");
         println!("cargo::rustc-link-arg=-Tlink.x");
         // The peers make no promise about panics.

@@ -50,6 +50,33 @@ const fn bit_len_by_table(mut n: u32) -> u32 {
     len + LENS[n as usize % 16] as u32
 }
 
+/// `n`, which must not be 0, shifted up until its top bit is set, and how many leading zeros it had. It is fastest for few.
+#[inline(always)]
+pub(crate) const fn normalise_word(n: u32) -> (u32, u32) {
+    if IS_SMALL_CORE {
+        normalise_by_table(n)
+    } else {
+        (n.wrapping_shl(n.leading_zeros()), n.leading_zeros())
+    }
+}
+
+#[inline(always)]
+const fn normalise_by_table(mut n: u32) -> (u32, u32) {
+    static ZEROS: [u8; 32] = {
+        let (mut zeros, mut top) = ([0; 32], 1);
+        while top < 32 {
+            (zeros[top], top) = ((top as u8).leading_zeros() as u8 - 3, top + 1);
+        }
+        zeros
+    };
+    let mut zeros = 0;
+    while n >> 27 == 0 {
+        (n, zeros) = (n << 5, zeros + 5);
+    }
+    let more = ZEROS[(n >> 27) as usize] as u32;
+    (n.wrapping_shl(more), zeros + more)
+}
+
 /// `n` shifted up until its top bit is set, and how many bits it had.
 #[cfg_attr(target_has_atomic = "32", inline(always))]
 pub(crate) const fn normalise(n: u64) -> (u64, u32) {
@@ -149,6 +176,7 @@ mod tests {
             let edge = rng.choice([0, -1, i32::MIN, i32::MAX, wide as i32, rng.clone().i32(..)]);
             let (a, b) = (edge.unwrap(), rng.i32(..) >> rng.u32(..32));
             assert_eq!(bit_len_by_table(b as u32), 32 - b.leading_zeros());
+            assert_eq!(normalise_by_table((b as u32).max(1)), normalise_word((b as u32).max(1)));
             assert_eq!(normalise_by_halves(wide), normalise(wide));
             assert_eq!(product_by_halves(a, b), product(a, b));
             assert_eq!(product_by_halves(a, a), product(a, a));

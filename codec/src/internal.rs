@@ -4,11 +4,12 @@ pub use crate::beacon::announcer::Announcer;
 pub use crate::beacon::layout::{TICK_BITS, TIME_BITS};
 pub use crate::beacon::names::NameJoiner;
 pub use crate::beacon::stamp::{said_run, true_run};
+use crate::frame::Seal;
 pub use crate::frame::gatherer::Gatherer;
 use crate::link::Packer;
-use crate::pose::Sender;
-pub use crate::pose::clock::{Clock, Offer, nearest};
+pub use crate::pose::clock::{Clock, ClockAt, Offer, nearest};
 pub use crate::pose::guard::{Context, Gate, Guard, LINK_SUFFIX_LEN};
+pub use crate::pose::history::Keyframe;
 pub use crate::pose::ping::answerer::Answerer;
 pub use crate::pose::ping::pinger::Pinger;
 pub use crate::pose::rules::Rules;
@@ -16,7 +17,9 @@ pub use crate::pose::runs::{RIVALRY, Runs, SILENCE};
 pub use crate::pose::sample::{Sample, Update, Verdict};
 pub use crate::pose::sequence::{Sequence, is_loss};
 pub use crate::pose::stored::{Floats, Stored};
-pub use crate::pose::track::{Keyframe, Track};
+pub use crate::pose::track::Track;
+pub use crate::pose::way_back::WayBack;
+use crate::pose::{Reading, Receiver, Sender, Wire};
 use crate::storage::Storage;
 use crate::stream::{Applied, Packet, Refusal, Tracker};
 
@@ -29,6 +32,34 @@ pub fn kept_packet(bytes: &[u8], is_ascending: bool) -> Option<Packet<'_>> {
 /// A sender's names, for a relay whose actors come and go.
 pub const fn names_of<S: Storage, K>(sender: &mut Sender<S, K>) -> &mut Announcer<S> {
     &mut sender.names
+}
+
+/// The seal of a sender, for C, which chooses it at run time.
+pub const fn seal_of<S: Storage, K>(sender: &mut Sender<S, K>) -> &mut K {
+    &mut sender.seal
+}
+
+/// What a receiver sends back, as a type that is the same for every wire.
+#[inline]
+pub fn way_back_of<W: Wire, S: Storage, const POSES: usize>(
+    receiver: &mut Receiver<W, S, POSES>,
+) -> WayBack<'_, dyn Seal>
+where
+    W: 'static,
+{
+    receiver.way_back().erased()
+}
+
+/// A reading in the form that the beacon gives, so that one conversion serves every wire.
+#[inline(always)]
+pub fn as_integers(reading: &Reading) -> Reading {
+    reading.as_integers()
+}
+
+/// Lets the compiler know that a reading has been through [`as_integers`].
+#[inline(always)]
+pub const fn known_as_integers(reading: &mut Reading) {
+    reading.is_floats = false;
 }
 
 /// Leaves so many bytes of each of a packer's frames free.

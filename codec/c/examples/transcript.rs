@@ -49,7 +49,7 @@ fn put_reading(reading: Result<Reading, Doubt>) {
 }
 
 /// A receiver of each kind, on the same bytes.
-struct Pair<W> {
+struct Pair<W: Wire> {
     latest: FixedReceiver<W, ACTORS>,
     smooth: SmoothReceiver<W, ACTORS>,
     /// What `latest` has sent back.

@@ -3,6 +3,7 @@
 use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 
+use usot_codec::frame::Key;
 use usot_codec::io::Drain;
 
 use crate::result::Outcome;
@@ -53,9 +54,16 @@ fn is_utf8(bytes: &[u8]) -> bool {
     owed == 0
 }
 
+pub(crate) unsafe fn key(bytes: *const u8) -> Result<Key, Outcome> {
+    // SAFETY: the caller says that there are so many.
+    unsafe { bytes.cast::<[u8; Key::LEN]>().as_ref() }
+        .map(|&it| Key::new(it))
+        .ok_or(Outcome::ErrorNull)
+}
+
 /// Moves what is pending to `buffer`, whole or not at all.
 pub(crate) unsafe fn take_frame(
-    source: &mut (impl Frames + ?Sized),
+    source: &mut impl Drain,
     buffer: *mut u8,
     capacity: usize,
     len: Option<&mut MaybeUninit<usize>>,
@@ -64,7 +72,7 @@ pub(crate) unsafe fn take_frame(
     if buffer.is_null() {
         return Err(Outcome::ErrorNull);
     }
-    let frame = source.frame();
+    let frame = source.pending();
     if frame.is_empty() {
         return Err(Outcome::Empty);
     } else if frame.len() > capacity {
@@ -73,24 +81,8 @@ pub(crate) unsafe fn take_frame(
     // SAFETY: the caller says that `buffer` has that capacity.
     unsafe { buffer.copy_from_nonoverlapping(frame.as_ptr(), frame.len()) };
     let len = *len.write(frame.len());
-    source.taken(len);
+    source.drained(len);
     Ok(())
-}
-
-/// The part of [`Drain`] that a trait object can have.
-pub(crate) trait Frames {
-    fn frame(&mut self) -> &[u8];
-    fn taken(&mut self, len: usize);
-}
-
-impl<D: Drain> Frames for D {
-    fn frame(&mut self) -> &[u8] {
-        self.pending()
-    }
-
-    fn taken(&mut self, len: usize) {
-        self.drained(len);
-    }
 }
 
 #[cfg(test)]

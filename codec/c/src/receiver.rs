@@ -3,22 +3,23 @@
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
+use usot_codec::internal::known_as_integers;
 use usot_codec::pose::{self, Smoothing, Target, Timing};
 use usot_codec::time::Instant;
 
 use crate::memory::{Instance, Sealed};
-use crate::pointer::{items, name, output, take_frame};
+use crate::pointer::{self, items, name, output, take_frame};
 use crate::result::{Outcome, outcome};
 use crate::time::duration;
-use crate::value::{Pose, Reading, Stats, Velocity};
+use crate::value::{Pose, Reading, Stats, Tracked, TrackedVelocity, Velocity, known_axes};
 use crate::wire::{self, AnyReceiver, Wire};
 
 /// The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
-pub const USOT_RECEIVER_BYTES: usize = 896;
+pub const USOT_RECEIVER_BYTES: usize = 1024;
 /// For each actor that it can follow.
-pub const USOT_RECEIVER_ACTOR_BYTES: usize = 136;
+pub const USOT_RECEIVER_ACTOR_BYTES: usize = 120;
 /// The same, if it smooths.
-pub const USOT_SMOOTH_ACTOR_BYTES: usize = 584;
+pub const USOT_SMOOTH_ACTOR_BYTES: usize = 632;
 /// What the link adds.
 pub const USOT_LINK_BYTES: usize = 704;
 /// And for each actor that is sent on it.
@@ -111,6 +112,23 @@ pub unsafe extern "C" fn usot_receiver_set_seed(receiver: *mut Receiver, seed: u
     outcome(|| unsafe { open_mut(receiver) }.map(|it| it.set_seed(seed)))
 }
 
+/// Gives the receiver of a `usot_keyed_` wire its key. Only frames with that key's tag then count, and
+/// only once a ping has shown that they are fresh. So what `usot_receiver_next_request` gives must
+/// reach the sender, unless the wire is declared one-way.
+///
+/// `seed` is as for `usot_receiver_set_seed`. If it is the same at two boots, a capture of the first
+/// steers the second.
+/// cbindgen:ptrs-as-arrays=[[key;16]]
+#[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are for cbindgen")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_set_key(
+    receiver: *mut Receiver,
+    key: *const u8,
+    seed: u32,
+) -> Outcome {
+    outcome(|| unsafe { open_mut(receiver)?.set_key(&pointer::key(key)?, seed) })
+}
+
 /// Says what is known of the wire and the clocks. At first all three are 0.
 ///
 /// - `is_one_way` sends no pings, and takes ages that are not proved. It is for a wire that takes
@@ -161,7 +179,38 @@ pub unsafe extern "C" fn usot_receiver_pose(
     reading: Option<&mut MaybeUninit<Reading>>,
 ) -> Outcome {
     outcome(|| {
-        unsafe { open(receiver) }?.read(place, Instant::from_micros(now_us), output(reading)?)?;
+        let (receiver, reading) = (unsafe { open(receiver) }?, output(reading)?);
+        reading.write((&*read(receiver, place, now_us, &mut MaybeUninit::uninit())?).into());
+        Ok(())
+    })
+}
+
+#[inline(always)]
+fn read<'a>(
+    receiver: &dyn AnyReceiver,
+    place: usize,
+    now_us: u64,
+    room: &'a mut MaybeUninit<pose::Reading>,
+) -> Result<&'a mut pose::Reading, Outcome> {
+    let reading = receiver.read(place, Instant::from_micros(now_us), true, room)?;
+    known_as_integers(reading);
+    Ok(reading)
+}
+
+/// The same pose in `float` metres, in one of the `usot_axes`. It uses no floating-point arithmetic.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_tracked(
+    receiver: *const Receiver,
+    place: usize,
+    axes: u32,
+    now_us: u64,
+    tracked: Option<&mut MaybeUninit<Tracked>>,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, axes, tracked) =
+            (unsafe { open(receiver) }?, known_axes(axes)?, output(tracked)?);
+        tracked
+            .write(Tracked::new(read(receiver, place, now_us, &mut MaybeUninit::uninit())?, axes));
         Ok(())
     })
 }
@@ -177,7 +226,7 @@ pub unsafe extern "C" fn usot_receiver_unreal_pose(
     outcome(|| {
         let (receiver, pose) = (unsafe { open(receiver) }?, output(pose)?);
         let now = Instant::from_micros(now_us);
-        pose.write(receiver.read(place, now, &mut MaybeUninit::uninit())?.pose().into());
+        pose.write(receiver.read(place, now, false, &mut MaybeUninit::uninit())?.pose().into());
         Ok(())
     })
 }
@@ -221,6 +270,27 @@ pub unsafe extern "C" fn usot_receiver_velocity(
     })
 }
 
+/// The same in metres and radians, in one of the `usot_axes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_receiver_tracked_velocity(
+    receiver: *const Receiver,
+    place: usize,
+    axes: u32,
+    now_us: u64,
+    velocity: Option<&mut MaybeUninit<TrackedVelocity>>,
+) -> Outcome {
+    outcome(|| {
+        let (receiver, axes, velocity) =
+            (unsafe { open(receiver) }?, known_axes(axes)?, output(velocity)?);
+        let found = wire::velocity(receiver, place, Instant::from_micros(now_us))?;
+        velocity.write(TrackedVelocity {
+            metres_a_second: found.metres_a_second(axes),
+            radians_a_second: found.radians_a_second(axes),
+        });
+        Ok(())
+    })
+}
+
 /// Takes a frame of `*len` bytes to send back, or is `USOT_EMPTY`: a ping, whose answer proves each
 /// age, or a request for a refresh. `USOT_REQUEST_BYTES` always hold it.
 ///
@@ -234,10 +304,7 @@ pub unsafe extern "C" fn usot_receiver_next_request(
     capacity: usize,
     len: Option<&mut MaybeUninit<usize>>,
 ) -> Outcome {
-    outcome(|| {
-        let requests = wire::requests(unsafe { open_mut(receiver) }?).ok_or(Outcome::Empty)?;
-        unsafe { take_frame(requests, buffer, capacity, len) }
-    })
+    outcome(|| unsafe { take_frame(&mut open_mut(receiver)?.way_back(), buffer, capacity, len) })
 }
 
 /// The most bytes in a request.

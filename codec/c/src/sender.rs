@@ -3,6 +3,8 @@
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
+use usot_codec::frame::{End, Key, Keyed, Seal, Unkeyed};
+use usot_codec::internal::seal_of;
 use usot_codec::pose;
 use usot_codec::storage::Borrowed;
 use usot_codec::stream::{ActorIndex, Tolerance};
@@ -11,12 +13,12 @@ use usot_codec::time::Instant;
 use crate::memory::{Instance, Sealed};
 use crate::pointer::{self, items, output, take_frame};
 use crate::result::{Outcome, outcome};
-use crate::value::Pose;
+use crate::value::{Pose, known_axes};
 
 /// The bytes that a sender needs whatever it sends.
-pub const USOT_SENDER_BYTES: usize = 640;
+pub const USOT_SENDER_BYTES: usize = 664;
 /// For each actor, with its name.
-pub const USOT_SENDER_ACTOR_BYTES: usize = 144;
+pub const USOT_SENDER_ACTOR_BYTES: usize = 96;
 /// The most bytes in a frame.
 pub const USOT_FRAME_BYTES: usize = 256;
 /// For `refresh_samples`.
@@ -67,29 +69,34 @@ impl From<&SenderOptions> for pose::SenderOptions {
     }
 }
 
-/// Which way a tracker's X, Y and Z point.
-#[derive(Clone, Copy, Debug)]
-#[repr(u32)]
-pub enum Axes {
-    /// Forward, right and up, which is left-handed.
-    Unreal = 1,
-    /// Forward, left and up, as in ROS.
-    RightHandedZUp = 2,
-    /// Right, up and back, as in OpenXR and glTF.
-    RightHandedYUp = 3,
-}
+/// cbindgen:ignore
+type Inner = pose::Sender<Borrowed<'static>, AnySeal>;
 
-fn known_axes(axes: u32) -> Result<pose::Axes, Outcome> {
-    match axes {
-        _ if axes == Axes::Unreal as u32 => Ok(pose::Axes::Unreal),
-        _ if axes == Axes::RightHandedZUp as u32 => Ok(pose::Axes::RightHandedZUp),
-        _ if axes == Axes::RightHandedYUp as u32 => Ok(pose::Axes::RightHandedYUp),
-        _ => Err(Outcome::ErrorArgument),
+/// A seal that is chosen at run time. Only `usot_sender_set_key` links the tag's code.
+struct AnySeal(Option<(Keyed, Sum)>);
+
+/// cbindgen:ignore
+type Sum = fn(&Keyed, &[u8]) -> u64;
+
+impl AnySeal {
+    fn keyed(key: &Key) -> Self {
+        Self(Some((Keyed::new(key, End::Sender), Keyed::sum)))
     }
 }
 
-/// cbindgen:ignore
-type Inner = pose::Sender<Borrowed<'static>>;
+impl Seal for AnySeal {
+    fn is_keyed(&self) -> bool {
+        self.0.is_some()
+    }
+
+    fn version(&self) -> u8 {
+        if self.is_keyed() { End::Sender as u8 } else { Unkeyed.version() }
+    }
+
+    fn sum(&self, bytes: &[u8]) -> u64 {
+        self.0.as_ref().map_or_else(|| Unkeyed.sum(bytes), |(keyed, sum)| sum(keyed, bytes))
+    }
+}
 
 impl Instance for Inner {
     const TAG: usize = 0x7573_6F73;
@@ -109,7 +116,7 @@ unsafe fn init(
         None => Err(Outcome::ErrorNull),
         Some((0, _)) => Err(Outcome::ErrorNoRun),
         Some((run, options)) => {
-            Ok(Inner::new_in(Borrowed::new(free), actors, options.with_run(run))?)
+            Ok(Inner::sealed_in(Borrowed::new(free), actors, options.with_run(run), AnySeal(None))?)
         }
     };
     outcome(|| unsafe { Sealed::init(sender.cast(), size, make) })
@@ -139,6 +146,32 @@ pub unsafe extern "C" fn usot_sender_init_with(
     options: Option<&SenderOptions>,
 ) -> Outcome {
     unsafe { init(sender, size, actors, options.map(|it| (it.run, it.into()))) }
+}
+
+/// Gives every frame from now on this key's tag, and hears no frame without one. Call it before the
+/// first pose is set. A keyed receiver needs this sender to answer, through `usot_sender_receive`.
+/// cbindgen:ptrs-as-arrays=[[key;16]]
+#[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are for cbindgen")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_sender_set_key(sender: *mut Sender, key: *const u8) -> Outcome {
+    outcome(|| {
+        let (sender, key) = unsafe { (open(sender)?, pointer::key(key)?) };
+        *seal_of(sender) = AnySeal::keyed(&key);
+        Ok(())
+    })
+}
+
+/// How many frames have come back with another key, or with none. If it rises, and receivers have no
+/// poses, their key is not this one. It wraps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn usot_sender_wrong_keys(
+    sender: *mut Sender,
+    count: Option<&mut MaybeUninit<u16>>,
+) -> Outcome {
+    outcome(|| {
+        output(count)?.write(unsafe { open(sender) }?.wrong_keys());
+        Ok(())
+    })
 }
 
 /// Adds an actor with no pose, and gives its index: they count up from 0. The name is copied. With

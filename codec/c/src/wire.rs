@@ -3,22 +3,22 @@
 use core::any::Any;
 use core::mem::MaybeUninit;
 
+use usot_codec::frame::Seal;
+use usot_codec::internal::{WayBack, as_integers, way_back_of};
 use usot_codec::pose::{
-    self, Beacon, ChooseError, Doubt, ReceiverStats, SMOOTH, Smoothing, Target, Timing, Usot,
-    Velocity, link_bytes, receiver_bytes,
+    self, Beacon, ChooseError, Doubt, Key, Keyed, Reading, ReceiverStats, SMOOTH, Smoothing,
+    Target, Timing, Unkeyed, Usot, Velocity, link_bytes, receiver_bytes,
 };
-use usot_codec::storage::Borrowed;
+use usot_codec::storage::{Borrowed, StorageError};
 use usot_codec::stream::MAX_ACTORS;
 use usot_codec::time::Instant;
 
 use crate::memory::{take, take_bytes};
-use crate::pointer::Frames;
 use crate::result::Outcome;
 use crate::time::duration;
-use crate::value::Reading;
 
 /// cbindgen:ignore
-type Link = pose::Link<Borrowed<'static>>;
+type Link<K = Unkeyed> = pose::Link<Borrowed<'static>, K>;
 /// cbindgen:ignore
 type Typed<W, const POSES: usize> = pose::Receiver<W, Borrowed<'static>, POSES>;
 
@@ -30,16 +30,16 @@ pub struct Wire {
 
 /// The beacon, for radios and noise. It has names and checksums, and each frame stands alone.
 #[unsafe(no_mangle)]
-pub static usot_beacon: Wire = Wire { make: make::<Beacon, 1> };
+pub static usot_beacon: Wire = Wire { make: make::<Beacon, 0> };
 
 /// The link, which is the smallest, for clean cables. Its receiver also needs `USOT_LINK_LEN`.
 #[unsafe(no_mangle)]
-pub static usot_link: Wire = Wire { make: make::<Link, 1> };
+pub static usot_link: Wire = Wire { make: make::<Link, 0> };
 
 /// USOT as an editor sends it. It has no names and no checksum, so some damage passes for a pose:
 /// use it on a wire that checks its bytes, such as USB or TCP.
 #[unsafe(no_mangle)]
-pub static usot_raw: Wire = Wire { make: make::<Usot, 1> };
+pub static usot_raw: Wire = Wire { make: make::<Usot, 0> };
 
 /// The beacon, for a receiver that interpolates and predicts. It needs `USOT_SMOOTH_RECEIVER_LEN`.
 #[unsafe(no_mangle)]
@@ -52,6 +52,22 @@ pub static usot_smooth_link: Wire = Wire { make: make::<Link, SMOOTH> };
 /// The same for raw USOT.
 #[unsafe(no_mangle)]
 pub static usot_smooth_raw: Wire = Wire { make: make::<Usot, SMOOTH> };
+
+/// The beacon with a key. Nothing counts until `usot_receiver_set_key` has been called.
+#[unsafe(no_mangle)]
+pub static usot_keyed_beacon: Wire = Wire { make: make::<Beacon<Keyed>, 0> };
+
+/// The same for the link.
+#[unsafe(no_mangle)]
+pub static usot_keyed_link: Wire = Wire { make: make::<Link<Keyed>, 0> };
+
+/// The same for a receiver of the beacon that smooths.
+#[unsafe(no_mangle)]
+pub static usot_keyed_smooth_beacon: Wire = Wire { make: make::<Beacon<Keyed>, SMOOTH> };
+
+/// And for one of the link.
+#[unsafe(no_mangle)]
+pub static usot_keyed_smooth_link: Wire = Wire { make: make::<Link<Keyed>, SMOOTH> };
 
 fn make<W: Made, const POSES: usize>(
     mut free: &'static mut [u8],
@@ -73,6 +89,14 @@ trait Made: pose::Wire + Sized + 'static {
 
     /// `rest` is what the receiver has left of the array.
     fn make(rest: &'static mut [u8], actors: usize) -> Result<Self, Outcome>;
+
+    fn set_key<const POSES: usize>(
+        _: &mut Typed<Self, POSES>,
+        _: &Key,
+        _: u32,
+    ) -> Result<(), Outcome> {
+        Err(Outcome::ErrorNotKeyed)
+    }
 }
 
 impl Made for Beacon {
@@ -91,9 +115,50 @@ impl Made for Usot {
 
 impl Made for Link {
     fn make(rest: &'static mut [u8], actors: usize) -> Result<Self, Outcome> {
-        let fitting = rest.len().saturating_sub(link_bytes(0)) / (link_bytes(1) - link_bytes(0));
-        Ok(Self::new_in(Borrowed::new(rest), fitting.min(MAX_ACTORS).max(actors))?)
+        link(rest, actors, Self::new_in)
     }
+}
+
+impl Made for Beacon<Keyed> {
+    const IS_BEACON: bool = true;
+
+    fn make(_: &'static mut [u8], _: usize) -> Result<Self, Outcome> {
+        Ok(Self::keyed())
+    }
+
+    fn set_key<const POSES: usize>(
+        it: &mut Typed<Self, POSES>,
+        key: &Key,
+        seed: u32,
+    ) -> Result<(), Outcome> {
+        it.set_key(key, seed);
+        Ok(())
+    }
+}
+
+impl Made for Link<Keyed> {
+    fn make(rest: &'static mut [u8], actors: usize) -> Result<Self, Outcome> {
+        link(rest, actors, Self::keyed_in)
+    }
+
+    fn set_key<const POSES: usize>(
+        it: &mut Typed<Self, POSES>,
+        key: &Key,
+        seed: u32,
+    ) -> Result<(), Outcome> {
+        it.set_key(key, seed);
+        Ok(())
+    }
+}
+
+/// With room for as many actors as `rest` holds.
+fn link<L>(
+    rest: &'static mut [u8],
+    actors: usize,
+    new_in: impl FnOnce(Borrowed<'static>, usize) -> Result<L, StorageError>,
+) -> Result<L, Outcome> {
+    let fitting = rest.len().saturating_sub(link_bytes(0)) / (link_bytes(1) - link_bytes(0));
+    Ok(new_in(Borrowed::new(rest), fitting.min(MAX_ACTORS).max(actors))?)
 }
 
 /// A receiver of any wire.
@@ -108,14 +173,17 @@ pub(crate) trait AnyReceiver: Answers + Any {
     fn set_timing(&mut self, timing: Timing);
     fn receive(&mut self, bytes: &[u8], now: Instant);
     fn stats(&self) -> &ReceiverStats;
+    fn set_key(&mut self, key: &Key, seed: u32) -> Result<(), Outcome>;
+    fn way_back(&mut self) -> WayBack<'_, dyn Seal>;
 
-    /// Gives the reading in both forms.
-    fn read(
+    /// In integers, a reading has the same form on every wire, so that a program links one conversion.
+    fn read<'a>(
         &self,
         place: usize,
         now: Instant,
-        output: &mut MaybeUninit<Reading>,
-    ) -> Result<pose::Reading, Doubt>;
+        in_integers: bool,
+        reading: &'a mut MaybeUninit<Reading>,
+    ) -> Result<&'a mut Reading, Doubt>;
 }
 
 impl<W: Made, const POSES: usize> AnyReceiver for Typed<W, POSES>
@@ -147,21 +215,29 @@ where
         self.stats()
     }
 
-    fn read(
+    fn set_key(&mut self, key: &Key, seed: u32) -> Result<(), Outcome> {
+        W::set_key(self, key, seed)
+    }
+
+    fn way_back(&mut self) -> WayBack<'_, dyn Seal> {
+        way_back_of(self)
+    }
+
+    fn read<'a>(
         &self,
         place: usize,
         now: Instant,
-        output: &mut MaybeUninit<Reading>,
-    ) -> Result<pose::Reading, Doubt> {
-        let reading = self.answer(place, now)?;
-        output.write(Reading::from(&reading));
-        Ok(reading)
+        in_integers: bool,
+        reading: &'a mut MaybeUninit<Reading>,
+    ) -> Result<&'a mut Reading, Doubt> {
+        let answer = self.answer(place, now)?;
+        Ok(reading.write(if in_integers && !W::IS_BEACON { as_integers(&answer) } else { answer }))
     }
 }
 
 /// What differs between a receiver that smooths and one that does not.
 pub(crate) trait Answers {
-    fn answer(&self, place: usize, now: Instant) -> Result<pose::Reading, Doubt>
+    fn answer(&self, place: usize, now: Instant) -> Result<Reading, Doubt>
     where
         Self: Sized;
 
@@ -174,16 +250,16 @@ pub(crate) trait Answers {
     }
 }
 
-impl<W: Made> Answers for Typed<W, 1> {
+impl<W: Made> Answers for Typed<W, 0> {
     #[inline(always)]
-    fn answer(&self, place: usize, now: Instant) -> Result<pose::Reading, Doubt> {
+    fn answer(&self, place: usize, now: Instant) -> Result<Reading, Doubt> {
         self.pose(place, now)
     }
 }
 
 impl<W: Made> Answers for Typed<W, SMOOTH> {
     #[inline(always)]
-    fn answer(&self, place: usize, now: Instant) -> Result<pose::Reading, Doubt> {
+    fn answer(&self, place: usize, now: Instant) -> Result<Reading, Doubt> {
         self.smooth_pose(place, now)
     }
 
@@ -204,25 +280,12 @@ pub(crate) fn velocity(
     place: usize,
     now: Instant,
 ) -> Result<Velocity, Outcome> {
-    match (receiver as &dyn Any).downcast_ref::<Typed<Beacon, SMOOTH>>() {
-        Some(beacon) => Ok(beacon.velocity(place, now)?),
-        None => receiver.velocity_unless_beacon(place, now),
+    let any = receiver as &dyn Any;
+    if let Some(beacon) = any.downcast_ref::<Typed<Beacon, SMOOTH>>() {
+        Ok(beacon.velocity(place, now)?)
+    } else if let Some(beacon) = any.downcast_ref::<Typed<Beacon<Keyed>, SMOOTH>>() {
+        Ok(beacon.velocity(place, now)?)
+    } else {
+        receiver.velocity_unless_beacon(place, now)
     }
-}
-
-/// Likewise for what makes pings and requests.
-pub(crate) fn requests(receiver: &mut dyn AnyReceiver) -> Option<&mut dyn Frames> {
-    type Cast = fn(&mut dyn Any) -> Option<&mut dyn Frames>;
-    fn cast<W: Made, const POSES: usize>(receiver: &mut dyn Any) -> Option<&mut dyn Frames> {
-        Some(receiver.downcast_mut::<Typed<W, POSES>>()?)
-    }
-    const CASTS: [Cast; 6] = [
-        cast::<Beacon, 1>,
-        cast::<Link, 1>,
-        cast::<Usot, 1>,
-        cast::<Beacon, SMOOTH>,
-        cast::<Link, SMOOTH>,
-        cast::<Usot, SMOOTH>,
-    ];
-    CASTS.iter().find(|cast| cast(receiver).is_some())?(receiver)
 }

@@ -18,13 +18,15 @@ fn least(init: impl Fn(*mut u64, usize) -> Outcome) -> usize {
 fn each_figure_is_enough_and_wastes_little() {
     let receiver =
         |wire| least(|at, size| unsafe { usot_receiver_init(at.cast(), size, Some(wire), 0) });
-    let plain = [&usot_beacon, &usot_smooth_beacon, &usot_raw, &usot_smooth_raw].map(receiver);
-    let link = receiver(&usot_link).max(receiver(&usot_smooth_link));
+    let plain =
+        [&usot_beacon, &usot_smooth_beacon, &usot_raw, &usot_smooth_raw, &usot_keyed_beacon]
+            .map(receiver);
+    let link = receiver(&usot_keyed_link).max(receiver(&usot_keyed_smooth_link));
     let figures = [
         (USOT_RECEIVER_BYTES, plain.into_iter().max().unwrap()),
         (USOT_RECEIVER_BYTES + USOT_LINK_BYTES, link),
         (USOT_SENDER_BYTES, least(|at, size| unsafe { usot_sender_init(at.cast(), size, 0, 1) })),
-        (USOT_RECEIVER_ACTOR_BYTES, receiver_bytes(1, 1) - receiver_bytes(0, 1)),
+        (USOT_RECEIVER_ACTOR_BYTES, receiver_bytes(1, 0) - receiver_bytes(0, 0)),
         (USOT_SMOOTH_ACTOR_BYTES, receiver_bytes(1, SMOOTH) - receiver_bytes(0, SMOOTH)),
         (USOT_LINK_ACTOR_BYTES, link_bytes(1) - link_bytes(0)),
         (USOT_SENDER_ACTOR_BYTES, sender_bytes(1) - sender_bytes(0)),

@@ -1,4 +1,4 @@
-//! Five ways to move the poses of 32 actors, each behind the same two traits. `run` compares them.
+//! Several ways to move the poses of `N` actors, each behind the same two traits. `run` compares them.
 
 #![cfg_attr(target_os = "none", no_std)]
 
@@ -10,6 +10,8 @@ pub mod usot;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 pub const ACTORS: usize = 32;
+/// The actors of a swarm, of which a device follows the one in the middle.
+pub const SWARM: usize = 200;
 /// Between two ticks.
 pub const MICROS: u32 = 33_333;
 /// A device gets this many ticks, and the last few are measured.
@@ -26,25 +28,28 @@ pub struct Sample {
     pub quaternion: [f32; 4],
 }
 
-pub type Tick = [Sample; ACTORS];
-
 /// A position in whichever form its receiver has it.
 pub enum Position {
     Metres([f32; 3]),
     Centimetres([f64; 3]),
 }
 
-pub trait Sends {
+pub trait Sends<const N: usize> {
     const NEW: Self;
     fn start(&mut self) {}
-    fn send(&mut self, tick: &Tick, micros: u32, wire: &mut dyn FnMut(&[u8]));
+    /// Takes what has come back.
+    fn hear(&mut self, _bytes: &[u8], _micros: u32) {}
+    fn send(&mut self, tick: &[Sample; N], micros: u32, wire: &mut dyn FnMut(&[u8]));
 }
 
-pub trait Receives {
+pub trait Receives<const N: usize> {
     const NEW: Self;
-    fn start(&mut self) {}
-    /// Keeps the latest pose of every actor.
+    /// Follows `N` actors, from this one on.
+    fn start(&mut self, first: usize);
+    /// Keeps the latest pose of each.
     fn receive(&mut self, bytes: &[u8], micros: u32);
+    /// Gives what goes back.
+    fn reply(&mut self, _wire: &mut dyn FnMut(&[u8])) {}
     /// Has the orientation as floats too, and drops it.
-    fn read(&self, actor: usize, micros: u32) -> Option<Position>;
+    fn read(&self, place: usize, micros: u32) -> Option<Position>;
 }

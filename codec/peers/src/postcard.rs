@@ -6,7 +6,7 @@ use crc::{CRC_32_ISCSI, Crc, Table};
 use postcard::ser_flavors::{Cobs, Slice, crc::CrcModifier};
 use serde::{Deserialize, Serialize};
 
-use crate::{ACTORS, Position, Receives, Sample, Sends, Tick};
+use crate::{Position, Receives, Sample, Sends};
 
 static CRC: Crc<u32, Table<1>> = Crc::<u32, Table<1>>::new(&CRC_32_ISCSI);
 const FRAME_LEN: usize = 48;
@@ -21,10 +21,10 @@ struct Message {
 
 pub struct Sender;
 
-impl Sends for Sender {
+impl<const N: usize> Sends<N> for Sender {
     const NEW: Self = Self;
 
-    fn send(&mut self, tick: &Tick, micros: u32, wire: &mut dyn FnMut(&[u8])) {
+    fn send(&mut self, tick: &[Sample; N], micros: u32, wire: &mut dyn FnMut(&[u8])) {
         let mut frame = [0; FRAME_LEN];
         for (&Sample { metres, quaternion, .. }, actor) in tick.iter().zip(0..) {
             let Ok(cobs) = Cobs::try_new(Slice::new(&mut frame)) else { continue };
@@ -37,28 +37,33 @@ impl Sends for Sender {
     }
 }
 
-pub struct Receiver {
+pub struct Receiver<const N: usize> {
+    first: usize,
     len: usize,
     frame: [u8; FRAME_LEN],
-    latest: [Message; ACTORS],
+    latest: [Message; N],
 }
 
-impl Receiver {
+impl<const N: usize> Receiver<N> {
     fn take_frame(&mut self, len: usize) -> Option<()> {
         let len = cobs::decode_in_place(self.frame.get_mut(..len)?).ok()?;
         let (body, checksum) = self.frame.get(..len)?.split_last_chunk()?;
         (CRC.checksum(body) == u32::from_le_bytes(*checksum)).then_some(())?;
         let message: Message = postcard::from_bytes(body).ok()?;
-        *self.latest.get_mut(usize::from(message.actor))? = message;
+        *self.latest.get_mut(usize::from(message.actor).wrapping_sub(self.first))? = message;
         Some(())
     }
 }
 
-impl Receives for Receiver {
+impl<const N: usize> Receives<N> for Receiver<N> {
     const NEW: Self = {
         let none = Message { actor: 0, micros: 0, metres: [0.0; 3], quaternion: [0.0; 4] };
-        Self { len: 0, frame: [0; FRAME_LEN], latest: [none; ACTORS] }
+        Self { first: 0, len: 0, frame: [0; FRAME_LEN], latest: [none; N] }
     };
+
+    fn start(&mut self, first: usize) {
+        self.first = first;
+    }
 
     fn receive(&mut self, bytes: &[u8], _: u32) {
         let mut len = self.len;

@@ -7,7 +7,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use super::layout::TICK_BITS;
 use super::names::{CLOCK_LEN, MAX_NAME_LEN, NamePiece, SenderClock};
 use super::round_robin::RoundRobin;
-use crate::io::copy;
+use crate::io::copy_bytes;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, inline, slot, table_bytes};
 use crate::time::Instant;
 
@@ -27,18 +27,29 @@ pub(crate) const fn announcer_bytes(actors: usize) -> usize {
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 struct Name {
-    start: u32,
+    /// Where its text starts: the low bits, and above the marks the others.
+    start: u16,
     len: u8,
-    /// 1 while it is not said.
-    is_silent: u8,
-    marks: u16,
+    marks: u8,
 }
 
 slot!(Name);
 
-const OWED: u16 = 1;
+const OWED: u8 = 1;
 /// The caller wants to know when it has been said.
-const AWAITED: u16 = 2;
+const AWAITED: u8 = 2;
+/// It is not said.
+const SILENT: u8 = 4;
+
+impl Name {
+    const fn new(start: usize, len: usize) -> Self {
+        Self { start: start as u16, len: len as u8, marks: (start >> 16 << 4) as u8 }
+    }
+
+    const fn start(self) -> usize {
+        self.start as usize | (self.marks as usize >> 4) << 16
+    }
+}
 
 /// The names of a [`Sender`](crate::pose::Sender), or of a relay on the link. It is no part of the
 /// API that stays.
@@ -105,7 +116,7 @@ impl<S: Storage> Announcer<S> {
 
     pub(crate) fn name(&self, index: usize) -> &[u8] {
         let Some(name) = self.names.as_ref().get(index) else { return &[] };
-        let rest = self.text.as_ref().get(name.start as usize..).unwrap_or_default();
+        let rest = self.text.as_ref().get(name.start()..).unwrap_or_default();
         rest.get(..name.len.into()).unwrap_or_default()
     }
 
@@ -121,8 +132,11 @@ impl<S: Storage> Announcer<S> {
         let is_free = |it: &&mut Name| index == self.len || index < self.len && it.len == 0;
         let slot = self.names.as_mut().get_mut(index).filter(is_free);
         let slot = slot.filter(|_| name.len() <= MAX_NAME_LEN)?;
-        copy(self.text.as_mut().get_mut(self.used..)?.get_mut(..name.len())?, name.as_bytes());
-        *slot = Name { start: self.used as u32, len: name.len() as u8, is_silent: 0, marks: 0 };
+        copy_bytes(
+            self.text.as_mut().get_mut(self.used..)?.get_mut(..name.len())?,
+            name.as_bytes(),
+        );
+        *slot = Name::new(self.used, name.len());
         (self.len, self.used) = (self.len.max(index + 1), self.used + name.len());
         self.owe(index, is_late);
         Some(())
@@ -130,9 +144,10 @@ impl<S: Storage> Announcer<S> {
 
     /// Stops or starts saying a name, for an actor that has left or come back.
     pub fn set_silent(&mut self, index: usize, is_silent: bool) {
-        if let Some(name) = self.names.as_mut().get_mut(index)
-            && core::mem::replace(&mut name.is_silent, is_silent.into()) != 0
-        {
+        let Some(name) = self.names.as_mut().get_mut(index) else { return };
+        let was_silent = name.marks & SILENT != 0;
+        name.marks = name.marks & !SILENT | if is_silent { SILENT } else { 0 };
+        if was_silent {
             self.owe(index, false);
         }
     }
@@ -140,10 +155,10 @@ impl<S: Storage> Announcer<S> {
     /// Has a name said soon. `false` if it is empty or silent.
     pub fn owe(&mut self, index: usize, is_awaited: bool) -> bool {
         let name = self.names.as_mut().get_mut(index);
-        let Some(name) = name.filter(|name| name.len > 0 && name.is_silent == 0) else {
+        let Some(name) = name.filter(|name| name.len > 0 && name.marks & SILENT == 0) else {
             return false;
         };
-        self.owed += usize::from(name.marks == 0);
+        self.owed += usize::from(name.marks & OWED == 0);
         name.marks |= if is_awaited { OWED | AWAITED } else { OWED };
         true
     }
@@ -182,6 +197,7 @@ impl<S: Storage> Announcer<S> {
     }
 
     /// Fills `payload` with owed names, gives its length, and tells `said` of those awaited.
+    #[inline(never)]
     pub fn write(&mut self, run: u32, payload: &mut [u8], mut said: impl FnMut(usize)) -> usize {
         let whole = payload.len();
         let Some((head, mut room)) = payload.split_first_chunk_mut() else { return 0 };
@@ -198,7 +214,7 @@ impl<S: Storage> Announcer<S> {
             let index = if self.next < self.len { self.next } else { 0 };
             let Some(marks) = self.names.as_ref().get(index).map(|name| name.marks) else { break };
             let name = self.name(index);
-            if marks != 0 && name.len() > self.offset.into() {
+            if marks & OWED != 0 && name.len() > self.offset.into() {
                 // A name is cut only if it would not fit a frame of its own.
                 if room.len() < name.len() + 3 && room.len() < empty_room {
                     break;
@@ -214,9 +230,13 @@ impl<S: Storage> Announcer<S> {
             if marks & AWAITED != 0 {
                 said(index);
             }
-            self.names.as_mut().get_mut(index).into_iter().for_each(|name| name.marks = 0);
+            self.names
+                .as_mut()
+                .get_mut(index)
+                .into_iter()
+                .for_each(|name| name.marks &= !(OWED | AWAITED));
             (self.next, self.offset) = (index + 1, 0);
-            self.owed -= usize::from(marks != 0);
+            self.owed -= usize::from(marks & OWED);
         }
         whole - room.len()
     }

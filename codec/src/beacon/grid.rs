@@ -1,45 +1,94 @@
-//! Between poses in fixed point and whole steps. Every step is a power of two, so both ways shift.
+//! From poses to whole steps. Every step is a power of two.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use super::layout::CHANNELS;
 use crate::arith::{each, shift_down, shift_up};
-use crate::space::fixed::{LENGTH_BITS, Point, from_f64, length_from_centimetres};
-use crate::space::turn::{RATIO_BITS, Turn};
+use crate::space::fixed::{LENGTH_BITS, from_f64, length_from_centimetres};
+use crate::space::ratios::ratios;
 use crate::stream::Tolerance;
 
-/// A pose on a [`Grid`].
+/// A pose in steps, with its location counted from the middle of a [`Cell`].
+pub(crate) type Channels = [i32; CHANNELS];
+
+/// Three numbers of 21 bits.
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+pub(crate) struct Triple(u32, u32);
+
+impl Triple {
+    #[inline(always)]
+    const fn new([a, b, c]: [u32; 3]) -> Self {
+        Self(a | c << 21, b | c >> 11 << 21)
+    }
+
+    #[inline(always)]
+    const fn numbers(self) -> [u32; 3] {
+        [self.0 << 11 >> 11, self.1 << 11 >> 11, self.0 >> 21 | self.1 >> 21 << 11]
+    }
+}
+
+impl PartialEq for Triple {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        (self.0 ^ other.0) | (self.1 ^ other.1) == 0
+    }
+}
+
+/// A cube of `2^32` steps, which is 671 km at the default tolerance. The origin is in the middle of
+/// one. The poses of a frame share theirs, so that all else takes 32 bits.
+#[derive(Clone, Copy, PartialEq, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+pub(crate) struct Cell(Triple);
+
+impl Cell {
+    pub(crate) const HOME: Self = Self(Triple(0, 0));
+
+    /// How many cells it is from the origin's along an axis.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn number(self, axis: usize) -> i32 {
+        self.0.numbers().get(axis).map_or(0, |&number| (number << 11) as i32 >> 11)
+    }
+
+    /// The bits that hold any coordinate in it, or 0 for the origin's.
+    #[inline(always)]
+    pub(super) fn least_len(self) -> u32 {
+        if self == Self::HOME { 0 } else { self.far_least_len() }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn far_least_len(self) -> u32 {
+        let (mut farthest, mut len) =
+            ((0..3).fold(0, |size, axis| size | self.number(axis).unsigned_abs()) >> 1, 34);
+        while farthest != 0 {
+            (farthest, len) = (farthest >> 2, len + 2);
+        }
+        len
+    }
+}
+
+/// [`Channels`] in less room, but for the last.
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub(crate) struct Steps {
-    pub(super) location: [i64; 3],
-    /// Three parts of the quaternion over its largest, counted from −1; then which is the largest.
-    pub(super) turn: [u32; 4],
+    location: [i32; 3],
+    /// Three parts of the quaternion over its largest, counted from −1.
+    ratios: Triple,
 }
 
 impl Steps {
-    pub(super) const ZERO: Self = Self { location: [0; 3], turn: [0; 4] };
-
     /// `==`, without the `memcmp`.
-    #[inline]
-    pub(crate) fn matches(&self, other: &Self) -> bool {
-        self.location.iter().zip(&other.location).all(|(a, b)| a == b)
-            && self.turn.iter().zip(&other.turn).all(|(a, b)| a == b)
-    }
-
-    /// Notes the grid in the bits that say nothing, for [`pose`](Self::pose).
     #[inline(always)]
-    pub(super) const fn on(mut self, grid: Grid) -> Self {
-        self.turn[3] |= (grid.length as u32) << 24 | (grid.turn as u32) << 28;
-        self
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        let [x, y, z] = each!(|n in 3| self.location[n] ^ other.location[n]);
+        x | y | z == 0 && self.ratios == other.ratios
     }
 
-    #[inline]
-    pub(crate) fn pose(&self) -> (Point, Turn) {
-        let [a, b, c, last] = self.turn;
-        let grid = Grid { length: (last >> 24) as u8, turn: (last >> 28) as u8 };
-        let ratio = |steps: u32| (steps << (32 - grid.ratio_len()) >> 2) as i32 - (1 << RATIO_BITS);
-        let turn = Turn::from_ratios(last << 8 >> 8, [ratio(a), ratio(b), ratio(c)]);
-        (each!(|n in 3| shift_up(self.location[n], grid.length_shift())), turn)
+    #[inline(always)]
+    pub(crate) const fn channels(&self, largest: u8) -> Channels {
+        let ([x, y, z], [a, b, c]) = (self.location, self.ratios.numbers());
+        [x, y, z, a as i32, b as i32, c as i32, largest as i32]
     }
 }
 
@@ -52,6 +101,7 @@ pub(crate) struct Grid {
     pub(crate) turn: u8,
 }
 
+const NOWHERE: i64 = 1 << 60;
 const LAST_CODE: u8 = 15;
 const ANGLE_BITS: u32 = 24;
 /// A step of 1 in each ratio can turn an orientation by √3 radians, here in `2^-24` degrees.
@@ -83,7 +133,7 @@ impl Grid {
         Some(grid)
     }
 
-    const fn length_shift(self) -> u32 {
+    pub(super) const fn length_shift(self) -> u32 {
         (self.length & LAST_CODE) as u32 + LENGTH_BITS - 12
     }
 
@@ -92,23 +142,49 @@ impl Grid {
         (self.turn & LAST_CODE) as u32 + 6
     }
 
-    const fn ratio_shift(self) -> u32 {
-        RATIO_BITS + 1 - self.ratio_len()
+    /// The nearest whole number of steps, and the upper at a tie. Beyond the range, it is in no [`Cell`].
+    #[inline]
+    pub(crate) fn steps_of_centimetres(self, centimetres: f64) -> i64 {
+        let shift = self.length_shift();
+        let nearest = |length| shift_down(length + i64::from(1u32 << (shift - 1)), shift);
+        length_from_centimetres(centimetres).map_or(NOWHERE, nearest)
     }
 
-    #[inline(always)]
-    pub(crate) fn steps(self, point: Point, turn: Turn) -> Steps {
-        let (length, ratio) = (self.length_shift(), self.ratio_shift());
-        let (largest, ratios) = turn.ratios();
-        // A ratio of 1 becomes the step below it. There a step turns half as far as it does at 0.
-        let [a, b, c] = each!(|n in 3| {
-            let above = ratios[n] + (1 << RATIO_BITS) + (1 << (ratio - 1));
-            above.clamp(0, (2 << RATIO_BITS) - 1) as u32 >> ratio
-        });
-        let half = i64::from(1u32 << (length - 1));
-        Steps {
-            location: each!(|n in 3| shift_down(point[n] + half, length)),
-            turn: [a, b, c, largest],
+    /// The same, with no floating-point arithmetic.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn steps_of_metres(self, metres: f32) -> i64 {
+        // A metre is 25 × 2^(14 − length) steps, and 2^33 metres are nearly 2^40 cm.
+        let bits = metres.to_bits();
+        let (exponent, size) = (bits << 1 >> 24, (bits & 0x7F_FFFF | 1 << 23) as i32 * 25);
+        let size = if bits >> 31 == 0 { size } else { -size };
+        match (127 + 23 - 14 + i32::from(self.length)) - exponent as i32 {
+            down @ 1.. => (((size >> (down - 1).min(31)) + 1) >> 1).into(),
+            _ if exponent >= 127 + 33 => NOWHERE,
+            down => shift_down(shift_up(size.into(), 1 + down.unsigned_abs()), 1),
         }
+    }
+
+    /// A pose, and which part of its quaternion is the largest. `None` if that is nowhere near 1.
+    #[inline(always)]
+    pub(crate) fn steps(self, location: [i64; 3], quaternion: [f32; 4]) -> Option<(Steps, u8)> {
+        let (largest, ratios) = ratios(&quaternion, self.ratio_len())?;
+        Some((
+            Steps { location: location.map(|steps| steps as i32), ratios: Triple::new(ratios) },
+            largest,
+        ))
+    }
+}
+
+impl Cell {
+    /// `None` beyond the range, and at the finest tolerance for its last few kilometres.
+    #[inline(always)]
+    pub(crate) fn of(location: [i64; 3]) -> Option<Self> {
+        let [x, y, z] = each!(|n in 3| (location[n] >> 32) as i32 - (location[n] as i32 >> 31));
+        if x | y | z == 0 {
+            return Some(Self::HOME);
+        }
+        let fits = x.max(y).max(z) < 1 << 20;
+        fits.then(|| Self(Triple::new([x, y, z].map(|number| (number as u32) << 11 >> 11))))
     }
 }

@@ -32,19 +32,22 @@ pub(crate) mod layout;
 mod malformed;
 pub(crate) mod names;
 mod poses;
+mod reading;
 mod round_robin;
 pub(crate) mod stamp;
+mod writing;
 
 pub(crate) use announcer::{Announcer, announcer_bytes};
-pub(crate) use grid::{Grid, Steps};
-pub(crate) use layout::{Basis, Bounds, Extent, Head, TICK_BITS, TIME_BITS, write_entry};
+pub(crate) use grid::{Cell, Channels, Grid, Steps};
+pub(crate) use layout::{Head, LONGEST_REST, TICK_BITS, TIME_BITS};
 pub use malformed::Malformed;
 pub use names::{MAX_NAME_LEN, NamePiece, Names, SenderClock, run_of};
 pub(crate) use names::{NameHash, NameJoiner};
-pub(crate) use poses::Listed;
 pub use poses::{Entry, Poses};
+pub(crate) use reading::{Contents, Listed};
 pub(crate) use round_robin::RoundRobin;
 pub(crate) use stamp::{Stamp, said_run};
+pub(crate) use writing::{Basis, Bounds, Extent};
 
 /// The unit of the beacon's clock.
 pub const TICK: core::time::Duration = core::time::Duration::from_micros(1 << TICK_BITS);

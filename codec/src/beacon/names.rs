@@ -9,7 +9,7 @@ use core::hash::Hasher;
 use fnv::FnvHasher;
 
 use super::Malformed;
-use crate::io::copy;
+use crate::io::copy_bytes;
 use crate::stream::{ActorIndex, SessionId};
 
 /// The most bytes in a name.
@@ -82,8 +82,8 @@ impl<'a> NamePiece<'a> {
         let marks = if offset == 0 { IS_FIRST } else { 0 } | u16::from(len == rest.len()) << 15;
         let [low, high] = (index | marks).to_le_bytes();
         let head = [low, high, if offset == 0 { len as u8 } else { offset }, len as u8];
-        copy(room.split_off_mut(..head_len)?, head.get(..head_len)?);
-        copy(room.split_off_mut(..len)?, rest.get(..len)?);
+        copy_bytes(room.split_off_mut(..head_len)?, head.get(..head_len)?);
+        copy_bytes(room.split_off_mut(..len)?, rest.get(..len)?);
         Some(len as u8)
     }
 }
@@ -129,6 +129,7 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     /// Checks a frame's payload.
+    #[inline]
     pub fn parse(payload: &'a [u8]) -> Result<Self, Malformed> {
         let (run, mut pieces) = payload.split_first_chunk().ok_or(Malformed)?;
         let mut clock = None;

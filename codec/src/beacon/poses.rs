@@ -1,15 +1,18 @@
-//! Reading a frame of poses.
+//! A frame of poses, for programs that look at single frames.
 
 use core::fmt;
+use core::marker::PhantomData;
 use core::ops::Range;
 use core::time::Duration;
 
 use super::Malformed;
-use super::grid::Steps;
-use super::layout::{Basis, Head, TICK_BITS};
-use crate::frame::bits::Reader;
+use super::layout::TICK_BITS;
+use super::reading::{Contents, Listed};
+use crate::frame::MAX_PAYLOAD_LEN;
+use crate::frame::words::{WORDS, Words, payload_mut};
+use crate::io::copy;
 use crate::space::fixed::{LENGTH_BITS, to_f64};
-use crate::stream::{ActorIndex, MAX_ACTORS, Pose};
+use crate::stream::{ActorIndex, Pose};
 
 /// What a frame says of an actor that it lists.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,136 +26,76 @@ pub enum Entry {
     Skipped,
 }
 
-/// An [`Entry`] whose pose has not been read.
-#[derive(Clone, Copy)]
-pub(crate) enum Listed {
-    /// At which bit it begins.
-    Pose(usize),
-    Withdrawn,
-    Skipped,
-}
-
 /// A frame of [`Kind::POSES`](crate::frame::Kind::POSES) that keeps every rule.
 ///
 /// It speaks for a [`range`](Self::range) of actors at one [`time`](Self::time). It lists some, and
 /// the others are at [`rest`](Self::rest).
 #[derive(Clone)]
 pub struct Poses<'a> {
-    pub(crate) head: Head,
-    end: u16,
-    pose_len: usize,
-    basis: Basis,
-    entries: Reader<'a>,
+    pub(crate) contents: Contents,
+    words: Words,
+    payload: PhantomData<&'a [u8]>,
 }
 
 impl<'a> Poses<'a> {
     /// Checks a frame's payload.
     pub fn parse(payload: &'a [u8]) -> Result<Self, Malformed> {
-        let mut entries = Reader::new(payload, 0);
-        let head = Head::read(&mut entries);
-        let basis = Basis::read(&head, &mut entries);
-        if head.entries as usize > MAX_ACTORS || !basis.is_sound() {
-            return Err(Malformed);
-        }
-        let mut poses = Self { head, end: 0, pose_len: basis.pose_len() as usize, basis, entries };
-        let (mut reader, mut end) = (poses.entries.clone(), u32::from(head.first));
-        if head.rest.is_none() && !head.has_marks {
-            reader.skip(poses.pose_len * head.entries as usize);
-            end += head.entries;
-        } else {
-            for _ in 0..head.entries {
-                end = poses.next_entry(&mut reader, end).0.saturating_add(1);
-                if !reader.is_sound() {
-                    break;
-                }
-            }
-            end = end.saturating_add(poses.gap(&mut reader));
-        }
-        if !reader.is_sound() || reader.left() >= 8 || end as usize > MAX_ACTORS {
-            return Err(Malformed);
-        }
-        poses.end = end as u16;
-        Ok(poses)
+        let mut words = [0; WORDS];
+        let room = payload_mut(&mut words).get_mut(..payload.len());
+        copy(room.filter(|it| it.len() <= MAX_PAYLOAD_LEN).ok_or(Malformed)?, payload);
+        let mut contents = Contents::EMPTY;
+        contents.read(&words, payload.len())?;
+        Ok(Self { contents, words, payload: PhantomData })
     }
 
     /// Names the sender and the meaning of its indices. A new one voids all that was known.
     pub const fn run(&self) -> u32 {
-        self.head.run
+        self.contents.head.run
     }
 
     /// When the poses were sampled. The clock starts anywhere, and wraps after `2^30` µs.
     pub const fn time(&self) -> Duration {
-        Duration::from_micros((self.head.time as u64) << TICK_BITS)
+        Duration::from_micros((self.contents.head.time as u64) << TICK_BITS)
     }
 
     /// The indices that the frame speaks for.
     pub const fn range(&self) -> Range<u16> {
-        self.head.first..self.end
+        self.contents.head.first() as u16..self.contents.end as u16
     }
 
     /// For how long, at least, no actor in the range that is not listed has changed.
     pub fn rest(&self) -> Duration {
-        Duration::from_micros(u64::from(self.head.rest.unwrap_or(0)) << TICK_BITS)
+        Duration::from_micros(u64::from(self.contents.head.rest) << TICK_BITS)
     }
 
     /// Counts the sender's [jumps](crate::pose::Sender::jump), modulo 4.
     pub const fn jumps(&self) -> u8 {
-        self.head.jumps
+        self.contents.head.jumps()
     }
 
     /// Whether the sender had no more poses to send after this frame.
     pub const fn is_last(&self) -> bool {
-        self.head.is_last
+        self.contents.head.is_last()
     }
 
     /// The actors that are listed, by rising index.
     pub fn entries(&self) -> impl Iterator<Item = (ActorIndex, Entry)> {
-        let mut next_listed = self.listed();
-        (0..self.head.entries).map(move |_| {
-            let (index, listed) = next_listed();
+        let mut cursor = self.contents.cursor(&self.words);
+        (0..self.contents.head.entries).map(move |_| {
+            let (index, listed) = self.contents.step(&mut cursor);
             let entry = match listed {
                 Listed::Pose(at) => {
-                    let (point, turn) = self.read_pose(at).pose();
-                    let location = point.map(|length| to_f64(length, LENGTH_BITS));
+                    let mut location = [0.0; 3];
+                    let set =
+                        |axis: usize, length| location[axis % 3] = to_f64(length, LENGTH_BITS);
+                    let turn = self.contents.pose(&self.words, at, set);
                     Entry::Pose(Pose { location, rotation: turn.rotator() })
                 }
                 Listed::Withdrawn => Entry::Withdrawn,
-                Listed::Skipped => Entry::Skipped,
+                Listed::Skipped | Listed::AtRest => Entry::Skipped,
             };
-            (ActorIndex(index), entry)
+            (ActorIndex(index as u16), entry)
         })
-    }
-
-    /// Gives one entry at each call. An iterator would cost a small core 20 instructions more.
-    #[inline]
-    pub(crate) fn listed(&self) -> impl FnMut() -> (u16, Listed) {
-        let (mut reader, mut next) = (self.entries.clone(), u32::from(self.head.first));
-        move || {
-            let (index, listed) = self.next_entry(&mut reader, next);
-            next = index + 1;
-            (index as u16, listed)
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn read_pose(&self, at: usize) -> Steps {
-        self.basis.read_pose(self.entries.at(at)).on(self.head.grid)
-    }
-
-    #[inline]
-    fn gap(&self, reader: &mut Reader<'_>) -> u32 {
-        if self.head.rest.is_some() { reader.gamma() - 1 } else { 0 }
-    }
-
-    #[inline]
-    fn next_entry(&self, reader: &mut Reader<'a>, next: u32) -> (u32, Listed) {
-        let index = next.saturating_add(self.gap(reader));
-        if self.head.has_marks && !reader.flag() {
-            return (index, if reader.flag() { Listed::Withdrawn } else { Listed::Skipped });
-        }
-        let at = reader.position();
-        reader.skip(self.pose_len);
-        (index, Listed::Pose(at))
     }
 }
 

@@ -232,12 +232,6 @@ impl<'a> Reader<'a> {
         Self { bytes, position, is_refused: false }
     }
 
-    /// Another reader of the same bytes.
-    #[inline]
-    pub(crate) const fn at(&self, position: usize) -> Self {
-        Self::new(self.bytes, position)
-    }
-
     /// In bits.
     pub(crate) const fn position(&self) -> usize {
         self.position

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::layout::{Frame, KINDS, Kind, overhead};
-use super::{Cause, Fault, Gatherer, Seal, Unkeyed};
+use super::{Cause, Fault, Gatherer, Progress, Seal, Unkeyed};
 use crate::io::{Fill, Window};
 
 /// How much [`Fill`] reads at a time.
@@ -176,9 +176,11 @@ impl<K: Seal> Scanner<K> {
                 continue;
             }
             let before = input.len();
-            let ended = self.gatherer.read(input);
+            let progress = self.gatherer.read(input, None);
             self.open_len += before - input.len();
-            ended?;
+            if progress != Progress::Ended {
+                return None;
+            }
             let fault = match Frame::open(self.gatherer.body(), &self.seal) {
                 Ok(Frame { kind, counter, .. }) => return Some(self.accept(kind, counter)),
                 Err(cause) => self.discard(cause),

@@ -2,13 +2,10 @@
 
 use core::fmt;
 
-use super::layout::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, emit, overhead};
-use super::{Seal, Unkeyed};
+use super::layout::{KINDS, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN, overhead};
+use super::{Outgoing, Seal, Unkeyed};
 use crate::error::Error;
-use crate::io::{Drain, Window};
-
-/// Puts a frame's body on a word, where it is checked and copied faster.
-const SKEW: usize = 2;
+use crate::io::{Drain, copy};
 
 /// Why a [`Framer`] did not take a payload. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,9 +48,9 @@ impl From<FrameError> for Error {
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 pub struct Framer<K = Unkeyed> {
-    pub(crate) seal: K,
+    seal: K,
     counters: [u8; KINDS],
-    wire: Window<[u8; SKEW + MAX_FRAME_LEN]>,
+    wire: Outgoing,
 }
 
 impl Framer {
@@ -66,7 +63,7 @@ impl Framer {
 impl<K: Seal> Framer<K> {
     /// The same for frames that are [`Keyed`](super::Keyed).
     pub const fn sealed(seal: K) -> Self {
-        Self { seal, counters: [0; KINDS], wire: Window::new([0; SKEW + MAX_FRAME_LEN]) }
+        Self { seal, counters: [0; KINDS], wire: Outgoing::EMPTY }
     }
 
     /// The most bytes that a frame carries.
@@ -87,13 +84,11 @@ impl<K: Seal> Framer<K> {
         if !self.is_idle() {
             return None;
         }
-        let counter = &mut self.counters[kind.number()];
-        let (len, checksum) =
-            emit(&self.seal, kind, *counter, parts, self.wire.space().get_mut(SKEW..)?)?;
-        *counter = counter.wrapping_add(1);
-        self.wire.filled(SKEW + len);
-        self.wire.take(SKEW);
-        Some(checksum)
+        let (first, rest) = self.wire.payload_mut().split_at_mut_checked(parts[0].len())?;
+        copy(first, parts[0]);
+        copy(rest.get_mut(..parts[1].len())?, parts[1]);
+        let len = parts[0].len() + parts[1].len();
+        self.wire.close(&self.seal, kind, &mut self.counters[kind.number()], len)
     }
 
     pub(crate) const fn is_idle(&self) -> bool {
@@ -125,7 +120,7 @@ impl<K> Drain for Framer<K> {
 
 impl<K> fmt::Debug for Framer<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Framer").field("pending", &self.wire.len()).finish_non_exhaustive()
+        f.debug_struct("Framer").field("pending", &self.wire.held().len()).finish_non_exhaustive()
     }
 }
 

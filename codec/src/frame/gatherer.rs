@@ -2,35 +2,64 @@
 
 use core::mem::take;
 
-use super::layout::{ENVELOPE, MAX_FRAME_LEN};
-use super::stuffing::{copy_to_zero, unstuff};
+use zerocopy::IntoBytes;
 
-/// Finds the bodies of frames that have at most `LEN` bytes between their zeros, and checks none.
-#[repr(C)] // The body begins on a word, behind the one byte of COBS.
-pub struct Gatherer<const LEN: usize = { 1 + MAX_FRAME_LEN - ENVELOPE }> {
-    /// The bytes of the open frame that have been read.
-    len: usize,
+use super::layout::MAX_FRAME_LEN;
+use super::stuffing::{copy_to_zero, len_to_zero, unstuff};
+use super::words::{BODY_AT, WORDS};
+
+/// Finds the bodies of frames that fit `LEN` words, and checks none.
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub struct Gatherer<const LEN: usize = WORDS> {
+    /// The bytes of the open frame that have been read, and where the next of COBS's distances is.
+    len: u8,
+    next_distance: u16,
     /// Those of the frame that has just ended.
-    ended_len: u16,
-    /// The open frame is too long, so all is discarded up to the next zero.
+    ended_len: u8,
+    /// The open frame is unwanted or too long, so all is discarded up to the next zero.
     is_skipping: bool,
-    bytes: [u8; LEN],
+    words: [u32; LEN],
+}
+
+/// How far a frame has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Progress {
+    /// All of the input has been taken.
+    Open,
+    /// As many bytes have come as were asked for.
+    Paused,
+    Ended,
 }
 
 impl<const LEN: usize> Gatherer<LEN> {
+    /// The most bytes between two zeros.
+    const MOST: usize = if LEN < WORDS { 4 * LEN - (BODY_AT - 1) } else { MAX_FRAME_LEN - 2 };
+
     /// Has read nothing.
     pub const fn new() -> Self {
-        Self { len: 0, ended_len: 0, is_skipping: false, bytes: [0; LEN] }
+        Self { len: 0, next_distance: 0, ended_len: 0, is_skipping: false, words: [0; LEN] }
     }
 
     /// The next body. It is empty if the bytes were too many, or not COBS.
     #[inline]
     pub fn decode(&mut self, input: &mut &[u8]) -> Option<&mut [u8]> {
-        while self.skips(*input.first()?) {
-            input.split_off_first();
+        (self.gather(input, None) == Progress::Ended).then(|| self.body_mut())
+    }
+
+    /// Reads on to the end of a frame, or until it has `pause` bytes.
+    #[inline]
+    pub(crate) fn gather(&mut self, input: &mut &[u8], pause: Option<usize>) -> Progress {
+        while let Some(&first) = input.first() {
+            if self.is_skipping {
+                *input = input.get(len_to_zero(input)..).unwrap_or_default();
+                self.is_skipping = input.is_empty();
+            } else if self.len == 0 && first == 0 {
+                input.split_off_first();
+            } else {
+                return self.read(input, pause);
+            }
         }
-        self.read(input)?;
-        Some(self.bytes.get_mut(1..self.ended_len.into()).unwrap_or_default())
+        Progress::Open
     }
 
     /// Whether the next byte belongs to no frame. If so, it must be dropped.
@@ -41,28 +70,64 @@ impl<const LEN: usize> Gatherer<LEN> {
         skips
     }
 
-    /// Reads on in the open frame, and gives something if it has ended.
+    /// Reads on in the open frame.
     #[inline]
-    pub(super) fn read(&mut self, input: &mut &[u8]) -> Option<()> {
-        let copied = copy_to_zero(self.bytes.get_mut(self.len..).unwrap_or_default(), input);
-        self.len += copied;
-        *input = input.get(copied..).unwrap_or_default();
-        self.is_skipping = *input.split_off_first()? != 0;
-        let len = take(&mut self.len);
-        let is_cobs = !self.is_skipping && unstuff(self.bytes.get_mut(..len).unwrap_or_default());
-        self.ended_len = if is_cobs { len as u16 } else { 0 };
-        Some(())
+    pub(super) fn read(&mut self, input: &mut &[u8], pause: Option<usize>) -> Progress {
+        let start = usize::from(self.len);
+        let most = pause.filter(|&pause| start < pause).unwrap_or(Self::MOST);
+        let bytes = self.words.as_mut_bytes().get_mut(BODY_AT - 1..).unwrap_or_default();
+        let len = start + copy_to_zero(bytes.get_mut(start..most).unwrap_or_default(), input);
+        *input = input.get(len - start..).unwrap_or_default();
+        self.len = len as u8;
+        let is_paused = len == most && most < Self::MOST;
+        if !is_paused {
+            let Some(&next) = input.split_off_first() else { return Progress::Open };
+            self.is_skipping = next != 0;
+        }
+        let at =
+            unstuff(bytes.get_mut(..len).unwrap_or_default(), take(&mut self.next_distance).into());
+        if is_paused {
+            self.next_distance = at as u16;
+            return Progress::Paused;
+        }
+        self.len = 0;
+        self.ended_len = if at == len && !self.is_skipping { len as u8 } else { 0 };
+        Progress::Ended
+    }
+
+    /// Discards the rest of a frame that has paused.
+    #[inline]
+    pub(crate) const fn skip(&mut self) {
+        self.end_input();
+        self.is_skipping = true;
+    }
+
+    /// Those of the frame that has just paused or ended.
+    #[inline]
+    pub(crate) const fn words(&self) -> &[u32; LEN] {
+        &self.words
     }
 
     /// Of the frame that has just ended.
     #[inline]
     pub(super) fn body(&self) -> &[u8] {
-        self.bytes.get(1..self.ended_len.into()).unwrap_or_default()
+        self.words
+            .as_bytes()
+            .get(BODY_AT..BODY_AT - 1 + usize::from(self.ended_len))
+            .unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn body_mut(&mut self) -> &mut [u8] {
+        let end = BODY_AT - 1 + usize::from(self.ended_len);
+        self.words.as_mut_bytes().get_mut(BODY_AT..end).unwrap_or_default()
     }
 
     /// Drops the open frame.
-    pub(super) fn end_input(&mut self) {
+    #[inline]
+    pub(super) const fn end_input(&mut self) {
         self.len = 0;
+        self.next_distance = 0;
         self.is_skipping = false;
     }
 }

@@ -17,18 +17,18 @@ pub const MAX_FRAME_LEN: usize = 256;
 pub const MAX_PAYLOAD_LEN: usize = MAX_FRAME_LEN - OVERHEAD;
 
 /// Two zeros, and the one byte that COBS adds to so short a body.
-pub(super) const ENVELOPE: usize = 3;
+const ENVELOPE: usize = 3;
 pub(crate) const OVERHEAD: usize = ENVELOPE + 2 + size_of::<u32>();
 pub(super) const KINDS: usize = 16;
 
 /// The bytes of a frame besides its payload.
 #[inline(always)]
-pub fn overhead(seal: &impl Seal) -> usize {
+pub fn overhead(seal: &(impl Seal + ?Sized)) -> usize {
     OVERHEAD - size_of::<u32>() + sum_len(seal)
 }
 
 #[inline(always)]
-fn sum_len(seal: &impl Seal) -> usize {
+fn sum_len(seal: &(impl Seal + ?Sized)) -> usize {
     if seal.is_keyed() { size_of::<u64>() } else { size_of::<u32>() }
 }
 
@@ -60,10 +60,15 @@ impl Kind {
 
     /// The kind of a frame as a writer has just given it. Nothing is checked.
     pub const fn of_written(frame: &[u8]) -> Option<Self> {
-        if let [_, _, head, ..] = frame { Some(Self(*head & 0x0F)) } else { None }
+        if let [_, _, head, ..] = frame { Some(Self::of_head(*head)) } else { None }
     }
 
-    pub(super) const fn number(self) -> usize {
+    /// What a head says, if its version is right.
+    pub(crate) const fn of_head(head: u8) -> Self {
+        Self(head & 0x0F)
+    }
+
+    pub(crate) const fn number(self) -> usize {
         self.0 as usize % KINDS
     }
 }
@@ -90,17 +95,17 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// Looks at a body that has been through COBS, and believes nothing yet.
     #[inline(always)]
-    pub(crate) fn view(body: &'a [u8], seal: &impl Seal) -> Option<Self> {
+    pub(crate) fn view(body: &'a [u8], seal: &(impl Seal + ?Sized)) -> Option<Self> {
         let (checked, sum) = body.split_at_checked(body.len().checked_sub(sum_len(seal))?)?;
         let [head, counter, payload @ ..] = checked else { return None };
-        let (kind, checksum) = (Kind(head & 0x0F), u32::from_le_bytes(*sum.first_chunk()?));
+        let (kind, checksum) = (Kind::of_head(*head), u32::from_le_bytes(*sum.first_chunk()?));
         Some(Self { kind, counter: *counter, missed: 0, offset: 0, payload, checksum })
     }
 
     /// Checks such a body.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn open(body: &'a [u8], seal: &impl Seal) -> Result<Self, Cause> {
+    pub fn open(body: &'a [u8], seal: &(impl Seal + ?Sized)) -> Result<Self, Cause> {
         let version = body.first().ok_or(Cause::NotAFrame)? >> 4;
         let frame = Self::view(body, seal).ok_or(Cause::NotAFrame)?;
         let (checked, said) = body.split_at_checked(2 + frame.payload.len()).unwrap_or_default();
@@ -137,7 +142,7 @@ pub(crate) fn plain_checksum(kind: Kind, counter: u8, payload: &[u8]) -> u32 {
 /// Writes a frame whose payload is the two `parts`, and gives its length, and its checksum or the
 /// first bytes of its tag.
 pub fn emit(
-    seal: &impl Seal,
+    seal: &(impl Seal + ?Sized),
     kind: Kind,
     counter: u8,
     parts: [&[u8]; 2],
@@ -156,7 +161,7 @@ pub(super) const PAYLOAD_AT: usize = 4;
 
 /// The same for a payload of `len` bytes that is in its place already.
 pub(super) fn close(
-    seal: &impl Seal,
+    seal: &(impl Seal + ?Sized),
     kind: Kind,
     counter: u8,
     len: usize,

@@ -20,17 +20,20 @@ mod framer;
 pub(crate) mod gatherer;
 mod key;
 mod layout;
+mod outgoing;
 mod seal;
 mod stuffing;
+pub(crate) mod words;
 
 pub(crate) use deframer::Found;
 pub use deframer::{Deframer, DeframerStats};
 pub use fault::{Cause, Fault};
 pub use framer::{FrameError, Framer};
-pub(crate) use gatherer::Gatherer;
+pub(crate) use gatherer::{Gatherer, Progress};
 pub use key::Key;
 pub use layout::{Frame, Kind, MAX_FRAME_LEN, MAX_PAYLOAD_LEN};
 pub(crate) use layout::{OVERHEAD, plain_checksum};
+pub(crate) use outgoing::Outgoing;
 pub use seal::{End, Keyed, Seal, Unkeyed};
 
 #[doc(hidden)]

@@ -1,6 +1,8 @@
 //! COBS in place, for a body of at most 254 bytes behind one spare. The `cobs` crate serves any
 //! length a byte at a time, in three times the instructions; a test holds this to it.
 
+use zerocopy::FromBytes;
+
 use crate::arith::{IS_SMALL_CORE, each};
 use crate::io::{copy, len_to};
 
@@ -33,22 +35,50 @@ fn copy_bytes_to_zero(to: &mut [u8], from: &[u8]) -> usize {
     len
 }
 
+/// How many bytes come before the first zero, or all.
+#[inline(always)]
+pub(super) fn len_to_zero(bytes: &[u8]) -> usize {
+    if IS_SMALL_CORE { len_by_aligned_words(bytes) } else { len_to(0, bytes) }
+}
+
+#[inline(never)]
+fn len_by_aligned_words(bytes: &[u8]) -> usize {
+    const ONES: u32 = u32::MAX / 0xFF;
+    let mut rest = bytes;
+    while let [1..=u8::MAX, after @ ..] = rest
+        && !rest.as_ptr().addr().is_multiple_of(4)
+    {
+        rest = after;
+    }
+    if let Ok((words, _)) = <[u32]>::ref_from_prefix(rest) {
+        let has_zero = |word: &&u32| word.wrapping_sub(ONES) & !**word & ONES << 7 != 0;
+        let clean = words.iter().find(has_zero).map_or(size_of_val(words), |word| {
+            core::ptr::from_ref(word).addr() - words.as_ptr().addr()
+        });
+        rest = rest.get(clean..).unwrap_or_default();
+    }
+    while let [1..=u8::MAX, after @ ..] = rest {
+        rest = after;
+    }
+    bytes.len() - rest.len()
+}
+
 /// Makes the spare, and each zero, the distance to the next zero or the end.
 pub(super) fn stuff(mut bytes: &mut [u8]) {
     while let Some((distance, rest)) = bytes.split_first_mut() {
-        let len = len_to(0, rest);
+        let len = len_to_zero(rest);
         *distance = (len + 1) as u8;
         bytes = rest.get_mut(len..).unwrap_or_default();
     }
 }
 
-/// The inverse, for bytes that have no zero. Says whether the distances end where they do.
-pub(super) fn unstuff(bytes: &mut [u8]) -> bool {
-    let mut at = 0;
+/// The inverse, from the distance that is `at`. Gives where the distances end, which for a whole frame
+/// is where it does.
+pub(super) fn unstuff(bytes: &mut [u8], mut at: usize) -> usize {
     while let Some(distance @ 1..) = bytes.get_mut(at) {
         at += usize::from(core::mem::take(distance));
     }
-    at == bytes.len()
+    at
 }
 
 #[cfg(test)]
@@ -63,6 +93,7 @@ mod tests {
             let ours = &mut body[..rng.usize(2..=254)];
             ours.fill_with(|| rng.u8(..=most));
             let len = ours.iter().position(|&byte| byte == 0).unwrap_or(ours.len());
+            assert_eq!(len_by_aligned_words(&ours[1..]), len_to(0, &ours[1..]));
             for copy_with in [copy_to_zero, copy_bytes_to_zero] {
                 assert_eq!(copy_with(&mut theirs[..ours.len()], ours), len);
                 assert_eq!(theirs[..len], ours[..len]);
@@ -75,7 +106,7 @@ mod tests {
             ours[rng.usize(..len)] = rng.u8(1..);
             theirs[..len].copy_from_slice(ours);
             let decoded = cobs::decode_in_place(&mut theirs[..len]).ok().map(|len| &theirs[..len]);
-            assert_eq!(unstuff(ours).then_some(&ours[1..]), decoded);
+            assert_eq!((unstuff(ours, 0) == len).then_some(&ours[1..]), decoded);
         }
     }
 }

@@ -1,8 +1,7 @@
-//! Which actors a receiver follows, and finding them by index.
+//! Which actors a receiver follows.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::stored::Stored;
 use super::track::Track;
 use crate::beacon::{MAX_NAME_LEN, NameHash};
 use crate::error::{Error, Limit};
@@ -68,20 +67,15 @@ pub(super) const BY_NAME: u8 = 1;
 /// The index holds for one catalog.
 pub(super) const PINNED: u8 = 2;
 
-#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
-#[repr(C)]
-pub(super) struct Choice {
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C, packed(4))]
+pub struct Choice {
     pub(super) index: u16,
     pub(super) kind: u8,
     /// The wire's own notes on the message that it is reading.
     pub(super) marks: u8,
-    /// Not about this choice: the n-th slot has the first choice in the n-th bucket, counted from 1.
-    bucket: u16,
-    next_in_bucket: u16,
     pub(super) track: Track,
     pub(super) name: u64,
-    /// A pose of a packet that has not ended yet.
-    pub(super) staged: Stored,
 }
 
 slot!(Choice);
@@ -112,52 +106,5 @@ impl Choice {
         };
         self.marks = 0;
         self.track.forget();
-    }
-}
-
-/// A hash table over the choices themselves, so a record costs the same however many there are.
-#[derive(Clone, Copy)]
-pub(super) struct Buckets {
-    mask: u16,
-}
-
-impl Buckets {
-    pub(super) const NONE: Self = Self { mask: 0 };
-
-    pub(super) fn over(choices: &mut [Choice]) -> Self {
-        let mut buckets = Self::NONE;
-        while usize::from(buckets.mask) * 2 + 2 <= choices.len() {
-            buckets.mask = buckets.mask * 2 + 1;
-        }
-        choices.iter_mut().for_each(|choice| choice.bucket = 0);
-        (0..choices.len()).for_each(|place| buckets.add(choices, place));
-        buckets
-    }
-
-    pub(super) fn add(self, choices: &mut [Choice], place: usize) {
-        let index = choices.get(place).map_or(UNNAMED, |choice| choice.index);
-        if index != UNNAMED
-            && let Some(owner) = choices.get_mut(usize::from(index & self.mask))
-        {
-            let next = core::mem::replace(&mut owner.bucket, place as u16 + 1);
-            choices.get_mut(place).into_iter().for_each(|choice| choice.next_in_bucket = next);
-        }
-    }
-
-    /// Visits every choice of `index`, with its place.
-    #[inline(always)]
-    pub(super) fn each(
-        self,
-        choices: &mut [Choice],
-        index: u16,
-        mut visit: impl FnMut(usize, &mut Choice),
-    ) {
-        let mut next = choices.get(usize::from(index & self.mask)).map_or(0, |it| it.bucket);
-        while let Some(choice) = choices.get_mut(usize::from(next).wrapping_sub(1)) {
-            if choice.index == index {
-                visit(usize::from(next) - 1, choice);
-            }
-            next = choice.next_in_bucket;
-        }
     }
 }

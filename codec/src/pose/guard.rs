@@ -182,7 +182,7 @@ impl core::fmt::Debug for Guard {
 /// What stands between a wire's bytes and its frames.
 pub trait Gate: core::fmt::Debug {
     /// Checks the frames that go back.
-    type Seal: Seal;
+    type Seal: Seal + 'static;
     /// It has read nothing, and has no key.
     const NEW: Self;
 

@@ -49,10 +49,12 @@
 //! - With a [`Key`], only its holders count, and only frames that a ping has shown to be fresh.
 //! - An interpolated or predicted pose [says so](Reading::basis).
 
+mod axes;
 mod choice;
 pub(crate) mod clock;
 mod doubt;
 pub(crate) mod guard;
+pub(crate) mod history;
 mod motion;
 mod options;
 pub(crate) mod ping;
@@ -67,15 +69,17 @@ pub(crate) mod sequence;
 pub(crate) mod stored;
 mod table;
 pub(crate) mod track;
+pub(crate) mod way_back;
 mod wire;
 
 pub use crate::frame::{Key, Keyed, Unkeyed};
+pub use axes::Axes;
 pub use choice::{ChooseError, Target};
 pub use doubt::Doubt;
 pub use options::{SenderOptions, Smoothing, Timing};
 pub use ping::Ping;
 pub use reading::{Basis, Reading, Velocity};
 pub use receiver::{FixedReceiver, Receiver, SMOOTH, SmoothReceiver, receiver_bytes};
-pub use sender::{Axes, FixedSender, Sender, SenderError, sender_bytes};
+pub use sender::{FixedSender, Sender, SenderError, sender_bytes};
 pub use table::ReceiverStats;
 pub use wire::{Beacon, FixedLink, Link, Usot, Wire, link_bytes};

@@ -1,9 +1,10 @@
 //! Poses between samples and beyond the last, and velocities.
 
 use super::clock::Clock;
+use super::history::Keyframe;
 use super::rules::Rules;
 use super::stored::{Form, Stored};
-use super::track::{Keyframe, Track};
+use super::track::Track;
 use super::{Basis, Doubt, Reading, Velocity};
 use crate::arith::each;
 use crate::space::fixed::{LENGTH_BITS, Point};
@@ -32,12 +33,12 @@ impl Track {
         rules: &Rules,
         now: i64,
     ) -> Result<Stretch<'a>, Doubt> {
-        let (mut later, _) = self.trusted(history, clock, rules, now)?;
-        let age_of = |time| clock.age(time, now, rules);
+        let at = clock.at(now, rules);
+        let mut later = self.ring.entry(history, 0).ok_or(Doubt::Unknown)?;
         // The fastest messages keep a steadier pace than the answers to pings, so they set the instant.
         let wanted = clock.sender_time(now) - i64::from(rules.smoothing.delay);
         let (mut earlier, mut time) = (None, wanted);
-        let mut older = (1..N).map_while(|back| self.entry(history, back));
+        let mut older = (1..N).map_while(|back| self.ring.entry(history, back));
         if wanted >= later.until {
             let lead = (wanted - later.until).min(rules.smoothing.prediction.into());
             // A span that is much shorter than the lead would magnify the noise.
@@ -56,7 +57,7 @@ impl Track {
                     Some(entry) if wanted <= entry.until => later = entry,
                     Some(entry) if entry.jumps == later.jumps => earlier = Some(entry),
                     // The jump has not happened yet.
-                    Some(entry) if age_of(entry.until) <= rules.patience() => {
+                    Some(entry) if at.young_age(entry.until).is_some() => {
                         (later, time) = (entry, entry.until);
                         break;
                     }
@@ -67,14 +68,11 @@ impl Track {
                 }
             }
         }
-        let age = age_of(time.min(later.until));
-        if age > rules.patience.into() {
-            return Err(Doubt::Late);
-        }
+        let age = at.young_age(time.min(later.until)).ok_or(Doubt::Late)?.into();
         Ok(Stretch { earlier, later, time, age })
     }
 
-    /// The pose at the instant that the smoothing asks for.
+    /// The pose at the instant that the smoothing asks for. The latest must be young enough.
     #[inline(always)]
     pub fn smooth<F: Form, const N: usize>(
         &self,
@@ -100,6 +98,7 @@ impl Track {
             jumps: later.jumps as u16,
             age_micros: age as u32,
             time: Instant::from_micros(now.as_micros().saturating_sub(behind)),
+            sender_time: time,
             pose,
         })
     }

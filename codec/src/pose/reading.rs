@@ -3,9 +3,10 @@
 use core::fmt;
 use core::time::Duration;
 
+use super::Axes;
 use super::stored::Stored;
 use crate::arith::each;
-use crate::space::fixed::{LENGTH_BITS, to_f64};
+use crate::space::fixed::{LENGTH_BITS, to_f64, to_metres};
 use crate::stream::Pose;
 use crate::time::Instant;
 
@@ -28,16 +29,31 @@ pub enum Basis {
 /// Each form of the pose is worked out when it is asked for, so a device links only those it uses.
 #[derive(Clone, Copy)]
 pub struct Reading {
-    pub(super) is_floats: bool,
+    pub(crate) is_floats: bool,
     pub(super) is_proved: bool,
     pub(super) basis: Basis,
     pub(super) jumps: u16,
     pub(super) age_micros: u32,
     pub(super) time: Instant,
+    pub(super) sender_time: i64,
     pub(super) pose: Stored,
 }
 
 impl Reading {
+    /// X, Y and Z in metres, in a device's own axes. It uses no floating-point arithmetic. An `f32`
+    /// keeps a tenth of a millimetre up to 1 km from the origin. Beyond 2⁴⁰ cm all are 1.4 × 10¹².
+    #[inline(always)]
+    pub fn metres(&self, axes: Axes) -> [f32; 3] {
+        let point = self.pose.point(self.is_floats).unwrap_or([i64::MAX; 3]);
+        axes.vector_from_unreal(each!(|n in 3| to_metres(point[n])))
+    }
+
+    /// The [`quaternion`](Self::quaternion) in those axes.
+    #[inline(always)]
+    pub fn quaternion_in(&self, axes: Axes) -> [f32; 4] {
+        axes.quaternion_from_unreal(self.quaternion())
+    }
+
     /// X, Y and Z, in centimetres.
     #[inline(always)]
     pub fn location(&self) -> [f64; 3] {
@@ -54,7 +70,8 @@ impl Reading {
         // 10,000 is 625 * 2^4, and the two shifts keep the product within 64 bits.
         let micrometres =
             |length: i64| (length >> 3).wrapping_mul(625).wrapping_add(256) >> (LENGTH_BITS - 7);
-        self.pose.point(self.is_floats).map_or([i64::MAX; 3], |point| point.map(micrometres))
+        let point = self.pose.point(self.is_floats).filter(|point| point[0] != i64::MAX);
+        point.map_or([i64::MAX; 3], |point| point.map(micrometres))
     }
 
     /// X, Y, Z and W of a unit quaternion, as Unreal's `FQuat` has them. Its sign may change from
@@ -76,7 +93,30 @@ impl Reading {
         Pose { location: self.location(), rotation: self.rotator() }
     }
 
-    /// When the actor had this pose, on the caller's clock.
+    /// The sender's clock when the actor had this pose, in microseconds from any start. It is the same
+    /// each time that one sample is read, and rises from one to the next, until [`jumps`](Self::jumps)
+    /// changes. So it gives a filter the true time between two poses.
+    pub const fn sender_micros(&self) -> i64 {
+        self.sender_time
+    }
+
+    /// Whether it is of another sample than `earlier` was, so that a filter fuses each only once.
+    pub const fn is_new_since(&self, earlier: &Self) -> bool {
+        self.sender_time != earlier.sender_time || self.jumps != earlier.jumps
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_integers(&self) -> Self {
+        let point = self.pose.point(self.is_floats).unwrap_or([i64::MAX; 3]);
+        Self {
+            is_floats: false,
+            pose: Stored::of_integers((point, self.pose.turn(self.is_floats))),
+            ..*self
+        }
+    }
+
+    /// When the actor had this pose, on the caller's clock. It moves a little as more is learnt of the
+    /// sender's clock.
     pub const fn time(&self) -> Instant {
         self.time
     }
@@ -141,4 +181,16 @@ pub struct Velocity {
     pub linear: [f32; 3],
     /// Degrees a second about the level's X, Y and Z. About Z it is positive while the yaw rises.
     pub angular: [f32; 3],
+}
+
+impl Velocity {
+    /// Metres a second, in a device's own axes.
+    pub fn metres_a_second(&self, axes: Axes) -> [f32; 3] {
+        axes.vector_from_unreal(self.linear.map(|speed| speed * 0.01))
+    }
+
+    /// Radians a second about those axes of the world. Right-handed ones keep the right-hand rule.
+    pub fn radians_a_second(&self, axes: Axes) -> [f32; 3] {
+        axes.with_sense(axes.vector_from_unreal(self.angular.map(f32::to_radians)))
+    }
 }

@@ -5,13 +5,14 @@ use core::time::Duration;
 
 use super::choice::{Choice, ChooseError, Target};
 use super::guard::Gate;
-use super::ping::pinger::Pinger;
+use super::history::Keyframe;
 use super::table::{ReceiverStats, State, Table};
-use super::track::{Keyframe, Track};
-use super::wire::{HasGuard, Wire};
-use super::{Doubt, Ping, Reading, Smoothing, Timing, Velocity};
-use crate::frame::{Key, Kind, OVERHEAD, Seal, emit};
-use crate::io::{Drain, Window};
+use super::track::Track;
+use super::way_back::WayBack;
+use super::wire::{HasGuard, Staged, Wire};
+use super::{Doubt, Reading, Smoothing, Timing, Velocity};
+use crate::frame::{Key, Seal};
+use crate::io::Drain;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::MAX_ACTORS;
 use crate::time::{Instant, signed};
@@ -19,12 +20,12 @@ use crate::time::{Instant, signed};
 /// How many poses of each actor a [`Receiver`] keeps in order to smooth them.
 pub const SMOOTH: usize = 8;
 
-/// A keyed ping.
-const OUTGOING_LEN: usize = OVERHEAD + size_of::<Ping>() + size_of::<u32>();
-
-/// The tables of a [`Receiver`] that keeps `poses` poses of `actors` actors, in bytes.
+/// The tables of a [`Receiver`] for `actors` actors, in bytes. `poses` is [`SMOOTH`] for one that smooths,
+/// and otherwise 0.
 pub const fn receiver_bytes(actors: usize, poses: usize) -> usize {
-    table_bytes::<Choice>(actors) + table_bytes::<Keyframe>(actors * poses)
+    table_bytes::<Choice>(actors)
+        + table_bytes::<Staged>(actors)
+        + table_bytes::<Keyframe>(actors * poses)
 }
 
 /// A [`Receiver`] of the latest pose of up to `ACTORS` actors, with its tables inline.
@@ -78,13 +79,11 @@ pub type SmoothReceiver<W, const ACTORS: usize> = Receiver<W, Fixed<ACTORS>, SMO
 /// # Ok::<(), usot_codec::pose::ChooseError>(())
 /// ```
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
-pub struct Receiver<W, S: Storage, const POSES: usize = 1> {
+pub struct Receiver<W: Wire, S: Storage, const POSES: usize = 0> {
     state: State,
-    /// The counters of the requests and of the pings.
-    counters: [u8; 2],
-    outgoing: Window<[u8; OUTGOING_LEN]>,
     wire: W,
     choices: S::Table<Choice>,
+    beside: S::Table<W::Beside>,
     histories: S::Table<[Keyframe; POSES]>,
 }
 
@@ -92,7 +91,7 @@ impl<W: Wire, const ACTORS: usize, const POSES: usize> Receiver<W, Fixed<ACTORS>
     /// A receiver with no actor chosen. `ACTORS` above [`MAX_ACTORS`] does not compile.
     pub const fn new(wire: W) -> Self {
         const { assert!(ACTORS <= MAX_ACTORS, "a catalog has at most 16,384 actors") };
-        Self::with_tables(wire, [Slot::EMPTY; ACTORS], [Slot::EMPTY; ACTORS])
+        Self::with_tables(wire, [Slot::EMPTY; ACTORS], [Slot::EMPTY; ACTORS], [Slot::EMPTY; ACTORS])
     }
 }
 
@@ -100,7 +99,12 @@ impl<W: Wire, S: Reserve, const POSES: usize> Receiver<W, S, POSES> {
     /// A receiver for up to `actors` actors, with none chosen. It takes [`receiver_bytes`].
     pub fn new_in(wire: W, mut storage: S, actors: usize) -> Result<Self, StorageError> {
         check_capacity(actors, MAX_ACTORS)?;
-        Ok(Self::with_tables(wire, storage.table(actors)?, storage.table(actors)?))
+        Ok(Self::with_tables(
+            wire,
+            storage.table(actors)?,
+            storage.table(actors)?,
+            storage.table(actors)?,
+        ))
     }
 }
 
@@ -108,11 +112,16 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
     const fn with_tables(
         wire: W,
         choices: S::Table<Choice>,
+        beside: S::Table<W::Beside>,
         histories: S::Table<[Keyframe; POSES]>,
     ) -> Self {
-        const { assert!(POSES == 1 || POSES == SMOOTH, "a receiver keeps 1 or SMOOTH poses") };
-        let outgoing = Window::new([0; OUTGOING_LEN]);
-        Self { state: State::new(), counters: [0; 2], outgoing, wire, choices, histories }
+        const {
+            assert!(
+                POSES <= 1 || POSES == SMOOTH,
+                "a receiver smooths with SMOOTH poses, or not at all"
+            )
+        };
+        Self { state: State::new(), wire, choices, beside, histories }
     }
 
     /// Follows these actors from now on, each at its place in the list.
@@ -138,8 +147,8 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         state.is_pinned = state.has_catalog;
         state.is_reindexed = false;
         state.rules.set_patience(patience);
-        let (wire, mut table) = self.parts(0);
-        wire.forget_claims();
+        let (wire, mut table, beside) = self.parts();
+        wire.choose(table.choices, beside);
         table.forget_names();
         table.state.has_indices = table.state.unnamed < len;
         Ok(())
@@ -159,48 +168,66 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
 
     /// Takes bytes in any pieces, or a datagram. `now` is when they came, or later. A clock that goes
     /// back voids all that is known.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
         let now = signed(now.as_micros());
         if now < core::mem::replace(&mut self.state.now, now) {
             self.forget_time();
         }
-        let (wire, mut table) = self.parts(now);
-        wire.read(bytes, &mut table);
+        let (wire, mut table, beside) = self.parts();
+        wire.read(bytes, &mut table, beside);
         table.state.require_proof(wire.gate());
     }
 
     #[cold]
     #[inline(never)]
     fn forget_time(&mut self) {
-        let (wire, mut table) = self.parts(0);
+        let (wire, mut table, _) = self.parts();
         wire.forget();
         table.forget_time();
     }
 
-    fn parts(&mut self, now: i64) -> (&mut W, Table<'_, POSES>) {
+    fn parts(&mut self) -> (&mut W, Table<'_, POSES>, &mut [W::Beside]) {
         let len = self.state.len.min(self.capacity());
         let choices = self.choices.as_mut().get_mut(..len).unwrap_or_default();
         let histories = self.histories.as_mut();
-        (&mut self.wire, Table { state: &mut self.state, choices, histories, now })
+        (&mut self.wire, Table { state: &mut self.state, choices, histories }, self.beside.as_mut())
     }
 
     /// The latest pose of the actor at `place` in the choice, or why there is none to act on.
     #[inline(always)]
     pub fn pose(&self, place: usize, now: Instant) -> Result<Reading, Doubt> {
-        let (track, history) = self.track(place, now)?;
-        track.latest::<W::Form, POSES>(history, &self.state.clock, &self.state.rules, now)
+        let choice = self.choice(place, now)?;
+        let age = self.state.age(choice, signed(now.as_micros()))?;
+        Ok(choice.track.reading::<W::Form>(age, &self.state.clock, now))
+    }
+
+    #[inline(always)]
+    fn choice(&self, place: usize, now: Instant) -> Result<&Choice, Doubt> {
+        let choice = self.choices.as_ref().get(place).filter(|_| place < self.state.len);
+        let (choice, gate, now) =
+            (choice.ok_or(Doubt::NotChosen)?, self.wire.gate(), signed(now.as_micros()));
+        if gate.seal().is_keyed() && self.state.clock.at(now, &self.state.rules).has_waited(1) {
+            return Err(gate.explain_silence(now));
+        }
+        Ok(choice)
     }
 
     fn track(&self, place: usize, now: Instant) -> Result<(&Track, &[Keyframe; POSES]), Doubt> {
-        let choice = self.choices.as_ref().get(place).filter(|_| place < self.state.len);
-        let (choice, history) =
-            choice.zip(self.histories.as_ref().get(place)).ok_or(Doubt::NotChosen)?;
-        let now = signed(now.as_micros());
-        let gate = self.wire.gate();
-        if gate.seal().is_keyed() && self.state.clock.is_silent(now, &self.state.rules) {
-            return Err(gate.explain_silence(now));
+        let choice = self.choice(place, now)?;
+        let history = self.histories.as_ref().get(place).ok_or(Doubt::NotChosen)?;
+        self.state.age(choice, signed(now.as_micros())).map(|_| (&choice.track, history))
+    }
+
+    #[inline]
+    pub(crate) fn way_back(&mut self) -> WayBack<'_, <W::Gate as Gate>::Seal> {
+        let choices = self.choices.as_ref().get(..self.state.len).unwrap_or_default();
+        WayBack {
+            state: &mut self.state,
+            choices,
+            seal: self.wire.gate().seal(),
+            has_pings: W::HAS_NAMES,
         }
-        self.state.doubt(choice, now).map_or(Ok((&choice.track, history)), Err)
     }
 
     /// What has become of the input so far.
@@ -250,66 +277,21 @@ impl<W: Wire, S: Storage> Receiver<W, S, SMOOTH> {
     }
 }
 
-impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
-    /// The age of the oldest pose that it gives, and its first doubt.
-    fn health(&self) -> (Option<i64>, Option<Doubt>) {
-        let State { clock, rules, now, len, .. } = &self.state;
-        let (mut oldest, mut first_doubt) = (None, None);
-        for place in 0..*len {
-            let track = self.track(place, Instant::from_micros(*now as u64));
-            match track.and_then(|(track, history)| track.trusted(history, clock, rules, *now)) {
-                Ok((_, age)) => oldest = oldest.max(Some(age)),
-                Err(doubt) => first_doubt = first_doubt.or(Some(doubt)),
-            }
-        }
-        (oldest, first_doubt)
-    }
-
-    fn send(&mut self, kind: Kind, payload: &[u8]) {
-        let counter = &mut self.counters[usize::from(kind == Kind::PING)];
-        if let Some(wire) = self.outgoing.front::<[u8; OUTGOING_LEN]>()
-            && let Some((len, _)) =
-                emit(self.wire.gate().seal(), kind, *counter, [payload, &[]], wire)
-        {
-            self.outgoing.hold_front(len);
-            *counter = counter.wrapping_add(1);
-        }
-    }
-}
-
 /// Pings and requests for a refresh, one frame at a time. Asking for them says that there is a way
 /// back, so a sender that answers pings then gives no pose until it has, unless the wire is
 /// [declared one-way](Timing::one_way).
 impl<W: Wire, S: Storage, const POSES: usize> Drain for Receiver<W, S, POSES> {
     fn pending(&mut self) -> &[u8] {
-        let state = &mut self.state;
-        if self.wire.gate().seal().version() == 0 {
-            return &[];
-        }
-        if W::HAS_NAMES && !state.rules.timing.is_one_way() {
-            state.rules.is_two_way = true;
-            state.take_answer = Some(Pinger::take_answer);
-        }
-        if !self.outgoing.is_empty() {
-            return self.outgoing.held();
-        }
-        if W::HAS_NAMES && state.rules.is_two_way && state.pinger.is_due(&state.clock, state.now) {
-            let (age, doubt) = self.health();
-            let State { pinger, clock, now, stats, .. } = &mut self.state;
-            let ping = pinger.ping(clock, *now, age, doubt, stats.losses);
-            self.send(Kind::PING, ping.as_payload());
-        } else if core::mem::take(&mut state.owes_request) {
-            self.send(Kind::REFRESH, &[]);
-        }
-        self.outgoing.held()
+        self.way_back().advance();
+        self.state.outgoing.held()
     }
 
     fn drained(&mut self, len: usize) {
-        self.outgoing.take(len);
+        self.state.outgoing.take(len);
     }
 }
 
-impl<W: fmt::Debug, S: Storage, const POSES: usize> fmt::Debug for Receiver<W, S, POSES> {
+impl<W: Wire + fmt::Debug, S: Storage, const POSES: usize> fmt::Debug for Receiver<W, S, POSES> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Receiver")
             .field("wire", &self.wire)

@@ -7,18 +7,18 @@
 
 use core::mem::{replace, swap};
 
-use super::clock::Clock;
+use super::clock::{Clock, Last};
 use super::rules::Rules;
 use super::sample::{Sample, Verdict};
-use crate::beacon::{Poses, TICK_BITS};
+use crate::beacon::{Head, Poses, TICK_BITS};
 
 /// A run that has been silent for this many microseconds has made way.
-pub const SILENCE: i64 = 500_000;
+pub const SILENCE: u32 = 500_000;
 /// For so long after two runs were last both heard, there is a doubt.
-pub const RIVALRY: i64 = 3_000_000;
+pub const RIVALRY: u32 = 3_000_000;
 
 /// A run has said its names within this time.
-const NAMING: i64 = 1_000_000;
+const NAMING: u32 = 1_000_000;
 
 const STRAY: Verdict = Verdict::Stray { follows_on: false };
 
@@ -27,8 +27,6 @@ struct Run {
     has_claimed: bool,
     jumps: u8,
     id: u32,
-    /// When it was first followed, or last sent a new sample.
-    heard: i64,
 }
 
 /// The run that is followed, and the last other one that claimed the same actors.
@@ -36,8 +34,11 @@ struct Run {
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Runs {
     has_run: bool,
-    /// Until when a run that is heard may be one whose names were missed, once any has been heard.
-    naming_until: i64,
+    /// Some run has been heard since the actors were chosen, and when. Soon after that, any other may
+    /// be one whose names were missed.
+    has_heard: bool,
+    is_past_naming: bool,
+    first_heard: u32,
     followed: Run,
     other: Run,
     /// It is kept so that a run which was late is still known to be when it is followed again.
@@ -47,10 +48,12 @@ pub struct Runs {
 impl Runs {
     /// Follows the first run that comes, until one claims.
     pub const fn new() -> Self {
-        let none = Run { has_claimed: false, jumps: 0, id: 0, heard: 0 };
+        let none = Run { has_claimed: false, jumps: 0, id: 0 };
         Self {
             has_run: false,
-            naming_until: 0,
+            has_heard: false,
+            is_past_naming: false,
+            first_heard: 0,
             followed: none,
             other: none,
             other_clock: Clock::new(),
@@ -72,7 +75,8 @@ impl Runs {
     pub const fn forget_claims(&mut self) {
         self.followed.has_claimed = false;
         self.other.has_claimed = false;
-        self.naming_until = 0;
+        self.has_heard = false;
+        self.is_past_naming = false;
     }
 
     /// Whether `run` is not followed, and has claimed the actors.
@@ -83,40 +87,49 @@ impl Runs {
     /// What a frame of `run` is, before its time is looked at: of the run that is followed, of one
     /// that is followed from now on, or a stray. `clock` is always that of the run that is followed.
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn admit(&mut self, run: u32, claims: bool, clock: &mut Clock, now: i64) -> Verdict {
-        if self.naming_until == 0 {
-            self.naming_until = now + NAMING;
+    pub fn admit(
+        &mut self,
+        run: u32,
+        claims: bool,
+        clock: &mut Clock,
+        now: i64,
+        rules: &Rules,
+    ) -> Verdict {
+        clock.advance(now, rules);
+        if !replace(&mut self.has_heard, true) {
+            self.first_heard = now as u32;
         }
+        let naming = NAMING.saturating_sub((now as u32).wrapping_sub(self.first_heard));
+        self.is_past_naming |= naming == 0;
         if self.run() == Some(run) {
             self.followed.has_claimed |= claims;
             return Verdict::Earlier;
         }
         let is_known = self.is_rival(run);
-        let has_made_way = !self.has_run || now - self.followed.heard > SILENCE;
+        let has_made_way = !self.has_run || clock.since(Last::News) > SILENCE;
         let takes_over = match (self.followed.has_claimed, claims) {
             (true, true) => has_made_way || !is_known,
             (true, false) => false,
             (false, _) => has_made_way || claims,
         };
         if !takes_over {
-            clock.rival_until = clock.rival_until.max(self.naming_until);
+            clock.contested = clock.contested.max(if self.is_past_naming { 0 } else { naming });
             return STRAY;
         }
-        let mut rival_until = clock.rival_until;
+        let mut contested = clock.contested;
         if self.followed.has_claimed {
-            rival_until = rival_until.max(self.followed.heard + SILENCE);
+            contested = contested.max(SILENCE.saturating_sub(clock.since(Last::News)));
             swap(&mut self.followed, &mut self.other);
             swap(clock, &mut self.other_clock);
+            clock.advance(now, rules);
         }
         if !is_known {
             clock.forget();
-            clock.heard = now;
-            self.followed.heard = now;
         }
         self.has_run = true;
         self.followed.id = run;
         self.followed.has_claimed = claims;
-        clock.rival_until = rival_until;
+        clock.contested = contested;
         clock.has_rival = self.other.has_claimed;
         Verdict::NewStart { is_same_catalog: false, follows_on: false }
     }
@@ -131,29 +144,54 @@ impl Runs {
         now: i64,
         rules: &Rules,
     ) -> (Verdict, Option<Sample>) {
-        let mut admitted = self.admit(poses.run(), claims, clock, now);
+        self.judge_head(&poses.contents.head, claims, clock, now, rules)
+    }
+
+    #[inline(always)]
+    pub(super) fn judge_head(
+        &mut self,
+        head: &Head,
+        claims: bool,
+        clock: &mut Clock,
+        now: i64,
+        rules: &Rules,
+    ) -> (Verdict, Option<Sample>) {
+        let mut admitted = self.admit(head.run, claims, clock, now, rules);
         if admitted == STRAY {
-            let ticks = self.other_clock.unwrap(poses.head.time, now);
-            if claims && ticks > self.other_clock.order {
-                self.other_clock.order = ticks;
-                self.other_clock.sample(ticks << TICK_BITS, now, rules);
-                self.other.heard = now;
-                clock.rival_until = clock.rival_until.max(self.followed.heard + RIVALRY);
+            if claims && self.take_rival(head.time, now, rules) {
+                clock.contested =
+                    clock.contested.max(RIVALRY.saturating_sub(clock.since(Last::News)));
             }
             return (STRAY, None);
         }
-        let ticks = clock.unwrap(poses.head.time, now);
-        if clock.began_with_leftovers(ticks) {
+        let ticks = clock.unwrap(head.time);
+        if clock.began_with_leftovers(ticks << TICK_BITS) {
             clock.restart();
             clock.order = 0;
             admitted = Verdict::NewStart { is_same_catalog: true, follows_on: false };
         }
-        let (verdict, sample) = self.place(poses, ticks, ticks << TICK_BITS, clock, now, rules);
+        let (verdict, sample) = self.place_head(head, ticks, ticks << TICK_BITS, clock, rules);
         let sample = sample.filter(|_| !clock.is_waking());
         (if admitted.voids_poses() { admitted } else { verdict }, sample)
     }
 
-    /// Takes a frame of the run that is followed, whose `ticks` do not wrap, and stand for `time`.
+    /// Says whether the other run's sample is a new one.
+    #[cold]
+    #[inline(never)]
+    fn take_rival(&mut self, time: u32, now: i64, rules: &Rules) -> bool {
+        let clock = &mut self.other_clock;
+        clock.advance(now, rules);
+        let ticks = clock.unwrap(time);
+        let is_new = ticks > clock.order;
+        if is_new {
+            clock.order = ticks;
+            clock.note(Last::News);
+            clock.take_sample(rules, ticks << TICK_BITS);
+        }
+        is_new
+    }
+
+    /// Takes a frame of the run that has just been admitted, whose `ticks` do not wrap, and stand for `time`.
     #[inline]
     pub fn place(
         &mut self,
@@ -161,22 +199,33 @@ impl Runs {
         ticks: i64,
         time: i64,
         clock: &mut Clock,
-        now: i64,
         rules: &Rules,
     ) -> (Verdict, Option<Sample>) {
-        let jumps = poses.head.jumps;
+        self.place_head(&poses.contents.head, ticks, time, clock, rules)
+    }
+
+    #[inline(always)]
+    fn place_head(
+        &mut self,
+        head: &Head,
+        ticks: i64,
+        time: i64,
+        clock: &mut Clock,
+        rules: &Rules,
+    ) -> (Verdict, Option<Sample>) {
+        let jumps = head.jumps();
         let verdict = if ticks > clock.order {
             let has_jumped = replace(&mut self.followed.jumps, jumps) != jumps;
             clock.order = ticks;
-            self.followed.heard = now;
+            clock.note(Last::News);
             if has_jumped { Verdict::Jump } else { Verdict::Next { follows_on: true } }
         } else if jumps == self.followed.jumps && !clock.is_before_reset(time) {
             Verdict::Earlier
         } else {
             return (STRAY, None);
         };
-        clock.sample(time, now, rules);
-        let still_since = ticks - i64::from(poses.head.rest.unwrap_or(0));
+        clock.take_sample(rules, time);
+        let still_since = ticks - i64::from(head.rest);
         (verdict, Some(Sample { order: ticks, time, still_since }))
     }
 }

@@ -3,19 +3,19 @@
 use core::time::Duration;
 
 use super::Doubt;
-use super::choice::{BY_NAME, Buckets, Choice, PINNED, UNNAMED};
+use super::choice::{BY_NAME, Choice, PINNED, UNNAMED};
 use super::clock::{Clock, Offer};
 use super::guard::{Context, Gate};
+use super::history::Keyframe;
 use super::ping::pinger::Pinger;
 use super::rules::Rules;
 use super::sample::{Sample, Verdict};
-use super::track::Keyframe;
 use crate::beacon::{NameHash, NameJoiner, Names};
-use crate::frame::{Frame, Seal};
+use crate::frame::{Frame, Outgoing, Seal};
 
 /// How long to wait for a refresh before asking again, at first and at most, in microseconds.
-const FIRST_WAIT: i32 = 50_000;
-const LONGEST_WAIT: i32 = 3_200_000;
+const FIRST_WAIT: u32 = 50_000;
+const LONGEST_WAIT: u32 = 3_200_000;
 
 /// What has become of a [`Receiver`](super::Receiver)'s input. The counts wrap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,13 +50,15 @@ pub(super) struct State {
     pub(super) has_indices: bool,
     /// The counter that the next frame of poses or motion should have, once one has come.
     next_counter: Option<u8>,
-    pub(super) buckets: Buckets,
+    /// Those of the requests and of the pings.
+    pub(super) counters: [u8; 2],
     pub(super) unnamed: usize,
     pub(super) len: usize,
-    wait: i32,
+    wait: u32,
     pub(super) stats: ReceiverStats,
     pub(super) rules: Rules,
-    asked: i64,
+    /// When a refresh was last asked for. It wraps.
+    asked: u32,
     /// The time of the latest input.
     pub(super) now: i64,
     pub(super) clock: Clock,
@@ -65,6 +67,8 @@ pub(super) struct State {
     /// [`Pinger::take_answer`], once there is a way back. A device that has none does not link it.
     pub(super) take_answer: Option<TakeAnswer>,
     pub(super) pinger: Pinger,
+    /// It holds a keyed ping.
+    pub(super) outgoing: Outgoing<8>,
 }
 
 type TakeAnswer = fn(&mut Pinger, &[u8], u32, &mut Clock, i64, &Rules) -> bool;
@@ -90,7 +94,7 @@ impl State {
             is_in_damage: false,
             has_indices: false,
             next_counter: None,
-            buckets: Buckets::NONE,
+            counters: [0; 2],
             unnamed: 0,
             len: 0,
             wait: 0,
@@ -102,6 +106,7 @@ impl State {
             open_names: [OpenName { run: 0, joiner: NameJoiner::new(), hash: 0 }; 2],
             take_answer: None,
             pinger: Pinger::new(),
+            outgoing: Outgoing::EMPTY,
         }
     }
 
@@ -114,19 +119,29 @@ impl State {
         }
     }
 
-    /// What stands between a choice and its track.
-    pub(super) fn doubt(&self, choice: &Choice, now: i64) -> Option<Doubt> {
+    /// The age of a choice's pose, if there is one to act on.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub(super) fn age(&self, choice: &Choice, now: i64) -> Result<u32, Doubt> {
+        let clock = self.clock.at(now, &self.rules);
         if self.is_too_small {
-            Some(Doubt::Capacity)
+            return Err(Doubt::Capacity);
         } else if self.is_reset {
-            Some(Doubt::Reset)
+            return Err(Doubt::Reset);
         } else if self.is_reindexed && choice.kind == PINNED {
-            Some(Doubt::Reindexed)
-        } else if choice.index == UNNAMED {
-            Some(self.clock.doubt_of_name(now, &self.rules))
-        } else {
-            None
+            return Err(Doubt::Reindexed);
         }
+        clock.doubt_of_sender().map_or(Ok(()), Err)?;
+        if choice.index == UNNAMED {
+            return Err(Doubt::Unnamed);
+        }
+        choice.track.age_of_sender(clock)
+    }
+
+    /// Whether no sample has come within a part of the patience.
+    #[inline(always)]
+    pub(super) fn has_waited(&self, parts: u32) -> bool {
+        self.clock.at(self.now, &self.rules).has_waited(parts)
     }
 }
 
@@ -135,7 +150,6 @@ pub struct Table<'a, const N: usize> {
     pub(super) state: &'a mut State,
     pub(super) choices: &'a mut [Choice],
     pub(super) histories: &'a mut [[Keyframe; N]],
-    pub(super) now: i64,
 }
 
 impl<const N: usize> core::fmt::Debug for Table<'_, N> {
@@ -145,12 +159,6 @@ impl<const N: usize> core::fmt::Debug for Table<'_, N> {
 }
 
 impl<const N: usize> Table<'_, N> {
-    #[inline(always)]
-    pub(super) fn reborrow(&mut self) -> Table<'_, N> {
-        let Self { state, choices, histories, now } = self;
-        Table { state, choices, histories, now: *now }
-    }
-
     pub(super) fn note_fault(&mut self) {
         self.state.stats.faults = self.state.stats.faults.wrapping_add(1);
     }
@@ -164,7 +172,8 @@ impl<const N: usize> Table<'_, N> {
     ) -> Option<Frame<'a>> {
         let state = &mut *self.state;
         state.require_proof(gate);
-        let context = Context { device: state.pinger.device(), now: self.now, rules: &state.rules };
+        let context =
+            Context { device: state.pinger.device(), now: state.now, rules: &state.rules };
         let opened = gate.open::<HAS_MOTION>(body, &context);
         if !core::mem::replace(&mut state.is_in_damage, opened.is_err()) && opened.is_err() {
             self.note_fault();
@@ -172,7 +181,7 @@ impl<const N: usize> Table<'_, N> {
         if matches!(opened, Ok(None)) {
             self.state.stats.strays = self.state.stats.strays.wrapping_add(1);
             // Behind a lost frame of motion, the gate passes none until an anchor comes.
-            if HAS_MOTION && self.state.clock.is_overdue(self.now, &self.state.rules) {
+            if HAS_MOTION && self.state.has_waited(4) {
                 self.want_refresh(false);
             }
         }
@@ -180,6 +189,7 @@ impl<const N: usize> Table<'_, N> {
     }
 
     /// Counts the frames that are missing before one of the stream that is followed.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn note_counter(&mut self, counter: u8) {
         let state = &mut *self.state;
         let missed = counter.wrapping_sub(state.next_counter.unwrap_or(counter));
@@ -190,9 +200,10 @@ impl<const N: usize> Table<'_, N> {
     }
 
     /// Takes an answer to pings, which counts if it is of `run`.
+    #[inline(always)]
     pub(super) fn take_answer(&mut self, payload: &[u8], run: u32) {
-        let State { take_answer, pinger, clock, rules, .. } = &mut *self.state;
-        if take_answer.is_some_and(|take| take(pinger, payload, run, clock, self.now, rules)) {
+        let State { take_answer, pinger, clock, rules, now, .. } = &mut *self.state;
+        if take_answer.is_some_and(|take| take(pinger, payload, run, clock, *now, rules)) {
             self.begin_catalog(true);
         }
     }
@@ -219,7 +230,13 @@ impl<const N: usize> Table<'_, N> {
     #[inline(always)]
     pub(super) fn take_packet(&mut self, verdict: Verdict, reading: i64) -> Option<Sample> {
         self.take_verdict(verdict);
-        Sample::of_packet(verdict, reading, &mut self.state.clock, self.now, &self.state.rules)
+        Sample::of_packet(
+            verdict,
+            reading,
+            &mut self.state.clock,
+            self.state.now,
+            &self.state.rules,
+        )
     }
 
     /// Voids every pose, because a catalog begins.
@@ -239,7 +256,6 @@ impl<const N: usize> Table<'_, N> {
         self.begin_catalog(true);
         self.forget_names();
         self.state.clock.forget();
-        self.state.asked = 0;
         self.state.pinger.restart();
     }
 
@@ -253,7 +269,6 @@ impl<const N: usize> Table<'_, N> {
             choice.track.forget();
             self.state.unnamed += 1;
         }
-        self.state.buckets = Buckets::over(self.choices);
     }
 
     /// Takes a frame of names, which `is_ours` if its run is followed. `is_followed` is told whether
@@ -291,12 +306,11 @@ impl<const N: usize> Table<'_, N> {
                 {
                     choice.index = piece.index.0;
                     self.state.unnamed -= 1;
-                    self.state.buckets.add(self.choices, place);
                 }
             }
         }
         if is_followed(self, false) {
-            self.state.clock.take_names(names, self.now, &self.state.rules);
+            self.state.clock.take_names(names, self.state.now, &self.state.rules);
         }
     }
 
@@ -307,11 +321,11 @@ impl<const N: usize> Table<'_, N> {
         if is_new_loss {
             state.wait = state.wait.min(FIRST_WAIT);
         }
-        if self.now - state.asked >= state.wait.into() {
+        if (state.now as u32).wrapping_sub(state.asked) >= state.wait {
             let longer = (2 * state.wait).clamp(FIRST_WAIT, LONGEST_WAIT);
             state.wait = if is_new_loss { FIRST_WAIT } else { longer };
             state.owes_request = true;
-            state.asked = self.now;
+            state.asked = state.now as u32;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Between floats and fixed point. It is all done on the bits, so it links no floating-point routine.
 
-use crate::arith::{bit_len, normalise, shift_up};
+use crate::arith::{normalise, normalise_word, rough_product};
 
 /// A fixed-point length counts `2^-LENGTH_BITS` cm.
 pub(crate) const LENGTH_BITS: u32 = 16;
@@ -21,18 +21,6 @@ pub(crate) const fn from_f64(value: f64, whole: u32, fraction: u32) -> Option<i6
     Some(if bits >> 63 == 0 { size } else { -size })
 }
 
-/// As [`from_f64`], for a result that is smaller than `2^31`.
-#[inline(always)]
-pub(crate) fn from_f32(value: f32, whole: u32, fraction: u32) -> Option<i32> {
-    let bits = value.to_bits();
-    let exponent = bits << 1 >> 24;
-    if exponent >= 127 + whole {
-        return None;
-    }
-    let size = (bits << 8 | 1 << 31).unbounded_shr(127 + 31 - exponent - fraction) as i32;
-    Some(if bits >> 31 == 0 { size } else { -size })
-}
-
 /// `value / 2^fraction`.
 #[cfg_attr(target_has_atomic = "32", inline(always))]
 pub(crate) fn to_f64(value: i64, fraction: u32) -> f64 {
@@ -50,13 +38,11 @@ fn to_f64_by_bits(value: i64, fraction: u32) -> f64 {
     f64::from_bits(value as u64 & 1 << 63 | size)
 }
 
-/// The nearest to `value / 2^fraction`.
+/// The nearest to `value / 2^fraction`, and the larger at a tie.
 pub(crate) fn to_f32(value: i32, fraction: u32) -> f32 {
-    let len @ 1.. = bit_len(value.unsigned_abs()) else { return 0.0 };
-    let mantissa = value.unsigned_abs().wrapping_shl(u32::BITS - len);
-    // A tie goes to the even one.
-    let rounding = ((mantissa & 0xFF) + 0x7F + (mantissa >> 8 & 1)) >> 8;
-    let size = ((125 + len - fraction) << 23) + (mantissa >> 8) + rounding;
+    let size @ 1.. = value.unsigned_abs() else { return 0.0 };
+    let (mantissa, zeros) = normalise_word(size);
+    let size = ((157 - zeros - fraction) << 23) + (((mantissa >> 7) + 1) >> 1);
     f32::from_bits(value as u32 & 1 << 31 | size)
 }
 
@@ -64,18 +50,24 @@ pub(crate) const fn length_from_centimetres(centimetres: f64) -> Option<i64> {
     from_f64(centimetres, RANGE_BITS, LENGTH_BITS)
 }
 
-#[inline]
-pub(crate) fn length_from_metres(metres: f32) -> Option<i64> {
-    // 100 is 25 / 64 * 2^8, and below 2^7.
-    let bits = metres.to_bits();
-    let (exponent, mantissa) = (bits << 1 >> 24, bits & 0x7F_FFFF | 1 << 23);
-    let signed = |size: u32| if bits >> 31 == 0 { size as i32 * 25 } else { size as i32 * -25 };
-    match exponent as i32 - (127 + 23 - 8 - LENGTH_BITS as i32) {
-        _ if exponent >= 127 + RANGE_BITS - 7 => None,
-        up @ 7.. => Some(shift_up(signed(mantissa).into(), up as u32 - 6)),
-        up @ 0.. => Some((signed(mantissa) >> (6 - up)).into()),
-        down => Some((signed(mantissa.unbounded_shr(down.unsigned_abs())) >> 6).into()),
+/// A length in metres, to within the rounding of an `f32`.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
+pub(crate) fn to_metres(length: i64) -> f32 {
+    let (mut size, mut fraction) = (length.unsigned_abs(), LENGTH_BITS);
+    while size >> u32::BITS != 0 {
+        (size, fraction) = (size >> 1, fraction.wrapping_sub(1));
     }
+    let size @ 1.. = size as u32 else { return 0.0 };
+    let (size, zeros) = normalise_word(size);
+    // A hundredth is 0.64 / 2^6.
+    let mut size = rough_product(size, 0xA3D7_0A3D);
+    let mut exponent = (157 - 6 - zeros).wrapping_sub(fraction);
+    if size >> 31 == 0 {
+        (size, exponent) = (size << 1, exponent - 1);
+    }
+    // The mantissa's leading 1 adds one to the exponent.
+    f32::from_bits((length >> 32) as u32 & 1 << 31 | ((exponent << 23) + (((size >> 7) + 1) >> 1)))
 }
 
 pub(crate) fn point_from_centimetres([x, y, z]: [f64; 3]) -> Option<Point> {
@@ -91,15 +83,15 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..100_000 {
             let (narrow, wide) = (rng.i32(..) >> rng.u32(..32), rng.i64(..) >> rng.u32(11..64));
-            assert_eq!(to_f32(narrow, 30), narrow as f32 / 1_073_741_824.0);
+            let is_nearest =
+                |ours: f32, exact: f64| (f64::from(ours) - exact).abs() <= exact.abs() * 6.2e-8;
+            assert!(is_nearest(to_f32(narrow, 30), f64::from(narrow) / 1_073_741_824.0));
+            assert!(is_nearest(to_metres(wide), wide as f64 / 6_553_600.0), "{wide}");
             assert_eq!(to_f64_by_bits(wide, 16), to_f64(wide, 16));
 
             let float = f32::from_bits(rng.u32(..));
             let scaled = |by: f64, limit: f32| (float.abs() < limit).then(|| f64::from(float) * by);
-            assert_eq!(from_f32(float, 1, 29), scaled(536_870_912.0, 2.0).map(|n| n as i32));
             assert_eq!(from_f64(float.into(), 8, 16), scaled(65536.0, 256.0).map(|n| n as i64));
-            let length = scaled(16_777_216.0, 8_589_934_592.0).map(|n| (n as i64 * 25) >> 6);
-            assert_eq!(length_from_metres(float), length);
         }
     }
 }

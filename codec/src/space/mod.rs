@@ -20,6 +20,7 @@ pub(crate) mod fixed;
 #[cfg(feature = "mint")]
 mod mint;
 mod quat;
+pub(crate) mod ratios;
 mod sine;
 mod transform;
 pub(crate) mod turn;

@@ -1,10 +1,10 @@
 //! Orientations in integers, for processors that have no floating point.
 
 use super::Quat;
-use super::fixed::{from_f32, to_f32};
+use super::fixed::to_f32;
 use super::sine::{half_sine_and_cosine, times};
 use super::unreal::{POLE, rotator_of};
-use crate::arith::{HAS_FLOATS, bit_len, each, product};
+use crate::arith::{HAS_FLOATS, bit_len, each, product, rough_product};
 
 /// A fraction of the way between two poses counts `2^-WAY_BITS`.
 pub(crate) const WAY_BITS: u32 = 14;
@@ -32,14 +32,6 @@ impl Turn {
                 Self(each!(|n in 4| parts[n].wrapping_shl(up).wrapping_shr(down)))
             }
         }
-    }
-
-    /// `None` unless each part is below 2, and one is at least a quarter.
-    #[inline]
-    pub(crate) fn from_quaternion(xyzw: [f32; 4]) -> Option<Self> {
-        let parts = each!(|n in 4| from_f32(xyzw[n], 1, RATIO_BITS)?);
-        let [a, b, c, d] = each!(|n in 4| parts[n].unsigned_abs());
-        ((a | b | c | d) >> (RATIO_BITS - 2) != 0).then(|| Self::scaled(parts))
     }
 
     pub(crate) fn from_rotator(rotator: [f32; 3]) -> Option<Self> {
@@ -74,33 +66,37 @@ impl Turn {
         [x * inverse, y * inverse, z * inverse, w * inverse]
     }
 
-    fn quaternion_by_integers(self) -> [f32; 4] {
-        // One step of Newton's method doubles the 13 bits that are right.
-        let Self(parts) = self.roughly_unit();
-        let square: i32 = parts.iter().map(|part| product(part << 1, part << 1)).sum();
-        let correction = ((1 << 28) - square) << 3;
-        parts.map(|part| to_f32(part + product(part, correction), RATIO_BITS))
+    /// Each part is scaled exactly by a rough inverse, so that only the length needs mending.
+    #[inline(never)]
+    fn quaternion_by_integers(&self) -> [f32; 4] {
+        let halves = |part: i32| (part >> 15, part & 0x7FFF);
+        let mut square = 0;
+        for part in self.0 {
+            let (high, low) = halves(part);
+            square += high * high + ((high * low) >> 14);
+        }
+        let square = square as u32 + 3;
+        let inverse = rough_inverse(square);
+        // The square of the length is 1 + excess × 2^-28, of which the root is taken to the first order.
+        let excess = rough_product(square << 1, (inverse as u32).pow(2) * 2) as i32 * 4 - (1 << 28);
+        self.0.map(|part| {
+            let (high, low) = halves(part);
+            let scaled = 2 * high * inverse + ((low * inverse) >> 14);
+            to_f32(scaled - (((scaled >> 15) * (excess >> 2)) >> 12), RATIO_BITS)
+        })
+    }
+
+    /// The parts as they are.
+    #[inline]
+    pub(crate) fn unscaled(self) -> [f32; 4] {
+        self.0.map(|part| to_f32(part, RATIO_BITS))
     }
 
     /// The same orientation, with a length within 0.02% of `2^29`.
     pub(crate) fn roughly_unit(self) -> Self {
-        let inverse = self.rough_inverse() << 15;
-        Self(self.0.map(|part| product(part << 1, inverse) << 2))
-    }
-
-    /// `2^43` over the length, which is from `2^13` to `2^15`, by Newton's method in 16 bits.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    fn rough_inverse(&self) -> i32 {
         let [a, b, c, d] = each!(|n in 4| ((self.0[n] + (1 << 14)) >> 15).wrapping_pow(2) as u32);
-        let square = a + b + c + d;
-        // From a quarter to 1, in units of 2^-16.
-        let (square, down) = if square >> 28 == 0 { (square >> 12, 0) } else { (square >> 14, 1) };
-        let mut inverse = 34_950 - ((square * 19_990) >> 16);
-        each!(|_n in 3| {
-            let near_one = (((inverse * inverse) >> 14) * (square >> 1)) >> 14;
-            inverse = (inverse * ((3 << 15) - near_one)) >> 16;
-        });
-        (inverse >> down) as i32
+        let inverse = rough_inverse(a + b + c + d) << 15;
+        Self(self.0.map(|part| product(part << 1, inverse) << 2))
     }
 
     /// `way` of the way to `other`, by the shorter turn. It may go nine times as far. Both must be
@@ -130,32 +126,7 @@ impl Turn {
         [x, y, z].map(|part| if sine > 0.0 { part / sine * degrees } else { 0.0 })
     }
 
-    /// Which part is the largest, and the other three divided by it.
-    #[inline]
-    pub(crate) fn ratios(self) -> (u32, [i32; 3]) {
-        let [x, y, z, w] = self.0;
-        let [a, b, c, d] = self.0.map(i32::unsigned_abs);
-        let (which, largest, others) = if d >= a && d >= b && d >= c {
-            (3, w, [x, y, z])
-        } else if c >= a && c >= b {
-            (2, z, [x, y, w])
-        } else if b >= a {
-            (1, y, [x, z, w])
-        } else {
-            (0, x, [y, z, w])
-        };
-        // 2^58 / largest, by Newton's method: two steps in 16 bits, and one in 32.
-        let size = largest.unsigned_abs();
-        let mut rough = 46_261 - (((size >> 14) * 30_840) >> 15);
-        each!(|_n in 2| rough = (rough * ((1 << 16) - ((rough * (size >> 14)) >> 14))) >> 15);
-        let rough = (rough << 15) as i32;
-        let shortfall = (1 << 27) - product(rough, (size << 1) as i32);
-        let inverse = rough + product(rough, shortfall << 5);
-        let inverse = if largest < 0 { -inverse } else { inverse };
-        (which, each!(|n in 3| product(others[n] << 1, inverse) << 2))
-    }
-
-    /// The inverse of [`ratios`](Self::ratios).
+    /// Three parts over the largest, which is the one that `which` names.
     #[inline]
     pub(crate) fn from_ratios(which: u32, [a, b, c]: [i32; 3]) -> Self {
         const ONE: i32 = 1 << RATIO_BITS;
@@ -166,6 +137,19 @@ impl Turn {
             _ => [a, b, c, ONE],
         })
     }
+}
+
+/// `2^28` over the root of a square from `2^26` to `2^30`, by Newton's method in 16 bits.
+#[inline]
+fn rough_inverse(square: u32) -> i32 {
+    // From a quarter to 1, in units of 2^-16.
+    let (square, down) = if square >> 28 == 0 { (square >> 12, 0) } else { (square >> 14, 1) };
+    let mut inverse = 34_950 - ((square * 19_990) >> 16);
+    for _ in 0..3 {
+        let near_one = (((inverse * inverse) >> 14) * (square >> 1)) >> 14;
+        inverse = (inverse * ((3 << 15) - near_one)) >> 16;
+    }
+    (inverse >> down) as i32
 }
 
 #[cfg(test)]
@@ -193,7 +177,7 @@ mod tests {
 
     #[test]
     fn the_integers_keep_their_precision() {
-        let (mut rng, mut worst) = (fastrand::Rng::with_seed(1), [0f64; 3]);
+        let (mut rng, mut worst) = (fastrand::Rng::with_seed(1), [0f64; 2]);
         let mut any = || {
             let edges = [0, 1 << 28, 1 << 29, -(1 << 29)];
             let mut parts = [(); 4].map(|()| match rng.bool() {
@@ -213,18 +197,15 @@ mod tests {
         for _ in 0..50_000 {
             let ((turn, way), (other, _)) = (any(), any());
             let (a, b) = (unit(turn.0.map(f64::from)), unit(other.0.map(f64::from)));
-            let (which, ratios) = turn.ratios();
-            let again = Turn::from_ratios(which, ratios).0;
             let dot: f64 = (0..4).map(|n| a[n] * b[n]).sum();
             let far = f64::from(way) / f64::from(1 << WAY_BITS);
             let between = unit(each!(|n in 4| a[n] * (1.0 - far) + b[n] * far.copysign(dot)));
             for n in 0..4 {
                 note(0, turn.quaternion_by_floats()[n].into(), a[n]);
                 note(0, turn.quaternion_by_integers()[n].into(), a[n]);
-                note(1, f64::from(again[n]) / f64::from(1 << RATIO_BITS), a[n] / a[which as usize]);
                 if dot.abs() > 0.01 {
                     note(
-                        2,
+                        1,
                         turn.roughly_unit().towards(other.roughly_unit(), way).quaternion()[n]
                             .into(),
                         between[n],
@@ -232,6 +213,6 @@ mod tests {
                 }
             }
         }
-        assert!(worst[0] < 3e-7 && worst[1] < 5e-8 && worst[2] < 1e-4, "{worst:?}");
+        assert!(worst[0] < 3e-7 && worst[1] < 1e-4, "{worst:?}");
     }
 }

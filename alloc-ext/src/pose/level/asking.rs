@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use usot_codec::internal::ClockAt;
 use usot_codec::pose::{Doubt, Reading, Velocity};
 
 use super::Level;
@@ -148,9 +149,7 @@ impl Level {
 
     /// Why no actor at all has a pose at `now`, if that is so.
     pub fn doubt(&self, now: Instant) -> Option<Doubt> {
-        self.check_source(now)
-            .err()
-            .or(self.rows.clock.doubt(now.as_micros() as i64, &self.rows.rules))
+        self.check_source(now).err().or(self.clock_at(now).doubt())
     }
 
     /// Whether ages are [proved](Reading::is_proved).
@@ -163,7 +162,7 @@ impl Level {
         if self.status == Status::Waiting {
             return now.duration_since(Instant::ZERO);
         }
-        let age = self.rows.clock.age(self.sampled(), now.as_micros() as i64, &self.rows.rules);
+        let age = self.rows.clock.long_age(now.as_micros() as i64, &self.rows.rules);
         Duration::from_micros(age as u64)
     }
 
@@ -181,10 +180,14 @@ impl Level {
                 .is_none_or(|began| self.sampled() - began < Self::NAMING.as_micros() as i64)
     }
 
+    fn clock_at(&self, now: Instant) -> ClockAt<'_> {
+        self.rows.clock.at(now.as_micros() as i64, &self.rows.rules)
+    }
+
     fn trusted_row(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
         self.check_source(now)?;
         let Ok(row) = self.find(name) else {
-            return Err(self.rows.clock.doubt_of_name(now.as_micros() as i64, &self.rows.rules));
+            return Err(self.clock_at(now).doubt_of_name());
         };
         if self.source.is_reindexed && !self.source.has_stable_indices && self.is_index(name) {
             return Err(Doubt::Reindexed);
@@ -195,7 +198,7 @@ impl Level {
     /// While a catalog is being rebuilt, its actors keep their names and merely age.
     fn check_source(&self, now: Instant) -> Result<(), Doubt> {
         if let Some(silence) = self.keyed
-            && self.rows.clock.is_silent(now.as_micros() as i64, &self.rows.rules)
+            && self.clock_at(now).has_waited(1)
         {
             return Err(silence);
         }

@@ -47,7 +47,7 @@ impl Level {
             return None;
         }
         let doubt = self.doubt(now);
-        let age = doubt.is_none().then(|| self.age(now).as_micros() as i64);
+        let age = doubt.is_none().then(|| self.age(now).as_micros() as u32);
         let doubt =
             doubt.or_else(|| self.names.chosen.iter().find_map(|name| self.pose(name, now).err()));
         Some(self.pinger.ping(
@@ -127,9 +127,9 @@ impl Level {
         if self.runs.run().is_none_or(|followed| followed == run) {
             true
         } else if ours.is_empty() {
-            silence > SILENCE || theirs.is_none() && !self.awaits_names()
+            silence > SILENCE.into() || theirs.is_none() && !self.awaits_names()
         } else {
-            silence > RIVALRY
+            silence > RIVALRY.into()
                 || theirs.is_some_and(|it| it.keys().any(|name| ours.contains_key(name)))
         }
     }

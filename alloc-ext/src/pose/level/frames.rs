@@ -28,8 +28,8 @@ impl Level {
             Some(Filed::Sample(time)) => time,
             Some(Filed::Earlier) => clock.latest() - ((clock.order() - ticks) << TICK_BITS),
         };
-        let admitted = self.runs.admit(poses.run(), false, clock, now);
-        let (verdict, sample) = self.runs.place(poses, ticks, time, clock, now, &rules);
+        let admitted = self.runs.admit(poses.run(), false, clock, now, &rules);
+        let (verdict, sample) = self.runs.place(poses, ticks, time, clock, &rules);
         (if admitted.voids_poses() { admitted } else { verdict }, sample)
     }
 
@@ -85,7 +85,10 @@ impl Level {
         // has gone over to the beacon wait for its poses.
         if !self.source.has_packets {
             let claims = self.claims(names.run(), false, now);
-            if self.runs.admit(names.run(), claims, &mut self.rows.clock, now).voids_poses()
+            if self
+                .runs
+                .admit(names.run(), claims, &mut self.rows.clock, now, &self.rows.rules)
+                .voids_poses()
                 && self.epoch.is_some()
             {
                 self.begin_run(names.run(), true);

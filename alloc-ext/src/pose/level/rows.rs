@@ -17,7 +17,7 @@ type Tracked<const POSES: usize> = (Track, [Keyframe; POSES]);
 /// A level that nobody smooths takes an eighth of the memory.
 #[derive(Clone, Debug)]
 enum Tracks {
-    Latest(Vec<Tracked<1>>),
+    Latest(Vec<Tracked<0>>),
     Smooth(Vec<Tracked<SMOOTH>>),
 }
 
@@ -26,7 +26,7 @@ macro_rules! either {
     ($tracks:expr, |$rows:ident $(, $poses:ident)?| $body:expr) => {
         match $tracks {
             Tracks::Latest($rows) => {
-                $(const $poses: usize = 1;)?
+                $(const $poses: usize = 0;)?
                 $body
             }
             Tracks::Smooth($rows) => {
@@ -42,7 +42,7 @@ macro_rules! read {
     ($self:ident, $row:ident, |$track:ident, $history:ident $(, $poses:ident)?| $body:expr) => {
         match $self.after_whole($row) {
             Some((ref $track, ref $history)) => {
-                $(const $poses: usize = 1;)?
+                $(const $poses: usize = 0;)?
                 $body
             }
             None => either!(&$self.tracks, |rows $(, $poses)?| {
@@ -64,16 +64,16 @@ struct Whole {
 }
 
 impl Whole {
-    fn apply(&self, (track, history): &mut Tracked<1>, record: &Record, rules: &Rules) {
+    fn apply(&self, (track, history): &mut Tracked<0>, record: &Record, rules: &Rules) {
         if let Some(before) = self.before {
             let pose = Stored::of_floats(&record.pose());
-            track.take::<Floats, 1>(
+            track.take::<Floats, 0>(
                 history,
                 Update::Still,
-                Sample { still_since: 0, ..before },
+                &Sample { still_since: 0, ..before },
                 rules,
             );
-            track.take::<Floats, 1>(history, Update::Given(&pose), self.sample, rules);
+            track.take::<Floats, 0>(history, Update::Given(&pose), &self.sample, rules);
         }
     }
 }
@@ -164,7 +164,7 @@ impl Rows {
     }
 
     #[inline]
-    fn after_whole(&self, row: usize) -> Option<Tracked<1>> {
+    fn after_whole(&self, row: usize) -> Option<Tracked<0>> {
         let (Some(whole), Tracks::Latest(rows)) = (&self.whole, &self.tracks) else { return None };
         let mut tracked = *rows.get(row)?;
         whole.apply(&mut tracked, &whole.packet.as_packet().records()[row], &self.rules);
@@ -182,7 +182,7 @@ impl Rows {
                 let (track, history) = &mut rows[usize::from(row)];
                 if track.order() < sample.order {
                     let pose = Stored::of_floats(&pose);
-                    track.take::<Floats, POSES>(history, Update::Given(&pose), sample, &rules);
+                    track.take::<Floats, POSES>(history, Update::Given(&pose), &sample, &rules);
                     presence[usize::from(row)] = Presence::Known;
                     self.changes.moved.push(row);
                 }
@@ -200,9 +200,9 @@ impl Rows {
                 if track.order() >= sample.order {
                     continue;
                 }
-                if !track.take::<Floats, POSES>(history, Update::Still, sample, &self.rules) {
+                if !track.take::<Floats, POSES>(history, Update::Still, &sample, &self.rules) {
                     has_all &= *presence != Presence::Known;
-                } else if *presence == Presence::Lost && track.vouched(history).is_ok() {
+                } else if *presence == Presence::Lost && track.vouched().is_ok() {
                     *presence = Presence::Known;
                     self.changes.moved.push(RowId(row as u16));
                 }
@@ -216,7 +216,7 @@ impl Rows {
         self.grow(row + 1);
         either!(&mut self.tracks, |rows, POSES| {
             let (track, history) = &mut rows[row];
-            track.take::<Floats, POSES>(history, Update::Withdrawn, sample, &self.rules);
+            track.take::<Floats, POSES>(history, Update::Withdrawn, &sample, &self.rules);
         });
         if self.vouched(row).is_err() {
             self.lose(row);
@@ -257,32 +257,32 @@ impl Rows {
     /// The sender's time at which the row's pose was last vouched for.
     #[inline]
     pub(super) fn vouched(&self, row: usize) -> Result<i64, Doubt> {
-        read!(self, row, |track, history| track.vouched(history))
+        read!(self, row, |track, _history| track.vouched())
     }
 
     /// Of the latest sample that vouched for the row's pose.
     pub(super) fn order(&self, row: usize) -> Option<i64> {
-        read!(self, row, |track, history| track.vouched(history).ok().map(|_| track.order()))
+        read!(self, row, |track, _history| track.vouched().ok().map(|_| track.order()))
     }
 
     #[inline]
     pub(super) fn last_pose(&self, row: usize) -> Pose {
-        read!(self, row, |track, history| track.last_pose(history))
+        read!(self, row, |track, _history| track.last_pose())
     }
 
     pub(super) fn latest(&self, row: usize, now: Instant) -> Result<Reading, Doubt> {
-        read!(self, row, |track, history, POSES| {
-            track.latest::<Floats, POSES>(history, &self.clock, &self.rules, now)
-        })
+        read!(self, row, |track, _history| track.latest::<Floats>(&self.clock, &self.rules, now))
     }
 
     pub(super) fn smooth(&self, row: usize, now: Instant) -> Result<Reading, Doubt> {
+        self.latest(row, now)?;
         read!(self, row, |track, history, POSES| {
             track.smooth::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })
     }
 
     pub(super) fn velocity(&self, row: usize, now: Instant) -> Result<Velocity, Doubt> {
+        self.latest(row, now)?;
         read!(self, row, |track, history, POSES| {
             track.velocity::<Floats, POSES>(history, &self.clock, &self.rules, now)
         })

@@ -54,9 +54,9 @@ impl Frames {
         if candidate.run == run {
             candidate.latest = nearest(wrapped, candidate.latest);
         }
-        let needs = if followed.run == run { RESTART } else { SILENCE >> TICK_BITS };
+        let needs = if followed.run == run { RESTART } else { i64::from(SILENCE) >> TICK_BITS };
         let has_lasted = candidate.run == run && candidate.latest - candidate.first >= needs;
-        let has_made_way = followed.run != run && paused > SILENCE;
+        let has_made_way = followed.run != run && paused > SILENCE.into();
         (
             if has_lasted || has_made_way { Place::AfterRestart } else { Place::Stray },
             wrapped.into(),

@@ -5,7 +5,7 @@ use zerocopy::{IntoBytes, transmute};
 use super::{AnswerHead, IS_PROVED, Number, Ping};
 use crate::beacon::{MIN_MTU, TICK_BITS, said_run};
 use crate::frame::{Cause, Frame, Gatherer, Kind, Seal};
-use crate::io::copy;
+use crate::io::copy_bytes;
 use crate::time::Instant;
 
 /// A hundred receivers ping about seven times between two samples at 30 Hz. One that finds no room
@@ -22,7 +22,7 @@ pub struct Answerer {
     ticks: i64,
     numbers: [Number; WAITING],
     /// Whatever a receiver sends fits the shortest frame.
-    gatherer: Gatherer<{ MIN_MTU - 2 }>,
+    gatherer: Gatherer<{ MIN_MTU / 4 + 1 }>,
 }
 
 impl Answerer {
@@ -104,8 +104,8 @@ impl Answerer {
         let len = usize::from(self.len);
         let count = len.min(room.len() / size_of::<Number>());
         let numbers = self.numbers.get(len - count..len).unwrap_or_default().as_bytes();
-        copy(front, head.as_bytes());
-        copy(room.get_mut(..numbers.len()).unwrap_or_default(), numbers);
+        copy_bytes(front, head.as_bytes());
+        copy_bytes(room.get_mut(..numbers.len()).unwrap_or_default(), numbers);
         self.len -= count as u16;
         if count == 0 { 0 } else { front.len() + numbers.len() }
     }

@@ -37,7 +37,8 @@ pub struct Pinger {
     /// How long after the latest ping the next is due, and the random part of that.
     wait: u32,
     spread: u32,
-    sent: i64,
+    /// When it left, in ticks that wrap.
+    sent: u32,
 }
 
 impl Pinger {
@@ -70,7 +71,7 @@ impl Pinger {
     /// Ignores the answers to earlier pings, because the caller's clock has gone back.
     pub const fn restart(&mut self) {
         self.has_device = false;
-        self.sent = 0;
+        self.hurry();
     }
 
     /// Makes the next ping due at once, as for a new run.
@@ -81,7 +82,9 @@ impl Pinger {
 
     /// Whether to send a [`ping`](Self::ping) now.
     pub fn is_due(&self, clock: &Clock, now: i64) -> bool {
-        clock.offer == Offer::Answers && now - self.sent >= i64::from(self.wait + self.spread)
+        clock.offer == Offer::Answers
+            && ((now >> TICK_BITS) as u32).wrapping_sub(self.sent)
+                >= (self.wait + self.spread) >> TICK_BITS
     }
 
     /// A ping that leaves no earlier than `now`, with the age of the oldest pose that is given.
@@ -89,7 +92,7 @@ impl Pinger {
         &mut self,
         clock: &Clock,
         now: i64,
-        age: Option<i64>,
+        age: Option<u32>,
         doubt: Option<Doubt>,
         losses: u32,
     ) -> Ping {
@@ -105,10 +108,10 @@ impl Pinger {
         self.spread = self.random >> (u32::BITS - SPREAD_BITS);
         let is_first_try = self.wait == 0 || self.wait > PERIOD;
         self.wait = if is_first_try { RETRY + self.round_trip } else { 2 * self.wait }.min(PERIOD);
-        self.sent = now;
+        self.sent = (now >> TICK_BITS) as u32;
         Ping {
-            number: Number { device: self.device.into(), sent: ((now >> TICK_BITS) as u32).into() },
-            age_millis: age.map_or(NO_MILLIS, |age| millis(age as u32)).into(),
+            number: Number { device: self.device.into(), sent: self.sent.into() },
+            age_millis: age.map_or(NO_MILLIS, millis).into(),
             round_trip_millis: if self.round_trip == 0 {
                 NO_MILLIS
             } else {
@@ -134,13 +137,13 @@ impl Pinger {
         if head.run != run || !self.has_device || clock.offer != Offer::Answers {
             return false;
         }
-        let ticks = now >> TICK_BITS;
-        let Some(sent) = own_answer(payload, self.device, ticks as u32) else { return false };
-        let trip = (ticks as u32).wrapping_sub(sent);
-        self.round_trip = (trip + 1) << TICK_BITS;
+        let ticks = (now >> TICK_BITS) as u32;
+        let Some(sent) = own_answer(payload, self.device, ticks) else { return false };
+        let trip = (now as u32).wrapping_sub(sent << TICK_BITS);
+        self.round_trip = trip.max(1);
         // One more than a retry ever waits, which tells the two apart.
         self.wait = PERIOD + 1;
         let time = head.time.get();
-        clock.prove((ticks - i64::from(trip)) << TICK_BITS, time, time & IS_PROVED != 0, now, rules)
+        clock.prove(trip, time, time & IS_PROVED != 0, now, rules)
     }
 }

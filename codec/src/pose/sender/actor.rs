@@ -1,15 +1,23 @@
-//! What a sender remembers of one actor.
+//! What a sender remembers of one actor. Its times are ticks, which wrap.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use crate::beacon::Steps;
+use crate::beacon::{Cell, Channels, LONGEST_REST, Steps};
 use crate::storage::slot;
 
 /// What an actor is: the first is the state of an empty slot.
 pub(super) const WITHDRAWN: u8 = 0;
-pub(super) const PLACED: u8 = 1;
 /// Its pose could not be sent, so nothing is said of it.
-pub(super) const MUTE: u8 = 2;
+pub(super) const MUTE: u8 = 1;
+/// The states from here up have a pose, and say which part of its quaternion is the largest.
+pub(super) const PLACED: u8 = 4;
+
+/// No frame has spoken for it since it was sampled.
+pub(super) const OWED: u8 = 1;
+/// It has been sampled in this run.
+pub(super) const BEGUN: u8 = 2;
+/// It has been set or kept since it was last sampled.
+pub(super) const FRESH: u8 = 4;
 
 /// How often a change is listed. A receiver that misses all of these can no longer tell that the
 /// actors around this one are at rest, and waits for their refresh.
@@ -23,40 +31,68 @@ pub(super) struct Actor {
     pub(super) next_state: u8,
     /// How many more frames are to list it.
     pub(super) listings: u8,
-    /// 1 while no frame has spoken for it since it was sampled.
-    pub(super) is_owed: u8,
-    /// 1 once it has been sampled.
-    pub(super) has_begun: u16,
-    /// 1 if it has been set or kept since it was last sampled.
-    pub(super) is_fresh: u16,
-    /// In ticks: the last sample of it, and the first that found it as it is.
-    pub(super) sampled: i64,
-    pub(super) changed: i64,
-    pub(super) pose: Steps,
-    pub(super) next_pose: Steps,
+    pub(super) marks: u8,
+    /// The last sample of it, and for how long it had been as it is by then.
+    pub(super) sampled: u32,
+    pub(super) rested: u32,
+    /// Of both poses.
+    pub(super) cell: Cell,
+    pose: Steps,
+    next_pose: Steps,
 }
 
 slot!(Actor);
 
 impl Actor {
-    /// Says whether that newly makes it owed.
+    pub(super) const fn is(&self, mark: u8) -> bool {
+        self.marks & mark != 0
+    }
+
+    /// Whether it was last sampled at this time, and in this run.
+    #[inline(always)]
+    pub(super) const fn is_of(&self, ticks: u32) -> bool {
+        self.sampled == ticks && self.is(BEGUN)
+    }
+
+    #[inline(always)]
+    pub(super) fn channels(&self) -> Channels {
+        self.pose.channels(self.state % PLACED)
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, cell: Cell, pose: Steps, largest: u8) {
+        if core::mem::replace(&mut self.cell, cell) != cell && self.state >= PLACED {
+            // The last sample's pose has lost its place. That takes a move of hundreds of kilometres, or
+            // across the border between two cells, and costs that sample if it has not been sent.
+            self.state = MUTE;
+        }
+        self.next_pose = pose;
+        self.next_state = PLACED + largest;
+        self.marks |= FRESH;
+    }
+
+    /// Says whether a sample that is `age` before `now` newly makes it owed.
     #[inline]
-    pub(super) fn sample(&mut self, ticks: i64) -> bool {
-        let is_first = self.has_begun == 0;
-        let is_fresh = core::mem::take(&mut self.is_fresh) != 0;
-        if !is_first && ticks <= self.sampled || self.next_state == PLACED && !is_fresh {
+    pub(super) fn sample(&mut self, now: u32, age: u32) -> bool {
+        let marks = self.marks;
+        self.marks &= !FRESH;
+        let since = if marks & BEGUN == 0 { None } else { Some(now.wrapping_sub(self.sampled)) };
+        let is_placed = self.next_state >= PLACED;
+        if since.is_some_and(|since| since <= age) || is_placed && marks & FRESH == 0 {
             return false;
         }
-        self.has_begun = 1;
-        let has_moved = self.next_state == PLACED && !self.pose.matches(&self.next_pose);
-        if has_moved || self.state != self.next_state {
-            (self.state, self.pose) = (self.next_state, self.next_pose);
-            (self.changed, self.listings) = (ticks, LISTINGS);
-        } else if is_first {
-            self.changed = ticks;
+        if self.state != self.next_state || is_placed && !self.pose.matches(&self.next_pose) {
+            self.state = self.next_state;
+            self.pose = self.next_pose;
+            self.listings = LISTINGS;
+            self.rested = 0;
+        } else {
+            self.rested =
+                since.map_or(0, |since| self.rested.saturating_add(since - age).min(LONGEST_REST));
         }
-        self.sampled = ticks;
-        core::mem::replace(&mut self.is_owed, 1) == 0
+        self.sampled = now.wrapping_sub(age);
+        self.marks |= BEGUN | OWED;
+        marks & OWED == 0
     }
 
     pub(super) fn list_again(&mut self) {

@@ -1,30 +1,25 @@
 //! Poses in, frames of the beacon out.
 
 mod actor;
-mod axes;
 mod error;
 mod plan;
 
 use core::fmt;
 
-use zerocopy::IntoBytes;
-
-pub use axes::Axes;
 pub use error::SenderError;
 
-use self::actor::{Actor, MUTE, PLACED, WITHDRAWN};
+use self::actor::{Actor, BEGUN, FRESH, MUTE, OWED, WITHDRAWN};
 use self::plan::Plan;
-use super::SenderOptions;
 use super::ping::answerer::Answerer;
-use crate::arith::mix;
+use super::{Axes, SenderOptions};
+use crate::arith::{each, mix};
 use crate::beacon::{
-    Announcer, Bounds, Extent, Head, MAX_NAME_LEN, MIN_MTU, RoundRobin, TICK_BITS, announcer_bytes,
+    Announcer, Cell, Extent, Head, MAX_NAME_LEN, MIN_MTU, RoundRobin, TICK_BITS, announcer_bytes,
     said_run,
 };
-use crate::frame::bits::{Carry, Writer};
-use crate::frame::{End, Framer, Key, Keyed, Kind, MAX_PAYLOAD_LEN, Seal, Unkeyed, overhead};
+use crate::frame::words::Pen;
+use crate::frame::{End, Key, Keyed, Kind, Outgoing, Seal, Unkeyed, overhead};
 use crate::io::Drain;
-use crate::space::fixed::{Point, point_from_centimetres};
 use crate::space::turn::Turn;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::{ActorIndex, MAX_ACTORS, Pose};
@@ -63,6 +58,10 @@ pub struct Sender<S: Storage, K = Unkeyed> {
     /// As of the last sample, and as of now.
     jumps: u8,
     next_jumps: u8,
+    /// Of the frames of poses, of names and of answers.
+    counters: [u8; 4],
+    /// How many actors the next frame is likely to hold at least.
+    usual_len: u16,
     options: SenderOptions,
     /// How many actors wait for a frame, and whose turn it is.
     owed: usize,
@@ -72,9 +71,10 @@ pub struct Sender<S: Storage, K = Unkeyed> {
     write_answers: Option<WriteAnswers<K>>,
     /// The caller's time at the last sample.
     sampled: Instant,
-    framer: Framer<K>,
-    pub(crate) names: Announcer<S>,
+    pub(crate) seal: K,
+    outgoing: Outgoing,
     answerer: Answerer,
+    pub(crate) names: Announcer<S>,
     actors: S::Table<Actor>,
 }
 
@@ -123,7 +123,7 @@ impl<S: Reserve, K: Seal> Sender<S, K> {
 impl<S: Storage> Sender<S, Keyed> {
     /// Gives every frame from now on this key's tag, and hears no frame without one.
     pub const fn set_key(&mut self, key: &Key) {
-        self.framer.seal = Keyed::new(key, End::Sender);
+        self.seal = Keyed::new(key, End::Sender);
     }
 }
 
@@ -147,7 +147,10 @@ impl<S: Storage, K: Seal> Sender<S, K> {
             write_answers: None,
             sampled: Instant::ZERO,
             answerer: Answerer::new(),
-            framer: Framer::sealed(seal),
+            seal,
+            counters: [0; 4],
+            usual_len: 0,
+            outgoing: Outgoing::EMPTY,
             names,
             actors,
         }
@@ -168,7 +171,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
             return Err(SenderError::Tolerance);
         } else if self.options.run().is_none() {
             return Err(SenderError::NoRun);
-        } else if self.framer.seal.version() == 0 {
+        } else if self.seal.version() == 0 {
             return Err(SenderError::NoKey);
         } else if name.len() > MAX_NAME_LEN {
             return Err(SenderError::NameLength);
@@ -187,44 +190,54 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         metres: [f32; 3],
         quaternion: [f32; 4],
     ) -> Result<(), SenderError> {
-        self.place(index, axes.point(metres), axes.turn(quaternion))
+        let (grid, metres) = (self.options.grid(), axes.vector_to_unreal(metres));
+        let location = each!(|n in 3| grid.steps_of_metres(metres[n]));
+        self.place(index, location, axes.quaternion_to_unreal(quaternion))
     }
 
     /// Gives an actor's pose as Unreal has it. That takes trigonometry, in integers.
     pub fn set(&mut self, index: ActorIndex, pose: &Pose) -> Result<(), SenderError> {
-        self.place(index, point_from_centimetres(pose.location), Turn::from_rotator(pose.rotation))
+        let grid = self.options.grid();
+        let location = each!(|n in 3| grid.steps_of_centimetres(pose.location[n]));
+        self.place(
+            index,
+            location,
+            Turn::from_rotator(pose.rotation).map_or([0.0; 4], Turn::unscaled),
+        )
     }
 
     #[inline]
     fn place(
         &mut self,
         index: ActorIndex,
-        point: Option<Point>,
-        turn: Option<Turn>,
+        location: [i64; 3],
+        quaternion: [f32; 4],
     ) -> Result<(), SenderError> {
-        let (grid, mtu) = (self.options.grid(), self.options.mtu());
-        let overhead = overhead(&self.framer.seal);
-        let actor = self.actor(index)?;
+        let (grid, room) = (self.options.grid(), self.room());
+        let actor =
+            self.added().get_mut(usize::from(index)).ok_or(SenderError::NoSuchActor(index))?;
         actor.next_state = MUTE;
-        actor.next_pose =
-            grid.steps(point.ok_or(SenderError::Location)?, turn.ok_or(SenderError::Orientation)?);
-        if mtu < overhead + ANY_POSE_LEN {
-            let mut alone = Extent::EMPTY;
-            alone.add(&mut { Bounds::NONE }, 0, Some(&actor.next_pose));
-            let needs = overhead + alone.len(grid, None).div_ceil(8) as usize;
-            if needs > mtu {
-                return Err(SenderError::DoesNotFit { needs });
+        let cell = Cell::of(location).ok_or(SenderError::Location)?;
+        let (pose, largest) = grid.steps(location, quaternion).ok_or(SenderError::Orientation)?;
+        if room < ANY_POSE_LEN {
+            let len = Extent::len_of_one(cell, &pose.channels(largest), grid);
+            if len > room {
+                return Err(SenderError::DoesNotFit { needs: overhead(&self.seal) + len });
             }
         }
-        actor.next_state = PLACED;
-        actor.is_fresh = 1;
+        actor.set(cell, pose, largest);
         Ok(())
+    }
+
+    /// The most bytes in a payload.
+    fn room(&self) -> usize {
+        self.options.mtu().saturating_sub(overhead(&self.seal))
     }
 
     /// Says that an actor is still as it was last set. A pose counts for one sample only, so without
     /// this or a new pose the actor ages at the receivers.
     pub fn keep(&mut self, index: ActorIndex) -> Result<(), SenderError> {
-        self.actor(index).map(|actor| actor.is_fresh = 1)
+        self.actor(index).map(|actor| actor.marks |= FRESH)
     }
 
     /// Tells the receivers that there is no pose for an actor, until it is set again.
@@ -251,7 +264,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     /// The first call tells receivers that this sender answers, so they then wait for it to.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
         self.write_answers = Some(Answerer::write);
-        if self.answerer.receive(&self.framer.seal, bytes, now, |_| true) {
+        if self.answerer.receive(&self.seal, bytes, now, |_| true) {
             self.refresh();
         }
     }
@@ -273,7 +286,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     /// age. Use it for every sample or for none.
     pub fn sample_captured(&mut self, captured: Instant, now: Instant) {
         self.names.set_clock(now, self.write_answers.is_some());
-        self.sample_each(now, |_| Some(captured.min(now)));
+        self.sample_each(now, |_| Some(captured));
     }
 
     /// The same for actors that were last seen at different times, or not at all.
@@ -286,13 +299,14 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         self.has_sampled = true;
         if core::mem::replace(&mut self.jumps, self.next_jumps) != self.jumps {
             // A pose from before the jump must not go out with the count from after it.
-            self.added().iter_mut().for_each(|actor| actor.is_owed = 0);
+            self.added().iter_mut().for_each(|actor| actor.marks &= !OWED);
             self.owed = 0;
         }
         self.is_behind = self.owed > 0;
-        let mut owed = 0;
+        let (mut owed, now_ticks) = (0, ticks(now) as u32);
+        let age = |time: Instant| now_ticks.wrapping_sub(ticks(time.min(now)) as u32);
         for (index, actor) in self.added().iter_mut().enumerate() {
-            owed += usize::from(seen(index).is_some_and(|time| actor.sample(ticks(time))));
+            owed += usize::from(seen(index).is_some_and(|time| actor.sample(now_ticks, age(time))));
         }
         self.owed += owed;
         self.after_sample(now);
@@ -304,9 +318,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     pub fn begin_run(&mut self, run: u32) {
         self.options = self.options.with_run(run);
         for actor in self.added() {
-            actor.has_begun = 0;
-            actor.is_owed = 0;
-            actor.sampled = -1;
+            actor.marks &= !(BEGUN | OWED);
         }
         self.owed = 0;
         self.answerer.clear();
@@ -319,7 +331,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
 
     fn after_sample(&mut self, now: Instant) {
         // A keyed frame of names needs a time.
-        if self.write_answers.is_some() || self.framer.seal.is_keyed() {
+        if self.write_answers.is_some() || self.seal.is_keyed() {
             self.names.set_clock(now, self.write_answers.is_some());
         }
         let (len, period) = (self.names.count(), self.options.refresh_samples());
@@ -355,58 +367,62 @@ impl<S: Storage, K: Seal> Sender<S, K> {
 
     #[inline(never)]
     fn make_frame(&mut self) {
-        let run = self.run();
-        let room =
-            self.options.mtu().saturating_sub(overhead(&self.framer.seal)).min(MAX_PAYLOAD_LEN);
-        // A writer of bits needs a word more than it fills. These words are zeroed by the routine that
-        // zeroes the plan, where bytes would link another.
-        let mut words = [0u64; (MAX_PAYLOAD_LEN + 4).div_ceil(8)];
-        let payload = words.as_mut_bytes();
+        let (run, room) = (self.run(), self.room());
+        let payload = self.outgoing.payload_mut().get_mut(..room).unwrap_or_default();
         let must_wait =
             self.is_behind && self.owed > 0 && self.poses_since_names < POSES_BETWEEN_NAMES;
-        let write_answers = |write: WriteAnswers<K>| {
-            write(
-                &mut self.answerer,
-                &self.framer.seal,
-                run,
-                true,
-                payload.get_mut(..room).unwrap_or_default(),
-            )
-        };
+        let write_answers =
+            |write: WriteAnswers<K>| write(&mut self.answerer, &self.seal, run, true, payload);
         let (kind, len) = if let Some(len @ 1..) = self.write_answers.map(write_answers) {
             (Kind::ANSWER, len)
         } else if self.names.is_owing() && !must_wait {
             let actors = self.actors.as_mut();
             let said = |index| actors.get_mut(index).into_iter().for_each(Actor::list_again);
             self.poses_since_names = 0;
-            let run = said_run(&self.framer.seal, run, self.names.ticks());
-            (Kind::NAMES, self.names.write(run, payload.get_mut(..room).unwrap_or_default(), said))
+            let run = said_run(&self.seal, run, self.names.ticks());
+            (Kind::NAMES, self.names.write(run, payload, said))
         } else if self.owed == 0 {
             return;
         } else {
             self.poses_since_names = self.poses_since_names.saturating_add(1);
-            (Kind::POSES, self.write_poses(run, payload, room))
+            (Kind::POSES, self.write_poses(run, room))
         };
-        let _ = self.framer.push(kind, payload.get(..len).unwrap_or_default());
+        self.outgoing.close(&self.seal, kind, &mut self.counters[kind.number() % 4], len);
     }
 
-    fn write_poses(&mut self, run: u32, payload: &mut [u8], room: usize) -> usize {
-        let (grid, jumps, next, owed) = (self.options.grid(), self.jumps, self.next, self.owed);
-        let actors = self.added();
-        let is_owed =
-            |index: &usize| actors.get(*index).is_some_and(|actor: &Actor| actor.is_owed != 0);
-        let first = (next..actors.len()).chain(0..next).find(is_owed).unwrap_or(0);
-        let sampled = actors.get(first).map_or(0, |actor| actor.sampled);
-        let run = said_run(&self.framer.seal, run, sampled);
-        let actors = self.added().get_mut(first..).unwrap_or_default();
-        let (plan, basis) = Plan::new(actors, grid, 8 * room as u32);
-        let is_last = plan.owed >= owed;
-        let head = Head { run, jumps, grid, first: first as u16, is_last, ..Head::BLANK };
-        let mut writer = Writer::new(payload, Carry::NONE);
-        plan.write(&basis, head, actors, &mut writer);
-        (self.owed, self.next) =
-            if is_last { (0, 0) } else { (owed - plan.owed, first + plan.len) };
-        writer.len()
+    #[inline(always)]
+    fn write_poses(&mut self, run: u32, room: usize) -> usize {
+        let actors = self.actors.as_mut().get_mut(..self.names.count()).unwrap_or_default();
+        let mut first = self.next;
+        // Some actor is owed, so this ends.
+        while !actors.get(first).is_some_and(|actor| actor.is(OWED)) {
+            first = if first < actors.len() { first + 1 } else { 0 };
+        }
+        let actors = actors.get_mut(first..).unwrap_or_default();
+        let (grid, now) = (self.options.grid(), ticks(self.sampled));
+        let sampled = actors.first().map_or(0, |actor| actor.sampled);
+        let run = said_run(&self.seal, run, now - i64::from((now as u32).wrapping_sub(sampled)));
+
+        let plan = Plan::new(
+            actors,
+            grid,
+            8 * room as u32,
+            self.usual_len.into(),
+            &mut self.outgoing.words,
+        );
+        self.owed = self.owed.saturating_sub(plan.owed());
+        if self.owed > 0 || first == 0 {
+            self.usual_len = plan.len() as u16 - u16::from(self.owed > 0 && plan.len() > 0);
+        }
+        self.next = if self.owed == 0 { 0 } else { first + plan.len() };
+        let mut pen = Pen::new(&mut self.outgoing.words);
+        plan.write(
+            &mut Head::new(run, sampled, self.jumps, grid, first),
+            self.owed == 0,
+            actors,
+            &mut pen,
+        );
+        pen.len()
     }
 }
 
@@ -416,17 +432,17 @@ const fn ticks(time: Instant) -> i64 {
 
 impl<S: Storage, K: Seal> Drain for Sender<S, K> {
     fn pending(&mut self) -> &[u8] {
-        if self.framer.pending().is_empty()
+        if self.outgoing.is_empty()
             && self.has_sampled
             && (self.owed > 0 || self.names.is_owing() || self.answerer.is_owing())
         {
             self.make_frame();
         }
-        self.framer.pending()
+        self.outgoing.held()
     }
 
     fn drained(&mut self, len: usize) {
-        self.framer.drained(len);
+        self.outgoing.take(len);
     }
 }
 

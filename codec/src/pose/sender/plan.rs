@@ -1,115 +1,194 @@
 //! Choosing what the next frame of poses holds, and writing it.
 
-use super::actor::{Actor, MUTE, PLACED};
-use crate::beacon::{Basis, Bounds, Extent, Grid, Head, Steps, TIME_BITS, write_entry};
-use crate::frame::bits::Writer;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_mut};
+
+use super::actor::{Actor, MUTE, OWED, PLACED};
+use crate::beacon::{Basis, Bounds, Cell, Extent, Grid, Head};
+use crate::frame::words::{Pen, Words};
 
 /// To skip more actors in a row than this costs more than to begin another frame.
-const MOST_SKIPPED: u32 = 64;
+const MOST_SKIPPED: u16 = 64;
+const NO_REST: u32 = u32::MAX;
 
-enum Role<'a> {
-    AtRest,
-    Listed(&'a Steps),
-    Withdrawn,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
     /// The frame says nothing of it: it has no pose to send, or one of another time.
-    Skipped,
+    Skipped = 0,
+    Withdrawn = 2,
+    Listed,
+    AtRest,
 }
 
-#[inline]
-fn role(actor: &Actor, ticks: i64) -> Role<'_> {
+#[inline(always)]
+fn role(actor: &Actor, ticks: u32) -> Role {
     match actor.state {
-        _ if actor.sampled != ticks => Role::Skipped,
+        _ if !actor.is_of(ticks) => Role::Skipped,
         MUTE => Role::Skipped,
         _ if actor.listings == 0 => Role::AtRest,
-        PLACED => Role::Listed(&actor.pose),
+        PLACED.. => Role::Listed,
         _ => Role::Withdrawn,
     }
 }
 
-/// A frame for the first `len` of some actors.
+/// How many of some actors a frame speaks for, and what it says of them.
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
-    pub(super) len: usize,
+#[repr(C, align(4))]
+struct Reach {
+    len: u16,
     /// How many of them it settles.
-    pub(super) owed: usize,
-    /// When the last of those at rest changed, if there are any.
-    rest_since: Option<i64>,
-    tail: u32,
+    owed: u16,
+    /// The shortest of those at rest.
+    rest: u32,
     extent: Extent,
 }
 
-impl Plan {
-    const EMPTY: Self = Self { len: 0, owed: 0, rest_since: None, tail: 0, extent: Extent::EMPTY };
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable)]
+#[repr(C)]
+struct Scratch {
+    bounds: Bounds,
+    unused: [u8; size_of::<Words>() - size_of::<Bounds>()],
+}
 
+impl Reach {
+    const NONE: Self = Self { len: 0, owed: 0, rest: NO_REST, extent: Extent::EMPTY };
+}
+
+/// A frame for the first few of some actors.
+pub(super) struct Plan {
+    reach: Reach,
+    cell: Cell,
+    basis: Basis,
+}
+
+impl Plan {
     /// As many of `actors` as `room` bits hold at the time of the first, which must be owed.
-    pub(super) fn new(actors: &[Actor], grid: Grid, room: u32) -> (Self, Basis) {
+    ///
+    /// Measuring a frame costs more than taking in a pose, so it begins only with actor `guess`, and
+    /// again with the first if that was too many. It works in the frame's own words, to spare the stack.
+    #[inline(always)]
+    pub(super) fn new(
+        actors: &[Actor],
+        grid: Grid,
+        room: u32,
+        guess: usize,
+        words: &mut Words,
+    ) -> Self {
+        let Scratch { bounds, .. } = transmute_mut!(words);
+        let mut plan = Self { reach: Reach::NONE, cell: Cell::HOME, basis: bounds.basis };
+        for guess in [guess.min(actors.len()), 0] {
+            if plan.reach.len == 0 {
+                plan.try_from(actors, grid, room, guess, bounds);
+            }
+        }
+        plan
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn try_from(
+        &mut self,
+        actors: &[Actor],
+        grid: Grid,
+        room: u32,
+        guess: usize,
+        bounds: &mut Bounds,
+    ) {
         let ticks = actors.first().map_or(0, |actor| actor.sampled);
-        let (mut plan, mut tried, mut skipped) = (Self::EMPTY, Self::EMPTY, 0);
-        let (mut bounds, mut kept) = (Bounds::NONE, Basis::NONE);
+        let (mut tried, mut skipped, mut cell) = (Reach::NONE, 0, Cell::HOME);
+        if actors.first().is_none_or(|actor| role(actor, ticks) != Role::Listed) {
+            bounds.begin(cell, &[0; 7]);
+        }
         for actor in actors {
-            let is_its_time = actor.sampled == ticks;
-            if is_its_time && actor.is_owed == 0 || skipped > MOST_SKIPPED {
+            let is_its_time = actor.is_of(ticks);
+            if is_its_time && !actor.is(OWED) || skipped > MOST_SKIPPED {
                 break;
             }
             match role(actor, ticks) {
                 Role::AtRest => {
-                    tried.rest_since = tried.rest_since.max(Some(actor.changed));
-                    tried.tail += 1;
+                    tried.rest = tried.rest.min(actor.rested);
+                    tried.extent.add_at_rest();
                 }
-                Role::Listed(pose) => {
-                    tried.extent.add(&mut bounds, core::mem::take(&mut tried.tail), Some(pose))
+                role => {
+                    if role == Role::Listed {
+                        let pose = actor.channels();
+                        if tried.extent.poses == 0 {
+                            cell = actor.cell;
+                            bounds.begin(cell, &pose);
+                        } else if actor.cell == cell {
+                            bounds.add(&pose);
+                        } else {
+                            break;
+                        }
+                    }
+                    tried.extent.add_entry(role == Role::Listed);
                 }
-                _ => tried.extent.add(&mut bounds, core::mem::take(&mut tried.tail), None),
             }
-            if tried.extent.len(grid, tried.rest_since.map(|_| tried.tail)) > room {
-                break;
-            }
-            (tried.len, tried.owed) = (tried.len + 1, tried.owed + usize::from(is_its_time));
+            tried.len += 1;
+            tried.owed += u16::from(is_its_time);
             skipped = if is_its_time { 0 } else { skipped + 1 };
-            if is_its_time {
-                (plan, kept) = (tried, bounds.basis);
+            if is_its_time && usize::from(tried.len) >= guess {
+                if tried.extent.len(bounds, grid, tried.rest != NO_REST) > room {
+                    break;
+                }
+                self.reach = tried;
+                self.cell = cell;
+                self.basis = bounds.basis;
             }
         }
-        (plan, kept)
     }
 
-    /// Writes the frame, with the rest of its head from `head`, and notes that the actors were sent.
+    pub(super) fn len(&self) -> usize {
+        self.reach.len.into()
+    }
+
+    /// How many actors it settles.
+    pub(super) fn owed(&self) -> usize {
+        self.reach.owed.into()
+    }
+
+    /// Writes the frame, and notes that the actors were sent.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn write(
         &self,
-        basis: &Basis,
-        head: Head,
+        head: &mut Head,
+        is_last: bool,
         actors: &mut [Actor],
-        writer: &mut Writer<'_>,
+        pen: &mut Pen<'_>,
     ) {
+        let Reach { rest, extent, .. } = self.reach;
         let ticks = actors.first().map_or(0, |actor| actor.sampled);
-        let head = Head {
-            time: ticks as u32 % (1 << TIME_BITS),
-            has_marks: self.extent.has_marks(),
-            rest: self.rest_since.map(|since| (ticks - since).min(u32::MAX.into()) as u32),
-            entries: self.extent.entries,
-            ..head
-        };
-        head.write(writer);
-        self.extent.write_basis(basis, head.grid, writer);
+        head.set_flags(is_last, extent.poses < extent.entries, rest != NO_REST);
+        head.rest = rest;
+        head.entries = extent.entries.into();
+        head.write(pen);
+        self.basis.write(head, self.cell, pen);
         let mut gap = 0;
-        for actor in actors.iter_mut().take(self.len) {
-            let entry = match role(actor, ticks) {
-                Role::AtRest => None,
-                Role::Listed(pose) => Some(Ok(pose)),
-                Role::Withdrawn => Some(Err(true)),
-                Role::Skipped => Some(Err(false)),
-            };
-            match entry {
-                Some(entry) => write_entry(&head, basis, core::mem::take(&mut gap), entry, writer),
-                None => gap += 1,
+        for actor in actors.iter_mut().take(self.len()) {
+            let role = role(actor, ticks);
+            if actor.is_of(ticks) {
+                actor.marks &= !OWED;
+                actor.listings = actor.listings.saturating_sub(1);
             }
-            if actor.sampled == ticks {
-                (actor.is_owed, actor.listings) = (0, actor.listings.saturating_sub(1));
+            if role == Role::AtRest {
+                gap += 1;
+                continue;
+            }
+            if head.has_rest() {
+                pen.count(core::mem::take(&mut gap));
+            }
+            if role != Role::Listed {
+                pen.put(role as u32, 2);
+                continue;
+            }
+            if head.has_marks() {
+                pen.put(1, 1);
+            }
+            // The only pose of a frame is its least values.
+            if head.entries > 1 {
+                self.basis.write_pose(&actor.channels(), pen);
             }
         }
-        if head.rest.is_some() {
-            writer.gamma(gap + 1);
+        if head.has_rest() {
+            pen.count(gap);
         }
-        writer.pad();
     }
 }

@@ -1,24 +1,33 @@
 //! The beacon: each frame is believed or not by itself.
 
 use super::sealed::{HasGuard, Read};
-use crate::beacon::{Listed, Names, Poses};
-use crate::frame::{Gatherer, Keyed, Kind, Unkeyed};
+use crate::beacon::{Contents, Head, Listed, Malformed, Names};
+use crate::frame::words::{Fields, PAYLOAD_BIT, Words};
+use crate::frame::{Frame, Gatherer, Keyed, Kind, Progress, Seal, Unkeyed};
+use crate::pose::choice::Choice;
+use crate::pose::clock::Last;
 use crate::pose::guard::{Gate, Guard, Guarded};
 use crate::pose::runs::Runs;
-use crate::pose::sample::{Update, Verdict};
+use crate::pose::sample::{Sample, Update, Verdict};
 use crate::pose::stored::{Integers, Stored};
-use crate::pose::table::Table;
+use crate::pose::table::{State, Table};
 
-/// The frame lists the choice.
-const LISTED: u8 = 1;
+/// So many bytes of a frame hold its head, up to the number of its entries if that is below 255.
+const HEAD_BYTES: usize = 16;
 /// The last frame that spoke for the choice could not vouch for it.
-const BEHIND: u8 = 2;
+const BEHIND: u8 = 1;
 
 /// The [beacon](crate::beacon), for radios and noise. It needs no room for actors that are not chosen.
 #[derive(Debug)]
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Beacon<K: Guarded = Unkeyed> {
+    /// The sender's samples take several frames, so most may be of no use.
+    has_long_samples: bool,
+    /// Counts the first frames of samples that had no chosen actor.
+    skipped_firsts: u8,
     runs: Runs,
+    /// Of the latest frame of poses. It is here to spare the stack, and a clearing for each frame.
+    contents: Contents,
     gate: K::Gate,
     gatherer: Gatherer,
 }
@@ -39,7 +48,14 @@ impl Beacon<Keyed> {
 }
 
 impl<K: Guarded> Beacon<K> {
-    const NEW: Self = Self { runs: Runs::new(), gate: K::Gate::NEW, gatherer: Gatherer::new() };
+    const NEW: Self = Self {
+        has_long_samples: false,
+        skipped_firsts: 0,
+        runs: Runs::new(),
+        contents: Contents::EMPTY,
+        gate: K::Gate::NEW,
+        gatherer: Gatherer::new(),
+    };
 }
 
 impl Default for Beacon {
@@ -54,72 +70,84 @@ impl HasGuard for Beacon<Keyed> {
     }
 }
 
-fn take_names<const N: usize>(names: &Names<'_>, runs: &mut Runs, table: &mut Table<'_, N>) {
-    table.take_names(names, runs.run() == Some(names.run()), |table, claims| {
-        let verdict = runs.admit(names.run(), claims, &mut table.state.clock, table.now);
-        if verdict.voids_poses() {
-            table.begin_catalog(false);
-            table.forget_names();
-        }
-        !matches!(verdict, Verdict::Stray { .. })
-    });
+/// Says whether the run is followed from now on.
+#[inline(never)]
+fn admit<const N: usize>(
+    run: u32,
+    claims: bool,
+    runs: &mut Runs,
+    table: &mut Table<'_, N>,
+) -> bool {
+    let State { clock, now, rules, .. } = &mut *table.state;
+    let verdict = runs.admit(run, claims, clock, *now, rules);
+    if verdict.voids_poses() {
+        table.begin_catalog(false);
+        table.forget_names();
+    }
+    !matches!(verdict, Verdict::Stray { .. })
 }
 
 #[inline(never)]
-fn take_poses<const N: usize>(
-    poses: &Poses<'_>,
-    counter: u8,
+fn take_names<const N: usize>(
+    payload: &[u8],
     runs: &mut Runs,
     table: &mut Table<'_, N>,
-) {
+) -> Result<(), Malformed> {
+    let names = Names::parse(payload)?;
+    let is_ours = runs.run() == Some(names.run());
+    table.take_names(&names, is_ours, |table, claims| admit(names.run(), claims, runs, table));
+    Ok(())
+}
+
+/// The sample of a frame of poses, if it has one.
+#[inline(never)]
+fn judge<const N: usize>(head: &Head, runs: &mut Runs, table: &mut Table<'_, N>) -> Option<Sample> {
     let state = &mut *table.state;
-    let claims = state.has_indices || runs.is_rival(poses.run());
-    let (verdict, sample) = runs.judge(poses, claims, &mut state.clock, table.now, &state.rules);
+    let claims = state.has_indices || runs.is_rival(head.run);
+    let (verdict, sample) =
+        runs.judge_head(head, claims, &mut state.clock, state.now, &state.rules);
     table.take_verdict(verdict);
     if let Verdict::NewStart { is_same_catalog: false, .. } = verdict {
         table.forget_names();
     }
-    let Some(sample) = sample else {
-        // It may be our sender after a reboot, whose first names were lost.
-        if table.now - table.state.clock.heard > table.state.rules.patience() {
-            table.want_refresh(false);
-        }
-        return;
-    };
-    table.note_counter(counter);
-
-    let Table { state, choices, histories, .. } = table;
-    let marks = if poses.head.rest.is_some() { LISTED } else { 0 };
-    let (buckets, rules) = (state.buckets, &state.rules);
-    let mut next_listed = poses.listed();
-    for _ in 0..poses.head.entries {
-        let (index, listed) = next_listed();
-        buckets.each(choices, index, |place, choice| {
-            choice.marks = marks;
-            match (listed, histories.get_mut(place)) {
-                (Listed::Pose(bit), Some(history)) => {
-                    let pose = Stored::of_steps::<N>(poses.read_pose(bit));
-                    choice.track.take::<Integers, N>(history, Update::Given(&pose), sample, rules);
-                }
-                (Listed::Withdrawn, Some(history)) => {
-                    choice.track.take::<Integers, N>(history, Update::Withdrawn, sample, rules);
-                }
-                _ => {}
-            }
-        });
+    // It may be our sender after a reboot, whose first names were lost.
+    if sample.is_none() && table.state.clock.since(Last::Sample) > table.state.rules.patience {
+        table.want_refresh(false);
     }
+    sample
+}
 
-    let mut is_whole = state.unnamed == 0;
-    let mut is_new_loss = false;
-    if poses.head.rest.is_some() {
-        let range = poses.range();
-        let spoken_for = choices.iter_mut().zip(&mut **histories);
-        for (choice, history) in spoken_for.filter(|(it, _)| range.contains(&it.index)) {
-            let is_current = choice.marks == LISTED
-                || choice.track.take::<Integers, N>(history, Update::Still, sample, rules);
-            is_new_loss |= !is_current && choice.marks != BEHIND;
-            is_whole &= is_current;
-            choice.marks = if is_current { 0 } else { BEHIND };
+#[inline(never)]
+fn take_poses<const N: usize>(
+    contents: &Contents,
+    words: &Words,
+    sample: &Sample,
+    table: &mut Table<'_, N>,
+) {
+    let (mut is_whole, mut is_new_loss) = (table.state.unnamed == 0, false);
+    let mut cursor = contents.cursor(words);
+    for (choice, history) in table.choices.iter_mut().zip(&mut *table.histories) {
+        if !(contents.head.first()..contents.end).contains(&choice.index.into()) {
+            continue;
+        }
+        let update = match contents.find(choice.index.into(), &mut cursor) {
+            Listed::Pose(at) => Update::Given(at),
+            Listed::Withdrawn => Update::Withdrawn,
+            Listed::AtRest => Update::Still,
+            Listed::Skipped => continue,
+        };
+        let write = |at, to: &mut _| read_pose(contents, words, at, to);
+        if choice.track.take_lazily::<Integers, N, _>(
+            history,
+            update,
+            write,
+            sample,
+            &table.state.rules,
+        ) {
+            choice.marks = 0;
+        } else {
+            is_new_loss |= core::mem::replace(&mut choice.marks, BEHIND) != BEHIND;
+            is_whole = false;
         }
     }
     if !is_whole {
@@ -127,9 +155,74 @@ fn take_poses<const N: usize>(
     }
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
+fn read_pose(contents: &Contents, words: &Words, at: u32, to: &mut Stored) {
+    let turn = contents.pose(words, at, |axis, length| to.set_length(axis, length));
+    to.set_turn(turn);
+}
+
+impl<K: Guarded> Beacon<K> {
+    /// Passes over a frame if its head names no chosen actor. Nothing has
+    /// been checked yet, but a head that is damaged can only lose a frame that was lost anyway.
+    #[inline(never)]
+    fn look_at_head<const N: usize>(&mut self, table: &mut Table<'_, N>) {
+        let mut fields = Fields { words: self.gatherer.words(), at: PAYLOAD_BIT - 16 };
+        let [kind, counter, ..] = fields.take(16).to_le_bytes();
+        let head = &mut self.contents.head;
+        head.read(&mut fields);
+        let len = if head.has_rest() { u32::from(u16::MAX) - head.first() } else { head.entries };
+        let is_wanted = |choice: &Choice| u32::from(choice.index).wrapping_sub(head.first()) < len;
+        let state = &table.state;
+        let is_recent =
+            (state.now as u32).wrapping_sub(state.clock.sampled_at()) < state.rules.patience / 2;
+        if Kind::of_head(kind) != Kind::POSES
+            || self.runs.run() != Some(head.run)
+            || !is_recent
+            || table.choices.iter().any(is_wanted)
+        {
+            return;
+        }
+        // A sample's first frame has waited least, so the clock needs one now and then.
+        self.skipped_firsts = self.skipped_firsts.wrapping_add((head.first() == 0).into());
+        if head.first() > 0 || !self.skipped_firsts.is_multiple_of(8) {
+            table.note_counter(counter);
+            self.gatherer.skip();
+        }
+    }
+
+    #[inline(never)]
+    fn take_frame<const N: usize>(&mut self, table: &mut Table<'_, N>) {
+        let Some(Frame { kind, counter, payload, .. }) =
+            table.open::<false>(&mut self.gate, self.gatherer.body_mut())
+        else {
+            return;
+        };
+        let taken = match kind {
+            Kind::POSES => {
+                let (len, words) = (payload.len(), self.gatherer.words());
+                self.contents.read(words, len).map(|()| {
+                    if let Some(sample) = &judge(&self.contents.head, &mut self.runs, table) {
+                        take_poses(&self.contents, words, sample, table);
+                        let head = &self.contents.head;
+                        self.has_long_samples = !head.is_last() || head.first() > 0;
+                        table.note_counter(counter);
+                    }
+                })
+            }
+            Kind::NAMES => take_names(payload, &mut self.runs, table),
+            Kind::ANSWER => return table.take_answer(payload, self.runs.run().unwrap_or(0)),
+            _ => return,
+        };
+        if taken.is_err() {
+            table.note_fault();
+        }
+    }
+}
+
 impl<K: Guarded> Read for Beacon<K> {
     type Form = Integers;
     type Gate = K::Gate;
+    type Beside = [u8; 0];
     const HAS_NAMES: bool = true;
 
     fn gate(&self) -> &K::Gate {
@@ -140,27 +233,24 @@ impl<K: Guarded> Read for Beacon<K> {
         self.runs.forget();
     }
 
-    fn forget_claims(&mut self) {
+    fn choose(&mut self, _: &[Choice], _: &mut [[u8; 0]]) {
         self.runs.forget_claims();
     }
 
-    fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
-        while let Some(body) = self.gatherer.decode(&mut bytes) {
-            let Some(frame) = table.open::<false>(&mut self.gate, body) else { continue };
-            let taken = match frame.kind {
-                Kind::POSES => Poses::parse(frame.payload)
-                    .map(|it| take_poses(&it, frame.counter, &mut self.runs, table)),
-                Kind::NAMES => {
-                    Names::parse(frame.payload).map(|it| take_names(&it, &mut self.runs, table))
-                }
-                Kind::ANSWER => {
-                    table.take_answer(frame.payload, self.runs.run().unwrap_or(0));
-                    Ok(())
-                }
-                _ => Ok(()),
-            };
-            if taken.is_err() {
-                table.note_fault();
+    #[inline(always)]
+    fn read<const N: usize>(
+        &mut self,
+        mut bytes: &[u8],
+        table: &mut Table<'_, N>,
+        _: &mut [[u8; 0]],
+    ) {
+        loop {
+            // With a key, a frame that lacks it must not even move the count of losses.
+            let may_skip = self.has_long_samples && !self.gate.seal().is_keyed();
+            match self.gatherer.gather(&mut bytes, may_skip.then_some(1 + 2 + HEAD_BYTES)) {
+                Progress::Open => return,
+                Progress::Paused => self.look_at_head(table),
+                Progress::Ended => self.take_frame(table),
             }
         }
     }

@@ -104,7 +104,7 @@ impl<S: Storage, K: Guarded> Link<S, K> {
 
     fn take_packet<const N: usize>(&mut self, table: &mut Table<'_, N>) {
         let (header, reading) = self.reassembly.header();
-        let verdict = self.sequence.judge(header, table.now);
+        let verdict = self.sequence.judge(header, table.state.now);
         let Some(sample) = table.take_packet(verdict, reading) else { return };
         table.state.is_too_small &= !self.reassembly.is_whole();
         if matches!(verdict, Verdict::NewStart { .. }) {
@@ -121,11 +121,12 @@ impl<S: Storage, K: Guarded> Link<S, K> {
                 Heard::Unchanged(_) if choice.track.order() > 0 => Update::Still,
                 // An actor that has just been chosen or named may have been given long before.
                 Heard::Given(actor) | Heard::Unchanged(actor) => {
-                    pose = Stored::of_packed::<N>(self.reassembly.pose_of(actor));
+                    pose = Stored::of_packed(self.reassembly.pose_of(actor));
                     Update::Given(&pose)
                 }
             };
-            is_whole &= choice.track.take::<Packed, N>(history, update, sample, &table.state.rules);
+            is_whole &=
+                choice.track.take::<Packed, N>(history, update, &sample, &table.state.rules);
         }
         if !is_whole {
             table.want_refresh(false);
@@ -136,6 +137,7 @@ impl<S: Storage, K: Guarded> Link<S, K> {
 impl<S: Storage, K: Guarded> Read for Link<S, K> {
     type Form = Packed;
     type Gate = K::Gate;
+    type Beside = [u8; 0];
     const HAS_NAMES: bool = true;
 
     fn gate(&self) -> &K::Gate {
@@ -147,7 +149,12 @@ impl<S: Storage, K: Guarded> Read for Link<S, K> {
         self.run = None;
     }
 
-    fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
+    fn read<const N: usize>(
+        &mut self,
+        mut bytes: &[u8],
+        table: &mut Table<'_, N>,
+        _: &mut [[u8; 0]],
+    ) {
         while let Some(body) = self.gatherer.decode(&mut bytes) {
             let Some(frame) = table.open::<true>(&mut self.gate, body) else { continue };
             match frame.kind {

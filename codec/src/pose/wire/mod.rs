@@ -3,9 +3,11 @@
 mod beacon;
 mod link;
 mod sealed;
+mod staging;
 mod usot;
 
 pub(super) use sealed::HasGuard;
+pub(super) use staging::Staged;
 
 pub use beacon::Beacon;
 pub use link::{FixedLink, Link, link_bytes};

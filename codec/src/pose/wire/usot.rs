@@ -1,8 +1,9 @@
 //! Raw USOT: records are staged, and believed only when their packet ends well.
 
 use super::sealed::Read;
+use super::staging::{Buckets, Staged};
 use crate::frame::Unkeyed;
-use crate::pose::choice::{Buckets, Choice};
+use crate::pose::choice::Choice;
 use crate::pose::sample::Update;
 use crate::pose::sequence::Sequence;
 use crate::pose::stored::Floats;
@@ -10,9 +11,9 @@ use crate::pose::table::Table;
 use crate::stream::{AlignedRecord, Header, Part, RecordDecoder};
 
 /// The choice is in the open packet.
-const STAGED: u8 = 1;
+const STAGED: u16 = 1;
 /// It was in the strays right before, which may turn out to be a sender's first packets.
-const KEPT: u8 = 2;
+const KEPT: u16 = 2;
 
 /// USOT as an editor sends it, in packets of any size.
 ///
@@ -24,6 +25,7 @@ pub struct Usot {
     /// A packet has begun, and is sound so far.
     is_open: bool,
     packet: Staging,
+    buckets: Buckets,
     decoder: RecordDecoder,
     header: Header,
     sequence: Sequence,
@@ -48,21 +50,21 @@ impl Staging {
 
     #[cfg_attr(target_has_atomic = "32", inline(always))]
     #[cfg_attr(not(target_has_atomic = "32"), inline(never))]
-    fn stage(&mut self, record: &AlignedRecord, buckets: Buckets, choices: &mut [Choice]) {
+    fn stage(&mut self, record: &AlignedRecord, buckets: Buckets, slots: &mut [Staged]) {
         let index = record.index();
         if core::mem::replace(&mut self.next_index, index + 1) == index + 1 {
             self.note_twice();
         }
         buckets.each(
-            choices,
+            slots,
             index,
             #[inline(always)]
-            |_, choice| {
-                if choice.marks & STAGED != 0 {
+            |slot| {
+                if slot.marks & STAGED != 0 {
                     self.note_twice();
                 }
-                choice.marks |= STAGED;
-                choice.staged.set(record);
+                slot.marks |= STAGED;
+                slot.pose.set(record);
             },
         );
     }
@@ -72,12 +74,19 @@ impl Usot {
     /// Has read nothing.
     pub const fn new() -> Self {
         let (decoder, sequence) = (RecordDecoder::new(), Sequence::new());
-        Self { is_open: false, packet: Staging::NEW, decoder, header: Header::ZERO, sequence }
+        Self {
+            is_open: false,
+            packet: Staging::NEW,
+            buckets: Buckets::NONE,
+            decoder,
+            header: Header::ZERO,
+            sequence,
+        }
     }
 
     #[inline(never)]
-    fn void<const N: usize>(&mut self, table: &mut Table<'_, N>) {
-        table.choices.iter_mut().for_each(|choice| choice.marks = 0);
+    fn void<const N: usize>(&mut self, table: &mut Table<'_, N>, slots: &mut [Staged]) {
+        slots.iter_mut().for_each(|slot| slot.marks = 0);
         table.note_fault();
         self.is_open = false;
         self.sequence.disturb();
@@ -85,42 +94,49 @@ impl Usot {
 
     /// Says whether there was one.
     #[inline(never)]
-    fn take_part<const N: usize>(&mut self, bytes: &mut &[u8], table: &mut Table<'_, N>) -> bool {
-        let stage = |record: &_| self.packet.stage(record, table.state.buckets, table.choices);
+    fn take_part<const N: usize>(
+        &mut self,
+        bytes: &mut &[u8],
+        table: &mut Table<'_, N>,
+        slots: &mut [Staged],
+    ) -> bool {
+        let stage = |record: &_| self.packet.stage(record, self.buckets, slots);
         match self.decoder.next_part(bytes, stage) {
             None => return false,
             Some(Part::Record(_)) => {}
             Some(Part::Header(header)) => {
                 if self.is_open {
-                    self.void(table);
+                    self.void(table, slots);
                 }
                 self.is_open = true;
                 self.packet = Staging::NEW;
                 self.header = header;
             }
-            Some(Part::End) if !self.packet.has_twice => self.end(table),
-            Some(Part::End | Part::Fault(_)) => self.void(table),
+            Some(Part::End) if !self.packet.has_twice => self.end(table, slots),
+            Some(Part::End | Part::Fault(_)) => self.void(table, slots),
         }
         true
     }
 
     #[inline(never)]
-    fn end<const N: usize>(&mut self, table: &mut Table<'_, N>) {
+    fn end<const N: usize>(&mut self, table: &mut Table<'_, N>, slots: &mut [Staged]) {
         self.is_open = false;
-        let verdict = self.sequence.judge(&self.header, table.now);
+        let verdict = self.sequence.judge(&self.header, table.state.now);
         let counted = if verdict.keeps_strays() { STAGED | KEPT } else { STAGED };
         let Some(sample) = table.take_packet(verdict, Sequence::reading(&self.header)) else {
-            for choice in &mut *table.choices {
-                choice.marks = if choice.marks & counted == 0 { 0 } else { KEPT };
+            for slot in slots {
+                slot.marks = if slot.marks & counted == 0 { 0 } else { KEPT };
             }
             return;
         };
         let rules = table.state.rules;
         let mut is_whole = true;
-        for (choice, history) in table.choices.iter_mut().zip(&mut *table.histories) {
-            let is_given = core::mem::take(&mut choice.marks) & counted != 0;
-            let update = if is_given { Update::Given(&choice.staged) } else { Update::Still };
-            is_whole &= choice.track.take::<Floats, N>(history, update, sample, &rules);
+        for ((choice, history), slot) in
+            table.choices.iter_mut().zip(&mut *table.histories).zip(slots)
+        {
+            let is_given = core::mem::take(&mut slot.marks) & counted != 0;
+            let update = if is_given { Update::Given(&slot.pose) } else { Update::Still };
+            is_whole &= choice.track.take::<Floats, N>(history, update, &sample, &rules);
         }
         if !is_whole {
             table.want_refresh(sample.still_since == sample.order);
@@ -131,6 +147,7 @@ impl Usot {
 impl Read for Usot {
     type Form = Floats;
     type Gate = Unkeyed;
+    type Beside = Staged;
     const HAS_NAMES: bool = false;
 
     fn gate(&self) -> &Unkeyed {
@@ -141,15 +158,24 @@ impl Read for Usot {
         self.sequence.forget();
     }
 
-    fn read<const N: usize>(&mut self, mut bytes: &[u8], table: &mut Table<'_, N>) {
+    fn choose(&mut self, choices: &[Choice], slots: &mut [Staged]) {
+        self.buckets = Buckets::over(choices, slots);
+    }
+
+    fn read<const N: usize>(
+        &mut self,
+        mut bytes: &[u8],
+        table: &mut Table<'_, N>,
+        slots: &mut [Staged],
+    ) {
         loop {
-            let stage = |record: &_| self.packet.stage(record, table.state.buckets, table.choices);
+            let stage = |record: &_| self.packet.stage(record, self.buckets, slots);
             if !self.decoder.each_usual(&mut bytes, stage) {
                 return;
             }
             // Copies, so that the loop above keeps its own in registers.
             let mut rest = bytes;
-            if !self.take_part(&mut rest, &mut table.reborrow()) {
+            if !self.take_part(&mut rest, table, slots) {
                 return;
             }
             bytes = rest;

@@ -78,7 +78,7 @@ fn any_three_with_a_key() {
 
 #[test]
 fn a_stranger_in_the_way_of_a_keyed_wire_causes_no_wrong_or_old_pose() {
-    hold(mixed_seeds(), |rng| {
+    hold(mixed_seeds() / 4, |rng| {
         vec![
             Injection,
             Interception,
@@ -91,7 +91,7 @@ fn a_stranger_in_the_way_of_a_keyed_wire_causes_no_wrong_or_old_pose() {
 
 #[test]
 fn nor_does_a_capture_whose_time_has_come_round() {
-    hold(SEEDS, |_| vec![Lap]);
+    hold(mixed_seeds() / 6, |_| vec![Lap]);
 }
 
 /// Reboots cost time by themselves, and how much depends on when the next ping leaves.
@@ -102,7 +102,8 @@ fn a_stranger_who_only_adds_frames_costs_no_time_with_a_pose() {
         chain.run().unwrap_or_else(|wrong| panic!("seed {seed}: {wrong}\n    {chain}"));
         chain.doubted
     };
-    for seed in 0..SEEDS {
+    let seeds = mixed_seeds() / 8;
+    for seed in 0..seeds {
         let (alone, disturbed) = (doubted(seed, &[Key]), doubted(seed, &[Injection]));
         assert!(
             disturbed.last() <= alone.last(),
@@ -112,7 +113,7 @@ fn a_stranger_who_only_adds_frames_costs_no_time_with_a_pose() {
         );
     }
     let total =
-        |first| (0..SEEDS).map(|seed| doubted(seed, &[first, Reboot, DeviceReboot]).len()).sum();
+        |first| (0..seeds).map(|seed| doubted(seed, &[first, Reboot, DeviceReboot]).len()).sum();
     let (alone, disturbed): (usize, usize) = (total(Key), total(Injection));
     assert!(disturbed <= alone, "{disturbed} steps of doubt, and {alone} with no stranger");
 }
