@@ -37,7 +37,7 @@ serial:PORT[?baud=N] (8N1 with no flow control, at 115200 baud unless a speed is
 A live one takes ?key=FILE, and a multicast group ?interface=ADDRESS, the address of a network adapter.
 
 Exit status: 0 clean; 1 the input had faults, and all that was sound was delivered;
-2 wrong usage, or a file or peer could not be opened.";
+2 wrong usage, or a file or peer could not be opened; 130 a signal cut the job short.";
 
 /// Inspect, convert and follow live 3D scene streams.
 #[derive(Parser)]
@@ -94,6 +94,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    interrupt::survive_size_limit();
     let mut report = report::Report::default();
     let matches = examples::with_examples(Cli::command(), "usot").get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -120,5 +121,6 @@ fn main() -> ExitCode {
         Command::World(args) => world::run(&args, &mut report),
         Command::Completions(args) => completions::run(&args, Cli::command()),
     };
+    usot_std::transport::discard_staged();
     report.finish(result)
 }

@@ -20,23 +20,45 @@ pub(crate) struct OutputArgs {
     pub(crate) force: bool,
 }
 
+/// How a file comes about.
+#[derive(Clone, Copy)]
+pub(crate) enum Growth {
+    /// It holds all that has come so far, whatever becomes of the command.
+    InPlace,
+    /// It appears whole, when its sink is committed.
+    Staged,
+}
+
+impl Growth {
+    /// What a live source gives cannot be had again.
+    pub(crate) fn of_conversion(source: &Endpoint) -> Self {
+        if source.is_live() { Self::InPlace } else { Self::Staged }
+    }
+}
+
 impl OutputArgs {
     /// For bytes that are no text.
     pub(crate) fn open<'a>(
         &self,
         inputs: impl IntoIterator<Item = &'a Endpoint>,
+        growth: Growth,
     ) -> anyhow::Result<Sink> {
         check_not_terminal(&self.output, self.force)?;
-        self.open_for_text(inputs)
+        self.open_for_text(inputs, growth)
     }
 
     pub(crate) fn open_for_text<'a>(
         &self,
         inputs: impl IntoIterator<Item = &'a Endpoint>,
+        growth: Growth,
     ) -> anyhow::Result<Sink> {
         check_distinct(inputs, &self.output)?;
-        let open = if self.force { Sink::overwrite } else { Sink::open };
-        let mut sink = open(&self.output).map_err(open_failure)?;
+        let sink = match growth {
+            Growth::Staged => Sink::staged(&self.output, self.force),
+            Growth::InPlace if self.force => Sink::overwrite(&self.output),
+            Growth::InPlace => Sink::open(&self.output),
+        };
+        let mut sink = sink.map_err(open_failure)?;
         streams::limit(&mut sink);
         if matches!(self.output, Endpoint::TcpListen(_) | Endpoint::Pipe(_)) {
             let address = sink.peer_endpoint().unwrap_or(self.output.clone());
@@ -78,20 +100,37 @@ pub(crate) fn check_distinct<'a>(
     inputs: impl IntoIterator<Item = &'a Endpoint>,
     output: &Endpoint,
 ) -> anyhow::Result<()> {
-    if inputs.into_iter().any(|input| is_same_file(input, output)) {
+    let written = handle(output, Handle::stdout);
+    if written.is_some() && inputs.into_iter().any(|it| handle(it, Handle::stdin) == written) {
         bail!("{output} is the input too, and writing it would destroy it");
     }
     Ok(())
 }
 
-fn is_same_file(input: &Endpoint, output: &Endpoint) -> bool {
-    let handle = |endpoint: &Endpoint| match endpoint {
-        Endpoint::Standard => Handle::stdin().ok(),
+/// Refuses two outputs that are one file, however they are spelt and whether or not it exists.
+pub(crate) fn check_apart(outputs: &[&Endpoint]) -> anyhow::Result<()> {
+    for (at, &one) in outputs.iter().enumerate().filter(|(_, it)| !it.is_live()) {
+        let (written, destination) = (handle(one, Handle::stdout), one.destination());
+        let is_same = |other: &&&Endpoint| {
+            one == **other
+                || written.is_some() && written == handle(other, Handle::stdout)
+                || destination.is_some() && destination == other.destination()
+        };
+        if let Some(other) = outputs[..at].iter().find(is_same) {
+            bail!("two outputs are the same file: {other} and {one}");
+        }
+    }
+    Ok(())
+}
+
+/// That of a regular file. `standard` gives the stream that `-` stands for.
+fn handle(endpoint: &Endpoint, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+    let handle = match endpoint {
+        Endpoint::Standard => standard().ok(),
         Endpoint::File(path) if path.is_file() => Handle::from_path(path).ok(),
         _ => None,
     };
-    matches!(output, Endpoint::File(_))
-        && handle(output).is_some_and(|output| handle(input) == Some(output))
+    handle.filter(|handle| handle.as_file().metadata().is_ok_and(|found| found.is_file()))
 }
 
 pub(crate) fn stdout() -> BufWriter<Stdout> {

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use usot_std::editor::{CallError, EditorError};
 use usot_std::pose::Notice;
 
+use crate::interrupt::{CUT_SHORT, is_cut_short};
 use crate::text::escaped;
 use crate::{progress, screen};
 
@@ -46,6 +47,10 @@ impl Report {
 
     pub(crate) fn finish(self, result: anyhow::Result<()>) -> ExitCode {
         match result {
+            _ if is_cut_short() => {
+                note("interrupted before the end of the input");
+                ExitCode::from(CUT_SHORT)
+            }
             Err(error) if !is_closed_output(&error) => {
                 note(format_args!("{error:#}"));
                 ExitCode::from(if is_refusal(&error) { 1 } else { 2 })

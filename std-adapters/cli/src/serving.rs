@@ -105,6 +105,7 @@ pub(crate) fn attach(
     }
     let mut output = output.clone();
     output.overwrites = force;
+    output.is_staged |= input.is_some_and(Endpoint::is_on_disk);
     match add(&output) {
         Ok(address) => address.into_iter().for_each(|it| note(format_args!("serving on {it}"))),
         Err(HubError::Open(failure)) => return Err(open_failure(failure)),
@@ -157,6 +158,11 @@ pub(crate) fn finish(
         .finish(|notice| Some(notice).filter(matters).into_iter().for_each(|it| report.notice(it)));
     if let Some(error) = summary.error.take() {
         return Err(anyhow!("{error}"));
+    }
+    for Outcome { endpoint, .. } in summary.outputs.iter().filter(|it| it.is_empty) {
+        if matches!(endpoint, Endpoint::File(_)) {
+            report.fault(format_args!("nothing was written to {endpoint}"));
+        }
     }
     let failure = |Outcome { endpoint, error, .. }: &mut Outcome| {
         Some(write_failure(endpoint, error.take()?))

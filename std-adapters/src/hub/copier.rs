@@ -35,21 +35,21 @@ impl Write for Written {
 
 pub(super) struct Copier {
     pub(super) player: Player,
-    /// Its bytes wait for the first step, so that a source that fails leaves no file.
+    /// Its bytes wait for a sample, so that a source that gives none leaves no file.
     recorder: Option<(Recorder<Written>, Written)>,
-    has_begun: bool,
+    pub(super) has_result: bool,
 }
 
 impl Copier {
     pub(super) fn to_wire(player: Player) -> Box<Self> {
-        Box::new(Self { player, recorder: None, has_begun: false })
+        Box::new(Self { player, recorder: None, has_result: false })
     }
 
     pub(super) fn to_recording() -> Box<Self> {
         let written = Written::default();
         let recorder = Recorder::new(written.clone()).expect("it writes to memory");
         let recorder = Some((recorder, written));
-        Box::new(Self { player: Player::recording(), recorder, has_begun: false })
+        Box::new(Self { player: Player::recording(), recorder, has_result: false })
     }
 
     /// Adds the turn's bytes to `bytes`.
@@ -68,25 +68,27 @@ impl Copier {
             Turn::End => player.finish(level, now, out),
         };
         let Some((recorder, written)) = &mut self.recorder else {
-            return Ok(play(&mut |message| match message {
+            let notes = play(&mut |message| match message {
                 Message::Packet(packet) => pass(damage, packet.as_bytes(), bytes),
                 Message::Encoded(encoded) => pass(damage, encoded, bytes),
                 _ => {}
-            }));
+            });
+            self.has_result |= !bytes.is_empty();
+            return Ok(notes);
         };
         let written = written.clone();
         match turn {
             Turn::Step(timed) => {
-                self.has_begun |= !matches!(timed.step, Step::Damage);
+                self.has_result |=
+                    matches!(timed.step, Step::Catalog(..) | Step::Packet(..) | Step::Poses(_));
                 recorder.write_all(follower.wall_time(timed.time), play)?;
             }
             Turn::Pause => recorder.flush()?,
             Turn::End => {
-                self.has_begun = true;
                 self.recorder.take().map(|(recorder, _)| recorder.finish()).transpose()?;
             }
         }
-        if self.has_begun {
+        if self.has_result {
             bytes.append(&mut written.0.lock());
         }
         Ok(Vec::new())

@@ -18,7 +18,9 @@ use crate::source::{Follower, Notice};
 use crate::system::random::fresh_seed;
 use crate::transport::Endpoint;
 use crate::transport::connection::{Connection, Listener, TICK};
+use crate::transport::local::is_piped;
 use crate::transport::open::{Opened, open_output};
+use crate::transport::staged::open_staged;
 
 /// The most clients that one listener serves at once.
 pub const MAX_CLIENTS: usize = 256;
@@ -88,7 +90,8 @@ impl Outlet {
             is_relay: false,
         };
         outlet.spare = Some(outlet.supply());
-        match open_output(&output.endpoint, output.overwrites)? {
+        let open = if output.is_staged { open_staged } else { open_output };
+        match open(&output.endpoint, output.overwrites)? {
             Opened::Connection(connection) => outlet.serve(connection, output.to_string()),
             Opened::Listener(listener) => outlet.listener = Some(listener),
         }
@@ -270,10 +273,15 @@ impl Outlet {
         self.error.is_some() || self.has_peer() && self.served.iter().all(has_caught_up)
     }
 
+    /// Whether it leaves nothing out, and has had nothing to write.
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(&self.content, Content::Whole(copier) if !copier.has_result)
+    }
+
     /// Lets the peers' threads end when they have written all. Dropping the outlet ends them at once.
     pub(super) fn close(&self) {
-        let has_no_result =
-            matches!(&self.content, Content::Whole(copier) if copier.player.finds_no_actor());
+        // Whoever reads a FIFO waits until it has been opened.
+        let has_no_result = self.is_empty() && !is_piped(&self.output.endpoint);
         for Served { peer, .. } in &self.served {
             let mut state = peer.state.lock();
             state.is_closing = true;

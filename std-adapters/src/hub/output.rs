@@ -38,12 +38,22 @@ pub struct Output {
     pub key: Option<Key>,
     /// A file that exists may be overwritten.
     pub overwrites: bool,
+    /// A file is [staged](crate::transport::Sink::staged) until the hub has ended.
+    pub is_staged: bool,
 }
 
 impl From<Endpoint> for Output {
     fn from(endpoint: Endpoint) -> Self {
         let baud = if let Endpoint::Serial { baud, .. } = endpoint { Some(baud) } else { None };
-        Self { endpoint, encoding: None, mtu: None, baud, key: None, overwrites: false }
+        Self {
+            endpoint,
+            encoding: None,
+            mtu: None,
+            baud,
+            key: None,
+            overwrites: false,
+            is_staged: false,
+        }
     }
 }
 

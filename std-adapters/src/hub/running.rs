@@ -129,7 +129,6 @@ struct HubThread {
 impl HubThread {
     fn run(mut self) -> HubSummary {
         let error = self.follow().err();
-        // A source that has failed before its first step leaves no file, and harms none.
         if error.is_none() && (self.has_begun || !self.has_failed) {
             self.outlets.iter_mut().for_each(|outlet| outlet.take(Turn::End, &self.follower));
             self.tell_notes();
@@ -138,6 +137,7 @@ impl HubThread {
         self.show();
         let outcome = |outlet: Outlet| Outcome {
             stats: outlet.stats(),
+            is_empty: outlet.is_empty(),
             endpoint: outlet.output.endpoint,
             error: outlet.error,
         };
@@ -254,8 +254,7 @@ impl HubThread {
                 } else if has_ended {
                     std::thread::sleep(TICK);
                 }
-                let is_disk =
-                    matches!(&outlet.output.endpoint, Endpoint::File(path) if path.is_file());
+                let is_disk = outlet.output.endpoint.destination().is_some();
                 let is_limited = is_stopping && !is_disk || outlet.is_latest() && !is_hurried;
                 if is_limited && Instant::now() > *deadline.get_or_insert(Instant::now() + GRACE) {
                     break;

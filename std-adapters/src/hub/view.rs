@@ -58,6 +58,8 @@ pub struct Outcome {
     pub endpoint: Endpoint,
     /// Of all its peers together.
     pub stats: RelayStats,
+    /// It was to get every sample, and there was none. A file is then left as it was.
+    pub is_empty: bool,
     /// Why it was given up, if it was. What had been written is kept.
     pub error: Option<io::Error>,
 }

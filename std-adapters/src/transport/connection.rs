@@ -32,7 +32,7 @@ pub(crate) trait Connection: Read + Write + Send {
         Ok(true)
     }
 
-    /// Makes a file exist, even though nothing has been written to it.
+    /// Makes a file exist under its name, with all that has been written to it.
     fn commit(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -1,8 +1,6 @@
-//! Files and standard output, as connections. Unlike the others, a write to them may block.
+//! Standard output, as a connection. Unlike the others, a write to it may block.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Write};
 
 use super::connection::Connection;
 
@@ -19,66 +17,6 @@ pub(crate) fn is_piped(endpoint: &super::endpoint::Endpoint) -> bool {
             path.metadata().is_ok_and(|it| std::os::unix::fs::FileTypeExt::is_fifo(&it.file_type()))
         }
         _ => false,
-    }
-}
-
-/// A file that is checked at once and opened by the first write. So a job that fails before then
-/// leaves no new file, and harms no old one.
-pub(super) struct OutputFile {
-    path: PathBuf,
-    overwrites: bool,
-    file: Option<File>,
-}
-
-impl OutputFile {
-    pub(super) fn new(path: &Path, overwrites: bool) -> io::Result<Self> {
-        match path.metadata() {
-            Ok(found) if found.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-            // Opening a device or a FIFO is not without effect.
-            Ok(found) if !found.is_file() => {}
-            Ok(_) if overwrites => drop(File::options().write(true).open(path)?),
-            Err(_) if overwrites && path.is_symlink() => {}
-            _ => {
-                File::create_new(path)?;
-                fs::remove_file(path)?;
-            }
-        }
-        Ok(Self { path: path.into(), overwrites, file: None })
-    }
-
-    fn opened(&mut self) -> io::Result<&mut File> {
-        let file = match self.file.take() {
-            Some(file) => file,
-            // A device or a FIFO holds nothing that writing could destroy.
-            None if self.path.metadata().is_ok_and(|found| !found.is_file()) => {
-                File::options().write(true).open(&self.path)?
-            }
-            None if self.overwrites => File::create(&self.path)?,
-            None => File::create_new(&self.path)?,
-        };
-        Ok(self.file.insert(file))
-    }
-}
-
-impl Read for OutputFile {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Ok(0)
-    }
-}
-
-impl Write for OutputFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.opened()?.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Connection for OutputFile {
-    fn commit(&mut self) -> io::Result<()> {
-        self.opened().map(drop)
     }
 }
 
@@ -122,7 +60,7 @@ pub fn is_output_unread() -> bool {
     {
         use std::os::unix::fs::FileTypeExt;
 
-        let is_pipe = fs::metadata("/dev/stdout").is_ok_and(|it| it.file_type().is_fifo());
+        let is_pipe = std::fs::metadata("/dev/stdout").is_ok_and(|it| it.file_type().is_fifo());
         is_pipe && rustix::io::ioctl_fionread(io::stdout()).is_ok_and(|unread| unread > 0)
     }
     #[cfg(not(unix))]

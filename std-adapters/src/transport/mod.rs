@@ -19,6 +19,7 @@ mod client;
 pub(crate) mod connection;
 mod endpoint;
 mod error;
+mod file;
 #[cfg(feature = "recording")]
 mod held;
 mod host;
@@ -38,6 +39,8 @@ mod silence;
 mod sink;
 pub(crate) mod socket;
 mod source;
+#[cfg(feature = "recording")]
+pub(crate) mod staged;
 pub(crate) mod tcp;
 #[cfg(feature = "hub")]
 mod udp;
@@ -59,3 +62,5 @@ pub use machine::{drain, fill};
 pub use silence::Silence;
 pub use sink::Sink;
 pub use source::Source;
+#[cfg(feature = "recording")]
+pub use staged::discard_staged;

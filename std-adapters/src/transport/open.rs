@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind};
 
 use super::connection::{Connection, Listener};
 use super::endpoint::Endpoint;
-use super::local::{OutputFile, StandardOutput};
+use super::file::OutputFile;
+use super::local::StandardOutput;
 use super::tcp;
 
 pub(crate) enum Opened {

@@ -11,7 +11,7 @@ use super::open::{Opened, open_output};
 /// An [`Endpoint`], opened for writing. It has no buffer.
 ///
 /// A file is checked at once, and created or emptied only by the first write. So a job that fails
-/// before then leaves no new file, and harms no old one.
+/// before then leaves no new file, and harms no old one. From then on it is synced twice a second.
 ///
 /// A sink that listens waits for a client at its first write. When a write to a listener's client,
 /// a TCP server or a serial port fails, the next write goes to a new connection, so start it at the
@@ -38,15 +38,22 @@ pub struct Sink {
 impl Sink {
     /// Checks the file, connects, or starts to listen. It never overwrites a file.
     pub fn open(endpoint: &Endpoint) -> Result<Self, OpenError> {
-        Self::new(endpoint, false)
+        Self::new(endpoint, open_output(endpoint, false))
     }
 
     /// Like [`open`](Self::open), but may overwrite a file that exists.
     pub fn overwrite(endpoint: &Endpoint) -> Result<Self, OpenError> {
-        Self::new(endpoint, true)
+        Self::new(endpoint, open_output(endpoint, true))
     }
 
-    fn new(endpoint: &Endpoint, overwrite: bool) -> Result<Self, OpenError> {
+    /// Like those, but a regular file is written under a hidden name beside it, until it is
+    /// [committed](Self::commit). Dropping the sink before then leaves all as it was.
+    #[cfg(feature = "recording")]
+    pub fn staged(endpoint: &Endpoint, overwrite: bool) -> Result<Self, OpenError> {
+        Self::new(endpoint, super::staged::open_staged(endpoint, overwrite))
+    }
+
+    fn new(endpoint: &Endpoint, opened: io::Result<Opened>) -> Result<Self, OpenError> {
         let mut sink = Self {
             endpoint: endpoint.clone(),
             output: None,
@@ -54,21 +61,20 @@ impl Sink {
             timeout: None,
             patience: Patience::until(|| false),
         };
-        match sink.attach(overwrite) {
+        match opened.map(|opened| sink.attach(opened)) {
             Ok(()) => Ok(sink),
             Err(error) => Err(OpenError { endpoint: sink.endpoint, error }),
         }
     }
 
-    fn attach(&mut self, overwrite: bool) -> io::Result<()> {
-        match open_output(&self.endpoint, overwrite)? {
+    fn attach(&mut self, opened: Opened) {
+        match opened {
             Opened::Connection(connection) => self.output = Some(connection),
             Opened::Listener(listener) => self.listener = Some(listener),
         }
-        Ok(())
     }
 
-    /// Creates or empties a file now, for a job whose result may have no bytes.
+    /// Makes a file exist under its name with all that has been written, even if that is nothing.
     pub fn commit(&mut self) -> io::Result<()> {
         self.output.as_mut().map_or(Ok(()), |output| output.commit())
     }
@@ -113,7 +119,7 @@ impl Sink {
         match (&self.output, &mut self.listener) {
             (Some(_), _) => {}
             (None, Some(listener)) => self.output = listener.accept().ok(),
-            (None, None) => self.attach(false)?,
+            (None, None) => self.attach(open_output(&self.endpoint, false)?),
         }
         let Some(output) = &mut self.output else { return idle() };
         let result = output.write(bytes);

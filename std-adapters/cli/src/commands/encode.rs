@@ -5,9 +5,10 @@ use usot_std::stream::PacketBuf;
 use usot_std::transport::Endpoint;
 
 use crate::input;
+use crate::interrupt::abort_on_signal;
 use crate::json_lines::JsonLines;
-use crate::output::OutputArgs;
-use crate::report::{Report, note};
+use crate::output::{Growth, OutputArgs};
+use crate::report::Report;
 
 /// After this many bad lines at the very start, the file is something else altogether.
 const HOPELESS: u64 = 20;
@@ -22,7 +23,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut lines = JsonLines::new(input::open_text(&args.file)?);
-    let mut sink = args.output.open([&args.file])?;
+    abort_on_signal();
+    let mut sink = args.output.open([&args.file], Growth::of_conversion(&args.file))?;
     let (mut bad_lines, mut any_good) = (0, false);
     while lines
         .advance()
@@ -45,9 +47,10 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
             }
         }
     }
-    if !any_good && bad_lines == 0 {
-        note(format_args!("{} is empty", args.file));
+    if any_good {
         sink.commit().map_err(|error| args.output.failure(error))?;
+    } else if bad_lines == 0 {
+        report.fault(format_args!("{} is empty, so nothing was written", args.file));
     }
     Ok(())
 }

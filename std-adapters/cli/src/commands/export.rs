@@ -5,8 +5,9 @@ use usot_std::pose::{Event, Step};
 use usot_std::time::Instant;
 use usot_std::transport::{Endpoint, Held};
 
-use crate::input::{SourceArgs, everything, follow, stop_of};
-use crate::output::OutputArgs;
+use crate::input::{SourceArgs, everything, follow};
+use crate::interrupt::Stop;
+use crate::output::{Growth, OutputArgs};
 use crate::range::TimeRange;
 use crate::report::{Report, note};
 
@@ -60,12 +61,13 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         .or(kind_of(&args.output.output))
         .context("OUT must end in .mcap, .csv or .svg, or --as must say which")?;
     ensure!(kind == Kind::Csv || args.frame.is_none(), "--frame is for CSV only");
-    let (mut follower, input) =
-        (args.source.open(args.range.options()?)?, Some(args.source.endpoint()));
-    let (sink, hold) = Held::new(match kind {
-        Kind::Mcap => args.output.open(input),
-        Kind::Csv | Kind::Svg => args.output.open_for_text(input),
-    }?);
+    let (mut follower, source) = (args.source.open(args.range.options()?)?, args.source.endpoint());
+    let (stop, growth) = (Stop::of_conversion(source), Growth::of_conversion(source));
+    let mut sink = match kind {
+        Kind::Mcap => args.output.open([source], growth),
+        Kind::Csv | Kind::Svg => args.output.open_for_text([source], growth),
+    }?;
+    let (held, hold) = Held::new(&mut sink);
     let kind = match (kind, args.frame) {
         (Kind::Mcap, _) => export::Kind::Mcap,
         (Kind::Svg, _) => export::Kind::Svg,
@@ -74,14 +76,13 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         (Kind::Csv, Some(Frame::Ros)) => export::Kind::Csv(export::Frame::Ros),
     };
     let failure = |error| args.output.failure(error);
-    let mut exporter = Exporter::new(sink, kind).map_err(failure)?.with_actors(&args.actor);
+    let mut exporter = Exporter::new(held, kind).map_err(failure)?.with_actors(&args.actor);
     let is_file = matches!(args.output.output, Endpoint::File(_));
     let is_complete =
         |exporter: &Exporter<_>| !exporter.is_empty() && exporter.missing_actors().next().is_none();
     if !is_file {
         hold.release();
     }
-    let stop = stop_of(&follower);
     follow(&mut follower, stop, report, everything, |event, follower| {
         let Event::Step(timed) = event else { return Ok(()) };
         if matches!(timed.step, Step::Opening) {
@@ -101,6 +102,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     if is_file && !is_complete(&exporter) {
         note(format_args!("{} was not written", args.output.output));
+        return Ok(());
     }
-    exporter.finish().map_err(failure)
+    exporter.finish().and_then(|()| sink.commit()).map_err(failure)
 }

@@ -9,8 +9,8 @@ use usot_std::trajectory::{
 };
 use usot_std::transport::{Endpoint, Source};
 
-use crate::interrupt::parse_seconds;
-use crate::output::OutputArgs;
+use crate::interrupt::{abort_on_signal, parse_seconds};
+use crate::output::{Growth, OutputArgs};
 use crate::progress::Shown;
 use crate::report::{Report, note};
 
@@ -145,7 +145,7 @@ fn refusal(args: &Args, file: &Endpoint, mut error: ImportError) -> anyhow::Erro
         };
     }
     note(format_args!("cannot import {file}: {error}{advice}"));
-    anyhow!("the flags at the end are guesses; check them, and run: {command}")
+    anyhow!("check the guesses at the end, replace any word in capitals, and run: {command}")
 }
 
 fn called_after(file: &Endpoint) -> String {
@@ -188,7 +188,8 @@ fn tell(args: &Args, file: &Endpoint, imported: &Imported) {
 }
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
-    let output = args.output.open(args.files.iter().chain(&args.times))?;
+    abort_on_signal();
+    let output = args.output.open(args.files.iter().chain(&args.times), Growth::Staged)?;
     let (mut importer, mut names, mut untimed) = (Importer::new(), args.name.iter(), 0);
     let asked: Vec<_> =
         args.files.iter().map(|file| open_settings(file, args.files.len())).collect();
@@ -229,7 +230,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     );
     let written = Recorder::new(output).and_then(|mut recorder| {
         importer.write_to(&mut recorder)?;
-        recorder.finish().map(drop)
+        recorder.finish()?.commit()
     });
     written.map_err(|error| args.output.failure(error))
 }

@@ -197,7 +197,7 @@ fn listed(periods: &Periods) -> String {
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let (mut follower, mut summary) = (args.source.open(FollowOptions::default())?, Summary::new());
     let has_end = args.source.endpoint().is_live() || args.seconds.is_some();
-    let stop = has_end.then(|| Stop::after(args.seconds));
+    let stop = has_end.then(|| Stop::of_job(Some(args.source.endpoint()), args.seconds));
     let followed = follow(&mut follower, stop, report, everything, |event, follower| {
         if let Event::Step(timed) = event {
             summary.add(follower.level(), timed.time.duration_since(Instant::ZERO));

@@ -4,7 +4,8 @@ use usot_std::pose::{CopyOptions, Encoding, FollowOptions, Hub, HubError, Output
 use usot_std::stream::Tolerance;
 use usot_std::transport::Endpoint;
 
-use crate::input::{SourceArgs, of_the_bytes, stop_of};
+use crate::input::{SourceArgs, of_the_bytes};
+use crate::interrupt::Stop;
 use crate::report::{Report, note};
 use crate::serving::{HubOutputArgs, WireArgs, attach, serve};
 
@@ -68,10 +69,9 @@ fn convert(
             "warning: this keeps every packet, so a slow wire falls behind; `usot relay` keeps it fresh",
         );
     }
-    let follower = source.open(FollowOptions::default())?;
-    let (stop, mut hub) = (stop_of(&follower), Hub::new(follower));
-    attach(&output.output, output.force, Some(source.endpoint()), false, |output| {
-        add(&mut hub, output)
-    })?;
+    let mut hub = Hub::new(source.open(FollowOptions::default())?);
+    let (stop, mut target) = (Stop::of_conversion(source.endpoint()), output.output.clone());
+    target.is_staged = !source.endpoint().is_live();
+    attach(&target, output.force, Some(source.endpoint()), false, |output| add(&mut hub, output))?;
     serve(hub.start(), Some(source.endpoint()), stop, report, of_the_bytes).map(drop)
 }

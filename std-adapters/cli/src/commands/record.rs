@@ -7,7 +7,7 @@ use usot_std::transport::{Endpoint, Held};
 use crate::input::{everything, follow, of_the_bytes};
 use crate::interrupt::{Stop, parse_seconds};
 use crate::live::LiveArgs;
-use crate::output::OutputArgs;
+use crate::output::{Growth, OutputArgs};
 use crate::range::TimeRange;
 use crate::report::{Report, note};
 use crate::serving::{HubOutputArgs, attach, serve};
@@ -43,7 +43,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     };
     // With no time limit, a listener records one client, as `dump` does.
     options.takes_next_client = args.seconds.is_some();
-    let (follower, stop) = (args.live.open(options)?, Stop::after(args.seconds));
+    let (follower, stop) = (args.live.open(options)?, Stop::of_job(source, args.seconds));
     if !is_whole {
         return cut(args, follower, stop, report);
     }
@@ -61,9 +61,12 @@ fn cut(args: &Args, mut follower: Follower, stop: Stop, report: &mut Report) -> 
     let source = args.live.source();
     let output =
         OutputArgs { output: args.output.output.endpoint.clone(), force: args.output.force };
-    let (sink, hold) = Held::new(output.open(source)?);
+    let is_on_disk = source.is_some_and(Endpoint::is_on_disk);
+    let mut sink =
+        output.open(source, if is_on_disk { Growth::Staged } else { Growth::InPlace })?;
+    let (held, hold) = Held::new(&mut sink);
     let failure = |error| output.failure(error);
-    let mut recorder = Recorder::new(sink).map_err(failure)?;
+    let mut recorder = Recorder::new(held).map_err(failure)?;
     let mut player = Player::cutting(&args.actor, fresh_seed());
     // What is live cannot be had again, so it is kept even if a name never turns up.
     let can_retry =
@@ -96,7 +99,8 @@ fn cut(args: &Args, mut follower: Follower, stop: Stop, report: &mut Report) -> 
     recorder
         .write_all(follower.wall_time(now), |out| player.finish(level, now, out))
         .map_err(failure)?;
-    recorder.finish().map_err(failure)?;
+    recorder.finish().map(drop).map_err(failure)?;
+    sink.commit().map_err(failure)?;
     note(format_args!("recorded {} packets", player.stats().packets));
     Ok(())
 }

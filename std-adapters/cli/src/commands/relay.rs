@@ -8,6 +8,7 @@ use crate::input::everything;
 use crate::interrupt::{Stop, parse_seconds};
 use crate::keying::Keying;
 use crate::live::LiveArgs;
+use crate::output::check_apart;
 use crate::report::{Report, note};
 use crate::serving::{OUTPUT_HELP, WireArgs, attach, finish, wait};
 use crate::showing::show;
@@ -49,8 +50,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let general = if args.packed { Some(Encoding::Link) } else { args.wire.encoding };
     args.wire.check(args.output.iter().map(|output| output.encoding_or(general)))?;
     let all: Vec<_> = args.output.iter().chain(&args.record).map(|it| &it.endpoint).collect();
-    let is_shared = |(at, it): (usize, &&Endpoint)| !it.is_live() && all[..at].contains(it);
-    ensure!(!all.iter().enumerate().any(is_shared), "two outputs are the same file");
+    check_apart(&all)?;
     ensure!(
         !args.watch || !all.contains(&&Endpoint::Standard),
         "--watch needs standard output for itself"
@@ -71,7 +71,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         (source.is_none_or(Endpoint::is_live) || !is_file && has_peers, true);
 
     let (mut hub, stop) =
-        (Hub::new(args.live.open_with(options, keying)?), Stop::after(args.seconds));
+        (Hub::new(args.live.open_with(options, keying)?), Stop::of_job(source, args.seconds));
     hub.set_device_log(args.device_log);
     for output in &args.output {
         let mut options = args.wire.options(output.encoding_or(general), &args.actor);

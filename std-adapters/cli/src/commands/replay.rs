@@ -79,8 +79,8 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut relaying = wire.options(encoding, &args.actor);
     relaying.key = args.source.keys.of_output(&output.endpoint)?;
 
-    let (mut hub, stop) =
-        (Hub::new(args.source.open_with(options, keying)?), Stop::after(args.seconds));
+    let mut hub = Hub::new(args.source.open_with(options, keying)?);
+    let stop = Stop::of_job(Some(source).filter(|_| !args.is_looping), args.seconds);
     let has_faults = args.drop + args.flip + args.cut > 0.0;
     let damage = has_faults.then(|| Damage::new(args.drop, args.flip, args.cut, args.seed));
     hub.set_damage(damage.clone());

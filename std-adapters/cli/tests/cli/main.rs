@@ -5,6 +5,7 @@ mod conformance;
 mod editor;
 mod export;
 mod feed;
+mod files;
 mod flight;
 mod frozen;
 mod help;

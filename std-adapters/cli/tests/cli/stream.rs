@@ -122,7 +122,7 @@ fn encode_names_the_line_and_key_of_a_mistake_and_goes_on() {
             "line 4: not JSON: EOF while parsing an object at line 1 column 1 (expected JSON Lines",
         );
     assert_eq!(run.stdout, moves(1, &[3]).repeat(2));
-    usot(&["encode", "-", "-o", "-"], b"\r\n").exits(0, "is empty");
+    usot(&["encode", "-", "-o", "-"], b"\r\n").exits(1, "is empty");
 }
 
 #[test]

@@ -69,7 +69,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         Ok(endpoint) => session.replay(&endpoint, report),
         Err(_) => session.listen(report),
     };
-    let recorded = session.recording.take().map_or(Ok(()), Recording::finish);
+    let recorded = session.recording.take().map_or(Ok(()), |recording| recording.finish(report));
     recorded.and(followed)?;
     Ok(session.summarize()?)
 }

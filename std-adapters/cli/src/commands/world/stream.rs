@@ -13,6 +13,7 @@ use usot_std::world::{Layout, Stage};
 
 use super::Args;
 use crate::interrupt::PATIENCE;
+use crate::output::Growth;
 use crate::report::{Report, note};
 
 struct Link {
@@ -49,7 +50,7 @@ impl<'a> SceneStream<'a> {
     /// Call it once there is a scene, so that a bad source leaves no empty file behind.
     pub(super) fn open(&mut self) -> anyhow::Result<()> {
         let (None, Some(output)) = (&self.link, &self.args.output) else { return Ok(()) };
-        let mut sink = output.open(self.inputs)?;
+        let mut sink = output.open(self.inputs, Growth::InPlace)?;
         sink.set_timeout(Some(PATIENCE));
         let options = PublisherOptions::new().with_repeat(self.args.repeat.unwrap_or_default());
         let mut publisher = Publisher::new_in(Heap, Stage::LIMITS, options)?;
