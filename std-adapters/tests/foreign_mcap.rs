@@ -112,8 +112,28 @@ fn a_chunk_is_held_to_its_limit_and_its_checksum() {
     assert_eq!(unpacked((256 << 20) + 1), [Cause::ChunkTooLarge.into()]);
     assert_eq!(changed(&zstd, 32, b"zzzz"), [Cause::Compressed.into()]);
     for file in [&zstd, &plain] {
-        assert_eq!(changed(file, 24, b"1234"), [Cause::Checksum.into()]);
+        assert_eq!(changed(file, 24, b"1234"), [Cause::Damaged.into()]);
     }
+}
+
+#[test]
+fn a_damaged_chunk_is_left_out_whole_and_the_others_are_read() {
+    let mut file = saved_again(WriteOptions::new().compression(None), 10);
+    let packets = Vec::from_iter((0..file.len()).filter(|&at| file[at..].starts_with(b"USOT")));
+    let world_seconds = 32;
+    file[packets[150] + world_seconds] ^= 1;
+    let (mut reader, mut given, mut faults) = (Reader::new(&file[..]), Vec::new(), 0);
+    while reader.fill().unwrap() == Input::Open {
+        while let Some(event) = reader.poll() {
+            faults += usize::from(event.is_err());
+            if let Ok(ReadEvent::Packet(packet)) = event {
+                given.push(packet.header().sequence);
+            }
+        }
+    }
+    // A chunk of 4 KiB holds 33 of these.
+    assert!(faults == 1 && !given.contains(&150) && given.len() >= 267, "{given:?}");
+    assert_eq!(given.last(), Some(&(PACKETS - 1)));
 }
 
 #[test]

@@ -13,21 +13,28 @@ impl Catalog {
     /// Reads `sessionId`, `catalogRevision` and `catalog`, as a start reply has them.
     pub fn from_json(text: impl AsRef<[u8]>) -> Result<(Epoch, Self), json::Error> {
         let document = json::Document::parse(text.as_ref())?;
-        Ok((document.root().read()?, document.root().required("catalog")?))
+        let (root, awaited) = (document.root(), document.root().optional("awaited")?);
+        Ok((
+            root.read()?,
+            Self { awaited: awaited.unwrap_or_default(), ..root.required("catalog")? },
+        ))
     }
 
     /// Writes what [`from_json`](Self::from_json) reads.
     pub fn to_json(&self, epoch: Epoch) -> String {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
-        struct Installed<T> {
+        struct Installed<'a, T> {
             session_id: String,
             catalog_revision: String,
             catalog: T,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            awaited: &'a [String],
         }
         let (session_id, catalog_revision) =
             (epoch.session.to_string(), epoch.revision.to_string());
-        json::write(&Installed { session_id, catalog_revision, catalog: self.as_json(None) })
+        let (catalog, awaited) = (self.as_json(None), &self.awaited[..]);
+        json::write(&Installed { session_id, catalog_revision, catalog, awaited })
     }
 
     /// A snapshot has a sequence number, and its actors have no indices.

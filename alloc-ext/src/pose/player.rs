@@ -37,6 +37,8 @@ pub enum Message<'a> {
     Catalog(Epoch, &'a Catalog),
     /// That catalog no longer holds.
     Stale,
+    /// Packets were lost here, and the numbers of the others cannot show that.
+    Damage,
 }
 
 /// How a [`Player`] writes a source's own packets to a wire. The default is raw USOT.
@@ -119,6 +121,8 @@ pub struct Player {
     last: Option<(Header, i64)>,
     /// How many numbers the packets of that session have been made to skip.
     skipped: u64,
+    /// The source has had damage since its latest packet.
+    is_damaged: bool,
     lap: u64,
     stats: RelayStats,
 }
@@ -137,6 +141,7 @@ impl Player {
             opening: None,
             last: None,
             skipped: 0,
+            is_damaged: false,
             lap: 0,
             stats: RelayStats::default(),
         }
@@ -175,6 +180,7 @@ impl Player {
 
     /// Gives `out` the messages for a step that `level` has just taken.
     pub fn play(&mut self, timed: &Timed, level: &Level, out: Out<'_>) -> Vec<RelayNote> {
+        self.is_damaged |= matches!(timed.step, Step::Damage);
         match self.sink {
             Sink::Recording(_) => self.record(timed, level, out),
             Sink::Cut(_) => self.cut(timed, level, out),
@@ -301,7 +307,8 @@ impl Player {
             level.catalog().is_some() && chosen.clone().any(|(.., row)| !row.is_current());
         self.is_relaying =
             has_doubt || level.has_stream_names() || level.has_frames_to_come().is_some();
-        self.sink = Sink::Cut(None);
+        let is_first =
+            matches!(core::mem::replace(&mut self.sink, Sink::Cut(None)), Sink::Cut(None));
         if let (true, Some(relay)) = (self.is_relaying, &mut self.relay) {
             return relay.reconnect();
         }
@@ -314,6 +321,9 @@ impl Player {
         let mut cut = Catalog::new(catalog.map_path.clone(), catalog.world_kind, Vec::new());
         cut.world_seconds = level.header().clocks.world_seconds;
         cut.captured_at.clone_from(&catalog.captured_at);
+        if is_first {
+            cut.awaited.extend(level.absentees().filter(|it| self.selection.has_name(it)).cloned());
+        }
         for (index, pose, _) in chosen {
             indices[usize::from(index)] = Some(ActorIndex(cut.actors.len() as u16));
             cut.actors.push(moved_to(&catalog.actors[usize::from(index)], pose));
@@ -370,12 +380,17 @@ impl Player {
     }
 
     /// Passes on a packet of the source. Where a link has left an actor out, USOT would call it still.
-    /// So that packet gets a gap in the sequence, and the pose of every other actor.
+    /// So that packet gets a gap in the sequence, and the pose of every other actor. The same goes
+    /// for a loss that only damage has shown.
     fn pass(&mut self, packet: &Packet<'_>, absences: &Absences, level: &Level, out: Out<'_>) {
         let header = packet.header();
-        if let Some((last, order)) = self.last.filter(|(last, _)| last.epoch == header.epoch)
-            && level.has_sampled()
-        {
+        let has_loss = core::mem::take(&mut self.is_damaged)
+            && level.rows().any(|(.., row)| !row.is_current());
+        let last = self.last.filter(|(last, _)| last.epoch == header.epoch);
+        if has_loss && last.is_none() && !matches!(self.sink, Sink::Wire(_)) {
+            out(Message::Damage);
+        }
+        if let Some((last, order)) = last.filter(|_| level.has_sampled()) {
             let missed = header.sequence.saturating_sub(last.sequence).saturating_sub(1);
             let replaced = header.replacements.saturating_sub(last.replacements);
             let was_current = |&index: &ActorIndex| {
@@ -383,7 +398,8 @@ impl Player {
             };
             let has_withdrawn = !absences.withdrawn.is_empty()
                 && level.changes().any(|change| matches!(change, Change::Lost(_)));
-            let would_mislead = has_withdrawn || absences.doubted.iter().any(was_current);
+            let would_mislead =
+                has_loss || has_withdrawn || absences.doubted.iter().any(was_current);
             if would_mislead && !is_loss(missed, replaced, false) {
                 self.skipped += 1 + u64::from(replaced);
                 return self.give(header, &current(level), level.order(), out);

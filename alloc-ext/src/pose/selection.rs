@@ -95,6 +95,10 @@ impl Selection {
         errors
     }
 
+    pub(super) fn has_name(&self, name: &str) -> bool {
+        self.chosen.is_empty() || self.chosen.iter().any(|chosen| chosen.name == name)
+    }
+
     /// How many places there are.
     pub(super) fn len(&self, level: &Level) -> usize {
         if self.chosen.is_empty() { level.row_count() } else { self.chosen.len().min(MAX_ACTORS) }

@@ -26,6 +26,11 @@ pub(super) fn of_lap(session: SessionId, lap: u64) -> SessionId {
     SessionId((u128::from_be_bytes(session.0) ^ u128::from(lap)).to_be_bytes())
 }
 
+/// The sessions of one relay have this in common, and one clock.
+pub(super) fn sender_of(session: SessionId) -> u64 {
+    u128::from_be_bytes(session.0) as u64
+}
+
 pub(super) fn keeps_indices(session: SessionId) -> bool {
     session.0[4..8] == KEEP
 }

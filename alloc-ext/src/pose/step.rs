@@ -76,6 +76,8 @@ pub struct Timed {
     /// [`Timeline`](super::Timeline).
     pub reading: i64,
     pub(super) filed: Option<Filed>,
+    /// Its time by the sender's clock, if it has been through a timeline.
+    pub(super) taken: Instant,
 }
 
 /// What a [`Timeline`](super::Timeline) has found of a step.
@@ -92,13 +94,22 @@ pub(super) enum Filed {
 impl Timed {
     /// A step of a live source, which came at `time`.
     pub const fn new(step: Step, time: Instant) -> Self {
-        Self { step, time, offset: 0, reading: 0, filed: None }
+        Self { step, time, offset: 0, reading: 0, filed: None, taken: time }
+    }
+
+    /// The same step at the time of its sampling, however it arrived. That is on the clock of the
+    /// arrivals, which it meets at a sender's first sample.
+    #[must_use]
+    pub const fn by_sampling(mut self) -> Self {
+        self.time = self.taken;
+        self
     }
 
     /// The same step in a later lap, which began at `start`.
     #[must_use]
     pub fn in_lap(mut self, start: Instant) -> Self {
         self.time = start + self.time.duration_since(Instant::ZERO);
+        self.taken = start + self.taken.duration_since(Instant::ZERO);
         if let Some(Filed::Sample(sampled)) = &mut self.filed {
             *sampled += start.as_micros() as i64;
         }

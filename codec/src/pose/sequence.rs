@@ -120,7 +120,12 @@ impl Sequence {
             return Verdict::Reset;
         } else if is_later && !self.is_reset {
             let replaced = header.replacements.saturating_sub(self.replacements);
-            let missed = if self.awaits_first { 0 } else { sequence - self.sequence - 1 };
+            // A catalog does not say which number comes first, so only damage shows a loss behind it.
+            let missed = if self.awaits_first {
+                self.is_disturbed.into()
+            } else {
+                sequence - self.sequence - 1
+            };
             let is_lost = is_loss(missed, replaced, self.is_disturbed);
             // A sender that has started again may have overtaken the old numbers by now.
             Verdict::Next { follows_on: self.restart.end() < 2 && !is_lost }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use serde::Serialize;
-use usot_std::pose::Level;
-use usot_std::stream::{Pose, Record, Status};
+use usot_std::pose::{self, Level};
+use usot_std::stream::{ActorIndex, Pose, Record, Status};
 
 use crate::output::{print_json, print_line, stdout};
 use crate::text::escaped;
@@ -39,7 +39,7 @@ pub(crate) struct Row {
     #[serde(flatten)]
     names: Option<Names>,
     /// The last sample does not say that it is still there.
-    #[serde(skip)]
+    #[serde(rename = "inDoubt", skip_serializing_if = "std::ops::Not::not")]
     is_in_doubt: bool,
 }
 
@@ -83,6 +83,10 @@ impl Row {
     }
 }
 
+fn present(level: &Level) -> impl Iterator<Item = (ActorIndex, Pose, pose::Row<'_>)> {
+    level.rows().filter(|(.., row)| !row.is_withdrawn())
+}
+
 impl Table {
     /// With no rows.
     pub(crate) fn of_counts(level: &Level, discarded_bytes: u64) -> Self {
@@ -98,7 +102,7 @@ impl Table {
             sequence_gaps: stats.sequence_gaps,
             missed_packets: stats.missed_packets,
             discarded_bytes,
-            len: level.rows().count(),
+            len: present(level).count(),
             actors: Vec::new(),
         }
     }
@@ -106,7 +110,7 @@ impl Table {
     pub(crate) fn of_level(level: &Level, discarded_bytes: u64) -> Self {
         // Among actors that have names, one with none goes by its index.
         let has_names = level.rows().any(|(.., row)| row.name().is_some());
-        let rows = level.rows().map(|(index, pose, row)| Row {
+        let rows = present(level).map(|(index, pose, row)| Row {
             names: has_names.then(|| Names {
                 id: row.key().map_or_else(|| index.to_string(), String::from),
                 display_name: row.name().unwrap_or_default().into(),

@@ -11,7 +11,7 @@ use super::moment::{Moment, PERIOD};
 use super::nameless::Nameless;
 use super::svg::Svg;
 use crate::info::members::{Identity, Members};
-use crate::pose::{Level, LookupError, Selection};
+use crate::pose::{Change, Level, LookupError, Selection};
 
 /// No pose is held through a longer silence, even if no packet was lost in it.
 const LONGEST_REST: Duration = Duration::from_secs(60);
@@ -22,7 +22,7 @@ const LONGEST_REST: Duration = Duration::from_secs(60);
 pub enum Kind {
     /// MCAP in Foxglove's schemas, for viewers.
     Mcap,
-    /// A row for each actor and sample.
+    /// A row for each pose, and one with no pose where an actor is lost.
     Csv(Frame),
     /// A plot of the trails from above.
     Svg,
@@ -113,8 +113,13 @@ impl<W: Write> Exporter<W> {
         moment.time = time;
         moment.world_seconds = level.world_seconds().unwrap_or(0.0);
         moment.follows_blackout = silence > if is_whole { LONGEST_REST } else { PERIOD };
+        moment.has_jumped = level.changes().next() == Some(Change::Jump);
+        moment.is_whole = level.has_whole_sample();
         let is_chosen = |row| nameless.is_some() || selection.contains(row);
         members.update(level, is_chosen, |change| moment.note(change));
+        if matches!(self.target, Target::Csv(_)) {
+            moment.lagging = members.lagging(level, &moment.samples);
+        }
         match nameless.as_mut().map(|nameless| nameless.hold(moment, level, &members.identities)) {
             None => self.target.write(moment, &members.identities),
             Some(true) => Ok(()),
@@ -146,7 +151,7 @@ impl<W: Write> Exporter<W> {
         self.stop_waiting()?;
         match self.target {
             Target::Mcap(target) => target.finish(&self.members.identities),
-            Target::Csv(target) => target.finish(),
+            Target::Csv(target) => target.finish(&self.members.identities),
             Target::Svg(target) => target.finish(),
         }
     }

@@ -17,6 +17,12 @@ pub(super) struct Moment {
     pub(super) world_seconds: f64,
     /// The source was silent for longer than [`PERIOD`], and nothing is known of that time.
     pub(super) follows_blackout: bool,
+    /// No actor has travelled to its next pose.
+    pub(super) has_jumped: bool,
+    /// The step was a sample, or the last frame of one.
+    pub(super) is_whole: bool,
+    /// Members that the sample does not vouch for, though they are not lost yet.
+    pub(super) lagging: Vec<usize>,
     /// The members that are no longer known. They may be among the samples again.
     pub(super) lost: Vec<usize>,
     /// Those that had no name before.
@@ -31,6 +37,9 @@ impl Moment {
             start: SystemTime::UNIX_EPOCH,
             world_seconds: 0.0,
             follows_blackout: false,
+            has_jumped: false,
+            is_whole: false,
+            lagging: Vec::new(),
             lost: Vec::new(),
             named: Vec::new(),
             samples: Vec::new(),
@@ -56,6 +65,7 @@ impl Moment {
     pub(super) fn renumber(&mut self, numbers: &[Option<usize>]) {
         self.named.clear();
         let renumber = |member: &mut usize| numbers[*member].map(|new| *member = new).is_some();
+        self.lagging.retain_mut(renumber);
         self.lost.retain_mut(renumber);
         self.samples.retain_mut(|sample| renumber(&mut sample.member));
     }

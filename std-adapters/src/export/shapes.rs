@@ -23,6 +23,13 @@ pub(super) struct Placement {
     pub(super) rotation: [f32; 4],
 }
 
+/// No frame may be its own parent, so `world` becomes `world_`, and that `world__`. To ROS a slash
+/// at the start is no part of a name.
+fn frame_of(who: &Identity) -> String {
+    let is_like_world = who.key.trim_start_matches('/').trim_end_matches('_') == WORLD;
+    format!("{}{}", who.key, if is_like_world { "_" } else { "" })
+}
+
 fn vector(neutral: [f64; 3]) -> Option<Vector3> {
     let [x, y, z] = ros(neutral);
     Some(Vector3 { x, y, z })
@@ -46,7 +53,7 @@ pub(super) fn transform(who: &Identity, at: &Placement, timestamp: Timestamp) ->
     FrameTransform {
         timestamp: Some(timestamp),
         parent_frame_id: WORLD.into(),
-        child_frame_id: who.key.clone(),
+        child_frame_id: frame_of(who),
         translation: vector(at.position),
         rotation: quaternion(at.rotation),
     }
@@ -81,12 +88,12 @@ pub(super) fn outline(who: &Identity, member: usize, timestamp: Timestamp) -> Po
     });
     let ahead = UnrealFrame::direction([size.x.max(size.z), 0.0, 0.0]);
     let nose = along().map(|share| (narrow(upright * centre + ahead * share), [0xFF; 4]));
-    cloud(&who.key, edges.chain(nose), timestamp)
+    cloud(&frame_of(who), edges.chain(nose), timestamp)
 }
 
 /// What takes an outline away.
 pub(super) fn no_outline(who: &Identity, timestamp: Timestamp) -> PointCloud {
-    cloud(&who.key, std::iter::empty(), timestamp)
+    cloud(&frame_of(who), std::iter::empty(), timestamp)
 }
 
 fn cloud(
@@ -163,7 +170,7 @@ pub(super) fn entity(who: &Identity, member: usize, timestamp: Timestamp) -> Sce
         vector(narrow(size)).map(|Vector3 { x, y, z }| Vector3 { x: x.abs(), y: y.abs(), z });
     SceneEntity {
         timestamp: Some(timestamp),
-        frame_id: who.key.clone(),
+        frame_id: frame_of(who),
         id: who.key.clone(),
         frame_locked: true,
         cubes: vec![CubePrimitive {

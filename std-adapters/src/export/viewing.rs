@@ -189,6 +189,18 @@ fn a_crowd_loses_an_actor_at_once_and_is_listed_whole_within_a_second() {
 }
 
 #[test]
+fn an_actor_called_world_is_not_its_own_parent() {
+    let actor = |name: &str| Actor::new(name.into(), name.into(), "A".into(), at(1.0, 0.0));
+    let actors = ["world", "world_", "/world"].map(actor).into();
+    let catalog = Catalog::new("/M".into(), WorldKind::Play, actors);
+    let export = Export::of(|shoot| shoot.take(Step::Catalog(Epoch::default(), catalog.into()), 0));
+    let scene: SceneUpdate = export.latest("/scene", 0);
+    let frames = Vec::from_iter(scene.entities.iter().map(|it| it.frame_id.as_str()));
+    assert_eq!(frames, ["world_", "world__", "/world_"]);
+    assert!(frames.iter().all(|frame| export.track(frame) == [(0, 1.0)]));
+}
+
+#[test]
 fn quaternions_keep_their_sign_through_whole_turns() {
     let export = Export::of(|shoot| {
         shoot.catalog(0, 1);

@@ -27,6 +27,7 @@ impl Identity {
 #[derive(Clone, Copy)]
 pub(crate) struct Move {
     pub(crate) member: usize,
+    row: RowId,
     pub(crate) index: ActorIndex,
     pub(crate) pose: Pose,
     /// The actor was known all the time since its pose before.
@@ -97,7 +98,8 @@ impl Members {
         let member = self.of(row.id()).unwrap_or_else(|| self.meet(row));
         let before = std::mem::replace(&mut self.placed_after[member], self.jumps);
         let (is_continuous, has_travelled) = (before.is_some(), before == self.jumps);
-        tell(MemberChange::Moved(Move { member, index, pose, is_continuous, has_travelled }));
+        let row = row.id();
+        tell(MemberChange::Moved(Move { member, row, index, pose, is_continuous, has_travelled }));
     }
 
     fn lose(&mut self, row: RowId, tell: &mut impl FnMut(MemberChange)) {
@@ -140,6 +142,22 @@ impl Members {
             self.lose(row.id(), tell);
             self.by_row[usize::from(row.id())] = None;
         }
+    }
+
+    /// The members that are not lost, though the level's latest sample does not vouch for them.
+    /// Until that sample is whole, only those that have just `moved` or been named are looked at.
+    #[cfg(feature = "export")]
+    pub(crate) fn lagging(&self, level: &Level, moved: &[Move]) -> Vec<usize> {
+        let lags = |row: RowId| {
+            let member = self.of(row).filter(|&member| self.placed_after[member].is_some())?;
+            (!level.row(row).is_current()).then_some(member)
+        };
+        if level.has_whole_sample() {
+            return (0..self.by_row.len() as u16).map(RowId).filter_map(lags).collect();
+        }
+        let named = |change| if let Change::Named(row) = change { Some(row) } else { None };
+        let rows = moved.iter().map(|sample| sample.row).chain(level.changes().filter_map(named));
+        rows.filter_map(lags).collect()
     }
 
     /// Forgets all but the members of the chosen rows, and gives each member's new number.

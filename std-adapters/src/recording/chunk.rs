@@ -1,4 +1,4 @@
-//! A chunk's header, and the records of a compressed one.
+//! A chunk's header, and its records once its checksum has held.
 //!
 //! ```text
 //! 0 start time   8 end time   16 unpacked length   24 checksum   28 length of the compression's name
@@ -11,7 +11,7 @@ use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
 
 use super::fault::Cause;
 
-/// The most that a compressed chunk may unpack to.
+/// The most of a chunk that is held in memory, to be checked or unpacked.
 const MAX_UNPACKED_LEN: usize = 256 << 20;
 /// With no compression named.
 pub(super) const LEAST_HEADER_LEN: usize = 40;
@@ -28,55 +28,38 @@ pub(super) fn header_len(beginning: &[u8]) -> Result<usize, Cause> {
     }
 }
 
-pub(super) struct Header {
-    pub(super) is_compressed: bool,
-    pub(super) crc: u32,
-    pub(super) stored_len: u64,
-    pub(super) padding: u64,
-    unpacked_len: u64,
-}
-
-impl Header {
-    /// `bytes` is the header of a chunk of `chunk_len` bytes.
-    pub(super) fn parse(bytes: &[u8], chunk_len: u64) -> Result<Self, Cause> {
-        let stored_len = u64::from_le_bytes(field(bytes, bytes.len() - size_of::<u64>())?);
-        let padding = chunk_len.checked_sub(stored_len.saturating_add(bytes.len() as u64));
-        Ok(Self {
-            is_compressed: bytes.len() > LEAST_HEADER_LEN,
-            crc: u32::from_le_bytes(field(bytes, 24)?),
-            stored_len,
-            padding: padding.ok_or(Cause::Damaged)?,
-            unpacked_len: u64::from_le_bytes(field(bytes, 16)?),
-        })
-    }
-}
-
 pub(super) enum Next {
     Record(u8),
     NeedsInput,
     End,
 }
 
-pub(super) struct Compressed {
+pub(super) struct Chunk {
     reader: LinearReader,
     /// The bytes of the chunk that the reader has yet to be given.
-    left: u64,
+    pub(super) left: u64,
 }
 
-impl Compressed {
-    /// `beginning` is the chunk's record, up to the end of its header.
-    pub(super) fn new(beginning: &[u8], header: &Header) -> Result<Self, Cause> {
-        if header.unpacked_len > MAX_UNPACKED_LEN as u64 {
+impl Chunk {
+    /// `beginning` is the record of a chunk of `len` bytes, up to the end of its `header`. There is
+    /// none if it is neither compressed nor can be checked: its records are read like those outside.
+    pub(super) fn new(beginning: &[u8], header: &[u8], len: u64) -> Result<Option<Self>, Cause> {
+        let left = len.checked_sub(header.len() as u64).ok_or(Cause::Damaged)?;
+        let held_len = u64::from_le_bytes(field(header, 16)?).max(left);
+        let is_too_large = held_len > MAX_UNPACKED_LEN as u64;
+        if header.len() == LEAST_HEADER_LEN && (is_too_large || field(header, 24)? == [0; 4]) {
+            return Ok(None);
+        } else if is_too_large {
             return Err(Cause::ChunkTooLarge);
         }
         let options = LinearReaderOptions::default()
             .with_skip_start_magic(true)
             .with_skip_end_magic(true)
-            .with_validate_chunk_crcs(true)
-            .with_record_length_limit(header.unpacked_len.max(1 << 20) as usize);
+            .with_prevalidate_chunk_crcs(true)
+            .with_record_length_limit(held_len.max(1 << 20) as usize);
         let mut reader = LinearReader::new_with_options(options);
         give(&mut reader, beginning);
-        Ok(Self { reader, left: header.stored_len + header.padding })
+        Ok(Some(Self { reader, left }))
     }
 
     /// Adds the body of the next channel, or message of one that `is_wanted`, to `body`.
@@ -119,7 +102,6 @@ fn give(reader: &mut LinearReader, bytes: &[u8]) {
 fn cause(error: McapError) -> Cause {
     match error {
         McapError::UnsupportedCompression(_) => Cause::Compressed,
-        McapError::BadChunkCrc { .. } => Cause::Checksum,
         _ => Cause::Damaged,
     }
 }

@@ -10,6 +10,8 @@ use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
 use sync_wrapper::SyncWrapper;
 
+use super::message::checksum;
+
 /// In the header of each file.
 pub(crate) const LIBRARY: &str = "usot";
 /// The first topic of an export, which tells it from a recording.
@@ -49,11 +51,12 @@ pub(crate) struct Container<W: Write> {
     /// The writer alone is not `Sync` once any crate in the build turns its compression on.
     mcap: SyncWrapper<mcap::Writer<NoSeek<BufWriter<Latched<W>>>>>,
     error: Arc<OnceLock<io::Error>>,
+    has_chunks: bool,
     pub(crate) messages: u32,
 }
 
 impl<W: Write> Container<W> {
-    /// With no `chunk_len` there are no chunks.
+    /// With no `chunk_len` there are no chunks, and each message has a checksum of its own.
     pub(crate) fn new(output: W, chunk_len: Option<u64>) -> io::Result<Self> {
         let error = Arc::default();
         let output =
@@ -65,7 +68,12 @@ impl<W: Write> Container<W> {
             .chunk_size(chunk_len)
             .compression(None);
         let mcap = options.create(NoSeek::new(output)).map_err(io::Error::other)?;
-        Ok(Self { mcap: SyncWrapper::new(mcap), error, messages: 0 })
+        Ok(Self {
+            mcap: SyncWrapper::new(mcap),
+            error,
+            has_chunks: chunk_len.is_some(),
+            messages: 0,
+        })
     }
 
     /// `schema` is a name and its definition, in the same encoding as the messages.
@@ -90,8 +98,9 @@ impl<W: Write> Container<W> {
     ) -> io::Result<()> {
         let log_time = nanos(time);
         self.messages = self.messages.wrapping_add(1);
-        let header =
-            MessageHeader { channel_id, sequence: self.messages, log_time, publish_time: log_time };
+        let sequence =
+            if self.has_chunks { self.messages } else { checksum(channel_id, log_time, data) };
+        let header = MessageHeader { channel_id, sequence, log_time, publish_time: log_time };
         first_error(&self.error, self.mcap.get_mut().write_to_known_channel(&header, data))
     }
 

@@ -7,25 +7,13 @@ use std::time::{Duration, SystemTime};
 use mcap::records::{Channel, Record, op};
 use usot_alloc::stream::{self, Epoch, Packet};
 
-use super::chunk::field;
 use super::container::{LIBRARY, TRANSFORMS};
-use super::records::{Pause, Records};
-use super::{CATALOG, Cause, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
+use super::message::{Fields, PAYLOAD_AT};
+use super::records::{Pause, Records, Writer};
+use super::{CHECKSUM_KEY, Cause, TOPICS, Topic, VERSION, VERSION_KEY};
 use crate::editor::Catalog;
 use crate::error::Fault;
 use crate::link::{Deframer, Frame};
-
-/// In a message, after its channel and its sequence number.
-const LOG_TIME_AT: usize = 6;
-const PAYLOAD_AT: usize = 22;
-
-#[derive(Clone, Copy)]
-enum Topic {
-    Packets,
-    Catalog,
-    Stale,
-    Frames,
-}
 
 /// What a recording holds.
 pub(crate) enum Event<'a> {
@@ -53,7 +41,7 @@ pub(crate) struct Decoder {
 impl Decoder {
     pub(crate) fn new() -> Self {
         Self {
-            records: Records::new(0),
+            records: Records::new(),
             end: None,
             is_written_by_us: false,
             topics: BTreeMap::new(),
@@ -77,13 +65,20 @@ impl Decoder {
             self.discard(std::mem::take(input).len() as u64);
             return None;
         }
-        let arrival = self.next_message(input, has_ended).transpose()?;
-        Some(arrival.map(Event::Arrival).map_err(|cause| {
-            let offset = self.records.span.1;
-            self.end = Some(cause);
-            self.discard(self.records.position - offset + std::mem::take(input).len() as u64);
-            Fault { offset: if cause.is_other_file() { 0 } else { offset }, cause }
-        }))
+        match self.next_message(input, has_ended) {
+            Ok(arrival) => Some(Ok(Event::Arrival(arrival))),
+            Err(Pause::NeedsInput | Pause::Ended) => None,
+            Err(Pause::LeftOut(fault, len)) => {
+                self.discard(len);
+                Some(Err(fault))
+            }
+            Err(Pause::Fault(cause)) => {
+                let offset = self.records.span.1;
+                self.end = Some(cause);
+                self.discard(self.records.position() - offset + std::mem::take(input).len() as u64);
+                Some(Err(Fault { offset: if cause.is_other_file() { 0 } else { offset }, cause }))
+            }
+        }
     }
 
     fn discard(&mut self, len: u64) {
@@ -92,56 +87,71 @@ impl Decoder {
         }
     }
 
-    fn next_message(
-        &mut self,
-        input: &mut &[u8],
-        has_ended: bool,
-    ) -> Result<Option<SystemTime>, Cause> {
+    fn next_message(&mut self, input: &mut &[u8], has_ended: bool) -> Result<SystemTime, Pause> {
         loop {
-            match self.records.advance(input, |channel| self.topics.contains_key(&channel)) {
-                Ok(op::MESSAGE) => return self.announce().map(Some),
+            let is_wanted = |channel| self.topics.contains_key(&channel);
+            match self.records.advance(input, has_ended, is_wanted) {
+                Ok(op::MESSAGE) => return Ok(self.announce()?),
                 Ok(opcode) => match mcap::parse_record(opcode, self.records.body()) {
+                    Ok(record) if self.is_damaged(&record) => self.records.reject(Cause::Damaged),
                     Ok(Record::Header(header)) => self.is_written_by_us = header.library == LIBRARY,
                     Ok(Record::Channel(channel)) => self.add(&channel)?,
-                    _ => return Err(Cause::Damaged),
+                    _ => self.records.reject(Cause::Damaged),
                 },
-                Err(Pause::Fault(cause)) => return Err(cause),
-                Err(Pause::NeedsInput) if has_ended => return Err(Cause::Truncated),
-                Err(Pause::Ended) if self.topics.is_empty() => return Err(Cause::NotOurs),
+                Err(Pause::Ended) if self.topics.is_empty() => return Err(Cause::NotOurs.into()),
                 // Two recordings in one file, as `cat` makes them, are read one after the other.
-                Err(Pause::Ended) if !input.is_empty() => {
-                    self.records = Records::new(self.records.position);
-                    self.topics.clear();
-                }
-                Err(Pause::NeedsInput | Pause::Ended) => return Ok(None),
+                Err(Pause::Ended) if self.records.begin_next_file(input) => self.topics.clear(),
+                Err(pause) => return Err(pause),
             }
         }
     }
 
-    fn add(&mut self, channel: &Channel) -> Result<(), Cause> {
-        let topic = match channel.topic.as_str() {
-            PACKETS => Topic::Packets,
-            CATALOG => Topic::Catalog,
-            STALE => Topic::Stale,
-            FRAMES => Topic::Frames,
-            TRANSFORMS if self.is_written_by_us && self.topics.is_empty() => {
-                return Err(Cause::Export);
+    /// MCAP lets a record be longer than its fields. One of ours that is has swallowed messages.
+    fn is_damaged(&self, record: &Record<'_>) -> bool {
+        let texts_len =
+            |texts: [&String; 2]| texts.iter().map(|text| 4 + text.len()).sum::<usize>();
+        let len = self.records.body().len();
+        match record {
+            Record::Header(it) => {
+                it.library == LIBRARY && len != texts_len([&it.profile, &it.library])
             }
-            _ => return Ok(()),
+            Record::Channel(it) if self.is_written_by_us => {
+                let entries: usize = it.metadata.iter().map(|entry| texts_len(entry.into())).sum();
+                len != 8 + texts_len([&it.topic, &it.message_encoding]) + entries
+                    || it.metadata.values().any(|value| value.contains('\0'))
+            }
+            _ => false,
+        }
+    }
+
+    fn add(&mut self, channel: &Channel) -> Result<(), Cause> {
+        if channel.topic == TRANSFORMS && self.is_written_by_us && self.topics.is_empty() {
+            return Err(Cause::Export);
+        }
+        let Some(&(topic, ..)) = TOPICS.iter().find(|(_, name, _)| *name == channel.topic) else {
+            return Ok(());
         };
         if channel.metadata.get(VERSION_KEY).is_none_or(|version| version != VERSION) {
             return Err(Cause::Version);
         }
         self.topics.insert(channel.id, topic);
+        self.records.set_writer(match channel.metadata.contains_key(CHECKSUM_KEY) {
+            _ if !self.is_written_by_us => Writer::Other,
+            true => Writer::WithChecksums,
+            false => Writer::WithoutChecksums,
+        });
         Ok(())
     }
 
     fn announce(&mut self) -> Result<SystemTime, Cause> {
-        let body = self.records.body();
-        let header: [u8; PAYLOAD_AT] = field(body, 0)?;
-        let nanos = u64::from_le_bytes(field(&header, LOG_TIME_AT)?);
-        self.announced = self.topics.get(&u16::from_le_bytes(field(&header, 0)?)).copied();
-        Ok(SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos))
+        let Fields { channel, log_time, .. } = Fields::parse(self.records.body())?;
+        // Damage may have taken the channel's own record.
+        self.announced = if self.records.is_own() {
+            Some(TOPICS[usize::from(channel) - 1].0)
+        } else {
+            self.topics.get(&channel).copied()
+        };
+        Ok(SystemTime::UNIX_EPOCH + Duration::from_nanos(log_time))
     }
 
     fn message(&mut self, topic: Topic) -> Result<Event<'_>, Fault<Cause>> {
@@ -176,6 +186,8 @@ impl Decoder {
 
 impl fmt::Debug for Decoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decoder").field("position", &self.records.position).finish_non_exhaustive()
+        f.debug_struct("Decoder")
+            .field("position", &self.records.position())
+            .finish_non_exhaustive()
     }
 }

@@ -2,22 +2,22 @@ use usot_alloc::stream;
 
 use crate::error::Error;
 
-/// What is wrong with a recording. Reading goes on after a bad packet or catalog, and ends otherwise.
+/// What is wrong with a recording. Reading goes on after damage, a bad packet or a bad catalog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
     /// The file has no proper end. All that is whole in it has been given.
     #[error("the recording is cut short")]
     Truncated,
-    /// The bytes are not MCAP's.
-    #[error("the recording is damaged, and cannot be read from here on")]
+    /// Some bytes are not MCAP's, or their checksum is wrong.
+    #[error("a piece of the recording is damaged, and is left out")]
     Damaged,
     /// A record's length is damaged, or above that of the largest catalog.
     #[error(
         "a record declares more than the limit of 64 MiB, so the recording cannot be read from here on"
     )]
     TooLarge,
-    /// A checksum over what has been given is wrong.
+    /// The checksum at the end is wrong, in a file whose messages have none of their own.
     #[error("the recording's checksum is wrong, so some pose before this may be wrong")]
     Checksum,
     /// A chunk is compressed, and not with zstd or lz4; or the feature `compressed` is off.

@@ -1,7 +1,8 @@
 //! Recordings, as [MCAP](https://mcap.dev) files. `docs/recordings.md` specifies their topics.
 //!
 //! A [`Recorder`] writes one, and a [`Reader`](crate::stream::Reader) reads it like any stream.
-//! Every prefix of a recording gives all the messages that are whole in it.
+//! Every prefix of a recording gives all the messages that are whole in it, and damage costs only
+//! those that it hits.
 //!
 //! ```
 //! use std::time::SystemTime;
@@ -24,6 +25,8 @@ mod chunk;
 pub(crate) mod container;
 mod decoder;
 mod fault;
+mod intake;
+mod message;
 mod recorder;
 mod records;
 
@@ -31,11 +34,24 @@ pub(crate) use decoder::{Decoder, Event};
 pub use fault::Cause;
 pub use recorder::Recorder;
 
-const PACKETS: &str = "/usot/packets";
-const CATALOG: &str = "/usot/catalog";
-const STALE: &str = "/usot/stale";
-const FRAMES: &str = "/usot/frames";
+#[derive(Clone, Copy)]
+enum Topic {
+    Packets,
+    Catalog,
+    Stale,
+    Frames,
+}
+
+/// Each with its name and encoding. A recorder's channels have this order, and ids from 1 on.
+const TOPICS: [(Topic, &str, &str); 4] = [
+    (Topic::Packets, "/usot/packets", "usot"),
+    (Topic::Catalog, "/usot/catalog", "json"),
+    (Topic::Stale, "/usot/stale", "json"),
+    (Topic::Frames, "/usot/frames", "usot-link"),
+];
 
 /// In the metadata of each of our channels.
 const VERSION_KEY: &str = "usot.version";
 const VERSION: &str = "1";
+const CHECKSUM_KEY: &str = "usot.checksum";
+const CHECKSUM: &str = "crc32";

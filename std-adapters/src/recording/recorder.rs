@@ -6,7 +6,7 @@ use usot_alloc::pose::{Catalog, Message};
 use usot_alloc::stream::{Epoch, Packet};
 
 use super::container::Container;
-use super::{CATALOG, FRAMES, PACKETS, STALE, VERSION, VERSION_KEY};
+use super::{CHECKSUM, CHECKSUM_KEY, TOPICS, Topic, VERSION, VERSION_KEY};
 use crate::json;
 
 /// Writes a recording. It never seeks, and its memory does not grow.
@@ -28,27 +28,38 @@ use crate::json;
 /// ```
 pub struct Recorder<W: Write> {
     container: Container<W>,
-    channels: [u16; 3],
-    /// A recording that has no frames has no channel for them.
-    frames: Option<u16>,
+    /// The ids of the first so many [`TOPICS`]. A recording that has no frames has no channel for them.
+    channels: Vec<u16>,
 }
 
 impl<W: Write> Recorder<W> {
     /// Begins a recording in `output`, which needs no buffer of its own.
     pub fn new(output: W) -> io::Result<Self> {
         // A chunk has one checksum, so a cut one could give none of its messages.
-        let mut container = Container::new(output, None)?;
-        let metadata = [(VERSION_KEY.into(), VERSION.into())].into();
-        let mut channel = |topic, encoding| container.add_channel(topic, encoding, None, &metadata);
-        let channels =
-            [channel(PACKETS, "usot")?, channel(CATALOG, "json")?, channel(STALE, "json")?];
-        container.flush()?;
-        Ok(Self { container, channels, frames: None })
+        let mut recorder = Self { container: Container::new(output, None)?, channels: Vec::new() };
+        recorder.channel(Topic::Stale)?;
+        recorder.flush()?;
+        Ok(recorder)
+    }
+
+    /// Adds the channels up to the topic's, unless they are there.
+    fn channel(&mut self, topic: Topic) -> io::Result<u16> {
+        for (_, name, encoding) in TOPICS[..=topic as usize].iter().skip(self.channels.len()) {
+            let entries = [(VERSION_KEY, VERSION), (CHECKSUM_KEY, CHECKSUM)];
+            let metadata = entries.map(|(key, value)| (key.into(), value.into())).into();
+            self.channels.push(self.container.add_channel(name, encoding, None, &metadata)?);
+        }
+        Ok(self.channels[topic as usize])
+    }
+
+    fn write(&mut self, topic: Topic, data: &[u8], arrival: SystemTime) -> io::Result<()> {
+        let channel = self.channel(topic)?;
+        self.container.write(channel, data, arrival)
     }
 
     /// Adds a packet, unchanged.
     pub fn write_packet(&mut self, packet: &Packet<'_>, arrival: SystemTime) -> io::Result<()> {
-        self.container.write(self.channels[0], packet.as_bytes(), arrival)
+        self.write(Topic::Packets, packet.as_bytes(), arrival)
     }
 
     /// Adds all that `play` gives its argument, as a [`Player`](crate::pose::Player) for a recording does.
@@ -63,6 +74,7 @@ impl<W: Write> Recorder<W> {
                 Message::Packet(packet) => self.write_packet(&packet, arrival),
                 Message::Encoded(frame) => self.write_frame(frame, arrival),
                 Message::Catalog(epoch, catalog) => self.write_catalog(epoch, catalog, arrival),
+                Message::Damage => self.write(Topic::Packets, &[], arrival),
                 _ => self.write_stale(arrival),
             };
             if written.is_ok() {
@@ -74,19 +86,7 @@ impl<W: Write> Recorder<W> {
 
     /// Adds a frame of the [beacon](crate::beacon) or of a link's names, with its framing.
     pub fn write_frame(&mut self, frame: &[u8], arrival: SystemTime) -> io::Result<()> {
-        let channel = match self.frames {
-            Some(channel) => channel,
-            None => {
-                let metadata = [(VERSION_KEY.into(), VERSION.into())].into();
-                *self.frames.insert(self.container.add_channel(
-                    FRAMES,
-                    "usot-link",
-                    None,
-                    &metadata,
-                )?)
-            }
-        };
-        self.container.write(channel, frame, arrival)
+        self.write(Topic::Frames, frame, arrival)
     }
 
     /// Adds the catalog that the packets of `epoch` after it refer to. One whose JSON is above
@@ -103,18 +103,18 @@ impl<W: Write> Recorder<W> {
                 format!("the catalog is larger than the limit of {} MiB", json::MAX_LEN >> 20);
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        self.container.write(self.channels[1], text.as_bytes(), arrival)
+        self.write(Topic::Catalog, text.as_bytes(), arrival)
     }
 
     /// Notes that the table went stale, for a reason that the packets may not show.
     pub fn write_stale(&mut self, time: SystemTime) -> io::Result<()> {
-        self.container.write(self.channels[2], b"{}", time)
+        self.write(Topic::Stale, b"{}", time)
     }
 
     /// Adds a packet that has just been encoded, without checking it again.
     #[cfg(feature = "trajectory")]
     pub(crate) fn write_encoded(&mut self, packet: &[u8], arrival: SystemTime) -> io::Result<()> {
-        self.container.write(self.channels[0], packet, arrival)
+        self.write(Topic::Packets, packet, arrival)
     }
 
     /// Hands all that has been added to the output.

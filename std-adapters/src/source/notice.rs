@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use usot_alloc::pose::{Doubt, RelayNote};
+use usot_alloc::pose::{Doubt, LookupError, RelayNote};
 use usot_alloc::stream::{ActorIndex, Refusal};
 
 use super::event::ReadFault;
@@ -71,6 +71,7 @@ impl Notice {
             | Self::TooShort(_) => true,
             Self::Relay(note) => {
                 !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld | RelayNote::Coarser(_))
+                    && !matches!(note, RelayNote::Missing(LookupError::Absent(_)))
             }
             #[cfg(feature = "editor")]
             Self::Editor(event) => {

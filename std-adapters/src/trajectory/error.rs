@@ -1,4 +1,4 @@
-use std::{fmt, io};
+use std::io;
 
 use itertools::Itertools;
 
@@ -52,19 +52,14 @@ pub(super) fn unusable<T>(text: impl Into<String>) -> Result<T> {
 }
 
 /// A row that could not be read. Its actor is absent until its next row.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {problem}")]
 #[non_exhaustive]
 pub struct BadRow {
     /// Its line, counted from 1.
     pub line: u64,
     /// What is wrong with it. This quotes the file, so escape it for display.
     pub problem: String,
-}
-
-impl fmt::Display for BadRow {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.problem)
-    }
 }
 
 /// The beginning of a cell, for a message.

@@ -1,16 +1,15 @@
-use std::fmt;
 use std::io::{self, Write};
 
 use super::error::{BadRow, ImportError, Question};
 use super::file::Trajectory;
-use super::intake::{File, Imported, Intake};
+use super::intake::{Imported, Intake};
 use super::records::Record;
 use super::row::Row;
 use super::stage;
 use crate::recording::Recorder;
 
 /// Merges trajectories by time into one recording.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Importer {
     intake: Intake,
 }
@@ -39,7 +38,7 @@ impl Importer {
         if !trajectory.has_times() && (rate <= 0.0 || rate.is_nan()) {
             return Err(Question::of_times().into());
         }
-        self.intake.file = File::new(name.unwrap_or_default(), rate, trajectory.layout.is_ours());
+        self.intake.begin(name.unwrap_or_default(), rate, trajectory.layout.is_ours);
         let mut record = Record::default();
         for count in 0.. {
             let Some(listed_time) = trajectory.read(&mut record)? else { break };
@@ -55,11 +54,5 @@ impl Importer {
     /// Adds every row to a recording. The same files always give the same bytes.
     pub fn write_to<W: Write>(self, recorder: &mut Recorder<W>) -> io::Result<()> {
         stage::write(self.intake, recorder)
-    }
-}
-
-impl fmt::Debug for Importer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Importer").finish_non_exhaustive()
     }
 }

@@ -49,7 +49,7 @@ pub struct Imported {
 }
 
 /// One actor's rows. Times are in nanoseconds.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Track {
     pub(super) id: String,
     pub(super) label: String,
@@ -66,7 +66,7 @@ pub(super) struct Track {
 }
 
 /// The rows of all files so far.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Intake {
     pub(super) tracks: Vec<Track>,
     pub(super) spool: Spool,
@@ -77,7 +77,7 @@ pub(super) struct Intake {
 }
 
 /// What belongs to the file being read.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct File {
     /// What goes before each actor's name.
     name: String,
@@ -94,23 +94,21 @@ pub(super) struct File {
     steps: Vec<f64>,
 }
 
-impl File {
-    pub(super) fn new(name: &str, rate: f64, is_ours: bool) -> Self {
-        Self { name: name.into(), rate, is_ours, ..Self::default() }
-    }
-}
-
 fn widened(span: Option<(i64, i64)>, time: i64) -> Option<(i64, i64)> {
     Some(span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))))
 }
 
 /// The absence that a bad row between two times is, if it has no time of its own.
-fn absence_between(actor: u32, time: i64, next_time: i64) -> Entry {
+fn absence_between(actor: u16, time: i64, next_time: i64) -> Entry {
     let moment = LAST_MOMENT_NANOS.min(next_time.abs_diff(time) / 2);
     Entry::absence(actor, time.saturating_add_unsigned(moment))
 }
 
 impl Intake {
+    pub(super) fn begin(&mut self, name: &str, rate: f64, is_ours: bool) {
+        self.file = File { name: name.into(), rate, is_ours, ..File::default() };
+    }
+
     fn skip(&mut self, line: u64, problem: String) {
         self.file.found.bad_rows += 1;
         self.file.bad_rows.push(BadRow { line, problem });
@@ -139,7 +137,7 @@ impl Intake {
         let earlier_rows = if row.key().is_empty() { count } else { self.tracks[actor].rows };
         self.tracks[actor].rows += 1;
         let counted = frame.unwrap_or(earlier_rows as f64) / self.file.rate * 1e9;
-        let mut entry = Entry::absence(actor as u32, time.unwrap_or(counted.round() as i64));
+        let mut entry = Entry::absence(actor as u16, time.unwrap_or(counted.round() as i64));
         entry.world_seconds = world_seconds.unwrap_or(f64::NAN);
         match row.pose() {
             Ok(Some(Pose { location, rotation })) => entry = Entry { location, rotation, ..entry },
@@ -190,13 +188,17 @@ impl Intake {
     }
 
     /// Each actor's times must rise. Of two rows out of order, the one that fits worse is bad.
-    fn follow(&mut self, actor: usize, entry: Entry, line: u64) -> Result<()> {
+    fn follow(&mut self, actor: usize, mut entry: Entry, line: u64) -> Result<()> {
         let Track { settled, latest, .. } = self.tracks[actor];
         match latest {
             Some((latest, _)) if entry.time == latest.time && !self.file.is_ours => {
                 self.file.found.repeated_rows += 1;
             }
-            Some((latest, _)) if entry.time >= latest.time => self.settle(actor, entry.time)?,
+            Some((latest, _)) if entry.time >= latest.time => {
+                let next_round = latest.round.saturating_add((!latest.is_absence()).into());
+                entry.round = if entry.time == latest.time { next_round } else { 0 };
+                self.settle(actor, entry.time)?;
+            }
             Some((_, earlier)) if Some(entry.time) > settled => {
                 self.file.backward_rows += 1;
                 self.skip(earlier, format!("its time is after that of line {line}"));
@@ -258,6 +260,10 @@ impl Intake {
             let track = &mut self.tracks[actor];
             track.usual_step = usual_step as i64;
             track.longest_step = longest_step.and_then(|step| step.as_nanos().try_into().ok());
+            // Otherwise the rows of a longer file would vouch for it.
+            if let Some((_, last)) = span.filter(|_| is_ours) {
+                self.spool.push(Entry::absence(actor as u16, last.saturating_add(1000)))?;
+            }
         }
         let length = Duration::from_nanos(span.map_or(0, |(first, last)| last.abs_diff(first)));
         let ids = actors.iter().map(|&actor| &self.tracks[actor].id);

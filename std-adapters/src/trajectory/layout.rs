@@ -7,7 +7,6 @@ use itertools::Itertools;
 use super::axes::Axes;
 use super::column::{ANGLES, Role};
 use super::error::quoted;
-use super::known::OURS;
 use super::options::{AngleUnit, DecimalMark, LengthUnit, TimeUnit};
 
 /// The columns of one pose in a row.
@@ -39,6 +38,7 @@ impl Body {
 
 pub(super) struct Layout {
     pub(super) name: &'static str,
+    pub(super) is_ours: bool,
     /// At least one. They share the columns that are not of a pose.
     pub(super) bodies: Vec<Body>,
     /// The columns of validity, each with the value that lets a row count.
@@ -53,12 +53,6 @@ pub(super) struct Layout {
     pub(super) angle_unit: AngleUnit,
     pub(super) axes: Axes,
     pub(super) body_axes: Axes,
-}
-
-impl Layout {
-    pub(super) fn is_ours(&self) -> bool {
-        self.name == OURS
-    }
 }
 
 /// All but the times.

@@ -146,7 +146,7 @@ impl<'a> Row<'a> {
         let quoted = cell.strip_suffix(b"\r").unwrap_or(cell);
         let name = match self.record.has_quotes {
             true => quoted,
-            false if self.layout.is_ours() => quoted.trim_ascii_start(),
+            false if self.layout.is_ours => quoted.trim_ascii_start(),
             false => cell.trim_ascii(),
         };
         (!name.trim_ascii().is_empty()).then_some(name)

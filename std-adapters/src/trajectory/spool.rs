@@ -10,7 +10,7 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 /// How many entries are sorted at once, and how many are read ahead for all runs together: 4 MiB.
 const BATCH: usize = 1 << 16;
 
-#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub(super) struct Entry {
     /// In nanoseconds.
@@ -22,14 +22,20 @@ pub(super) struct Entry {
     /// NaN if the actor is absent from this time on.
     pub(super) location: [f64; 3],
     pub(super) rotation: [f32; 3],
-    pub(super) actor: u32,
+    pub(super) actor: u16,
+    /// How many poses the actor has had at this same time, as in our own CSV it can.
+    pub(super) round: u16,
 }
 
 impl Entry {
     pub(super) const NEVER: i64 = i64::MAX;
 
-    pub(super) fn absence(actor: u32, time: i64) -> Self {
+    pub(super) fn absence(actor: u16, time: i64) -> Self {
         Self { time, actor, world_seconds: f64::NAN, location: [f64::NAN; 3], ..Self::new_zeroed() }
+    }
+
+    fn order(&self) -> (i64, u16, u16) {
+        (self.time, self.round, self.actor)
     }
 
     pub(super) fn is_absence(&self) -> bool {
@@ -37,7 +43,7 @@ impl Entry {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Spool {
     batch: Vec<Entry>,
     file: Option<File>,
@@ -64,7 +70,7 @@ impl Spool {
     }
 
     fn save(&mut self) -> io::Result<()> {
-        self.batch.sort_by_key(|entry| (entry.time, entry.actor));
+        self.batch.sort_by_key(Entry::order);
         let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
         self.file.insert(file).write_all(self.batch.as_bytes())?;
         self.batch.clear();
@@ -77,7 +83,7 @@ impl Spool {
         mut self,
         mut take: impl FnMut(&Entry) -> io::Result<()>,
     ) -> io::Result<()> {
-        self.batch.sort_by_key(|entry| (entry.time, entry.actor));
+        self.batch.sort_by_key(Entry::order);
         let Some(file) = &self.file else { return self.batch.iter().try_for_each(take) };
         let share = BATCH.div_ceil(self.runs);
         let run = |run: usize| {
@@ -87,7 +93,7 @@ impl Spool {
         };
         // An error comes first, and ends the merge.
         let order = |item: &io::Result<(Entry, usize)>| {
-            item.as_ref().ok().map(|(it, run)| (it.time, it.actor, *run))
+            item.as_ref().ok().map(|(it, run)| (it.order(), *run))
         };
         let saved = (0..self.runs).map(run).kmerge_by(|a, b| order(a) < order(b));
         let unsaved = self.batch.iter().map(|&entry| Ok((entry, self.runs)));

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
+use std::mem::{replace, take};
 use std::time::{Duration, SystemTime};
 
 use usot_alloc::editor::{Actor, Catalog, WorldKind};
@@ -26,28 +27,29 @@ struct Stage {
     now: i64,
     header: Header,
     /// The latest pose of each actor that is present.
-    present: BTreeMap<u32, Pose>,
+    present: BTreeMap<u16, Pose>,
     /// The actors of the latest catalog, in rising order.
-    listed: Vec<u32>,
+    listed: Vec<u16>,
     catalog_time: i64,
     rows_since_catalog: usize,
-    needs_catalog: bool,
-    /// No packet may be written, since it would vouch for that actor.
-    lists_an_absentee: bool,
+    /// Those of them that have left since. No packet may be written, since it would vouch for them.
+    left: BTreeSet<u16>,
     /// When gaps begin, and whose.
-    exits: BTreeSet<(i64, u32)>,
+    exits: BTreeSet<(i64, u16)>,
     /// Those that have a pose of `now`, in rising order.
-    moved: Vec<u32>,
+    moved: Vec<u16>,
 }
 
 pub(super) fn write(intake: Intake, out: &mut Recorder<impl Write>) -> io::Result<()> {
     let Intake { tracks, spool, span: Some((start, end)), .. } = intake else { return Ok(()) };
-    let mut stage = Stage { tracks, start, now: start, needs_catalog: true, ..Stage::default() };
+    let mut stage = Stage { tracks, start, now: start, ..Stage::default() };
     // A receiver that stays on must not take one import for the rest of another.
     let session = u128::from(u64::from_be_bytes(*b"imported")) << 64 | u128::from(spool.digest);
     stage.header.epoch.session = SessionId(session.to_be_bytes());
+    let mut round = 0;
     spool.drain(|entry| {
-        if entry.time > stage.now || stage.moved.last() == Some(&entry.actor) {
+        let is_next_round = replace(&mut round, entry.round) < entry.round;
+        if entry.time > stage.now || is_next_round || stage.moved.last() == Some(&entry.actor) {
             stage.pass_time_to(entry.time.min(end), out)?;
         }
         if entry.time <= end {
@@ -55,8 +57,6 @@ pub(super) fn write(intake: Intake, out: &mut Recorder<impl Write>) -> io::Resul
         }
         Ok(())
     })?;
-    // The recording lasts as long as its rows, even if nobody is there at the end.
-    stage.needs_catalog |= stage.present.is_empty();
     stage.write_instant(Entry::NEVER, out)
 }
 
@@ -69,7 +69,7 @@ impl Stage {
             return self.remove(entry.actor);
         }
         let pose = Pose { location: entry.location, rotation: entry.rotation };
-        self.needs_catalog |= self.present.insert(entry.actor, pose).is_none();
+        self.present.insert(entry.actor, pose);
         self.moved.push(entry.actor);
         self.rows_since_catalog += 1;
         let track = &self.tracks[entry.actor as usize];
@@ -79,9 +79,9 @@ impl Stage {
         }
     }
 
-    fn remove(&mut self, actor: u32) {
-        self.needs_catalog |= self.present.remove(&actor).is_some();
-        self.lists_an_absentee |= self.listed.binary_search(&actor).is_ok();
+    fn remove(&mut self, actor: u16) {
+        self.present.remove(&actor);
+        self.left.extend(self.listed.binary_search(&actor).and(Ok(actor)));
     }
 
     fn pass_time_to(&mut self, time: i64, out: &mut Recorder<impl Write>) -> io::Result<()> {
@@ -89,7 +89,7 @@ impl Stage {
             let next = self.exits.first().map_or(time, |&(exit, _)| exit.min(time));
             self.write_instant(next, out)?;
             self.now = next;
-            while let Some((_, actor)) = self.exits.range(..=(next, u32::MAX)).next().copied() {
+            while let Some((_, actor)) = self.exits.range(..=(next, u16::MAX)).next().copied() {
                 self.exits.pop_first();
                 self.remove(actor);
             }
@@ -106,15 +106,28 @@ impl Stage {
         let arrival = SystemTime::UNIX_EPOCH + since_1970;
         let may_wait = self.present.len() > CROWD.max(2 * self.rows_since_catalog)
             && next.abs_diff(self.catalog_time) < CROWD_PERIOD;
-        if self.needs_catalog && !may_wait {
+        let has_changed = !self.left.is_empty() || self.present.len() > self.listed.len();
+        let needs_catalog = (has_changed || self.header.epoch.revision.0 == 0) && !may_wait;
+        if needs_catalog {
+            // One that is back already must be seen to leave, or it would slide to its new pose.
+            let left = take(&mut self.left);
+            let back = Vec::from_iter(left.iter().filter_map(|it| self.present.remove_entry(it)));
+            if !back.is_empty() {
+                self.write_catalog(arrival, out)?;
+                self.present.extend(back);
+            }
             self.write_catalog(arrival, out)?;
+        }
+        // The recording lasts as long as its rows, even if nobody is there at the end.
+        if self.present.is_empty() && (needs_catalog || next == Entry::NEVER) {
+            out.write_stale(arrival)?;
         }
         let record = |actor| {
             let index = self.listed.binary_search(&actor).ok()?;
             Some(Record::new(ActorIndex(index as _), *self.present.get(&actor)?))
         };
         let records = Vec::from_iter(self.moved.drain(..).filter_map(record));
-        if records.is_empty() || self.lists_an_absentee {
+        if records.is_empty() || !self.left.is_empty() {
             return Ok(());
         }
         self.header.sequence += 1;
@@ -128,17 +141,16 @@ impl Stage {
         self.listed = self.present.keys().copied().collect();
         self.catalog_time = self.now;
         self.rows_since_catalog = 0;
-        self.needs_catalog = false;
-        self.lists_an_absentee = false;
-        if self.present.is_empty() {
-            return out.write_stale(at);
-        }
         let actors = self.present.iter().map(|(&actor, &pose)| {
             let Track { id, label, .. } = &self.tracks[actor as usize];
             Actor::new(id.clone(), label.clone(), "Trajectory".into(), pose)
         });
         let mut catalog = Catalog::new("Import".into(), WorldKind::Play, actors.collect());
         catalog.world_seconds = self.header.clocks.world_seconds;
+        if self.header.epoch.revision.0 == 0 {
+            let later = (0..).zip(&self.tracks).filter(|it| !self.present.contains_key(&it.0));
+            catalog.awaited.extend(later.map(|(_, track)| track.label.clone()));
+        }
         self.header.epoch.revision.0 += 1;
         self.header.actors_sampled = self.present.len() as u32;
         out.write_catalog(self.header.epoch, &catalog, at)

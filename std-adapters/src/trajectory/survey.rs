@@ -95,7 +95,7 @@ impl Survey<'_> {
         }
         let body = &bodies[0];
         let axes = options.axes.or(known.axes).unwrap_or_else(|| {
-            self.ask("axes", UNKNOWN_AXES, "ros");
+            self.ask("axes", UNKNOWN_AXES, "AXES");
             Axes::ROS
         });
         let body_axes = options.body_axes.unwrap_or(axes);
@@ -112,6 +112,7 @@ impl Survey<'_> {
         let unread = self.header.0.iter().filter(|it| it.role.is_none() && it.body.is_empty());
         Ok(Layout {
             name: known.name,
+            is_ours: known.name == OURS,
             flags: flags(Role::Valid).chain(flags(Role::Lost)).collect(),
             unread: unread.map(|it| it.text.clone()).filter(|text| !text.is_empty()).collect(),
             cells,

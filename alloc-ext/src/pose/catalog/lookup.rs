@@ -28,6 +28,8 @@ pub enum LookupError {
         /// They are an editor's, whose plugin leaves some actors out.
         is_of_catalog: bool,
     },
+    /// An earlier catalog had an actor of this name, or said that one is to come.
+    Absent(String),
 }
 
 impl LookupError {
@@ -73,6 +75,7 @@ impl fmt::Display for LookupError {
                 }
                 if *is_of_catalog { write!(f, " ({})", Self::WHY_LEFT_OUT) } else { Ok(()) }
             }
+            Self::Absent(name) => write!(f, "the source has lost {name:?} for now"),
             Self::Ambiguous(name, ids) => {
                 write!(
                     f,
@@ -91,7 +94,9 @@ impl core::error::Error for LookupError {}
 impl From<LookupError> for crate::error::Error {
     fn from(error: LookupError) -> Self {
         match error {
-            LookupError::NotFound(_) | LookupError::NotAmong { .. } => Self::NotFound,
+            LookupError::NotFound(_) | LookupError::NotAmong { .. } | LookupError::Absent(_) => {
+                Self::NotFound
+            }
             LookupError::Ambiguous(..) => Self::InvalidArgument("several actors have that name"),
         }
     }

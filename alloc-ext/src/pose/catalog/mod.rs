@@ -108,12 +108,15 @@ pub struct Catalog {
     pub world_seconds: f64,
     /// The wall clock, in ISO 8601.
     pub captured_at: String,
+    /// The names of actors that have no pose yet, and may come in a later catalog of an import.
+    pub awaited: Vec<String>,
 }
 
 impl Catalog {
     /// A catalog at world time 0, with no capture time.
     pub fn new(map_path: String, world_kind: WorldKind, mut actors: Vec<Actor>) -> Self {
         actors.iter_mut().for_each(|actor| actor.id.bring_home(&map_path));
-        Self { actors, map_path, world_kind, world_seconds: 0.0, captured_at: String::new() }
+        let (captured_at, awaited) = Default::default();
+        Self { actors, map_path, world_kind, world_seconds: 0.0, captured_at, awaited }
     }
 }

@@ -1,5 +1,6 @@
 //! What a level can say of an actor.
 
+use alloc::string::String;
 use core::time::Duration;
 
 use usot_codec::pose::{Doubt, Reading, Velocity};
@@ -71,6 +72,11 @@ impl<'a> Row<'a> {
         self.level.status == Status::Live && self.order() == Some(self.level.order())
     }
 
+    /// Whether the source has said that it has no pose for the actor.
+    pub fn is_withdrawn(&self) -> bool {
+        self.level.rows.vouched(self.id.into()) == Err(Doubt::Withdrawn)
+    }
+
     /// As [`Level::pose`].
     pub fn pose(&self, now: Instant) -> Result<Reading, Doubt> {
         self.level.check_source(now)?;
@@ -126,6 +132,7 @@ impl Level {
         let error = self.find(name).err().filter(|_| self.status != Status::Waiting)?;
         let names = &self.names.current.by_name;
         Some(match self.catalog() {
+            Some(_) if self.is_absent(name) => LookupError::Absent(name.into()),
             Some(catalog) => catalog.advise(error),
             None if names.is_empty() => error,
             None => error.among(names.keys().map(|name| name.as_str())),
@@ -137,7 +144,8 @@ impl Level {
         Row { level: self, id }
     }
 
-    /// The rows that have had a pose in the current table, by rising index.
+    /// The rows that have had a pose in the current table, by rising index, each with its last. That
+    /// may be old, or [withdrawn](Row::is_withdrawn).
     pub fn rows(&self) -> impl Iterator<Item = (ActorIndex, Pose, Row<'_>)> + Clone {
         let len = if self.catalog.is_some() { self.roster.rows.len() } else { self.rows.len() };
         (0..len as u16).map(ActorIndex).filter_map(|index| {
@@ -181,9 +189,22 @@ impl Level {
                 .is_none_or(|began| self.sampled() - began < Self::NAMING.as_micros() as i64)
     }
 
+    /// Whether the latest step was a sample that is believed, or the last frame of one.
+    pub fn has_whole_sample(&self) -> bool {
+        self.has_sampled() && self.has_frames_to_come() != Some(true)
+    }
+
+    /// Whether a catalog has had or announced an actor of this name, and the current one lacks it.
+    fn is_absent(&self, name: &str) -> bool {
+        self.catalog().is_some_and(|catalog| self.roster.is_absent(name, &catalog.map_path))
+    }
+
     fn trusted_row(&self, name: &str, now: Instant) -> Result<usize, Doubt> {
         self.check_source(now)?;
         let Ok(row) = self.find(name) else {
+            if self.is_absent(name) {
+                return Err(Doubt::Withdrawn);
+            }
             return Err(self.rows.clock.doubt_of_name(now.as_micros() as i64, &self.rows.rules));
         };
         if self.source.is_reindexed && !self.source.has_stable_indices && self.is_index(name) {
@@ -254,6 +275,10 @@ impl Level {
     /// What the source's own clock said when the level's time for it was 0.
     pub(in crate::pose) fn origin(&self) -> i64 {
         self.source.origin.unwrap_or(0)
+    }
+
+    pub(in crate::pose) fn absentees(&self) -> impl Iterator<Item = &String> {
+        self.roster.absentees()
     }
 
     pub(in crate::pose) fn has_stream_names(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The rows that an editor's actors keep, while each catalog gives out its indices anew.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -26,6 +26,8 @@ pub(super) struct Roster {
     pub(super) rows: Vec<u16>,
     by_id: BTreeMap<ActorId, usize>,
     by_name: BTreeMap<String, usize>,
+    /// Names that a catalog has said are yet to come.
+    awaited: BTreeSet<String>,
 }
 
 /// What a catalog did to the rows, besides filling and emptying them.
@@ -51,8 +53,20 @@ impl Roster {
         self.owners.get(row)?.index
     }
 
+    /// The names of the actors that have left or have yet to come.
+    pub(super) fn absentees(&self) -> impl Iterator<Item = &String> {
+        let left = self.owners.iter().filter(|it| it.index.is_none()).map(|it| &it.name);
+        left.chain(self.awaited.iter().filter(|name| !self.by_name.contains_key(*name)))
+    }
+
+    pub(super) fn is_absent(&self, name: &str, map_path: &str) -> bool {
+        let row = self.by_id.get(&ActorId::in_map(name, map_path)).or(self.by_name.get(name));
+        row.map_or(self.awaited.contains(name), |&row| self.index(row).is_none())
+    }
+
     /// Gives each actor the row that it had, or else that of an actor of its name that has left.
     pub(super) fn assign(&mut self, catalog: &Catalog) -> Reassignment {
+        self.awaited.extend(catalog.awaited.iter().take(MAX_ACTORS - self.awaited.len()).cloned());
         let were_filled: Vec<_> =
             self.owners.iter_mut().map(|it| it.index.take().is_some()).collect();
         // An id that comes twice keeps its row only the first time.

@@ -52,6 +52,8 @@ enum Place {
     Stray,
     /// It shows that the strays before it are the first steps of a sender that has started again.
     AfterRestart,
+    /// It begins a relay's next run.
+    NextRun,
     /// It is no sample, so it stays behind whatever is held.
     Between,
 }
@@ -71,6 +73,11 @@ impl Timeline {
             Place::AfterRestart => self.restart(timed),
             Place::InOrder => {
                 self.release();
+                self.timer.push(timed, self.has_arrivals, true);
+            }
+            Place::NextRun => {
+                self.release();
+                self.timer.begin_next_run();
                 self.timer.push(timed, self.has_arrivals, true);
             }
             Place::Between if self.held.is_empty() => {
@@ -106,7 +113,7 @@ impl Timeline {
                 let paused = timed.time.duration_since(self.framed).as_micros() as i64;
                 let (place, ticks) = self.frames.place(&poses, paused);
                 timed.reading = ticks << TICK_BITS;
-                if matches!(place, Place::InOrder) {
+                if matches!(place, Place::InOrder | Place::NextRun) {
                     self.framed = timed.time;
                 }
                 place

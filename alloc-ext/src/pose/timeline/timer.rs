@@ -1,14 +1,14 @@
-//! The time of each step of a source that has only its own clock, such as a file.
+//! The time of each step of a file, by its sender's clock. All times are in microseconds.
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::steady::{Steady, TICK};
+use crate::pose::session::sender_of;
 use crate::pose::step::{Filed, Step, Timed};
-use crate::stream::SessionId;
 use crate::time::Instant;
 
-/// A clock that leaps further than this, in microseconds, may be a bad timestamp.
+/// A clock that leaps further than this may be a bad timestamp.
 const LEAP: i64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,48 +20,50 @@ struct SourceClock {
 }
 
 impl SourceClock {
-    fn time(&self) -> Instant {
-        Instant::from_micros(self.steady.time().max(0) as u64)
-    }
-
-    fn step_to(&mut self, reading: i64) {
-        self.steady.set(reading, self.steady.time() + self.interval);
+    fn step_to(&mut self, reading: i64, step: i64) {
+        self.steady.set(reading, self.steady.time() + step);
         self.reading = Some(reading);
     }
 
-    fn advance(&mut self, reading: i64) {
-        let before = self.steady.time();
-        match self.reading.replace(reading) {
-            None => self.step_to(reading),
-            Some(last) if last == reading => {}
-            // A relay writes two samples of one instant a tick apart.
-            Some(last) if (0..=TICK).contains(&(reading - last)) => {
-                self.steady.set(reading, before + reading - last);
+    /// A recording says how much time has `elapsed` between the arrivals, which counts where the
+    /// sender's clock is no use.
+    fn advance(&mut self, reading: i64, elapsed: Option<i64>) {
+        let (before, guess) = (self.steady.time(), elapsed.unwrap_or(self.interval));
+        match (self.reading.replace(reading).map(|last| reading - last), elapsed) {
+            (None, _) => self.step_to(reading, guess),
+            // They differ only by rounding, and an import has its nanoseconds in the arrivals.
+            (Some(step), Some(elapsed)) if step.abs_diff(elapsed) <= 1 => {
+                self.step_to(reading, elapsed);
             }
-            Some(_) => {
-                let interval = self.steady.advance(reading, self.interval) - before;
+            (Some(0), None) => {}
+            // A relay writes two samples of one instant a tick apart.
+            (Some(step @ 1..=TICK), None) => self.step_to(reading, step),
+            (Some(_), _) => {
+                let interval = self.steady.advance(reading, guess) - before;
                 self.interval = if interval < LEAP { interval } else { self.interval };
             }
         }
     }
 
-    fn leaps_to(&self, reading: i64) -> bool {
+    fn leaps_to(&self, reading: i64, elapsed: Option<i64>) -> bool {
         let mut after = *self;
-        after.advance(reading);
-        after.steady.time() - self.steady.time() > LEAP
+        after.advance(reading, elapsed);
+        after.steady.time() - self.steady.time() > LEAP + elapsed.unwrap_or(0)
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Timer {
     clock: SourceClock,
-    /// Whose clock that is.
-    session: Option<SessionId>,
+    /// Whose clock that is, unless it is a beacon's.
+    sender: Option<u64>,
     /// The reading of the latest frame.
     newest: i64,
-    /// In a recording, when the latest sample came, and when the latest step did.
-    arrived: i64,
+    /// In a recording, when the latest sample came.
+    arrived: Option<i64>,
+    /// The latest step's two times.
     latest: Instant,
+    taken: Instant,
     /// The time of the latest sample that has been given.
     sampled: Option<i64>,
     /// A sample whose clock has leapt, and the steps behind it.
@@ -83,7 +85,9 @@ impl Timer {
         timed.filed = Some(match &timed.step {
             _ if !is_in_order => Filed::Stray,
             Step::Packet(packet, _) if packet.as_packet().header().flags.is_reset() => Filed::Stray,
-            Step::Poses(_) if timed.reading <= self.newest => Filed::Earlier,
+            Step::Poses(_) if timed.reading <= self.newest && self.sender.is_none() => {
+                Filed::Earlier
+            }
             Step::Packet(..) | Step::Poses(_) | Step::Catalog(..) => Filed::Sample(0),
             _ => Filed::Stray,
         });
@@ -93,49 +97,67 @@ impl Timer {
             self.settle_leap(Some(timed.reading));
             self.newest = timed.reading;
         }
-        if let (Step::Packet(packet, _), true) = (&timed.step, has_clock) {
-            let session = Some(packet.as_packet().header().epoch.session);
-            if core::mem::replace(&mut self.session, session) != session {
-                self.clock.reading = None;
-            }
+        let sender = match &timed.step {
+            Step::Packet(packet, _) => Some(sender_of(packet.as_packet().header().epoch.session)),
+            _ => None,
+        };
+        if has_clock && core::mem::replace(&mut self.sender, sender) != sender {
+            self.clock.reading = None;
         }
 
         if has_time {
-            return self.push_recorded(timed, has_clock);
+            self.arrived.get_or_insert(0);
+            self.latest = self.latest.max(timed.time);
+            timed.time = self.latest;
         }
         let leaps = has_clock
             && matches!(timed.step, Step::Packet(..))
-            && self.clock.leaps_to(timed.reading);
+            && self.clock.leaps_to(timed.reading, self.elapsed(&timed));
         if leaps || !self.leaping.is_empty() {
             return self.leaping.push(timed);
         }
         if has_clock {
-            self.clock.advance(timed.reading);
+            let elapsed = self.arrive(&timed);
+            self.clock.advance(timed.reading, elapsed);
         }
-        timed.time = self.clock.time();
-        self.give(timed, self.clock.steady.time());
+        self.give(timed);
     }
 
-    /// Where the sender's clock is no use, the arrivals say how much time has passed.
-    fn push_recorded(&mut self, mut timed: Timed, has_clock: bool) {
-        self.latest = self.latest.max(timed.time);
-        timed.time = self.latest;
-        let elapsed = timed.time.as_micros() as i64 - self.arrived;
-        let mut sampled = self.clock.steady.time() + elapsed;
-        if has_clock {
-            self.arrived += elapsed;
-            match self.clock.reading.replace(timed.reading) {
-                Some(_) => sampled = self.clock.steady.advance(timed.reading, elapsed),
-                None => self.clock.steady.set(timed.reading, sampled),
-            }
-        }
-        self.give(timed, sampled);
+    /// Gives a [`Step::Restart`] through which the sender's clock goes on.
+    pub(super) fn begin_next_run(&mut self) {
+        self.settle_leap(None);
+        self.give(Timed { filed: Some(Filed::Stray), ..Timed::new(Step::Restart, self.latest) });
     }
 
-    /// Two samples of one instant are a tick apart, or a beacon would drop the second.
-    fn give(&mut self, mut timed: Timed, sampled: i64) {
+    /// In a recording, how long after the latest sample the step came.
+    fn elapsed(&self, timed: &Timed) -> Option<i64> {
+        self.arrived.map(|arrived| timed.time.as_micros() as i64 - arrived)
+    }
+
+    /// The same for a step that is the latest sample from now on.
+    fn arrive(&mut self, timed: &Timed) -> Option<i64> {
+        let elapsed = self.elapsed(timed)?;
+        self.arrived = Some(timed.time.as_micros() as i64);
+        Some(elapsed)
+    }
+
+    fn give(&mut self, mut timed: Timed) {
+        // What ends or begins a table has no clock, and counts from its arrival. Names and strays
+        // let no time pass, since a sample that was taken earlier may be right behind them.
+        let is_break = match &timed.step {
+            Step::Packet(packet, _) => packet.as_packet().header().flags.is_reset(),
+            step => matches!(step, Step::Catalog(..) | Step::Stale),
+        };
+        let taken =
+            self.clock.steady.time() + self.elapsed(&timed).filter(|_| is_break).unwrap_or(0);
+        self.taken = self.taken.max(Instant::from_micros(taken.max(0) as u64));
+        timed.taken = self.taken;
+        if self.arrived.is_none() {
+            timed.time = self.taken;
+        }
+        // Two samples of one instant are a tick apart, or a beacon would drop the second.
         if let Some(Filed::Sample(time)) = &mut timed.filed {
-            *time = self.sampled.map_or(sampled, |last| sampled.max(last + TICK));
+            *time = self.sampled.map_or(taken, |last| taken.max(last + TICK));
             self.sampled = Some(*time);
         }
         self.ready.push_back(timed);
@@ -144,21 +166,21 @@ impl Timer {
     /// A leap is believed unless the `next` reading goes back on it, or it was from a clock of 0 that
     /// had not begun.
     pub(super) fn settle_leap(&mut self, next: Option<i64>) {
-        let Some(leap) = self.leaping.first().map(|timed| timed.reading) else { return };
+        let waiting = core::mem::take(&mut self.leaping);
+        let Some(first) = waiting.first() else { return };
+        let (leap, elapsed) = (first.reading, self.arrive(first));
         let before = self.clock.reading.unwrap_or(0);
         match next {
             Some(next) if next < leap && next >= before => {
-                self.clock.advance(before + (next - before) / 2)
+                self.clock.advance(before + (next - before) / 2, elapsed);
             }
             Some(next) if before == 0 && (0..leap / 10).contains(&(next - leap)) => {
                 self.clock.interval = next - leap;
-                self.clock.step_to(leap);
+                self.clock.step_to(leap, elapsed.unwrap_or(next - leap));
             }
-            _ => self.clock.advance(leap),
+            _ => self.clock.advance(leap, elapsed),
         }
-        for timed in core::mem::take(&mut self.leaping) {
-            self.give(Timed { time: self.clock.time(), ..timed }, self.clock.steady.time());
-        }
+        waiting.into_iter().for_each(|timed| self.give(timed));
     }
 
     pub(super) fn pop(&mut self) -> Option<Timed> {

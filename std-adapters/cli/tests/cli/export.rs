@@ -1,9 +1,15 @@
 //! What `usot export` does with its files. What a viewer finds in them is tested beside the exporter.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use usot_std::io::Drain;
 use usot_std::link::{Deframer, Framer, Kind};
+use usot_std::pose::{Event, FixedSender, Follower, SenderOptions, Step, Timed};
+use usot_std::recording::Recorder;
+use usot_std::stream::Pose;
+use usot_std::time::Instant;
+use usot_std::transport::Source;
 
 use crate::import::{Folder, assert_near, import, samples};
 use crate::run::usot;
@@ -115,6 +121,65 @@ fn an_actor_whose_name_comes_much_later_is_chosen_and_labelled_then() {
     assert_near(&last, &[3.9, 3900.0], 0.011);
     let plot = export(&["--as", "svg"]);
     assert!(plot.contains(">head<") && !plot.contains("actor 1"), "{plot}");
+}
+
+/// A second of a 60 Hz tracker whose frames arrive every 100 ms. Its head is at `x` of each sample.
+fn in_bursts(x: impl Fn(u32) -> Option<f64>) -> Vec<u8> {
+    let mut sender = FixedSender::<1>::new(SenderOptions::new().with_run(1));
+    let (head, mut recorder) = (sender.add("head").unwrap(), Recorder::new(Vec::new()).unwrap());
+    for n in 0..60 {
+        match x(n) {
+            Some(x) => sender.set(head, &Pose { location: [x, 0.0, 0.0], ..Pose::default() }),
+            None => sender.withdraw(head),
+        }
+        .unwrap();
+        sender.sample(Instant::ZERO + Duration::from_secs(n.into()) / 60);
+        let arrival = Duration::from_micros((n / 6 * 100_000 + n % 6 * 11).into());
+        while let frame @ [_, ..] = sender.pending() {
+            recorder.write_frame(frame, SystemTime::UNIX_EPOCH + arrival).unwrap();
+            sender.drained(usize::MAX);
+        }
+    }
+    recorder.finish().unwrap()
+}
+
+#[test]
+fn times_are_those_of_sampling_however_the_samples_arrived() {
+    let recording = in_bursts(|n| Some(n.into()));
+    let expected = Vec::from_iter((0..60).map(|n| f64::from(n) / 60.0));
+    let times = Vec::from_iter(samples(&recording, "unreal").iter().map(|(_, row)| row[0]));
+    assert_near(&times, &expected, 1e-4);
+
+    // The steps of a follower are what a replay waits for.
+    let file = Folder::new();
+    let source = Source::open(&file.save("in", &recording).parse().unwrap()).unwrap();
+    let (mut follower, mut times) = (Follower::of_source(source, Default::default()), Vec::new());
+    while let Some(event) = follower.advance().unwrap() {
+        if let Event::Step(Timed { step: Step::Poses(_), time, .. }) = event {
+            times.push(time.as_micros() as f64 / 1e6);
+        }
+    }
+    assert_near(&times, &expected, 1e-4);
+}
+
+#[test]
+fn a_csv_tells_a_loss_from_a_rest() {
+    let recording = in_bursts(|n| if n < 30 { Some(1.0) } else { (n >= 57).then_some(200.0) });
+    let table = usot(&["export", "-", "-o", "-", "--as", "csv"], &recording).exits(0, "");
+    let brief = |row: &str| {
+        let cells = Vec::from_iter(row.split(','));
+        let x = cells[5].parse().map_or("lost".into(), |x: f64| format!("{x:.0}"));
+        (cells[0].parse::<f64>().unwrap(), x)
+    };
+    let (times, xs): (Vec<_>, Vec<_>) = table.text().lines().skip(1).map(brief).unzip();
+    let lost = xs.iter().position(|x| x == "lost").unwrap();
+    assert!(xs[..lost].iter().all(|x| x == "1") && xs[lost + 1..].iter().all(|x| x == "200"));
+    assert!(times[..=lost].windows(2).all(|pair| pair[1] - pair[0] < 0.12), "{times:?}");
+    assert_near(&times[lost..lost + 2], &[0.5, 0.95], 1e-4);
+
+    let imported = usot(&["import", "-", "-o", "-"], &table.stdout).exits(0, "").stdout;
+    let head = &usot(&["info", "-", "--json"], &imported).json()["actors"][0];
+    assert!(head["absences"] == 1 && head["topSpeedCmPerSecond"] == 0, "{head}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use usot_std::feed;
 use usot_std::link::{Deframer, Kind};
 use usot_std::pose::Ping;
 
+use crate::import::{assert_near, samples};
 use crate::run::{Run, arg, fixture, parse, read_json, usot};
 
 #[track_caller]
@@ -242,12 +243,50 @@ fn a_recording_gives_every_sample_with_its_actor_and_time() {
         "0.0 /M.M:L.Post -50.0 200.0 300.0 90.0",
         "1.0 /M.M:L.Cart 100.0 200.0 300.0 90.0",
         "2.0 /M.M:L.Cart 200.0 200.0 300.0 90.0",
+        "2.000001 /M.M:L.Cart    ",
+        "2.000001 /M.M:L.Post    ",
         "3.0 /M.M:L.Post -50.0 200.0 300.0 90.0",
         "3.0 /M.M:L.Cart 300.0 200.0 300.0 90.0",
         "4.0 /M.M:L.Cart 400.0 200.0 300.0 90.0",
         "5.0 /M.M:L.Cart 500.0 200.0 300.0 90.0",
     ];
     assert_eq!(samples.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn an_import_and_the_csv_of_both_releases_give_every_sample() {
+    let imported = |file| open("import", file, &["-o", "-"]).stdout;
+    for recording in [
+        bytes("recording/version-1-walk.mcap"),
+        imported("recording/version-1-walk.csv"),
+        imported("recording/version-1-walk-neutral.csv"),
+    ] {
+        let mut rows = samples(&recording, "ros");
+        // The first release wrote a catalog's poses twice.
+        rows.sort_by(|a, b| a.0.cmp(&b.0));
+        rows.dedup();
+        let (post, cart) = rows.split_last().unwrap();
+        assert_eq!((&*post.0, &post.1[..4], cart.len()), ("Post", &[0., -1., 4., 5.][..], 20));
+        for (tenths, (name, numbers)) in (0..).map(f64::from).zip(cart) {
+            assert_eq!(name, "Cart");
+            assert_near(numbers, &[tenths / 10., 1. + tenths / 10., 2., 3., 0., 0., 0., 1.], 1e-9);
+        }
+    }
+}
+
+#[test]
+fn a_recording_with_checksums_and_a_csv_with_a_loss_give_the_absence() {
+    let imported = open("import", "recording/version-1-lost.csv", &["-o", "-"]).stdout;
+    for recording in [bytes("recording/version-1-checked.mcap"), imported] {
+        let info = usot(&["info", "-", "--json"], &recording).exits(0, "").json();
+        let cart = json!({ "name": "Cart", "samples": 4, "absences": 0, "maxCm": [4, 2, 0] });
+        let drone = json!({ "name": "Drone", "samples": 2, "absences": 1, "maxCm": [5, 4, 0] });
+        assert_holds(&info, &json!({ "seconds": 0.3, "actors": [cart, drone] }));
+    }
+    let mut flipped = bytes("recording/version-1-checked.mcap");
+    let last_packet = flipped.windows(4).rposition(|bytes| bytes == b"USOT").unwrap();
+    flipped[last_packet + 105] ^= 1;
+    usot(&["state", "-"], &flipped).exits(1, "is left out");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod completions;
 mod conformance;
+mod conversions;
+mod damage;
 mod editor;
 mod export;
 mod feed;

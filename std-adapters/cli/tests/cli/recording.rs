@@ -149,16 +149,20 @@ fn damage_and_foreign_files_are_named() {
         file[at + skip] ^= 2;
         file
     };
-    let run = usot(&["dump", "-", "--json"], &changed(b"USOT\x01", 4))
-        .exits(1, "a recorded packet is damaged: version 3");
+    let run = usot(&["dump", "-", "--json"], &changed(b"USOT\x01", 105)).exits(1, "is left out");
     assert_eq!(run.lines().len(), 3);
-    usot(&["state", "-"], &changed(b"USOT\x01", 105)).exits(1, "checksum is wrong");
+    let mut released = fs::read(fixture("recording/version-1.mcap")).unwrap();
+    let packet = released.windows(5).position(|bytes| bytes == b"USOT\x01").unwrap();
+    released[packet + 105] ^= 2;
+    usot(&["state", "-"], &released).exits(1, "checksum is wrong");
     let first_length = 9..17;
     for (len, complaint) in [(MAX_LEN + 1024, "cut short"), (MAX_LEN + 1025, "limit of 64 MiB")] {
-        let mut file = file.clone();
-        file[first_length.clone()].copy_from_slice(&(len as u64).to_le_bytes());
-        usot(&["state", "-"], &file).exits(1, complaint);
+        released[first_length.clone()].copy_from_slice(&(len as u64).to_le_bytes());
+        usot(&["state", "-"], &released).exits(1, complaint);
     }
+    released = fs::read(fixture("recording/version-1.mcap")).unwrap();
+    released[packet + 4] ^= 2;
+    usot(&["state", "-"], &released).exits(1, "a recorded packet is damaged: version 3");
     usot(&["state", "-"], &changed(b"usot.version", 16)).exits(1, "version is not 1");
     usot(&["state", "-"], &usot(&["export", "-", "-o", "-", "--as", "mcap"], &file).stdout)
         .exits(1, "is no recording");
@@ -381,11 +385,13 @@ fn csv_has_units_filters_and_names_that_stay_text() {
         csv(&["--from", "1.5", "--to", "2"]).exits(0, "").text(),
         "time_s,world_time_s,index,id,name,x_cm,y_cm,z_cm,roll_deg,pitch_deg,yaw_deg\n\
          2.0,0.0,0,/M.M:L.Cart,Cart,200.0,200.0,300.0,0.0,0.0,90.0\n\
-         2.0,0.0,1,/M.M:L.Post,'=1+1;'@x <b>&\\u{1b},-50.0,200.0,300.0,0.0,0.0,90.0\n"
+         2.0,0.0,1,/M.M:L.Post,'=1+1;'@x <b>&\\u{1b},-50.0,200.0,300.0,0.0,0.0,90.0\n\
+         2.000001,0.0,0,/M.M:L.Cart,Cart,,,,,,\n\
+         2.000001,0.0,1,/M.M:L.Post,'=1+1;'@x <b>&\\u{1b},,,,,,\n"
     );
     let neutral = csv(&["--actor", "Cart", "--actor", "Dog", "--frame", "neutral"])
         .exits(1, "no actor is named \"Dog\"");
-    assert_eq!(neutral.text().lines().count(), 7);
+    assert_eq!(neutral.text().lines().count(), 8);
     assert!(
         neutral
             .text()

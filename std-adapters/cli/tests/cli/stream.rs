@@ -66,10 +66,12 @@ fn state_delivers_all_that_is_sound_and_names_the_rest() {
     );
     let actor =
         |index, x| json!({ "index": index, "location": [x, 0, 0], "rotation": [0, 0, 0.5] });
+    let mut doubted = actor(0, 1);
+    doubted["inDoubt"] = true.into();
     let expected = json!({
         "status": "live", "sessionId": "07".repeat(16), "catalogRevision": 1, "packets": 2,
         "records": 3, "resets": 0, "rejected": 2, "sequenceGaps": 1, "missedPackets": 1,
-        "discardedBytes": 150, "actors": [actor(0, 1), actor(5, 3)],
+        "discardedBytes": 150, "actors": [doubted, actor(5, 3)],
     });
     assert_eq!(run.json(), expected);
 }

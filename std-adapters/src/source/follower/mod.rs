@@ -34,6 +34,8 @@ use usot_alloc::time::Instant;
 
 /// Between two laps, so that a recording of one packet is no flood.
 const LAP_PAUSE: Duration = Duration::from_millis(17);
+/// Before that a lap's last pose holds as long as the one before it did, up to this.
+const LONGEST_HOLD: Duration = Duration::from_millis(100);
 
 /// What a [`Follower`] has next.
 #[derive(Debug)]
@@ -88,6 +90,8 @@ pub struct Follower {
     lap_began: Instant,
     passed_over: Option<Instant>,
     latest: Instant,
+    /// From the time before that.
+    interval: Duration,
     has_given: bool,
     pings: Pings,
     /// The caller of a follower of bytes takes its pings.
@@ -174,6 +178,7 @@ impl Follower {
             lap_began: Instant::ZERO,
             passed_over: None,
             latest: Instant::ZERO,
+            interval: Duration::ZERO,
             has_given: false,
             pings: Pings::new(None),
             is_drained: false,
@@ -201,7 +206,7 @@ impl Follower {
             if let Some(notice) = self.news.notices.pop_front() {
                 return Ok(Some(Event::Notice(notice)));
             }
-            self.due = self.due.take().or_else(|| self.steps.pop());
+            self.due = self.due.take().or_else(|| self.steps.pop(self.options.is_live));
             if let Some(notice) = self.notice_before(self.due.as_ref().map(|timed| timed.offset)) {
                 return Ok(Some(Event::Notice(notice)));
             }
@@ -334,8 +339,9 @@ impl Follower {
         self.feed = Feed::Stream(Box::new(StreamFeed::new(source, self.options)));
         self.steps = Steps::default();
         self.progress = Progress::Reading;
-        self.lap_began =
-            self.latest + LAP_PAUSE.mul_f64(self.options.speed.unwrap_or(1.0).min(1e6));
+        self.lap_began = self.latest
+            + self.interval.min(LONGEST_HOLD)
+            + LAP_PAUSE.mul_f64(self.options.speed.unwrap_or(1.0).min(1e6));
         if !self.pace.is_paced() {
             std::thread::sleep(LAP_PAUSE);
         }
@@ -370,6 +376,9 @@ impl Follower {
             return Err(wait);
         }
         let timed = timed.in_lap(self.lap_began);
+        if time > self.latest {
+            self.interval = time.duration_since(self.latest);
+        }
         self.latest = time;
         self.has_given = true;
         self.is_idle = false;

@@ -13,7 +13,7 @@ pub struct FollowOptions {
     /// Reads it as this, whatever it looks like.
     pub format: Option<Format>,
     /// Times each step by its arrival, so that a pose which has waited on the way shows its age.
-    /// Otherwise the sender's clock is the time. A recording goes by the arrivals that it holds.
+    /// A recording then goes by the arrivals that it holds. Otherwise the sender's clock is the time.
     pub is_live: bool,
     /// What is known of a live source's wire and clock. Where it has a way back, it is pinged.
     pub timing: Timing,

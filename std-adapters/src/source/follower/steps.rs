@@ -77,8 +77,10 @@ impl Steps {
         }
     }
 
-    pub(super) fn pop(&mut self) -> Option<Timed> {
-        self.live.pop_front().or_else(|| self.timeline.pop())
+    /// A recording that `is_live` goes by its arrivals, so that a pose which was late shows its age.
+    pub(super) fn pop(&mut self, is_live: bool) -> Option<Timed> {
+        let timed = self.live.pop_front().or_else(|| self.timeline.pop())?;
+        Some(if is_live { timed } else { timed.by_sampling() })
     }
 
     /// A recent step's time, with the nanoseconds that a recording gave it.

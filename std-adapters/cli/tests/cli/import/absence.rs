@@ -1,13 +1,16 @@
 //! A row that gives no pose is an absence of its actor, whatever the others do.
 
-use super::{import, samples, unaided};
+use serde_json::json;
+
+use super::{Folder, csv, import, samples, unaided};
 use crate::run::usot;
 
 /// The actors that have a pose at the time of a packet, in seconds.
 fn present(recording: &[u8], at: &str) -> String {
     let flags = ["export", "-", "-o", "-", "--as", "csv", "--from", at, "--to", at];
     let run = usot(&flags, recording);
-    let names = run.text().lines().skip(1).map(|row| row.split(',').nth(4).unwrap());
+    let poses = run.text().lines().skip(1).filter(|row| !row.ends_with(','));
+    let names = poses.map(|row| row.split(',').nth(4).unwrap());
     Vec::from_iter(names).join(" ")
 }
 
@@ -58,7 +61,7 @@ fn a_recording_lasts_through_an_absence_at_either_end() {
     let times = Vec::from_iter(samples(&recording, "ros").iter().map(|(_, numbers)| numbers[0]));
     assert_eq!(times, [1.0, 1.1]);
     let info = usot(&["info", "-", "--json"], &recording).json();
-    assert_eq!(info["stalePeriods"], serde_json::json!([{"from": 1.2, "to": 3}]));
+    assert_eq!(info["stalePeriods"], json!([{"from": 0, "to": 1}, {"from": 1.2, "to": 3}]));
     import(table, &["--column", "lost=none"]).exits(0, "5 rows of 1 actor");
 }
 
@@ -69,6 +72,50 @@ fn a_blank_pose_ends_a_rest_in_our_own_csv() {
                5,5,0,A,A,,,,,,\n9,9,1,B,B,3,0,0,0,0,0\n";
     let recording = unaided(own, &[]).exits(0, "").stdout;
     assert_eq!(present(&recording, "9"), "B");
+}
+
+#[test]
+fn a_longer_file_does_not_vouch_for_our_own_csv() {
+    let folder = Folder::new();
+    let short = csv(&import("t,name,x,y\n0,A,1,2\n0.1,A,2,2\n", &[]).stdout, "ros");
+    let long = "0 1 2 3 0 0 0 1\n0.1 1 2 3 0 0 0 1\n0.2 1 2 3 0 0 0 1\n";
+    let recording = unaided(short, &[&folder.save("B.txt", long)]).exits(0, "").stdout;
+    assert_eq!(["0.1", "0.2"].map(|at| present(&recording, at)), ["A B", "B"]);
+}
+
+#[test]
+fn an_absent_actor_is_lost_and_not_misspelt() {
+    let folder = Folder::new();
+    let cart = String::from_iter((0..=6).map(|tenth| format!("0.{tenth},cart,{tenth},0\n")));
+    for others in [&cart[..], "0.6,drone,,\n"] {
+        let table = format!("t,name,x,y\n0,drone,1,2\n0.01,drone,,\n{others}");
+        let file = folder.save("in", import(table, &[]).exits(0, "").stdout);
+        let watch = usot(&["watch", &file, "--actor", "drone", "--json"], b"");
+        assert!(watch.lines().iter().all(|line| line["actors"][0]["doubt"] == "withdrawn"));
+        assert!(!watch.lines().is_empty() && watch.stderr.contains("has lost \"drone\""));
+        for wire in ["beacon", "link"] {
+            let replay = ["replay", &file, "-o", "-", "--speed=0", "--actor=drone", "--as", wire];
+            let sent = usot(&replay, b"").exits(0, "the source has lost \"drone\"").stdout;
+            assert_eq!(
+                usot(&["state", "-", "--json"], &sent).json()["actors"],
+                json!([]),
+                "{wire}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_actor_that_has_yet_to_come_is_not_misspelt_either() {
+    let folder = Folder::new();
+    let cart = String::from_iter((0..=6).map(|tenth| format!("0.{tenth},cart,{tenth},0\n")));
+    let whole = import(format!("t,name,x,y\n{cart}9,drone,1,2\n"), &[]).exits(0, "").stdout;
+    let file = folder.save("in", usot(&["record", "-", "-o", "-", "--to=0.6"], &whole).stdout);
+    let watch = usot(&["watch", &file, "--actor", "drone", "--actor", "drown", "--json"], b"");
+    assert_eq!(watch.lines()[0]["actors"][0]["doubt"], "withdrawn");
+    assert_ne!(watch.lines()[0]["actors"][1]["doubt"], "withdrawn");
+    watch.exits(1, "has lost \"drone\"").exits(1, "no actor is named \"drown\"");
+    usot(&["replay", "-", "-o", "-", "--speed=0", "--actor=drone"], &whole).exits(0, "has lost");
 }
 
 #[test]

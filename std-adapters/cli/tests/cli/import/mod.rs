@@ -39,14 +39,15 @@ fn csv(recording: &[u8], frame: &str) -> String {
     run.exits(0, "").text().into()
 }
 
-/// Each sample's name, and its time and pose.
+/// Each sample's name, and its time and pose. The rows of losses are left out.
 pub(crate) fn samples(recording: &[u8], frame: &str) -> Vec<(String, Vec<f64>)> {
     let sample = |row: csv::StringRecord| {
         let numbers = row.iter().take(1).chain(row.iter().skip(5));
         (row[4].to_owned(), numbers.map(|cell| cell.parse().unwrap()).collect())
     };
     let text = csv(recording, frame);
-    csv::Reader::from_reader(text.as_bytes()).records().map(Result::unwrap).map(sample).collect()
+    let rows = csv::Reader::from_reader(text.as_bytes()).into_records().map(Result::unwrap);
+    rows.filter(|row| !row[5].is_empty()).map(sample).collect()
 }
 
 #[track_caller]

@@ -3,10 +3,10 @@
 use super::{Folder, assert_rows, import, samples, unaided};
 use crate::run::{Run, usot};
 
-/// The arguments of the command that a refusal ends with.
+/// The arguments of the command that a refusal ends with, once the axes are filled in.
 fn advised(run: &Run) -> Vec<String> {
     let (_, command) = run.stderr.split_once("and run: usot ").expect(&run.stderr);
-    shlex::split(command).unwrap()
+    shlex::split(&command.replace("AXES", "ros")).unwrap()
 }
 
 #[test]
@@ -14,38 +14,38 @@ fn one_question_has_every_guess_and_its_command_works() {
     let turned = [0., 1., 2., 3., 0., 0., 0.6, 0.8];
     let straight = [0., 1., 2., 3., 0., 0., 0., 1.];
     for (file, guesses, row) in [
-        ("time,x,y,z\n0,1,2,3\n", "--axes ros --units m", straight),
-        ("time,x,y,z\n0,1000,2000,3000\n", "--axes ros --units mm", straight),
-        ("Time,X (cm),Y (cm),Z (cm)\n09:30:00.000,100,200,300\n", "--axes ros", straight),
-        ("t,x,y,z,yaw\n0,1,2,3,1.287\n", "--axes ros --units m --angles rad", turned),
-        ("t,x,y,z,yaw\n0,1,2,3,73.74\n", "--axes ros --units m --angles deg", turned),
-        ("sec,pos_x,pos_y,pos_z,x,y,z,w\n0,1,2,3,0,0,0.6,0.8\n", "--axes ros --units m", turned),
+        ("time,x,y,z\n0,1,2,3\n", "--axes AXES --units m", straight),
+        ("time,x,y,z\n0,1000,2000,3000\n", "--axes AXES --units mm", straight),
+        ("Time,X (cm),Y (cm),Z (cm)\n09:30:00.000,100,200,300\n", "--axes AXES", straight),
+        ("t,x,y,z,yaw\n0,1,2,3,1.287\n", "--axes AXES --units m --angles rad", turned),
+        ("t,x,y,z,yaw\n0,1,2,3,73.74\n", "--axes AXES --units m --angles deg", turned),
+        ("sec,pos_x,pos_y,pos_z,x,y,z,w\n0,1,2,3,0,0,0.6,0.8\n", "--axes AXES --units m", turned),
         (
             "t,x,y,z,q0,q1,q2,q3\n0,1,2,3,0.8,0,0,0.6\n",
-            "--quaternion wxyz --axes ros --units m",
+            "--quaternion wxyz --axes AXES --units m",
             turned,
         ),
-        ("t;x;y;z\n0;1,000;2;3\n", "--decimal comma --axes ros --units m", straight),
-        ("t,gt_pos_x,est_pos_x,y,z\n0,1,9,2,3\n", "--column x=2 --axes ros --units m", straight),
-        ("t,stamp,x,y,z\n0,9,1,2,3\n", "--column time=1 --axes ros --units m", straight),
+        ("t;x;y;z\n0;1,000;2;3\n", "--decimal comma --axes AXES --units m", straight),
+        ("t,gt_pos_x,est_pos_x,y,z\n0,1,9,2,3\n", "--column x=2 --axes AXES --units m", straight),
+        ("t,stamp,x,y,z\n0,9,1,2,3\n", "--column time=1 --axes AXES --units m", straight),
         (
             "0 1 2 3\n",
-            "--column time=1 --column x=2 --column y=3 --column z=4 --axes ros --units m",
+            "--column time=1 --column x=2 --column y=3 --column z=4 --axes AXES --units m",
             straight,
         ),
         (
             "0,1,2,3,0,0,0.6,0.8\n",
-            "z=4 --column quaternion=5 --quaternion xyzw --axes ros --units m",
+            "z=4 --column quaternion=5 --quaternion xyzw --axes AXES --units m",
             turned,
         ),
         (
             "0 0 0 0.6 0.8 1 2 3\n",
-            "quaternion=2 --column x=6 --column y=7 --column z=8 --quaternion xyzw --axes ros --units m",
+            "quaternion=2 --column x=6 --column y=7 --column z=8 --quaternion xyzw --axes AXES --units m",
             turned,
         ),
         (
             "0 0.28 -0.96 0 1 0.96 0.28 0 2 0 0 1 3\n",
-            "--column time=1 --column matrix=2 --axes ros --units m",
+            "--column time=1 --column matrix=2 --axes AXES --units m",
             turned,
         ),
         ("0 0 0 0 1 0 0 0\n", "--quaternion wxyz", [0., 0., 0., 0., 0., 0., 0., 1.]),
@@ -61,7 +61,7 @@ fn one_question_has_every_guess_and_its_command_works() {
 #[test]
 fn times_of_no_certain_unit_and_no_times_are_asked_with_the_rest() {
     unaided("time,x,y\n0,1,2\n33,1,2\n66,1,2\n", &[])
-        .exits(2, "--axes ros --time-unit ms --units m\n");
+        .exits(2, "--axes AXES --time-unit ms --units m\n");
     unaided("frame,x,y\n0,1,2\n", &[]).exits(2, "--units m --rate HZ\n");
     import("frame,x,y\n0,1,2\n", &["--rate", "30"]).exits(0, "30 rows a second");
 }
@@ -71,6 +71,15 @@ fn a_position_near_the_origin_does_not_make_a_leading_quaternion_tum() {
     // Columns 5 to 8 have nearly unit length too.
     let rows = "0.0 0 0 0 1 0.00 0.02 0.05\n0.1 0 0.1 0 0.994987 0.10 0.02 0.05\n";
     unaided(rows, &[]).exits(2, "--column quaternion=2 --column x=6");
+}
+
+#[test]
+fn the_advice_never_guesses_the_axes() {
+    let from_unity = "time,x_m,y_m,z_m\n0,1,2,3\n";
+    unaided(from_unity, &[]).exits(2, "unity Y up and Z forward").exits(2, " --axes AXES\n");
+    unaided(from_unity, &["--axes", "AXES"]).exits(2, "expected ros, unreal, unity");
+    let row = [0., 300., 100., 200., 0., 0., 0.];
+    assert_rows(unaided(from_unity, &["--axes", "unity"]), "unreal", &[&row]);
 }
 
 #[test]
