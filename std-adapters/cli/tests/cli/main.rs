@@ -2,9 +2,12 @@
 
 mod completions;
 mod conformance;
+mod conversions;
+mod damage;
 mod editor;
 mod export;
 mod feed;
+mod files;
 mod flight;
 mod frozen;
 mod help;
