@@ -10,6 +10,7 @@
 //! | [`link`] | The same in a tenth of the bytes, for files and clean cables |
 //! | [`beacon`] | Named poses in frames that stand alone, for radios and noise |
 //! | [`frame`] | The checked frames that carry those two, and any bytes of your own |
+//! | [`freed`] | A pose as a camera-tracking message, for Unreal's Live Link and studio software |
 //! | [`scene`] | Tiled scenes, kept in step by snapshots and deltas that commit whole or not at all |
 //! | [`feed`] | The messages of the flybrain feed, with views of their picture, sound and spikes |
 //! | [`space`], [`id`], [`flow`], [`error`] | The vocabulary of `wired:core`: math, identifiers, queues and budgets, one error |
@@ -36,6 +37,7 @@ pub mod error;
 pub mod feed;
 pub mod flow;
 pub mod frame;
+pub mod freed;
 mod hex;
 pub mod id;
 #[doc(hidden)]

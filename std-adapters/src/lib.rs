@@ -8,6 +8,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices. Also `udp://` and `udp-listen://` endpoints, and `key` |
+//! | `freed`, `mavlink` | Those wires, for `pose::Relay` and `pose::Hub` |
 //! | `editor` | `editor::Editor`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
@@ -54,4 +55,4 @@ pub mod time {
     pub use crate::system::Clock;
 }
 
-pub use usot_alloc::{beacon, error, flow, frame, id, io, json, link, scene, space, storage};
+pub use usot_alloc::{beacon, error, flow, frame, freed, id, io, json, link, scene, space, storage};

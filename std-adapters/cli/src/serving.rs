@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{anyhow, bail};
 use usot_std::pose::{
-    Encoding, HubError, HubSummary, Notice, Outcome, Output, RelayOptions, Running, SceneRoom,
+    Encoding, HubError, HubSummary, Notice, Outcome, Output, RelayOptions, Running, SceneRoom, SenderError,
 };
 use usot_std::stream::Tolerance;
 use usot_std::transport::Endpoint;
@@ -16,7 +16,7 @@ use crate::report::{Report, note};
 
 pub(crate) const OUTPUT_HELP: &str = "A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, \
     udp://HOST:PORT, pipe:NAME or serial:PORT. A live one takes ?as=WIRE, ?mtu=BYTES, ?baud=N and \
-    ?key=FILE, and a multicast group ?interface=ADDRESS";
+    ?key=FILE, a multicast group ?interface=ADDRESS, and MAVLink ?system=ID";
 
 #[derive(clap::Args)]
 pub(crate) struct HubOutputArgs {
@@ -29,7 +29,7 @@ pub(crate) struct HubOutputArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct WireArgs {
-    /// The wire: usot, link, beacon or scene [default: usot for a file or -, else beacon]
+    /// The wire: usot, link, beacon, scene, freed or mavlink [default: usot for a file or -, else beacon]
     #[arg(long = "as", value_name = "WIRE")]
     pub(crate) encoding: Option<Encoding>,
     /// On the link or the beacon, how far a coordinate and an angle may be off [default: 0.01,0.01, or the
@@ -76,7 +76,7 @@ impl WireArgs {
         wires: impl Iterator<Item = Encoding> + Clone,
     ) -> anyhow::Result<()> {
         if self.tolerance.is_some()
-            && wires.clone().all(|wire| matches!(wire, Encoding::Usot | Encoding::Scene))
+            && wires.clone().all(|wire| !matches!(wire, Encoding::Link | Encoding::Beacon))
         {
             bail!("--tolerance needs --packed, --as link or --as beacon");
         } else if self.mtu.is_some() && wires.clone().all(|wire| wire != Encoding::Beacon) {
@@ -109,6 +109,12 @@ pub(crate) fn attach(
     match add(&output) {
         Ok(address) => address.into_iter().for_each(|it| note(format_args!("serving on {it}"))),
         Err(HubError::Open(failure)) => return Err(open_failure(failure)),
+        Err(HubError::Options(error @ SenderError::ForeignKey)) => {
+            bail!("{output}: {error}; give the others theirs with ?key=FILE")
+        }
+        Err(HubError::Options(error @ SenderError::ForeignActors)) => {
+            bail!("{output}: {error}, each with --actor")
+        }
         Err(error) => return Err(error.into()),
     }
     Ok(())

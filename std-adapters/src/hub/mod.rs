@@ -89,6 +89,9 @@ impl Hub {
         let folds =
             output.endpoint.is_live() || is_piped(&output.endpoint) && !is_pipeline && !is_hurried;
         let mut options = self.relay_options(output, options);
+        if let Some(setting) = output.useless_setting(options.encoding) {
+            return Err(HubError::Useless(output.endpoint.clone(), setting));
+        }
         options.is_live &= folds && !is_hurried;
         let seed = fresh_seed();
         let relay = Relay::new(options.clone(), seed)?;

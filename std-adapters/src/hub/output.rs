@@ -1,6 +1,7 @@
 //! Where a hub writes.
 
 use std::fmt;
+use std::num::NonZeroU8;
 use std::str::FromStr;
 
 use usot_alloc::pose::{Encoding, Key, RelayOptions};
@@ -9,12 +10,14 @@ use crate::transport::{Endpoint, parse_baud};
 
 /// A datagram of a wire that has no frames of its own fits an Ethernet frame.
 const DATAGRAM_LEN: usize = 1400;
+/// With its framing. It leaves no room for a heartbeat, so each message has a datagram of its own.
+const MAVLINK_POSE_LEN: usize = 129;
 const LIVE_REFRESH: u16 = 60;
 
 /// An [`Endpoint`] to write to, and what holds for it alone.
 ///
-/// A live one takes `?as=usot|link|beacon|scene`, `?mtu=BYTES`, `?baud=N` and `?key=FILE`, joined by `&`.
-/// A multicast group takes `?interface=ADDRESS` too.
+/// A live one takes `?as=WIRE`, `?mtu=BYTES`, `?baud=N` and `?key=FILE`, joined by `&`.
+/// A multicast group takes `?interface=ADDRESS` too, and MAVLink `?system=ID`.
 ///
 /// ```
 /// use usot_std::pose::{Encoding, Output};
@@ -36,6 +39,8 @@ pub struct Output {
     pub baud: Option<u32>,
     /// The key, whatever the relay's options say.
     pub key: Option<Key>,
+    /// The system id of MAVLink's vehicle, likewise.
+    pub system: Option<NonZeroU8>,
     /// A file that exists may be overwritten.
     pub overwrites: bool,
     /// A file is [staged](crate::transport::Sink::staged) until the hub has ended.
@@ -51,6 +56,7 @@ impl From<Endpoint> for Output {
             mtu: None,
             baud,
             key: None,
+            system: None,
             overwrites: false,
             is_staged: false,
         }
@@ -87,6 +93,8 @@ impl Output {
                 output.mtu = Some(bytes);
             } else if let Some(baud) = parse_baud(setting) {
                 output.baud = Some(baud);
+            } else if let Some(id) = setting.strip_prefix("system=") {
+                output.system = Some(id.parse().map_err(|_| "?system: expected 1 to 255")?);
             } else if setting.starts_with("interface=") && output.is_datagrams() {
                 output.endpoint = parse(&format!("{address}?{setting}"))?;
             } else {
@@ -121,10 +129,20 @@ impl Output {
         options.encoding = self.encoding.unwrap_or(options.encoding);
         options.key = self.key.or(options.key);
         options.mtu = self.mtu.or(options.mtu);
+        options.mavlink_system = self.system.unwrap_or(options.mavlink_system);
         let is_framed = options.encoding != Encoding::Usot && self.endpoint.is_live();
         let may_lose = is_framed || self.baud.is_some() || self.is_datagrams();
         options.refresh.get_or_insert(if may_lose { LIVE_REFRESH } else { 0 });
         options
+    }
+
+    /// A setting of this output that means nothing on that wire.
+    pub(super) fn useless_setting(&self, encoding: Encoding) -> Option<&'static str> {
+        let settings = [
+            ("?system=", self.system.is_some() && encoding != Encoding::Mavlink),
+            ("?mtu=", self.mtu.is_some() && encoding.is_foreign()),
+        ];
+        settings.into_iter().find_map(|(setting, is_useless)| is_useless.then_some(setting))
     }
 
     pub(super) const fn is_datagrams(&self) -> bool {
@@ -133,9 +151,12 @@ impl Output {
 
     /// How much goes in one datagram. A frame of the beacon goes alone, unless there is room for more.
     pub(super) fn datagram_len(&self, options: Option<&RelayOptions>) -> Option<usize> {
-        let is_beacon = options.is_some_and(|options| options.encoding == Encoding::Beacon);
-        let usual = if is_beacon { 250 } else { DATAGRAM_LEN };
         let mtu = options.and_then(|options| options.mtu).or(self.mtu);
-        self.is_datagrams().then_some(mtu.unwrap_or(usual))
+        self.is_datagrams().then_some(match options.map(|options| options.encoding) {
+            Some(Encoding::Freed) => crate::freed::MESSAGE_LEN,
+            Some(Encoding::Mavlink) => MAVLINK_POSE_LEN,
+            Some(Encoding::Beacon) => mtu.unwrap_or(250),
+            _ => mtu.unwrap_or(DATAGRAM_LEN),
+        })
     }
 }

@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
-use usot_alloc::pose::Step;
+use usot_alloc::pose::{RelayNote, Step};
 
 use super::copier::Turn;
 use super::outlet::Outlet;
@@ -55,6 +55,7 @@ impl Running {
             shared: Arc::clone(&shared),
             notices,
             told: HashSet::new(),
+            withheld: HashSet::new(),
             has_begun: false,
             has_failed: false,
         };
@@ -122,6 +123,8 @@ struct HubThread {
     notices: SyncSender<Notice>,
     /// Each peer's relay has the same to say.
     told: HashSet<String>,
+    /// The actors that were last said not to be sent.
+    withheld: HashSet<String>,
     has_begun: bool,
     has_failed: bool,
 }
@@ -275,7 +278,14 @@ impl HubThread {
         let notes: Vec<_> =
             self.outlets.iter_mut().flat_map(|outlet| outlet.notes.drain(..)).collect();
         for note in notes {
-            if self.told.len() < 1000 && self.told.insert(note.to_string()) {
+            let is_news = match &note {
+                RelayNote::Doubted(name, _) | RelayNote::OutOfReach(name) => {
+                    self.withheld.insert(name.clone())
+                }
+                RelayNote::Resumed(name) => self.withheld.remove(name),
+                _ => self.told.len() < 1000 && self.told.insert(note.to_string()),
+            };
+            if is_news {
                 self.tell(Notice::Relay(note));
             }
         }

@@ -74,7 +74,10 @@ pub enum HubError {
     /// It has a key, and gets a recording or a copy.
     #[error("{0} cannot have a key: only a relay's frames do")]
     Unkeyable(Endpoint),
-    /// No beacon has these options.
+    /// It was given this setting, which means nothing there.
+    #[error("{0} has no use for {1}")]
+    Useless(Endpoint, &'static str),
+    /// No wire has these options.
     #[error(transparent)]
     Options(#[from] SenderError),
 }

@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use usot_codec::internal::Announcer;
 use usot_codec::pose::SenderError;
 
+use super::bridge::Bridge;
 use super::frames::Frames;
 use super::options::{Encoding, RelayOptions, RelayStats};
 use super::packets::Packets;
@@ -20,6 +21,7 @@ pub(super) enum Encoder {
     Packets(Box<Packets>),
     Frames(Box<Frames>),
     Scenes(Box<Scenes>),
+    Bridge(Box<Bridge>),
 }
 
 impl Encoder {
@@ -29,6 +31,7 @@ impl Encoder {
             Encoding::Beacon => Self::Frames(Box::new(Frames::new(options)?)),
             Encoding::Scene => Self::Scenes(Box::new(Scenes::new(options, seed))),
             Encoding::Usot | Encoding::Link => Self::Packets(Box::new(Packets::new(options))),
+            Encoding::Freed | Encoding::Mavlink => Self::Bridge(Box::new(Bridge::new(options)?)),
         })
     }
 
@@ -37,7 +40,7 @@ impl Encoder {
         match self {
             Self::Packets(packets) => packets.names(),
             Self::Frames(frames) => Some(frames.names(len)),
-            Self::Scenes(_) => None,
+            Self::Scenes(_) | Self::Bridge(_) => None,
         }
     }
 
@@ -56,7 +59,7 @@ impl Encoder {
         match self {
             Self::Packets(packets) => packets.reset(),
             Self::Frames(frames) => frames.sender.jump(),
-            Self::Scenes(_) => {}
+            Self::Scenes(_) | Self::Bridge(_) => {}
         }
     }
 
@@ -65,6 +68,7 @@ impl Encoder {
             Self::Packets(packets) => packets.refresh(),
             Self::Frames(frames) => frames.sender.refresh(),
             Self::Scenes(scenes) => scenes.refresh(),
+            Self::Bridge(_) => {}
         }
     }
 
@@ -73,6 +77,7 @@ impl Encoder {
             Self::Packets(packets) => packets.reconnect(),
             Self::Frames(frames) => frames.reconnect(),
             Self::Scenes(scenes) => scenes.reconnect(),
+            Self::Bridge(bridge) => bridge.reconnect(),
         }
     }
 
@@ -85,6 +90,7 @@ impl Encoder {
             }
             Self::Frames(frames) => frames.stats,
             Self::Scenes(scenes) => scenes.stats,
+            Self::Bridge(bridge) => bridge.stats,
         }
     }
 }
@@ -95,6 +101,7 @@ impl Drain for Encoder {
             Self::Packets(packets) => packets.pending(),
             Self::Frames(frames) => frames.sender.pending(),
             Self::Scenes(scenes) => scenes.pending(),
+            Self::Bridge(bridge) => bridge.pending(),
         }
     }
 
@@ -103,6 +110,7 @@ impl Drain for Encoder {
             Self::Packets(packets) => packets.drained(len),
             Self::Frames(frames) => frames.sender.drained(len),
             Self::Scenes(scenes) => scenes.drained(len),
+            Self::Bridge(bridge) => bridge.drained(len),
         }
     }
 }

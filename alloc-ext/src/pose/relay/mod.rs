@@ -1,5 +1,6 @@
 //! A fresh stream for one peer, from a level that changes under it.
 
+mod bridge;
 mod encoder;
 mod frames;
 mod keyed;
@@ -154,6 +155,9 @@ impl Relay {
         if self.listener.as_mut().is_some_and(Listener::has_found_wrong_key) {
             notes.push(RelayNote::WrongKey);
         }
+        if let Encoder::Bridge(bridge) = &mut self.encoder {
+            bridge.heed_doubts(level, &self.selection, now, &mut notes);
+        }
         let doubt = level.doubt(now).filter(|_| self.options.is_live);
         if let (Encoder::Scenes(scenes), Some(_)) = (&mut self.encoder, doubt) {
             if self.has_sent && !core::mem::replace(&mut self.is_scene_empty, true) {
@@ -244,6 +248,7 @@ impl Relay {
                 frames.sample(&withdrawn, [stamp, self.shown], |_, _| {});
             }
             Encoder::Scenes(scenes) => _ = scenes.sample(level, now),
+            Encoder::Bridge(_) => {}
         }
     }
 
@@ -299,7 +304,7 @@ impl Relay {
                     ));
                 }
                 Encoder::Frames(frames) => frames.begin_run(run),
-                Encoder::Scenes(_) => {}
+                Encoder::Scenes(_) | Encoder::Bridge(_) => {}
             }
         }
         self.encoder.announce(&self.selection, level);
@@ -370,6 +375,7 @@ impl Relay {
                 );
             }
             Encoder::Scenes(scenes) => notes.extend(scenes.sample(level, now)),
+            Encoder::Bridge(bridge) => bridge.sample(level, selection, (now, stamp), notes),
         }
     }
 
@@ -381,6 +387,8 @@ impl Relay {
     pub fn hear(&mut self, bytes: &[u8], now: Instant, heard: impl FnMut(Ping)) {
         if let Encoder::Scenes(scenes) = &mut self.encoder {
             return scenes.hear(bytes);
+        } else if self.options.encoding.is_foreign() {
+            return;
         }
         let listener = self.listener.get_or_insert_with(|| Listener::new(&self.options));
         let can_answer = self.options.is_live && self.options.encoding != Encoding::Usot;

@@ -3,10 +3,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
+use core::num::NonZeroU8;
 use core::str::FromStr;
 use core::time::Duration;
 
-use usot_codec::pose::SenderError;
+use usot_codec::pose::{Doubt, SenderError};
 
 use crate::frame::{End, Key, Keyed};
 use crate::pose::catalog::LookupError;
@@ -27,15 +28,26 @@ pub enum Encoding {
     Beacon,
     /// A [scene](crate::scene) with a record for each actor, whose id is its index plus 1.
     Scene,
+    /// [FreeD](crate::freed), with the feature `freed`. The chosen actors are cameras 1, 2 and so on.
+    Freed,
+    /// One chosen actor as an autopilot's external pose, with the feature `mavlink`.
+    Mavlink,
 }
 
 impl Encoding {
-    const NAMES: [(Self, &'static str); 4] = [
+    const NAMES: [(Self, &'static str); 6] = [
         (Self::Usot, "usot"),
         (Self::Link, "link"),
         (Self::Beacon, "beacon"),
         (Self::Scene, "scene"),
+        (Self::Freed, "freed"),
+        (Self::Mavlink, "mavlink"),
     ];
+
+    /// Whether it is another program's wire, which has no names, no key and no way to express a doubt.
+    pub const fn is_foreign(self) -> bool {
+        matches!(self, Self::Freed | Self::Mavlink)
+    }
 }
 
 impl FromStr for Encoding {
@@ -43,7 +55,7 @@ impl FromStr for Encoding {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let found = Self::NAMES.into_iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
-        found.map(|(encoding, _)| encoding).ok_or("expected usot, link, beacon or scene")
+        found.map(|(encoding, _)| encoding).ok_or("expected usot, link, beacon, scene, freed or mavlink")
     }
 }
 
@@ -77,6 +89,8 @@ pub struct RelayOptions {
     pub scene_room: SceneRoom,
     /// Puts a scene in checked frames of [`Kind::SCENE`](crate::link::Kind::SCENE), both ways.
     pub frames_scene: bool,
+    /// The system id of the vehicle that MAVLink is for, which is 1 by default.
+    pub mavlink_system: NonZeroU8,
     /// Leaves out samples, so that they are this far apart on average.
     pub period: Duration,
     /// How long a catalog may take to be rebuilt before the peer is told that it has gone.
@@ -100,6 +114,7 @@ impl RelayOptions {
             key: None,
             scene_room: SceneRoom::default(),
             frames_scene: false,
+            mavlink_system: NonZeroU8::MIN,
             period: Duration::ZERO,
             rebuild: Duration::from_millis(250),
             speed: 1.0,
@@ -146,6 +161,12 @@ pub enum RelayNote {
     Unsendable(String, SenderError),
     /// This actor and so many others do not fit the scene, which goes on without them.
     LeftOut(String, usize, Cause),
+    /// A [foreign](Encoding::is_foreign) wire gets nothing of this actor until it is `Resumed`.
+    Doubted(String, Doubt),
+    /// The same, because its messages have no room for the actor's location.
+    OutOfReach(String),
+    /// This actor is sent again.
+    Resumed(String),
 }
 
 impl fmt::Display for RelayNote {
@@ -167,6 +188,12 @@ impl fmt::Display for RelayNote {
                 "so that a pose within 20 m of the origin fits the mtu, the tolerance is {centimetres} cm and {degrees}°"
             ),
             Self::Unsendable(name, error) => write!(f, "{name} is not sent: {error}"),
+            Self::Doubted(name, doubt) => write!(f, "{name} is not sent for now: {doubt}"),
+            Self::OutOfReach(name) => write!(
+                f,
+                "{name} is not sent for now: it is too far from the origin, which for FreeD is 131 m on any axis"
+            ),
+            Self::Resumed(name) => write!(f, "{name} is sent again"),
             Self::LeftOut(name, 0, cause) => write!(f, "the scene leaves out {name}: {cause}"),
             Self::LeftOut(name, others, cause) => {
                 write!(f, "the scene leaves out {name} and {others} more: {cause}")

@@ -50,6 +50,15 @@ pub enum SenderError {
         /// The least `mtu` that would do.
         needs: usize,
     },
+    /// A relay was asked for another program's wire with a key.
+    #[error("a key cannot protect another program's wire, since that program would not check it")]
+    ForeignKey,
+    /// A relay was asked for another program's wire with no actor, or with too many.
+    #[error("the wire has no names, so choose its actors: 1 for MAVLink, and 1 to 254 for FreeD")]
+    ForeignActors,
+    /// A relay was asked for a wire whose feature is off.
+    #[error("the library was built without the feature for that wire")]
+    NoFeature,
 }
 
 impl From<SenderError> for Error {
