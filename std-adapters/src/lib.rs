@@ -16,6 +16,7 @@
 //! | `compressed` | Recordings that another tool has compressed with zstd or lz4. It builds C code |
 //! | `trajectory` | `trajectory`: trajectories and other tools' logs, into a recording |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
+//! | `foxglove` | `foxglove://` outputs of a hub, for 3D viewers. Their server runs Tokio on threads of its own |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
@@ -55,4 +56,6 @@ pub mod time {
     pub use crate::system::Clock;
 }
 
-pub use usot_alloc::{beacon, error, flow, frame, freed, id, io, json, link, scene, space, storage};
+pub use usot_alloc::{
+    beacon, error, flow, frame, freed, id, io, json, link, scene, space, storage,
+};

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{anyhow, bail};
 use usot_std::pose::{
-    Encoding, HubError, HubSummary, Notice, Outcome, Output, RelayOptions, Running, SceneRoom, SenderError,
+    Encoding, HubError, HubSummary, Notice, Outcome, Output, RelayOptions, Running, SceneRoom,
+    SenderError,
 };
 use usot_std::stream::Tolerance;
 use usot_std::transport::Endpoint;
@@ -15,7 +16,7 @@ use crate::progress::Progress;
 use crate::report::{Report, note};
 
 pub(crate) const OUTPUT_HELP: &str = "A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, \
-    udp://HOST:PORT, pipe:NAME or serial:PORT. A live one takes ?as=WIRE, ?mtu=BYTES, ?baud=N and \
+    udp://HOST:PORT, pipe:NAME, serial:PORT, or foxglove://[HOST]:PORT for 3D viewers. A live one takes ?as=WIRE, ?mtu=BYTES, ?baud=N and \
     ?key=FILE, a multicast group ?interface=ADDRESS, and MAVLink ?system=ID";
 
 #[derive(clap::Args)]
@@ -70,12 +71,17 @@ impl WireArgs {
         options
     }
 
-    /// Refuses a flag that none of these wires has a use for.
+    /// Refuses a flag that none of these outputs has a use for.
     pub(crate) fn check(
         &self,
-        wires: impl Iterator<Item = Encoding> + Clone,
+        outputs: &[Output],
+        general: Option<Encoding>,
     ) -> anyhow::Result<()> {
-        if self.tolerance.is_some()
+        let streams = outputs.iter().filter(|it| !matches!(it.endpoint, Endpoint::Foxglove(_)));
+        let wires = streams.map(|output| output.encoding_or(general));
+        if general.is_some() && !outputs.is_empty() && wires.clone().next().is_none() {
+            bail!("foxglove:// has a wire of its own, and no use for --as");
+        } else if self.tolerance.is_some()
             && wires.clone().all(|wire| !matches!(wire, Encoding::Link | Encoding::Beacon))
         {
             bail!("--tolerance needs --packed, --as link or --as beacon");

@@ -2,6 +2,7 @@ use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, SystemTime};
 
+use usot_alloc::pose::{Change, Level, LookupError, Selection};
 use usot_alloc::stream::Status;
 
 use super::csv::Csv;
@@ -11,7 +12,7 @@ use super::moment::{Moment, PERIOD};
 use super::nameless::Nameless;
 use super::svg::Svg;
 use crate::info::members::{Identity, Members};
-use crate::pose::{Change, Level, LookupError, Selection};
+use crate::recording::container::Container;
 
 /// No pose is held through a longer silence, even if no packet was lost in it.
 const LONGEST_REST: Duration = Duration::from_secs(60);
@@ -43,7 +44,7 @@ pub struct Exporter<W: Write> {
 }
 
 enum Target<W: Write> {
-    Mcap(Box<Foxglove<W>>),
+    Mcap(Box<Foxglove<Container<W>>>),
     Csv(Box<Csv<BufWriter<W>>>),
     Svg(Svg<W>),
 }
@@ -65,7 +66,7 @@ impl<W: Write> Exporter<W> {
     /// Begins an export in `output`, which needs no buffer of its own.
     pub fn new(output: W, kind: Kind) -> io::Result<Self> {
         let target = match kind {
-            Kind::Mcap => Target::Mcap(Foxglove::new(output)?.into()),
+            Kind::Mcap => Target::Mcap(Foxglove::in_file(output)?.into()),
             Kind::Csv(frame) => {
                 Target::Csv(Csv::new(BufWriter::with_capacity(64 << 10, output), frame)?.into())
             }

@@ -1,4 +1,4 @@
-//! MCAP for viewers, and when each of its messages is due.
+//! The messages for viewers, and when each is due.
 //!
 //! After a seek a viewer has only the latest message of each topic, and between two transforms it
 //! interpolates. So transforms are repeated, and the other topics say all that is known each time.
@@ -16,6 +16,7 @@ use foxglove::messages::{
 use super::frame::Turning;
 use super::moment::{Moment, PERIOD};
 use super::shapes::{Placement, entity, no_outline, outline, positions, transform};
+use super::topics::Topics;
 use crate::info::members::{Identity, entry};
 use crate::recording::container::{Container, TRANSFORMS};
 use crate::space::UnrealFrame;
@@ -58,14 +59,8 @@ impl Listing {
     }
 }
 
-fn add_channel<M: Encode>(file: &mut Container<impl Write>, topic: &str) -> io::Result<u16> {
-    let schema = M::get_schema();
-    let schema = schema.as_ref().map(|schema| (schema.name.as_str(), &*schema.data));
-    file.add_channel(topic, &M::get_message_encoding(), schema, &[].into())
-}
-
-pub(super) struct Foxglove<W: Write> {
-    file: Container<W>,
+pub(super) struct Foxglove<T> {
+    topics: T,
     transforms: u16,
     scene: Listing,
     points: Listing,
@@ -81,16 +76,27 @@ pub(super) struct Foxglove<W: Write> {
     oldest: Duration,
 }
 
-impl<W: Write> Foxglove<W> {
-    pub(super) fn new(out: W) -> io::Result<Self> {
-        let mut file = Container::new(out, Some(CHUNK_LEN))?;
+impl<W: Write> Foxglove<Container<W>> {
+    pub(super) fn in_file(out: W) -> io::Result<Self> {
+        Self::new(Container::new(out, Some(CHUNK_LEN))?)
+    }
+
+    pub(super) fn finish(mut self, identities: &[Identity]) -> io::Result<()> {
+        self.send_scene(identities, Duration::ZERO)?;
+        self.send_points(Duration::ZERO)?;
+        self.topics.finish().map(drop)
+    }
+}
+
+impl<T: Topics> Foxglove<T> {
+    pub(super) fn new(mut topics: T) -> io::Result<Self> {
         let listing = |channel| Listing { channel, ..Listing::default() };
         Ok(Self {
-            transforms: add_channel::<FrameTransforms>(&mut file, TRANSFORMS)?,
-            scene: listing(add_channel::<SceneUpdate>(&mut file, "/scene")?),
-            points: listing(add_channel::<PointCloud>(&mut file, "/actors")?),
+            transforms: topics.add::<FrameTransforms>(TRANSFORMS)?,
+            scene: listing(topics.add::<SceneUpdate>("/scene")?),
+            points: listing(topics.add::<PointCloud>("/actors")?),
             outlines: Vec::new(),
-            file,
+            topics,
             start: SystemTime::UNIX_EPOCH,
             bodies: Vec::new(),
             known: 0,
@@ -117,10 +123,18 @@ impl<W: Write> Foxglove<W> {
         self.send_listings(moment, identities)
     }
 
-    pub(super) fn finish(mut self, identities: &[Identity]) -> io::Result<()> {
+    /// Says on every topic all that it has to say.
+    #[cfg(feature = "foxglove")]
+    pub(super) fn repeat_all(&mut self, identities: &[Identity]) -> io::Result<()> {
+        let known = self.known().map(|(member, _)| member);
+        let unsent: Vec<_> = known.filter(|&member| self.bodies[member].sent < self.now).collect();
+        self.send_transforms(&unsent, identities)?;
+        for ((_, is_shown), body) in self.outlines.iter_mut().zip(&self.bodies) {
+            *is_shown = body.placement.is_none();
+        }
+        (self.scene.is_outdated, self.points.is_outdated) = (true, true);
         self.send_scene(identities, Duration::ZERO)?;
-        self.send_points(Duration::ZERO)?;
-        self.file.finish().map(drop)
+        self.send_points(Duration::ZERO)
     }
 
     fn known(&self) -> impl Iterator<Item = (usize, &Placement)> {
@@ -223,7 +237,7 @@ impl<W: Write> Foxglove<W> {
     fn send(&mut self, channel: u16, message: &impl Encode) -> io::Result<()> {
         let mut bytes = Vec::with_capacity(message.encoded_len().unwrap_or_default());
         message.encode(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-        self.file.write(channel, &bytes, self.log_time())
+        self.topics.publish(channel, &bytes, self.log_time())
     }
 
     fn send_transforms(&mut self, members: &[usize], identities: &[Identity]) -> io::Result<()> {
@@ -282,7 +296,7 @@ impl<W: Write> Foxglove<W> {
                 let plain = |c: char| if c.is_alphanumeric() { c } else { '_' };
                 let label: String = who.label().chars().take(64).map(plain).collect();
                 let topic = format!("/outlines/{member}_{label}");
-                self.outlines.push((add_channel::<PointCloud>(&mut self.file, &topic)?, false));
+                self.outlines.push((self.topics.add::<PointCloud>(&topic)?, false));
             }
             let (channel, is_shown) = &mut self.outlines[member];
             match (*channel, std::mem::replace(is_shown, is_known), is_known) {

@@ -23,13 +23,18 @@ mod csv;
 mod exporter;
 mod foxglove;
 mod frame;
+#[cfg(feature = "foxglove")]
+mod live;
 mod moment;
 mod nameless;
 mod palette;
 mod shapes;
 mod svg;
+mod topics;
 #[cfg(test)]
 mod viewing;
 
 pub use exporter::{Exporter, Kind};
 pub use frame::Frame;
+#[cfg(feature = "foxglove")]
+pub(crate) use {live::Live, topics::Topics};

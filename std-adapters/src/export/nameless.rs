@@ -1,8 +1,9 @@
 //! The start of a stream, when poses may come before their names.
 
+use usot_alloc::pose::{Change, Level};
+
 use super::moment::Moment;
 use crate::info::members::Identity;
-use crate::pose::{Change, Level};
 use crate::stream::Status;
 
 /// Samples and moments together, for a source whose clock stands still.

@@ -3,11 +3,15 @@
 mod baud;
 mod copier;
 mod damage;
+#[cfg(all(test, feature = "foxglove", feature = "freed", feature = "mavlink"))]
+mod doubting;
 mod outlet;
 mod output;
 mod peer;
 mod running;
 mod view;
+#[cfg(feature = "foxglove")]
+mod viewers;
 mod way_back;
 mod writer;
 
@@ -78,6 +82,9 @@ impl Hub {
     ///
     /// A peer that is slower than the source gets the latest poses, and one that has gone is waited
     /// for. A file gets every sample, and so does any output of a file that is not paced.
+    ///
+    /// With the feature `foxglove`, an [`Endpoint::Foxglove`] gets the export's topics, whatever the
+    /// encoding. Its server has an async runtime of its own, so this panics if called in an async task.
     pub fn relay(
         &mut self,
         output: &Output,
@@ -92,20 +99,47 @@ impl Hub {
         if let Some(setting) = output.useless_setting(options.encoding) {
             return Err(HubError::Useless(output.endpoint.clone(), setting));
         }
+        #[cfg(feature = "foxglove")]
+        if let Endpoint::Foxglove(address) = &output.endpoint {
+            return self.show(output, address, &options);
+        }
         options.is_live &= folds && !is_hurried;
         let seed = fresh_seed();
         let relay = Relay::new(options.clone(), seed)?;
         self.follower.level_mut().ignore_relay(seed);
-        self.chosen = self.chosen.take().filter(|_| !options.actors.is_empty());
-        if let Some(chosen) = &mut self.chosen {
-            chosen.extend(options.actors.iter().cloned());
-        }
+        self.choose(&options.actors);
         let content = if folds {
             Content::Latest { options, seed }
         } else {
             Content::Whole(Copier::to_wire(Player::relaying(relay)))
         };
         self.add(output, content, true)
+    }
+
+    #[cfg(feature = "foxglove")]
+    fn show(
+        &mut self,
+        output: &Output,
+        address: &str,
+        options: &RelayOptions,
+    ) -> Result<Option<Endpoint>, HubError> {
+        let endpoint = output.endpoint.clone();
+        if options.key.is_some() {
+            return Err(usot_alloc::pose::SenderError::ForeignKey.into());
+        } else if self.settings.damage.is_some() {
+            return Err(HubError::Useless(endpoint, "damage"));
+        }
+        let viewers = viewers::Viewers::open(address, options, self.settings.notices.clone());
+        let viewers = viewers.map_err(|error| OpenError { endpoint, error })?;
+        self.choose(&options.actors);
+        self.add(output, Content::Viewers(Box::new(viewers)), true)
+    }
+
+    fn choose(&mut self, actors: &[String]) {
+        self.chosen = self.chosen.take().filter(|_| !actors.is_empty());
+        if let Some(chosen) = &mut self.chosen {
+            chosen.extend(actors.iter().cloned());
+        }
     }
 
     /// Sends the source's own packets, as a [`Player`](crate::pose::Player) gives them, and leaves none out.

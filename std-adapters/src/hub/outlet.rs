@@ -13,6 +13,8 @@ use super::damage::Damage;
 use super::output::Output;
 use super::peer::{Peer, State, Supply};
 use super::view::PeerView;
+#[cfg(feature = "foxglove")]
+use super::viewers::Viewers;
 use super::writer::{Presence, Writer};
 use crate::source::{Follower, Notice};
 use crate::system::random::fresh_seed;
@@ -37,6 +39,9 @@ pub(super) enum Content {
     Latest { options: RelayOptions, seed: u128 },
     /// One at a time gets all that this makes.
     Whole(Box<Copier>),
+    /// They are served by another library, and are no peers of the outlet.
+    #[cfg(feature = "foxglove")]
+    Viewers(Box<Viewers>),
 }
 
 /// What is the same for every outlet of a hub.
@@ -89,6 +94,10 @@ impl Outlet {
             is_reported: false,
             is_relay: false,
         };
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(_) = outlet.content {
+            return Ok(outlet);
+        }
         outlet.spare = Some(outlet.supply());
         let open = if output.is_staged { open_staged } else { open_output };
         match open(&output.endpoint, output.overwrites)? {
@@ -100,12 +109,16 @@ impl Outlet {
 
     /// What a client should open, if this listens.
     pub(super) fn address(&self) -> Option<Endpoint> {
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &self.content {
+            return Some(viewers.address.clone());
+        }
         let listener = self.listener.as_ref()?;
         Some(listener.peer_endpoint().unwrap_or_else(|| self.output.endpoint.clone()))
     }
 
     pub(super) const fn is_latest(&self) -> bool {
-        matches!(self.content, Content::Latest { .. })
+        !matches!(self.content, Content::Whole(_))
     }
 
     fn supply(&mut self) -> Supply {
@@ -212,6 +225,12 @@ impl Outlet {
         if self.error.is_some() {
             return;
         }
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &mut self.content {
+            self.notes.extend(viewers.take(turn, follower));
+            self.error = matches!(turn, Turn::End).then(|| viewers.close().err()).flatten();
+            return;
+        }
         let (level, now) = (follower.level(), follower.now());
         let flushes = !matches!(turn, Turn::Step(_));
         let mut bytes = Vec::new();
@@ -257,6 +276,10 @@ impl Outlet {
     }
 
     pub(super) fn has_peer(&self) -> bool {
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &self.content {
+            return viewers.has_viewer();
+        }
         self.error.is_some() || !self.served.is_empty()
     }
 
@@ -305,6 +328,10 @@ impl Outlet {
     }
 
     pub(super) fn stats(&self) -> RelayStats {
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &self.content {
+            return viewers.stats();
+        }
         let Content::Whole(copier) = &self.content else {
             let mut stats = self.retired;
             self.peers().for_each(|peer| stats += peer.stats);

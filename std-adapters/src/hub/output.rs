@@ -10,8 +10,6 @@ use crate::transport::{Endpoint, parse_baud};
 
 /// A datagram of a wire that has no frames of its own fits an Ethernet frame.
 const DATAGRAM_LEN: usize = 1400;
-/// With its framing. It leaves no room for a heartbeat, so each message has a datagram of its own.
-const MAVLINK_POSE_LEN: usize = 129;
 const LIVE_REFRESH: u16 = 60;
 
 /// An [`Endpoint`] to write to, and what holds for it alone.
@@ -138,9 +136,15 @@ impl Output {
 
     /// A setting of this output that means nothing on that wire.
     pub(super) fn useless_setting(&self, encoding: Encoding) -> Option<&'static str> {
+        let is_for_viewers = matches!(self.endpoint, Endpoint::Foxglove(_));
         let settings = [
-            ("?system=", self.system.is_some() && encoding != Encoding::Mavlink),
-            ("?mtu=", self.mtu.is_some() && encoding.is_foreign()),
+            ("?as=", self.encoding.is_some() && is_for_viewers),
+            ("?baud=", self.baud.is_some() && is_for_viewers),
+            (
+                "?system=",
+                self.system.is_some() && (is_for_viewers || encoding != Encoding::Mavlink),
+            ),
+            ("?mtu=", self.mtu.is_some() && (is_for_viewers || encoding.is_foreign())),
         ];
         settings.into_iter().find_map(|(setting, is_useless)| is_useless.then_some(setting))
     }
@@ -153,8 +157,7 @@ impl Output {
     pub(super) fn datagram_len(&self, options: Option<&RelayOptions>) -> Option<usize> {
         let mtu = options.and_then(|options| options.mtu).or(self.mtu);
         self.is_datagrams().then_some(match options.map(|options| options.encoding) {
-            Some(Encoding::Freed) => crate::freed::MESSAGE_LEN,
-            Some(Encoding::Mavlink) => MAVLINK_POSE_LEN,
+            Some(wire) if wire.is_foreign() => DATAGRAM_LEN,
             Some(Encoding::Beacon) => mtu.unwrap_or(250),
             _ => mtu.unwrap_or(DATAGRAM_LEN),
         })

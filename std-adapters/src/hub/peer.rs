@@ -26,6 +26,8 @@ impl Supply {
             Self::Queued(queue) => return std::mem::swap(queue, wire),
             Self::Latest(relay) => relay,
         };
+        // Other programs expect one message in a datagram.
+        let most = if relay.options().encoding.is_foreign() { 1 } else { most };
         while wire.len() < most {
             let message = relay.pending();
             let len = message.len();

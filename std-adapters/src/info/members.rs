@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::pose::{Actor, Change, Level, Row, RowId};
+use usot_alloc::pose::{Actor, Change, Level, Row, RowId};
+
 use crate::stream::{ActorIndex, Pose};
 
 pub(crate) struct Identity {
@@ -27,7 +28,7 @@ impl Identity {
 #[derive(Clone, Copy)]
 pub(crate) struct Move {
     pub(crate) member: usize,
-    row: RowId,
+    pub(crate) row: RowId,
     pub(crate) index: ActorIndex,
     pub(crate) pose: Pose,
     /// The actor was known all the time since its pose before.
@@ -85,6 +86,29 @@ impl Members {
                 self.place(level.row(row), &mut tell);
             }
         }
+    }
+
+    /// Like [`update`](Self::update), for a caller that misses steps: gives the pose of every row that `is_shown`, and
+    /// loses the others.
+    #[cfg(feature = "foxglove")]
+    pub(crate) fn catch_up(
+        &mut self,
+        level: &Level,
+        is_shown: impl Fn(Row<'_>) -> bool,
+        mut tell: impl FnMut(MemberChange),
+    ) {
+        self.jumps = Some(0);
+        for row in (0..self.by_row.len() as u16).map(|row| level.row(RowId(row))) {
+            let Some(who) = self.of(row.id()).map(|it| &self.identities[it]) else { continue };
+            if (who.name.as_deref(), who.actor.as_ref()) != (row.name(), row.actor()) {
+                self.rename(row, true, &mut tell);
+            }
+            if !is_shown(row) {
+                self.lose(row.id(), &mut tell);
+            }
+        }
+        let shown = level.rows().filter(|&(.., row)| is_shown(row));
+        shown.for_each(|(.., row)| self.place(row, &mut tell));
     }
 
     #[inline]

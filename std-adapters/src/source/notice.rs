@@ -46,6 +46,8 @@ pub enum Notice {
     Editor(crate::editor::Event),
     /// A relay cannot send all that it was asked for.
     Relay(RelayNote),
+    /// Viewers are no longer shown this actor and so many others, for this reason.
+    Hidden(String, usize, Doubt),
     /// This peer has come.
     Came(String),
     /// It has left, for this reason. An output that usot opened is waited for.
@@ -118,6 +120,10 @@ impl fmt::Display for Notice {
             #[cfg(feature = "editor")]
             Self::Editor(event) => event.fmt(f),
             Self::Relay(note) => note.fmt(f),
+            Self::Hidden(name, 0, doubt) => write!(f, "{name} is not drawn for now: {doubt}"),
+            Self::Hidden(name, others, doubt) => {
+                write!(f, "{name} and {others} more are not drawn for now: {doubt}")
+            }
             Self::Came(peer) => write!(f, "{peer} has connected"),
             Self::Left(peer, why) => write!(f, "{peer} has left: {why}"),
             Self::Behind(peer) => {

@@ -16,6 +16,7 @@ const DEFAULT_BAUD: u32 = 115_200;
 /// | either of those with `?interface=ADDRESS` | a multicast group on the network adapter that has this address |
 /// | `pipe:NAME` | a pipe to serve: a named pipe on Windows, a Unix socket at that path elsewhere |
 /// | `serial:PORT[?baud=N]` | a serial port, at 115,200 baud unless a speed is named |
+/// | `foxglove://[HOST]:PORT` | a port on which a hub serves 3D viewers, on loopback unless a host is named |
 /// | anything else | a file. Write `./pipe:x` for a file whose name looks like one of the above |
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -41,6 +42,8 @@ pub enum Endpoint {
     Udp(String),
     /// An address or a multicast group to receive datagrams on, in the same form.
     UdpListen(String),
+    /// A TCP address on which a hub serves 3D viewers, as `HOST:PORT`.
+    Foxglove(String),
 }
 
 /// The text is no [`Endpoint`].
@@ -132,6 +135,9 @@ impl FromStr for Endpoint {
             let (address, interface) = split_interface(address)?;
             let address = served(address).map(|it| with_interface(it, interface));
             address.map_or(expected(form), |it| Ok(Self::UdpListen(it)))
+        } else if let Some(address) = text.strip_prefix("foxglove://") {
+            let form = "foxglove://:PORT or foxglove://HOST:PORT";
+            served(address).map_or(expected(form), |it| Ok(Self::Foxglove(it)))
         } else if let Some(name) = text.strip_prefix("pipe:") {
             if name.is_empty() { expected("pipe:NAME") } else { Ok(Self::Pipe(name.into())) }
         } else if let Some(address) = text.strip_prefix("serial:") {
@@ -142,7 +148,7 @@ impl FromStr for Endpoint {
         } else if text.is_empty() || text.contains("://") {
             expected(
                 "a file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, udp://HOST:PORT, \
-                 udp-listen://[HOST]:PORT, pipe:NAME or serial:PORT",
+                 udp-listen://[HOST]:PORT, foxglove://[HOST]:PORT, pipe:NAME or serial:PORT",
             )
         } else if text == "-" {
             Ok(Self::Standard)
@@ -161,6 +167,7 @@ impl fmt::Display for Endpoint {
             Self::TcpListen(address) => write!(f, "tcp-listen://{address}"),
             Self::Udp(address) => write!(f, "udp://{address}"),
             Self::UdpListen(address) => write!(f, "udp-listen://{address}"),
+            Self::Foxglove(address) => write!(f, "foxglove://{address}"),
             Self::Pipe(name) => write!(f, "pipe:{name}"),
             Self::Serial { port, baud: DEFAULT_BAUD } => write!(f, "serial:{port}"),
             Self::Serial { port, baud } => write!(f, "serial:{port}?baud={baud}"),

@@ -40,6 +40,11 @@ pub(super) fn open_two_way(endpoint: &Endpoint) -> io::Result<Opened> {
         Endpoint::Pipe(name) => super::named_pipe::listen(name).map(Opened::Listener),
         #[cfg(feature = "serial")]
         Endpoint::Serial { port, baud } => super::serial::open(port, *baud).map(Opened::Connection),
+        #[cfg(feature = "foxglove")]
+        Endpoint::Foxglove(_) => Err(io::Error::new(
+            ErrorKind::InvalidInput,
+            "it is only an output of a relay or a replay",
+        )),
         _ => Err(io::Error::new(ErrorKind::Unsupported, "usot-std was built without that feature")),
     }
 }

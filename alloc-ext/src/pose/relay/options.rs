@@ -55,7 +55,9 @@ impl FromStr for Encoding {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let found = Self::NAMES.into_iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
-        found.map(|(encoding, _)| encoding).ok_or("expected usot, link, beacon, scene, freed or mavlink")
+        found
+            .map(|(encoding, _)| encoding)
+            .ok_or("expected usot, link, beacon, scene, freed or mavlink")
     }
 }
 
@@ -165,8 +167,13 @@ pub enum RelayNote {
     Doubted(String, Doubt),
     /// The same, because its messages have no room for the actor's location.
     OutOfReach(String),
-    /// This actor is sent again.
+    /// This actor has been sent again for [a while](Self::CALM).
     Resumed(String),
+}
+
+impl RelayNote {
+    /// Doubts that are closer together are one spell, as those of a source at the edge of the patience are.
+    pub const CALM: Duration = Duration::from_millis(500);
 }
 
 impl fmt::Display for RelayNote {

@@ -1,6 +1,7 @@
 //! What is measured.
 
 use std::io::{Read, Write};
+use std::net::UdpSocket;
 use std::time::Duration;
 
 use usot_std::editor::{Simulator, SimulatorOptions};
@@ -11,12 +12,14 @@ use usot_std::time::Clock;
 use usot_testing::stand_in;
 
 use crate::rig::*;
+use crate::viewer::Viewer;
 
-pub(crate) const ALL: [(&str, fn()); 7] = [
+pub(crate) const ALL: [(&str, fn()); 8] = [
     ("simulator", simulator),
     ("line", line),
     ("usb", usb),
     ("latency", latency),
+    ("programs", programs),
     ("slow", slow),
     ("clients", clients),
     ("loss", loss),
@@ -73,6 +76,48 @@ fn latency() {
         report(&format!("  {baud} baud"), median(read(port.device, 5.0, None)), "ms");
         let bits = 10 * (HEADER_LEN + 2 * RECORD_LEN);
         report("    the time that a wire would take", bits as f64 / f64::from(baud) * 1e3, "ms");
+    }
+}
+
+/// The median age in milliseconds of what `next_x` gives, after the first second.
+fn median_age(mut next_x: impl FnMut() -> Option<f64>) -> f64 {
+    let (start, mut ages) = (seconds(), Vec::new());
+    while seconds() < start + 6.0 {
+        ages.extend(next_x().filter(|_| seconds() > start + 1.0).map(|x| seconds() - x));
+    }
+    ages.sort_by(f64::total_cmp);
+    ages[ages.len() / 2] * 1e3
+}
+
+fn programs() {
+    // FreeD counts in 1/640 cm, so a centimetre has to stand for much less than a second.
+    const CENTIMETRES: f64 = 100.0;
+    let start = seconds();
+    let time_of = |x: f64| start + x / CENTIMETRES;
+    let relay = |actors, args: &[&str]| {
+        Relay::of_movers_at(actors, 30.0, args, move |time| (time - start) * CENTIMETRES)
+    };
+    let datagrams = |wire: &str, x_of: fn(&[u8]) -> Option<f64>| {
+        let (socket, mut bytes) = (UdpSocket::bind("127.0.0.1:0").unwrap(), [0; 200]);
+        let output = format!("udp://{}?as={wire}", socket.local_addr().unwrap());
+        let _relay = relay(2, &["--actor=0", "-o", &output]);
+        let age = median_age(|| {
+            socket.recv(&mut bytes).ok().and_then(|n| x_of(&bytes[..n])).map(time_of)
+        });
+        report(&format!("from write to read, median: --as {wire}"), age, "ms");
+    };
+    datagrams("freed", |it| {
+        Some(f64::from(u32::from_be_bytes([0, it[14], it[15], it[16]])) / 640.0)
+    });
+    datagrams("mavlink", |it| {
+        (it[7] == 102)
+            .then(|| 100.0 * f64::from(f32::from_le_bytes(*it[18..].first_chunk().unwrap())))
+    });
+    for actors in [2, 24, 200] {
+        let relay = relay(actors, &["-o", "foxglove://:0"]);
+        let mut viewer = Viewer::join(&relay.says("serving on foxglove://"));
+        let age = median_age(|| viewer.next_x().map(time_of));
+        report(&format!("  foxglove://, {actors} moving actors"), age, "ms");
     }
 }
 

@@ -5,6 +5,8 @@
 mod cases;
 #[cfg(target_os = "linux")]
 mod rig;
+#[cfg(target_os = "linux")]
+mod viewer;
 
 fn main() {
     #[cfg(target_os = "linux")]

@@ -42,14 +42,24 @@ impl Relay {
 
     /// Its source has `actors` that all move, and whose x is the time of writing in seconds.
     pub(crate) fn of_movers(actors: u16, hertz: f64, args: &[&str]) -> Self {
+        Self::of_movers_at(actors, hertz, args, |time| time)
+    }
+
+    pub(crate) fn of_movers_at(
+        actors: u16,
+        hertz: f64,
+        args: &[&str],
+        x_at: impl Fn(f64) -> f64 + Send + 'static,
+    ) -> Self {
         let relay = Self::start(&[&["tcp-listen://:0"], args].concat());
         let mut wire = connect(&relay.says("listening on tcp://"), None);
         let start = seconds();
         let send = move |sequence: u64| {
             sleep_until(start + sequence as f64 / hertz);
-            let pose = Pose { location: [seconds(), 0.0, 0.0], ..Pose::default() };
+            let time = seconds();
+            let pose = Pose { location: [x_at(time), 0.0, 0.0], ..Pose::default() };
             let records = Vec::from_iter((0..actors).map(|it| Record::new(ActorIndex(it), pose)));
-            let clocks = Clocks { world_seconds: 0.0, monotonic_ms: pose.location[0] * 1e3 };
+            let clocks = Clocks { world_seconds: 0.0, monotonic_ms: time * 1e3 };
             let header = Header { sequence, clocks, ..Header::default() };
             wire.write_all(PacketBuf::new(&header, &records).unwrap().as_bytes())
         };
@@ -57,7 +67,7 @@ impl Relay {
         relay
     }
 
-    fn says(&self, words: &str) -> String {
+    pub(crate) fn says(&self, words: &str) -> String {
         self.notes.iter().find_map(|line| Some(line.split_once(words)?.1.into())).unwrap()
     }
 

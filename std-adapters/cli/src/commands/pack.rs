@@ -39,7 +39,7 @@ pub(crate) fn pack(args: &PackArgs, report: &mut Report) -> anyhow::Result<()> {
         matches!(encoding, Encoding::Link | Encoding::Beacon),
         "pack writes the link or the beacon"
     );
-    wire.check([encoding].into_iter())?;
+    wire.check(std::slice::from_ref(output), Some(encoding))?;
     convert(&args.convert, report, |hub, output| {
         if encoding == Encoding::Beacon {
             return hub.relay(output, wire.options(encoding, &[]));

@@ -48,7 +48,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let general = if args.packed { Some(Encoding::Link) } else { args.wire.encoding };
-    args.wire.check(args.output.iter().map(|output| output.encoding_or(general)))?;
+    args.wire.check(&args.output, general)?;
     let all: Vec<_> = args.output.iter().chain(&args.record).map(|it| &it.endpoint).collect();
     check_apart(&all)?;
     ensure!(

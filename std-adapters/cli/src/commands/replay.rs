@@ -71,7 +71,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         "--loop needs a file to read again"
     );
     let encoding = output.encoding_or(wire.encoding);
-    wire.check([encoding].into_iter())?;
+    wire.check(std::slice::from_ref(output), wire.encoding)?;
     let mut options = args.range.options()?;
     options.speed = Some(args.speed).filter(|speed| *speed > 0.0 && speed.is_finite());
     options.is_looping = args.is_looping;

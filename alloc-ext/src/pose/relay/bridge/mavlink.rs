@@ -75,7 +75,8 @@ impl Dialect for Vehicle {
         let radians = pose.rotation.map(|degrees| libm::remainderf(degrees, 360.0).to_radians());
         let mut unknown_covariance = [0.0; 21];
         unknown_covariance[0] = f32::NAN;
-        let numbers = [&metres_forward_right_down(pose)[..], &radians, &unknown_covariance].concat();
+        let numbers =
+            [&metres_forward_right_down(pose)[..], &radians, &unknown_covariance].concat();
 
         let mut payload = Vec::from(sampled.as_micros().to_le_bytes());
         payload.extend(numbers.into_iter().flat_map(f32::to_le_bytes));

@@ -10,7 +10,7 @@ mod mavlink;
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::mem::{replace, take};
+use core::mem::take;
 
 use usot_codec::pose::{Doubt, Reading, SenderError};
 
@@ -39,15 +39,15 @@ struct Chosen {
     name: String,
     taken: Option<Taken>,
     is_due: bool,
-    /// The user has been told that it is not sent.
-    is_withheld: bool,
+    /// When a pose was last held back, during a spell that the user has been told of.
+    withheld: Option<Instant>,
 }
 
 #[derive(Debug)]
 pub(super) struct Bridge {
     dialect: Box<dyn Dialect>,
     actors: Vec<Chosen>,
-    /// The place of the latest pose to be encoded. The actors take turns, so a slow wire starves none.
+    /// The place whose pose goes next, if it has one. The actors take turns, so a slow wire starves none.
     turn: usize,
     message: Vec<u8>,
     written: usize,
@@ -77,7 +77,7 @@ impl Bridge {
         Ok(Self {
             dialect,
             actors: options.actors.iter().map(chosen).collect(),
-            turn: options.actors.len() - 1,
+            turn: 0,
             message: Vec::new(),
             written: 0,
             has_pose: false,
@@ -115,7 +115,7 @@ impl Bridge {
             let actor = &mut self.actors[place];
             // The other doubts are part of any start, and have notices of their own if they last.
             let is_news = actor.taken.is_some() || matches!(doubt, Doubt::Late | Doubt::Withdrawn);
-            if is_news && !replace(&mut actor.is_withheld, true) {
+            if is_news && actor.withheld.replace(now).is_none() {
                 notes.push(RelayNote::Doubted(actor.name.clone(), doubt));
             }
         }
@@ -145,7 +145,8 @@ impl Bridge {
         let mut has_folded = false;
         for place in 0..self.actors.len() {
             let Some(row) = selection.row(level, place) else { continue };
-            let (Ok(reading), Some(vouched)) = (self.ask(level, Some(row), place, now), row.vouched())
+            let (Ok(reading), Some(vouched)) =
+                (self.ask(level, Some(row), place, now), row.vouched())
             else {
                 continue;
             };
@@ -159,10 +160,10 @@ impl Bridge {
             let actor = &mut self.actors[place];
             actor.taken = Some(Taken { pose, vouched, stamp, journey, jumps });
             actor.is_due = self.dialect.reaches(&pose);
-            match (replace(&mut actor.is_withheld, !actor.is_due), actor.is_due) {
-                (true, true) => notes.push(RelayNote::Resumed(actor.name.clone())),
-                (false, false) => notes.push(RelayNote::OutOfReach(actor.name.clone())),
-                _ => {}
+            if !actor.is_due && actor.withheld.replace(now).is_none() {
+                notes.push(RelayNote::OutOfReach(actor.name.clone()));
+            } else if actor.withheld.take_if(|last| now >= *last + RelayNote::CALM).is_some() {
+                notes.push(RelayNote::Resumed(actor.name.clone()));
             }
         }
         self.stats.folded += u64::from(has_folded);
@@ -179,7 +180,7 @@ impl Bridge {
         let due = |place: usize| {
             Some((place, self.actors[place].taken.filter(|_| self.actors[place].is_due)?))
         };
-        let mut places = (1..=len).map(|step| (self.turn + step) % len);
+        let mut places = (0..len).map(|step| (self.turn + step) % len);
         let Some((place, Taken { pose, stamp, jumps, .. })) = places.find_map(due) else { return };
         self.message = self.dialect.preface(stamp).unwrap_or_else(|| {
             (self.turn, self.has_pose, self.actors[place].is_due) = (place, true, false);
@@ -201,6 +202,7 @@ impl Drain for Bridge {
         if self.written >= self.message.len() {
             self.stats.packets += u64::from(!self.message.is_empty());
             self.stats.records += u64::from(self.has_pose);
+            self.turn = (self.turn + usize::from(self.has_pose)) % self.actors.len();
             self.end_message();
         }
     }

@@ -7,4 +7,5 @@ mod keys;
 mod peers;
 #[cfg(target_os = "linux")]
 mod ports;
+mod programs;
 mod time;
