@@ -127,7 +127,7 @@ impl Hub {
         if options.key.is_some() {
             return Err(usot_alloc::pose::SenderError::ForeignKey.into());
         } else if self.settings.damage.is_some() {
-            return Err(HubError::Useless(endpoint, "damage"));
+            return Err(HubError::Useless(endpoint, "made-up faults"));
         }
         let viewers = viewers::Viewers::open(address, options, self.settings.notices.clone());
         let viewers = viewers.map_err(|error| OpenError { endpoint, error })?;

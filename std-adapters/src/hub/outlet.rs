@@ -278,7 +278,7 @@ impl Outlet {
     pub(super) fn has_peer(&self) -> bool {
         #[cfg(feature = "foxglove")]
         if let Content::Viewers(viewers) = &self.content {
-            return viewers.has_viewer();
+            return viewers.has_had_viewer();
         }
         self.error.is_some() || !self.served.is_empty()
     }

@@ -7,7 +7,7 @@ use std::sync::mpsc::SyncSender;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
-use foxglove::websocket::ServerListener;
+use foxglove::websocket::{ChannelView, Client, ServerListener};
 use foxglove::{
     ChannelBuilder, Context, Encode, PartialMetadata, RawChannel, WebSocketServer,
     WebSocketServerHandle,
@@ -23,8 +23,8 @@ use crate::transport::connection::TICK;
 
 /// The most messages that wait for a viewer. One repetition of all the topics has to fit.
 const BACKLOG: usize = 128;
-/// Stopping the server drops what it has not yet sent.
-const FAREWELL: Duration = Duration::from_millis(100);
+/// For the last messages, and again for the closing handshake. A stalled viewer is not waited for.
+const FAREWELL: Duration = Duration::from_millis(50);
 
 struct Channels(Arc<Context>, Vec<Arc<RawChannel>>);
 
@@ -42,9 +42,13 @@ impl Topics for Channels {
     }
 }
 
-struct Door(SyncSender<Notice>);
+struct Door(SyncSender<Notice>, Shared);
 
 impl ServerListener for Door {
+    fn on_subscribe(&self, _: Client, _: ChannelView) {
+        self.1.0.lock().has_subscriber = true;
+    }
+
     fn on_client_connect(&self) {
         let _ = self.0.try_send(Notice::Came("a viewer".into()));
     }
@@ -58,6 +62,7 @@ impl ServerListener for Door {
 struct Easel {
     /// The latest that has yet to be drawn.
     level: Option<(Level, Pace)>,
+    has_subscriber: bool,
     is_closing: bool,
     stats: RelayStats,
 }
@@ -83,15 +88,15 @@ impl Viewers {
         let (host, port) = address.rsplit_once(':').ok_or(io::ErrorKind::InvalidInput)?;
         let (context, start) = (Context::new(), Instant::now());
         let live = Live::new(Channels(context.clone(), Vec::new()), options, SystemTime::now())?;
+        let (shared, speed) = (Shared::default(), options.speed);
         let server = WebSocketServer::new()
             .name("usot")
             .bind(host, port.parse().map_err(io::Error::other)?)
             .context(&context)
             .message_backlog_size(BACKLOG)
-            .listener(Arc::new(Door(notices.clone())))
+            .listener(Arc::new(Door(notices.clone(), Arc::clone(&shared))))
             .start_blocking()
             .map_err(io::Error::other)?;
-        let (shared, speed) = (Shared::default(), options.speed);
         let easel = Arc::clone(&shared);
         let painter = std::thread::spawn(move || paint(live, &easel, start, speed, &notices));
         Ok(Self {
@@ -116,8 +121,9 @@ impl Viewers {
         missing.map(RelayNote::Missing).collect()
     }
 
-    pub(super) fn has_viewer(&self) -> bool {
-        self.running.as_ref().is_some_and(|(server, _)| server.client_count() > 0)
+    /// One that has only connected would miss the start of a replay.
+    pub(super) fn has_had_viewer(&self) -> bool {
+        self.shared.0.lock().has_subscriber
     }
 
     pub(super) fn stats(&self) -> RelayStats {
@@ -130,7 +136,8 @@ impl Viewers {
         self.shared.0.lock().is_closing = true;
         let painted = painter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         std::thread::sleep(FAREWELL);
-        drop(server.stop());
+        let _closing = server.stop();
+        std::thread::sleep(FAREWELL);
         painted
     }
 }

@@ -22,6 +22,10 @@ use crate::pose::selection::Selection;
 use crate::stream::Pose;
 use crate::time::Instant;
 
+/// The same pose within so many microseconds is the same sample, as when a catalog and the packet
+/// behind it both give it.
+const ECHO: u64 = 1000;
+
 /// The latest sample that was taken of an actor.
 #[derive(Clone, Copy, Debug)]
 struct Taken {
@@ -151,11 +155,14 @@ impl Bridge {
                 continue;
             };
             let (last, stamp) = (self.actors[place].taken, stamp(vouched));
-            if last.is_some_and(|last| last.vouched == vouched || last.stamp >= stamp) {
+            let (pose, journey) = (reading.pose(), (row.id(), reading.jumps()));
+            let is_repeat = |last: Taken| {
+                last.stamp >= stamp || last.pose == pose && last.vouched.abs_diff(vouched) < ECHO
+            };
+            if last.is_some_and(is_repeat) {
                 continue;
             }
             has_folded |= self.take_back(place);
-            let (pose, journey) = (reading.pose(), (row.id(), reading.jumps()));
             let jumps = last.map_or(0, |it| it.jumps.wrapping_add((it.journey != journey).into()));
             let actor = &mut self.actors[place];
             actor.taken = Some(Taken { pose, vouched, stamp, journey, jumps });

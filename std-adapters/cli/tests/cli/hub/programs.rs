@@ -55,6 +55,16 @@ fn a_camera_out_of_reach_is_left_out_and_each_spell_is_told() {
     assert_eq!((count("is not sent"), count("is sent again")), (2, 1));
 }
 
+#[test]
+fn an_imported_row_is_sent_once_though_the_catalog_has_it_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let [table, take] = ["Cart.csv", "take.mcap"].map(|name| folder.path().join(name));
+    std::fs::write(&table, "time,x,y,z\n0,1,0,0\n0.1,1,0,0\n0.2,2,0,0\n").unwrap();
+    usot(&["import", arg(&table), "--units=m", "--axes=ros", "-o", arg(&take)], b"").exits(0, "");
+    let run = usot(&["relay", arg(&take), "--actor=Cart", "--as=freed", "-o", "-"], b"");
+    assert_eq!(run.stdout, [100.0, 100.0, 200.0].map(|x| camera_at(1, x)).concat());
+}
+
 #[cfg(unix)]
 #[test]
 fn a_viewer_that_never_reads_holds_up_neither_a_camera_nor_the_end() {
