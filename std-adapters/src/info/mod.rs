@@ -27,10 +27,10 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
+use usot_alloc::pose::{Actor, Level};
 use usot_alloc::stream::{ActorIndex, Status};
 
 use self::members::{MemberChange, Members, Move, entry};
-use crate::pose::{Actor, Level};
 
 /// A longer time with no packet is a gap. The editor sends at least one a second.
 const LONGEST_STEP: Duration = Duration::from_millis(1500);
