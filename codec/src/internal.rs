@@ -15,13 +15,14 @@ pub use crate::pose::ping::pinger::Pinger;
 pub use crate::pose::rules::Rules;
 pub use crate::pose::runs::{RIVALRY, Runs, SILENCE};
 pub use crate::pose::sample::{Sample, Update, Verdict};
-pub use crate::pose::sequence::{Sequence, is_loss};
+pub use crate::pose::sequence::{FEWER, KEEP, Sequence, is_loss};
 pub use crate::pose::stored::{Floats, Stored};
 pub use crate::pose::track::Track;
 pub use crate::pose::way_back::WayBack;
 use crate::pose::{Reading, Receiver, Sender, Wire};
 use crate::storage::Storage;
-use crate::stream::{Applied, Packet, Refusal, Tracker};
+use crate::stream::{Applied, Packet, Producer, Refusal, Revision, Tracker};
+use crate::time::Instant;
 
 /// A packet again, from a copy of its bytes and what it said of their order.
 #[inline]
@@ -32,6 +33,25 @@ pub fn kept_packet(bytes: &[u8], is_ascending: bool) -> Option<Packet<'_>> {
 /// A sender's names, for a relay whose actors come and go.
 pub const fn names_of<S: Storage, K>(sender: &mut Sender<S, K>) -> &mut Announcer<S> {
     &mut sender.names
+}
+
+/// [`Sender::sample_each`] for the few actors that are left of many.
+pub fn sample_some<S: Storage, K: Seal>(
+    sender: &mut Sender<S, K>,
+    now: Instant,
+    seen: impl Iterator<Item = (u16, Instant)>,
+) {
+    sender.sample_some(now, seen);
+}
+
+/// Tells a sender the rising indices of those, before it makes a frame.
+pub fn look_among<S: Storage, K: Seal>(sender: &mut Sender<S, K>, indices: &[u16]) {
+    sender.look_among(indices);
+}
+
+/// Gives a producer's actors these rising indices, in `revision`. Each is then set by its place.
+pub fn renumber<S: Storage>(producer: &mut Producer<S>, revision: Revision, indices: &[u16]) {
+    producer.renumber(revision, indices);
 }
 
 /// The seal of a sender, for C, which chooses it at run time.

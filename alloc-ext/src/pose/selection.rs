@@ -99,9 +99,12 @@ impl Selection {
         self.chosen.is_empty() || self.chosen.iter().any(|chosen| chosen.name == name)
     }
 
-    /// How many places there are.
-    pub(super) fn len(&self, level: &Level) -> usize {
-        if self.chosen.is_empty() { level.row_count() } else { self.chosen.len().min(MAX_ACTORS) }
+    /// The places that are worth a look, rising.
+    pub(super) fn places(&self, level: &Level) -> Vec<u16> {
+        match self.chosen.len() {
+            0 => level.living().collect(),
+            len => (0..len.min(MAX_ACTORS) as u16).collect(),
+        }
     }
 
     pub(super) fn row<'a>(&self, level: &'a Level, place: usize) -> Option<Row<'a>> {

@@ -4,9 +4,9 @@
 //! 0 run   4 "keep", if each actor keeps its index   8 whatever tells one session from the next
 //! ```
 
-use crate::stream::{Epoch, Revision, SessionId};
+use usot_codec::internal::KEEP;
 
-const KEEP: [u8; 4] = *b"keep";
+use crate::stream::{Epoch, Revision, SessionId};
 
 pub(super) fn of_relay(run: u32, keeps_indices: bool, seed: u64) -> SessionId {
     let mut id = [0; 16];

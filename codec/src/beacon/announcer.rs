@@ -114,7 +114,8 @@ impl<S: Storage> Announcer<S> {
         self.len
     }
 
-    pub(crate) fn name(&self, index: usize) -> &[u8] {
+    /// It is empty if the index has none.
+    pub fn name(&self, index: usize) -> &[u8] {
         let Some(name) = self.names.as_ref().get(index) else { return &[] };
         let rest = self.text.as_ref().get(name.start()..).unwrap_or_default();
         rest.get(..name.len.into()).unwrap_or_default()
@@ -165,14 +166,33 @@ impl<S: Storage> Announcer<S> {
 
     /// Owes the names whose turn has come by `now`.
     pub fn rotate(&mut self, now: Instant) {
+        self.rotate_among(now, self.len, |turn| turn);
+    }
+
+    /// The same for `len` of the names, each at the `index` of its turn.
+    #[inline(always)]
+    pub fn rotate_among(&mut self, now: Instant, len: usize, index: impl Fn(usize) -> usize) {
         let before = core::mem::replace(&mut self.rotated, now);
         let elapsed = now.as_micros().saturating_sub(before.as_micros()).min(ROUND.into()) as u32;
         let mut round_robin = self.round_robin;
-        for index in round_robin.turns(self.len, elapsed * self.len.min(ROUND_NAMES) as u32, ROUND)
-        {
-            self.owe(index, self.len <= FEW);
+        for turn in round_robin.turns(len, elapsed * len.min(ROUND_NAMES) as u32, ROUND) {
+            self.owe(index(turn), len <= FEW);
         }
         self.round_robin = round_robin;
+    }
+
+    /// Spares [`write`](Self::write) the search for the next name that is owed, if that is at one
+    /// of these rising indices.
+    pub fn look_among(&mut self, indices: &[u16]) {
+        if self.offset == 0 && self.owed > 0 {
+            let (before, from) =
+                indices.split_at(indices.partition_point(|&it| usize::from(it) < self.next));
+            let is_owed = |&index: &usize| {
+                self.names.as_ref().get(index).is_some_and(|it| it.marks & OWED != 0)
+            };
+            let found = from.iter().chain(before).map(|&it| usize::from(it)).find(is_owed);
+            self.next = found.unwrap_or(self.next);
+        }
     }
 
     /// Has every frame from now on say the sender's clock, and whether it answers pings. That goes

@@ -18,6 +18,8 @@ pub enum Verdict {
     Jump,
     /// It is a further or a late frame of the latest sample or an earlier one.
     Earlier,
+    /// It is the next, and gives every actor that is left. The others have been withdrawn.
+    Fewer,
     /// It begins a catalog, on the same clock.
     NewCatalog,
     /// It begins a stream with a clock of its own.

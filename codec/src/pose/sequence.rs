@@ -11,6 +11,11 @@ pub fn is_loss(missed: u64, replaced: u32, is_disturbed: bool) -> bool {
     missed > if is_disturbed { 0 } else { replaced.into() }
 }
 
+/// Bytes 4 to 7 of the id of a session that keeps each actor at its index.
+pub const KEEP: [u8; 4] = *b"keep";
+/// What such a session adds to its revision when actors have left, and nothing else has happened.
+pub const FEWER: u64 = 1 << 16;
+
 /// Follows the sessions, revisions and sequence numbers of a stream through any restart.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sequence {
@@ -112,23 +117,29 @@ impl Sequence {
             !self.has_begun || session != self.left_session
         };
 
+        let has_fewer = is_followed
+            && is_new
+            && revision as u16 == self.revision as u16
+            && (session >> 32) as u32 == u32::from_le_bytes(KEEP);
+
         let verdict = if header.flags.is_reset() {
             if !is_later && !is_new {
                 return Verdict::Stray { follows_on: false };
             }
             self.is_reset = true;
             return Verdict::Reset;
-        } else if is_later && !self.is_reset {
+        } else if (is_later || has_fewer) && !self.is_reset {
             let replaced = header.replacements.saturating_sub(self.replacements);
             // A catalog does not say which number comes first, so only damage shows a loss behind it.
             let missed = if self.awaits_first {
                 self.is_disturbed.into()
             } else {
-                sequence - self.sequence - 1
+                sequence.wrapping_sub(self.sequence).wrapping_sub(1)
             };
             let is_lost = is_loss(missed, replaced, self.is_disturbed);
             // A sender that has started again may have overtaken the old numbers by now.
-            Verdict::Next { follows_on: self.restart.end() < 2 && !is_lost }
+            let follows_on = self.restart.end() < 2 && !is_lost;
+            if has_fewer && follows_on { Verdict::Fewer } else { Verdict::Next { follows_on } }
         } else if is_new && is_followed {
             Verdict::NewCatalog
         } else if is_new {

@@ -11,7 +11,7 @@ use super::sizes::{HEADER_LEN, MAX_ACTORS, RECORD_LEN, packet_len, records_in};
 use super::wire::RawHeader;
 use super::{
     ActorIndex, CatalogError, Cause, Clocks, Epoch, Flags, Header, Pose, ProducerOptions,
-    ProducerStats, Record, RecordError,
+    ProducerStats, Record, RecordError, Revision,
 };
 use crate::error::Error;
 use crate::io::{Drain, copy};
@@ -62,15 +62,23 @@ impl From<ProducerError> for Error {
 struct Actor {
     latest: RawPose,
     sent: RawPose,
-    marks: u32,
+    marks: u16,
+    /// What its index is above its place in the table. Only a relay leaves gaps.
+    shift: u16,
 }
 
 slot!(Actor);
 
+impl Actor {
+    const fn index(&self, place: u16) -> ActorIndex {
+        ActorIndex(place.wrapping_add(self.shift))
+    }
+}
+
 /// The actor has a pose.
-const KNOWN: u32 = 1;
+const KNOWN: u16 = 1;
 /// That pose belongs in the next packet.
-const DIRTY: u32 = 2;
+const DIRTY: u16 = 2;
 
 /// The packet in the buffer.
 #[derive(Clone, Copy)]
@@ -210,7 +218,7 @@ impl<S: Storage> Producer<S> {
         self.end_catalog(if same_session { epoch } else { last });
         for (actor, pose) in self.actors.as_mut().iter_mut().zip(poses) {
             actor.latest = RawPose::new(&pose.unwrap_or_default());
-            actor.marks = if pose.is_some() { KNOWN | DIRTY } else { 0 };
+            (actor.marks, actor.shift) = (if pose.is_some() { KNOWN | DIRTY } else { 0 }, 0);
         }
         if !same_session {
             self.sample.sequence = 0;
@@ -232,6 +240,22 @@ impl<S: Storage> Producer<S> {
     /// installed.
     pub fn invalidate(&mut self) {
         self.end_catalog(self.sample.epoch);
+    }
+
+    /// Makes the table that of these rising indices, in `revision`, with no reset. An actor is then
+    /// set by its place among them.
+    pub(crate) fn renumber(&mut self, revision: Revision, indices: &[u16]) {
+        self.replace_sample();
+        self.sample.is_due = false;
+        let is_same = core::mem::replace(&mut self.sample.epoch.revision, revision) == revision;
+        let kept = if is_same { self.len } else { 0 };
+        for (at, (actor, index)) in self.actors.as_mut().iter_mut().zip(indices).enumerate() {
+            let shift = index.wrapping_sub(at as u16);
+            if core::mem::replace(&mut actor.shift, shift) != shift || at >= kept {
+                actor.marks = 0;
+            }
+        }
+        self.len = indices.len().min(self.capacity());
     }
 
     fn end_catalog(&mut self, announced: Epoch) {
@@ -320,8 +344,9 @@ impl<S: Storage> Producer<S> {
 
     fn withdraw_offer(&mut self) {
         let payload = self.buffer.as_ref().get(HEADER_LEN..self.offer.len).unwrap_or_default();
+        let mut actors = self.actors.as_mut().iter_mut().zip(0..u16::MAX);
         for record in Record::all_in(payload) {
-            if let Some(actor) = self.actors.as_mut().get_mut(usize::from(record.index())) {
+            if let Some((actor, _)) = actors.find(|(it, at)| it.index(*at) == record.index()) {
                 actor.marks |= DIRTY;
             }
         }
@@ -376,14 +401,14 @@ impl<S: Storage> Producer<S> {
         let payload = self.buffer.as_mut().get_mut(HEADER_LEN..).unwrap_or_default();
         let mut slots = payload.as_chunks_mut::<RECORD_LEN>().0.iter_mut();
         let (mut records, mut changed) = (0, 0);
-        for (actor, index) in self.actors.as_mut().iter_mut().take(self.len).zip(0..u16::MAX) {
+        for (actor, at) in self.actors.as_mut().iter_mut().take(self.len).zip(0..u16::MAX) {
             let is_turn = period > 0 && until_refresh == 0;
             until_refresh = if is_turn { period } else { until_refresh }.wrapping_sub(1);
             let is_changed = actor.marks == KNOWN | DIRTY;
             if (is_changed || (is_turn && actor.marks == KNOWN))
                 && let Some(slot) = slots.next()
             {
-                *slot = zerocopy::transmute!(Record::from_raw(ActorIndex(index), actor.latest));
+                *slot = zerocopy::transmute!(Record::from_raw(actor.index(at), actor.latest));
                 copy(actor.sent.as_mut_bytes(), actor.latest.as_bytes());
                 actor.marks = KNOWN;
                 records += 1;

@@ -177,7 +177,7 @@ impl Members {
             (!level.row(row).is_current()).then_some(member)
         };
         if level.has_whole_sample() {
-            return (0..self.by_row.len() as u16).map(RowId).filter_map(lags).collect();
+            return level.rows().filter_map(|(.., row)| lags(row.id())).collect();
         }
         let named = |change| if let Change::Named(row) = change { Some(row) } else { None };
         let rows = moved.iter().map(|sample| sample.row).chain(level.changes().filter_map(named));

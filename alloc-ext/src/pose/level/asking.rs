@@ -11,7 +11,7 @@ use super::changes::{RowId, Totals};
 use super::rows::Presence;
 use crate::pose::catalog::{Actor, LookupError};
 use crate::pose::session;
-use crate::stream::{ActorIndex, Header, MAX_ACTORS, Pose, Status};
+use crate::stream::{ActorIndex, Header, Pose, Status};
 use crate::time::Instant;
 
 /// What a [`Level`] holds of one actor, for showing and for writing down. It has no age: to act on a
@@ -240,10 +240,9 @@ impl Level {
             && !self.names.current.by_name.contains_key(name)
     }
 
-    /// How many rows there are, those included that the source has declared and given no pose.
-    pub(in crate::pose) fn row_count(&self) -> usize {
-        let declared = if self.catalog.is_none() { self.header.actors_sampled } else { 0 };
-        self.rows.len().max(declared as usize).min(MAX_ACTORS)
+    /// The rows of actors that exist or have just left, rising.
+    pub(in crate::pose) fn living(&self) -> impl Iterator<Item = u16> + Clone {
+        self.rows.living.iter().map(|row| row as u16)
     }
 
     /// Whether the latest step was a sample that is believed.

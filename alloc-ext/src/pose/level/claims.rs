@@ -2,9 +2,7 @@
 
 use alloc::string::String;
 
-use usot_codec::internal::{
-    Context, Offer, RIVALRY, SILENCE, TICK_BITS, TIME_BITS, Track, true_run,
-};
+use usot_codec::internal::{Context, Offer, RIVALRY, SILENCE, TICK_BITS, TIME_BITS, true_run};
 use usot_codec::pose::{Doubt, Ping};
 
 use super::Level;
@@ -89,7 +87,7 @@ impl Level {
         if self.pinger.take_answer(payload, run, &mut self.rows.clock, now, &self.rows.rules) {
             self.totals.clocks += 1;
             self.rows.lose_all();
-            self.rows.jump(Track::forget);
+            self.rows.forget();
         }
     }
 

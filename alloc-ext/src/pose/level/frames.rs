@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use usot_codec::internal::{Sample, Sequence, TICK_BITS, Track, Verdict};
+use usot_codec::internal::{Sample, Sequence, TICK_BITS, Verdict};
 
 use super::Level;
 use super::changes::RowId;
@@ -40,7 +40,7 @@ impl Level {
         if verdict.voids_poses() || sample.is_some() && self.epoch != Some(epoch) {
             self.begin_run(poses.run(), timed.filed.is_none());
         } else if verdict == Verdict::Jump {
-            self.rows.jump(Track::jump);
+            self.rows.jump();
         }
         let Some(sample) = sample else { return };
         let ticks = sample.order;
@@ -77,6 +77,10 @@ impl Level {
     pub(super) fn take_names(&mut self, names: &Names<'_>, is_live: bool, now: i64) {
         let learnt = self.names.learn(names);
         self.totals.namings += u64::from(!learnt.is_empty());
+        if self.names.is_current(names.run()) {
+            let said = names.pieces().filter(|piece| !piece.bytes.is_empty() && piece.offset == 0);
+            said.for_each(|piece| self.rows.living.mention(piece.index.into()));
+        }
         self.rows.changes.named.extend(learnt.into_iter().map(RowId));
         if !is_live {
             return;

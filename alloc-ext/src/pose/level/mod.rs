@@ -7,6 +7,7 @@ mod asking;
 mod changes;
 mod claims;
 mod frames;
+mod living;
 mod names;
 mod packets;
 mod roster;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
-use usot_codec::internal::{Runs, Sample, Sequence, Track, Verdict};
+use usot_codec::internal::{Runs, Sample, Sequence, Verdict};
 
 use super::Level;
 use super::changes::RowId;
@@ -34,15 +34,15 @@ impl Level {
             self.rows.lose_all();
         }
         let reassignment = Shared::make_mut(&mut self.roster).assign(catalog);
-        let is_reindexed = reassignment.has_renamed || last.is_none() && self.totals.samples > 0;
+        let is_reindexed = last.is_none() && self.totals.samples > 0;
         let is_new_clock = last.is_none() || is_restart;
         let is_rebuilt = last.is_some_and(|last| {
             (last.world_kind, &last.map_path) == (catalog.world_kind, &catalog.map_path)
         });
         if !is_rebuilt || is_restart || is_reindexed || reassignment.has_replaced {
-            self.rows.jump(Track::forget);
+            self.rows.forget();
         }
-        self.totals.reindexings += u64::from(is_reindexed);
+        self.totals.reindexings += u64::from(is_reindexed || reassignment.has_renamed);
         self.totals.namings += 1;
         self.stats.catalogs += 1;
         self.sequence = Sequence::of_catalog(epoch);
@@ -73,7 +73,12 @@ impl Level {
     /// Gives a catalog's poses. One that the actor was known to have is no move.
     fn list(&mut self, catalog: &Catalog, sample: Sample) {
         self.rows.grow(self.roster.len());
-        for row in (0..self.rows.len()).filter(|&row| self.roster.index(row).is_none()) {
+        let presence = &self.rows.presence;
+        let has_left = |&row: &usize| {
+            self.roster.index(row).is_none()
+                && presence.get(row).is_some_and(|it| *it != Presence::Absent)
+        };
+        for row in Vec::from_iter(self.rows.living.iter().filter(has_left)) {
             self.rows.withdraw(row, sample);
             self.rows.presence[row] = Presence::Absent;
         }
@@ -149,7 +154,10 @@ impl Level {
             let kept: Vec<_> = kept.map(|(index, pose)| Record::new(index, pose)).collect();
             self.give(&kept, kept.last().map_or(0, |it| usize::from(it.index()) + 1), sample);
         }
-        if self.rows.changes.moved.len() < self.rows.len() || !absences.withdrawn.is_empty() {
+        if verdict == Verdict::Fewer {
+            self.rows.withdraw_the_others(sample);
+        } else if self.rows.changes.moved.len() < self.rows.len() || !absences.withdrawn.is_empty()
+        {
             self.keep_the_others(absences, sample);
         }
         if !repeated.is_empty() {

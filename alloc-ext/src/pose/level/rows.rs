@@ -1,6 +1,7 @@
 //! The core's tracks, for as many actors as a level turns out to have.
 
 use alloc::vec::Vec;
+use core::mem::{replace, take};
 use core::ops::Range;
 use core::time::Duration;
 
@@ -8,6 +9,7 @@ use usot_codec::internal::{Clock, Floats, Keyframe, Rules, Sample, Stored, Track
 use usot_codec::pose::{Doubt, Reading, SMOOTH, Smoothing, Velocity};
 
 use super::changes::{Changes, RowId};
+use super::living::Living;
 use crate::storage::Slot;
 use crate::stream::{PacketBuf, Pose, Record};
 use crate::time::Instant;
@@ -92,6 +94,7 @@ pub(super) struct Rows {
     tracks: Tracks,
     whole: Option<Whole>,
     pub(super) presence: Vec<Presence>,
+    pub(super) living: Living,
     pub(super) rules: Rules,
     pub(super) clock: Clock,
     pub(super) changes: Changes,
@@ -103,6 +106,7 @@ impl Rows {
             tracks: Tracks::Latest(Vec::new()),
             whole: None,
             presence: Vec::new(),
+            living: Living::default(),
             rules: Rules::new(patience),
             clock: Clock::new(),
             changes: Changes::default(),
@@ -183,7 +187,10 @@ impl Rows {
                 if track.order() < sample.order {
                     let pose = Stored::of_floats(&pose);
                     track.take::<Floats, POSES>(history, Update::Given(&pose), &sample, &rules);
-                    presence[usize::from(row)] = Presence::Known;
+                    if replace(&mut presence[usize::from(row)], Presence::Known) != Presence::Known
+                    {
+                        self.living.insert(row.into());
+                    }
                     self.changes.moved.push(row);
                 }
             });
@@ -195,8 +202,8 @@ impl Rows {
         self.settle();
         let mut has_all = true;
         either!(&mut self.tracks, |rows, POSES| {
-            let rows = rows.iter_mut().zip(&mut self.presence).enumerate();
-            for (row, ((track, history), presence)) in rows.take(range.end).skip(range.start) {
+            for row in self.living.spans(range.start..range.end.min(rows.len())).flatten() {
+                let ((track, history), presence) = (&mut rows[row], &mut self.presence[row]);
                 if track.order() >= sample.order {
                     continue;
                 }
@@ -214,6 +221,7 @@ impl Rows {
     pub(super) fn withdraw(&mut self, row: usize, sample: Sample) {
         self.settle();
         self.grow(row + 1);
+        self.living.mention(row);
         either!(&mut self.tracks, |rows, POSES| {
             let (track, history) = &mut rows[row];
             track.take::<Floats, POSES>(history, Update::Withdrawn, &sample, &self.rules);
@@ -223,21 +231,38 @@ impl Rows {
         }
     }
 
+    /// Withdraws every actor that `sample` has not given.
+    pub(super) fn withdraw_the_others(&mut self, sample: Sample) {
+        let is_other = |&row: &usize| self.order(row).is_some_and(|order| order < sample.order);
+        for row in Vec::from_iter(self.living.iter().filter(is_other)) {
+            self.withdraw(row, sample);
+        }
+    }
+
+    /// Stops looking at the rows of actors that have left, if it is time to.
+    pub(super) fn retire(&mut self, now: i64) {
+        if self.living.is_term_over(now) {
+            let has_pose =
+                |row| self.vouched(row).is_ok() || self.presence.get(row) == Some(&Presence::Known);
+            self.living = self.living.next_term(now, has_pose);
+        }
+    }
+
     /// Loses the actors that no sample has vouched for within the patience.
     pub(super) fn lose_lagging(&mut self) {
         let oldest = self.clock.latest() - self.rules.patience();
-        for row in 0..self.len() {
-            if self.presence[row] == Presence::Known
-                && self.vouched(row).is_ok_and(|it| it < oldest)
-            {
-                self.lose(row);
-            }
-        }
+        self.lose_each(|rows, row| rows.vouched(row).is_ok_and(|it| it < oldest));
     }
 
     pub(super) fn lose_all(&mut self) {
         self.settle();
-        (0..self.len()).for_each(|row| self.lose(row));
+        self.lose_each(|_, _| true);
+    }
+
+    fn lose_each(&mut self, is_lost: impl Fn(&Self, usize) -> bool) {
+        let rows = self.living.spans(0..self.len()).flatten();
+        let lost = rows.filter(|&row| self.presence[row] == Presence::Known && is_lost(self, row));
+        Vec::from_iter(lost).into_iter().for_each(|row| self.lose(row));
     }
 
     fn lose(&mut self, row: usize) {
@@ -247,11 +272,20 @@ impl Rows {
         }
     }
 
-    /// No actor travels to its next pose. With [`Track::forget`], its last is void too.
-    pub(super) fn jump(&mut self, change: fn(&mut Track)) {
+    /// No actor travels to its next pose.
+    pub(super) fn jump(&mut self) {
         self.settle();
         self.changes.has_jumped = true;
-        either!(&mut self.tracks, |rows| rows.iter_mut().for_each(|(track, _)| change(track)));
+        either!(&mut self.tracks, |rows| rows.iter_mut().for_each(|(track, _)| track.jump()));
+    }
+
+    /// The same, and its last is void too.
+    pub(super) fn forget(&mut self) {
+        self.settle();
+        self.changes.has_jumped = true;
+        let (all, has_retired) = (0..self.len(), take(&mut self.living.has_retired));
+        let spans = self.living.spans(all.clone()).chain(has_retired.then_some(all));
+        either!(&mut self.tracks, |rows| spans.flatten().for_each(|row| rows[row].0.forget()));
     }
 
     /// The sender's time at which the row's pose was last vouched for.

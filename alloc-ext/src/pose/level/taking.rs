@@ -2,7 +2,7 @@
 
 use core::mem::take;
 
-use usot_codec::internal::{Clock, Rules, Runs, Sample, Sequence, Track};
+use usot_codec::internal::{Clock, Rules, Runs, Sample, Sequence};
 use usot_codec::pose::Timing;
 
 use super::Level;
@@ -26,6 +26,7 @@ impl Level {
             self.forget_time();
         }
         self.require_proof();
+        self.rows.retire(now);
         let result = self.take_step(timed, now);
         self.require_proof();
         if self.rows.changes.is_sample && (timed.filed.is_some() || self.catalog.is_some()) {
@@ -40,7 +41,7 @@ impl Level {
     /// The caller's clock has gone back, which voids all that was timed.
     fn forget_time(&mut self) {
         self.rows.lose_all();
-        self.rows.jump(Track::forget);
+        self.rows.forget();
         self.rows.clock = Clock::new();
         self.runs = Runs::new();
         self.pinger.restart();
@@ -122,7 +123,7 @@ impl Level {
         self.source.began = None;
         self.listed = None;
         self.rows.lose_all();
-        self.rows.jump(Track::forget);
+        self.rows.forget();
         self.rows.presence.fill(Presence::Absent);
         if last == Some(epoch) {
             return;
@@ -139,6 +140,7 @@ impl Level {
         self.catalog = None;
         if !self.names.is_current(run) {
             self.names.switch_to(Some(run));
+            self.names.current.by_index.keys().for_each(|&it| self.rows.living.mention(it.into()));
             let named =
                 self.names.current.by_index.last_key_value().map_or(0, |(last, _)| last + 1);
             self.rows.changes.named.extend((0..named.max(self.rows.len() as u16)).map(RowId));

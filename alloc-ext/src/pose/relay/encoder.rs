@@ -10,6 +10,7 @@ use super::frames::Frames;
 use super::options::{Encoding, RelayOptions, RelayStats};
 use super::packets::Packets;
 use super::scenes::Scenes;
+use crate::beacon::MAX_NAME_LEN;
 use crate::io::Drain;
 use crate::pose::level::Level;
 use crate::pose::selection::Selection;
@@ -38,20 +39,33 @@ impl Encoder {
     /// For `len` actors, on a wire that has names.
     pub(super) fn names(&mut self, len: usize) -> Option<&mut Announcer<Heap>> {
         match self {
-            Self::Packets(packets) => packets.names(),
+            Self::Packets(packets) => packets.names(len),
             Self::Frames(frames) => Some(frames.names(len)),
             Self::Scenes(_) | Self::Bridge(_) => None,
         }
     }
 
-    pub(super) fn announce(&mut self, selection: &Selection, level: &Level) {
-        let len = selection.len(level);
-        let Some(names) = self.names(len) else { return };
-        for index in 0..len {
-            // A name that there is no room for is left unsaid.
-            _ = names.set(index, selection.name(level, index)).or_else(|| names.set(index, ""));
-            names.set_silent(index, selection.has_left(level, index));
+    /// Names the actors at `places`, and no longer those that were at the `last`. Says whether there
+    /// was room for every name.
+    pub(super) fn announce(
+        &mut self,
+        selection: &Selection,
+        level: &Level,
+        [last, places]: [&[u16]; 2],
+    ) -> bool {
+        let len = places.last().map_or(0, |&last| usize::from(last) + 1);
+        let Some(names) = self.names(len) else { return true };
+        let retired = last.iter().filter(|place| places.binary_search(place).is_err());
+        retired.for_each(|&place| names.set_silent(place.into(), true));
+        let mut has_room = true;
+        for place in places.iter().copied().map(usize::from) {
+            let name = selection.name(level, place);
+            if names.name(place).is_empty() && (1..=MAX_NAME_LEN).contains(&name.len()) {
+                has_room &= names.set(place, name).is_some();
+            }
+            names.set_silent(place, selection.has_left(level, place));
         }
+        has_room
     }
 
     /// No actor has travelled to its next pose.
@@ -99,7 +113,7 @@ impl Drain for Encoder {
     fn pending(&mut self) -> &[u8] {
         match self {
             Self::Packets(packets) => packets.pending(),
-            Self::Frames(frames) => frames.sender.pending(),
+            Self::Frames(frames) => frames.pending(),
             Self::Scenes(scenes) => scenes.pending(),
             Self::Bridge(bridge) => bridge.pending(),
         }

@@ -1,8 +1,9 @@
 //! A relay's beacon.
 
+use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 
-use usot_codec::internal::{Announcer, Update, names_of};
+use usot_codec::internal::{Announcer, Update, look_among, names_of, sample_some};
 use usot_codec::pose::{Keyed, Sender, SenderError, SenderOptions};
 
 use super::options::{RelayOptions, RelayStats};
@@ -23,6 +24,8 @@ pub(super) struct Frames {
     pub(super) sender: Sender<Heap, Option<Keyed>>,
     /// By index, what the sender was last given, so that a pose at rest costs no trigonometry.
     given: Vec<Option<(Pose, bool)>>,
+    /// Those of the last sample.
+    indices: Vec<u16>,
     pub(super) stats: RelayStats,
 }
 
@@ -38,7 +41,8 @@ impl Frames {
         sender.add("")?;
         let coarser =
             Some(tolerance).filter(|it| relay.tolerance.is_none() && *it != Tolerance::EDITOR);
-        Ok(Self { options, seal, coarser, sender, given: Vec::new(), stats: RelayStats::default() })
+        let (given, indices, stats) = Default::default();
+        Ok(Self { options, seal, coarser, sender, given, indices, stats })
     }
 
     /// A frame that the transport has begun on is cut short, and is lost like any other.
@@ -58,13 +62,16 @@ impl Frames {
     /// A withdrawal is of `time`, and `now` is never earlier than at the last call. Tells `refused` of each actor whose poses have just begun not to fit.
     pub(super) fn sample(
         &mut self,
+        indices: &[u16],
         updates: &[TimedUpdate],
         [time, now]: [Instant; 2],
         mut refused: impl FnMut(usize, SenderError),
     ) {
-        self.names(updates.len());
+        self.names(indices.last().map_or(0, |&last| usize::from(last) + 1));
+        indices.clone_into(&mut self.indices);
         let mut records = 0;
-        for ((index, update), given) in (0..).map(ActorIndex).zip(updates).zip(&mut self.given) {
+        for (index, update) in indices.iter().copied().map(ActorIndex).zip(updates) {
+            let Some(given) = self.given.get_mut(usize::from(index)) else { break };
             match *update {
                 Update::Given((pose, _)) if given.is_none_or(|(last, _)| last != pose) => {
                     let result = self.sender.set(index, &pose);
@@ -85,11 +92,17 @@ impl Frames {
             self.stats.packets += 1;
             self.stats.records += records;
         }
-        self.sender.sample_each(now, |index| match updates.get(index)? {
-            Update::Given((_, time)) => Some(*time),
-            Update::Withdrawn => Some(time),
+        let seen = indices.iter().zip(updates).filter_map(|(&index, update)| match update {
+            Update::Given((_, time)) => Some((index, *time)),
+            Update::Withdrawn => Some((index, time)),
             Update::Still | Update::Unknown => None,
         });
+        sample_some(&mut self.sender, now, seen);
+    }
+
+    pub(super) fn pending(&mut self) -> &[u8] {
+        look_among(&mut self.sender, &self.indices);
+        self.sender.pending()
     }
 
     pub(super) fn reconnect(&mut self) {

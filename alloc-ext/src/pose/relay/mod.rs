@@ -76,6 +76,10 @@ pub struct Relay {
     seed: u128,
     encoder: Encoder,
     selection: Selection,
+    /// Those of the last sample, which are its indices.
+    places: Vec<u16>,
+    /// The run holds names of actors that have left.
+    has_retired: bool,
     /// The level's totals when it was last sampled, unless it never was.
     seen: Option<Totals>,
     /// The run, and whether it keeps each actor at its index.
@@ -115,6 +119,8 @@ impl Relay {
             seed,
             encoder: Encoder::new(&options, seed)?,
             selection: Selection::new(&options.actors),
+            places: Vec::new(),
+            has_retired: false,
             seen: None,
             run: None,
             sent: -1,
@@ -208,15 +214,16 @@ impl Relay {
             && !self.is_proved
             && self.options.encoding != Encoding::Usot;
         let is_renamed = self.seen.is_none_or(|seen| seen.namings != level.totals().namings);
-        let has_other_actors = (is_renamed || has_lost_proof)
-            && self.choose(level, is_reindexed, has_lost_proof, &mut notes);
+        let last = core::mem::replace(&mut self.places, self.selection.places(level));
+        let has_other_actors = (is_renamed || has_lost_proof || last != self.places)
+            && self.choose(level, &last, is_reindexed, has_lost_proof, &mut notes);
         if !level.awaits_names() {
             notes.extend(self.selection.newly_missing(level).into_iter().map(RelayNote::Missing));
         }
         if is_break || has_other_actors {
             self.encoder.break_off();
         }
-        let actors = self.selection.len(level);
+        let actors = self.places.len();
         if self.listener.as_mut().is_some_and(|listener| listener.grants_refresh(actors, now)) {
             self.encoder.refresh();
         }
@@ -244,8 +251,8 @@ impl Relay {
         match &mut self.encoder {
             Encoder::Packets(packets) => packets.reset(),
             Encoder::Frames(frames) => {
-                let withdrawn = alloc::vec![Update::Withdrawn; self.selection.len(level)];
-                frames.sample(&withdrawn, [stamp, self.shown], |_, _| {});
+                let withdrawn = alloc::vec![Update::Withdrawn; self.places.len()];
+                frames.sample(&self.places, &withdrawn, [stamp, self.shown], |_, _| {});
             }
             Encoder::Scenes(scenes) => _ = scenes.sample(level, now),
             Encoder::Bridge(_) => {}
@@ -279,6 +286,7 @@ impl Relay {
     fn choose(
         &mut self,
         level: &Level,
+        last_places: &[u16],
         is_reindexed: bool,
         has_lost_proof: bool,
         notes: &mut Vec<RelayNote>,
@@ -293,22 +301,31 @@ impl Relay {
         let keeps_indices =
             is_by_name || level.keeps_indices() || self.options.encoding != Encoding::Usot;
         let is_new_run = has_lost_proof || is_reindexed && keeps_indices && !is_by_name;
-        let run = self.run.map_or(self.seed as u32, |(run, _)| run.wrapping_add(is_new_run.into()));
-        if self.run.replace((run, keeps_indices)).is_none_or(|(last, _)| last != run) {
-            match &mut self.encoder {
-                Encoder::Packets(packets) => {
-                    packets.begin_session(session::of_relay(
-                        run,
-                        keeps_indices,
-                        (self.seed >> 64) as u64,
-                    ));
-                }
-                Encoder::Frames(frames) => frames.begin_run(run),
-                Encoder::Scenes(_) | Encoder::Bridge(_) => {}
-            }
+        self.has_retired |= last_places.iter().any(|it| self.places.binary_search(it).is_err());
+        self.begin_run(is_new_run, keeps_indices);
+        // A name that there is no room for even in a new run is left unsaid.
+        if !self.encoder.announce(&self.selection, level, [last_places, &self.places])
+            && self.has_retired
+        {
+            self.begin_run(true, keeps_indices);
+            self.encoder.announce(&self.selection, level, [&[], &self.places]);
         }
-        self.encoder.announce(&self.selection, level);
         has_other_actors
+    }
+
+    /// Begins the first run if there is none, or else the next if one `is_needed`.
+    fn begin_run(&mut self, is_needed: bool, keeps_indices: bool) {
+        let run = self.run.map_or(self.seed as u32, |(run, _)| run.wrapping_add(is_needed.into()));
+        if self.run.replace((run, keeps_indices)).is_some_and(|(last, _)| last == run) {
+            return;
+        }
+        self.has_retired = false;
+        let session = session::of_relay(run, keeps_indices, (self.seed >> 64) as u64);
+        match &mut self.encoder {
+            Encoder::Packets(packets) => packets.begin_session(session),
+            Encoder::Frames(frames) => frames.begin_run(run),
+            Encoder::Scenes(_) | Encoder::Bridge(_) => {}
+        }
     }
 
     /// A peer that cannot read our clock takes its first sample for prompt. On the beacon and the link
@@ -345,14 +362,19 @@ impl Relay {
             names.set_clock(self.shown, self.listener.is_some() && self.options.is_live);
         }
         let selection = &self.selection;
-        let rows = (0..selection.len(level)).map(|index| selection.row(level, index));
+        let rows = self.places.iter().map(|&place| selection.row(level, place.into()));
         match &mut self.encoder {
             Encoder::Packets(packets) => {
                 let poses: Vec<_> =
                     rows.map(|row| row.filter(Row::is_current)?.last_pose()).collect();
                 let monotonic_ms = stamp(time).as_micros() as f64 / 1e3;
                 let world_seconds = level.world_seconds().unwrap_or(0.0);
-                packets.sample(&poses, Clocks { world_seconds, monotonic_ms }, stamp(time));
+                packets.sample(
+                    &self.places,
+                    &poses,
+                    Clocks { world_seconds, monotonic_ms },
+                    stamp(time),
+                );
             }
             Encoder::Frames(frames) => {
                 notes.extend(frames.coarser.take().map(RelayNote::Coarser));
@@ -367,6 +389,7 @@ impl Relay {
                     None => Update::Withdrawn,
                 };
                 frames.sample(
+                    &self.places,
                     &Vec::from_iter(rows.map(update)),
                     [stamp(time), self.shown],
                     |index, error| {

@@ -1,10 +1,11 @@
 //! A relay's two wires that are made of packets: raw USOT, and the link with names.
 
+use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use usot_codec::frame::{Keyed, overhead};
-use usot_codec::internal::{Announcer, leave_room, said_run};
+use usot_codec::internal::{Announcer, FEWER, leave_room, renumber, said_run};
 
 use super::keyed::{KeyedMotion, SPARE_BYTES};
 use super::options::{Encoding, RelayOptions};
@@ -26,7 +27,8 @@ const MOTION_BETWEEN_NAMES: u8 = 7;
 pub(super) struct Packets {
     pub(super) producer: Producer<Heap>,
     epoch: Epoch,
-    /// By index, whether the current revision has given a pose.
+    /// The indices of the current revision, rising, and whether it has given each a pose.
+    indices: Vec<u16>,
     is_given: Vec<bool>,
     link: Option<Box<Link>>,
     /// The transport has taken a part of a packet, and not the rest.
@@ -38,6 +40,8 @@ pub(super) struct Packets {
 struct Link {
     packer: Packer<Heap>,
     names: Announcer<Heap>,
+    /// The indices whose names take turns.
+    named: Vec<u16>,
     repeats_names: bool,
     /// A receiver believes names only once it has had a packet of their session.
     has_begun: bool,
@@ -62,6 +66,7 @@ impl Packets {
             Box::new(Link {
                 packer,
                 names: Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
+                named: Vec::new(),
                 repeats_names: refresh > 0,
                 has_begun: false,
                 motion: 0,
@@ -77,6 +82,7 @@ impl Packets {
         Self {
             producer: Producer::new_in(Heap, MAX_ACTORS, producing).expect(WITHIN_LIMIT),
             epoch: Epoch::default(),
+            indices: Vec::new(),
             is_given: Vec::new(),
             link,
             is_midway: false,
@@ -95,13 +101,17 @@ impl Packets {
         }
     }
 
-    pub(super) fn names(&mut self) -> Option<&mut Announcer<Heap>> {
-        self.link.as_mut().map(|link| &mut link.names)
+    /// For `len` actors.
+    pub(super) fn names(&mut self, len: usize) -> Option<&mut Announcer<Heap>> {
+        let names = &mut self.link.as_mut()?.names;
+        while names.count() < len && names.add("").is_some() {}
+        Some(names)
     }
 
     /// Whether a packet without these poses would vouch for old ones.
     pub(super) fn would_mislead(&self, mut has_pose: impl FnMut(usize) -> bool) -> bool {
-        self.is_given.iter().enumerate().any(|(index, &is_given)| is_given && !has_pose(index))
+        let mut given = self.indices.iter().zip(&self.is_given);
+        given.any(|(&index, &is_given)| is_given && !has_pose(index.into()))
     }
 
     /// Sends a reset, and begins the next sample as a new revision.
@@ -109,42 +119,61 @@ impl Packets {
         self.producer.invalidate();
     }
 
-    /// USOT cannot withdraw one actor, so it begins a new revision without it.
-    pub(super) fn sample(&mut self, poses: &[Option<Pose>], clocks: Clocks, time: Instant) {
-        let is_misleading =
-            self.would_mislead(|index| poses.get(index).is_some_and(Option::is_some));
-        if self.producer.epoch().is_none() || is_misleading {
+    /// USOT cannot withdraw one actor, so it begins a new revision without it. That also keeps the
+    /// actors that have left out of a link's tables.
+    fn arrange(&mut self, indices: Vec<u16>) {
+        if self.producer.epoch().is_none() {
             self.epoch.revision.0 += 1;
-            let installed = self.producer.install(self.epoch, poses.iter().map(|_| None));
-            installed.expect("the revision is new, and the catalog fits");
-            self.is_given.clear();
+            let installed = self.producer.install(self.epoch, None::<Pose>);
+            installed.expect("the revision is new");
+        } else if indices == self.indices {
+            return;
+        } else if self.would_mislead(|index| indices.binary_search(&(index as u16)).is_ok()) {
+            self.epoch.revision.0 += FEWER;
         }
-        self.producer.grow(poses.len());
-        self.is_given.resize(poses.len().max(self.is_given.len()), false);
+        renumber(&mut self.producer, self.epoch.revision, &indices);
+        self.is_given.resize(indices.len(), false);
+        self.indices = indices;
+    }
+
+    /// Takes the `poses` of the actors at `places`.
+    pub(super) fn sample(
+        &mut self,
+        places: &[u16],
+        poses: &[Option<Pose>],
+        clocks: Clocks,
+        time: Instant,
+    ) {
+        let posed = places.iter().zip(poses).filter_map(|(&place, pose)| Some((place, (*pose)?)));
+        self.arrange(posed.clone().map(|(index, _)| index).collect());
         if self.owes_refresh && !self.is_midway {
             self.owes_refresh = false;
             self.producer.reconnect();
         }
-        for ((index, pose), is_given) in (0..).map(ActorIndex).zip(poses).zip(&mut self.is_given) {
-            let Some(pose) = *pose else { continue };
-            *is_given = self.producer.set(index, pose).is_ok();
+        for ((at, (index, pose)), is_given) in
+            (0..).map(ActorIndex).zip(posed).zip(&mut self.is_given)
+        {
+            *is_given = self.producer.set(at, pose).is_ok();
             if !*is_given {
-                let _ = self.producer.withdraw(index);
+                let _ = self.producer.withdraw(at);
                 if let Some(link) = &mut self.link {
-                    link.packer.forget(index);
+                    link.packer.forget(ActorIndex(index));
                 }
             }
         }
         let _ = self.producer.sample(clocks);
-        if let Some(link) = self.link.as_mut().filter(|link| link.repeats_names) {
-            link.names.rotate(time);
+        if let Some(link) = &mut self.link {
+            places.clone_into(&mut link.named);
+            if link.repeats_names {
+                link.names.rotate_among(time, places.len(), |turn| places[turn].into());
+            }
         }
     }
 
     pub(super) fn refresh(&mut self) {
         let Some(link) = &mut self.link else { return self.owes_refresh = true };
         link.packer.refresh();
-        (0..link.names.count()).for_each(|index| _ = link.names.owe(index, false));
+        link.named.iter().for_each(|&index| _ = link.names.owe(index.into(), false));
     }
 
     pub(super) fn reconnect(&mut self) {
@@ -176,6 +205,7 @@ impl Link {
         if self.unsent.is_empty() && self.has_begun && self.names.is_owing() {
             let payload = &mut [0; MAX_FRAME_LEN][overhead(&self.seal)..];
             let run = said_run(&self.seal, run, self.names.ticks());
+            self.names.look_among(&self.named);
             let len = self.names.write(run, payload, drop);
             let _ = self.framer.push(Kind::NAMES, &payload[..len]);
             self.unsent.extend(self.framer.pending());

@@ -45,6 +45,7 @@ use crate::time::Instant;
 pub struct LevelScene {
     tiling: Tiling,
     selection: Selection,
+    places: Vec<usize>,
     /// The level's, at the last update.
     seen: Option<Totals>,
     /// The places of the actors that do not fit, and have been reported.
@@ -56,7 +57,14 @@ impl LevelScene {
     /// An empty scene, which will stay within `room`. The id must not be all zeros.
     pub fn new(id: InstanceId, room: SceneRoom, selection: Selection) -> Self {
         let tiling = Tiling::new(room, id);
-        Self { tiling, selection, seen: None, left_out: BTreeSet::new(), moves: 0 }
+        Self {
+            tiling,
+            selection,
+            places: Vec::new(),
+            seen: None,
+            left_out: BTreeSet::new(),
+            moves: 0,
+        }
     }
 
     /// The scene.
@@ -72,11 +80,12 @@ impl LevelScene {
         if has_other_actors || seen.is_some_and(|seen| seen.jumps != totals.jumps) {
             self.tiling.regenerate();
         }
-        let places = 0..self.selection.len(level);
-        if seen.is_none_or(|seen| seen.namings != totals.namings)
-            || places.len() > self.tiling.len()
-        {
-            self.tiling.name(places.clone().map(|place| self.selection.name(level, place)));
+        let places = self.selection.places(level).into_iter().map(usize::from).collect();
+        let last = core::mem::replace(&mut self.places, places);
+        let places = self.places.iter().copied();
+        if seen.is_none_or(|seen| seen.namings != totals.namings) || last != self.places {
+            self.tiling
+                .name(places.clone().map(|place| (place, self.selection.name(level, place))));
         }
 
         let pose_at = |place| {
@@ -84,14 +93,12 @@ impl LevelScene {
                 self.selection.row(level, place).filter(|_| level.status() == Status::Live)?;
             row.pose(now).ok().map(|reading| reading.pose())
         };
-        let poses: Vec<_> = places.map(pose_at).collect();
+        let poses: Vec<_> = places.filter_map(|place| Some((place, pose_at(place)?))).collect();
         // Those that leave make room first.
-        for (place, _) in poses.iter().enumerate().filter(|(_, pose)| pose.is_none()) {
-            self.tiling.withdraw(place);
-        }
+        let has_left = |place: &usize| poses.binary_search_by_key(place, |it| it.0).is_err();
+        last.into_iter().filter(has_left).for_each(|place| self.tiling.withdraw(place));
         let mut refused = Vec::new();
-        for (place, pose) in poses.iter().enumerate() {
-            let Some(pose) = pose else { continue };
+        for &(place, ref pose) in &poses {
             match self.tiling.place(place, pose) {
                 Ok(has_moved) => {
                     self.moves += u64::from(has_moved);

@@ -43,11 +43,6 @@ impl Tiling {
         Self { room, scene, actors: Vec::new(), in_tile: BTreeMap::new() }
     }
 
-    /// How many actors have been named.
-    pub(super) const fn len(&self) -> usize {
-        self.actors.len()
-    }
-
     /// Empties the scene, as its next generation.
     pub(super) fn regenerate(&mut self) {
         let old = self.scene.instance();
@@ -59,24 +54,27 @@ impl Tiling {
         self.actors.iter_mut().for_each(|(_, placed)| *placed = None);
     }
 
-    /// Names the actors by index. A scene cannot drop a name, so other names are a new generation.
-    pub(super) fn name<'a>(&mut self, names: impl ExactSizeIterator<Item = &'a str>) {
-        let resources = self.room.limits.resources;
-        let named = if names.len() <= resources { resources } else { resources - 1 };
+    /// Names the actors at rising indices. A scene cannot drop a name, so another is a new generation.
+    pub(super) fn name<'a>(&mut self, names: impl Iterator<Item = (usize, &'a str)> + Clone) {
+        let (resources, known) = (self.room.limits.resources, self.actors.len());
+        let len = names.clone().last().map_or(0, |(last, _)| last + 1).max(known);
+        let named = if len <= resources { resources } else { resources - 1 };
         let longest = (self.room.message_len - RESOURCE_LEN).min(Resource::MAX_VALUE);
         let value = |(index, name)| match as_segment(name, longest) {
-            _ if index >= named => OTHER.into(),
-            value if value.is_empty() => usize::to_string(&index),
-            value => value,
+            _ if index >= named => (index, OTHER.into()),
+            value if value.is_empty() => (index, usize::to_string(&index)),
+            value => (index, value),
         };
-        let values: Vec<String> = names.enumerate().map(value).collect();
-        let is_kept = |(n, (old, _)): (usize, &(String, _))| values.get(n) == Some(old);
-        if !self.actors.iter().enumerate().all(is_kept) {
+        let values: Vec<(usize, String)> = names.map(value).collect();
+        let is_renamed = |(index, new): &(usize, String)| {
+            self.actors.get(*index).is_some_and(|(old, _)| !old.is_empty() && old != new)
+        };
+        if values.iter().any(is_renamed) || known == resources && len > known {
             self.regenerate();
             self.actors.clear();
         }
-        let known = self.actors.len();
-        self.actors.extend(values.into_iter().skip(known).map(|value| (value, None)));
+        self.actors.resize(len, Default::default());
+        values.into_iter().for_each(|(index, value)| self.actors[index].0 = value);
     }
 
     pub(super) fn withdraw(&mut self, index: usize) {

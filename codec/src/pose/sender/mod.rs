@@ -292,6 +292,34 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     /// The same for actors that were last seen at different times, or not at all.
     #[inline]
     pub fn sample_each(&mut self, now: Instant, mut seen: impl FnMut(usize) -> Option<Instant>) {
+        self.before_sample(now);
+        let mut owed = 0;
+        for (index, actor) in self.added().iter_mut().enumerate() {
+            owed += usize::from(seen(index).is_some_and(|time| sample_actor(actor, now, time)));
+        }
+        self.owed += owed;
+        self.after_sample(now);
+    }
+
+    /// The same in a time that owes nothing to the actors that are left out.
+    pub(crate) fn sample_some(&mut self, now: Instant, seen: impl Iterator<Item = (u16, Instant)>) {
+        self.before_sample(now);
+        for (index, time) in seen {
+            let actor = self.actor(ActorIndex(index));
+            self.owed += usize::from(actor.is_ok_and(|actor| sample_actor(actor, now, time)));
+        }
+        self.after_sample(now);
+    }
+
+    /// Spares the next frame the search outside these rising indices.
+    pub(crate) fn look_among(&mut self, indices: &[u16]) {
+        let from = indices.partition_point(|&it| usize::from(it) < self.next);
+        self.next = indices.get(from).or(indices.first()).map_or(0, |&it| it.into());
+        self.names.look_among(indices);
+    }
+
+    #[inline(always)]
+    fn before_sample(&mut self, now: Instant) {
         if now < core::mem::replace(&mut self.sampled, now) {
             // No time of the old clock means anything on the new one.
             self.begin_run(mix(self.run().wrapping_add(1)));
@@ -303,13 +331,6 @@ impl<S: Storage, K: Seal> Sender<S, K> {
             self.owed = 0;
         }
         self.is_behind = self.owed > 0;
-        let (mut owed, now_ticks) = (0, ticks(now) as u32);
-        let age = |time: Instant| now_ticks.wrapping_sub(ticks(time.min(now)) as u32);
-        for (index, actor) in self.added().iter_mut().enumerate() {
-            owed += usize::from(seen(index).is_some_and(|time| actor.sample(now_ticks, age(time))));
-        }
-        self.owed += owed;
-        self.after_sample(now);
     }
 
     /// Takes a [run](SenderOptions::with_run) in place of the one in the options. It lets a sender be
@@ -424,6 +445,12 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         );
         pen.len()
     }
+}
+
+#[inline(always)]
+fn sample_actor(actor: &mut Actor, now: Instant, seen: Instant) -> bool {
+    let now_ticks = ticks(now) as u32;
+    actor.sample(now_ticks, now_ticks.wrapping_sub(ticks(seen.min(now)) as u32))
 }
 
 const fn ticks(time: Instant) -> i64 {

@@ -116,8 +116,8 @@ impl<S: Storage, K: Guarded> Link<S, K> {
         for (choice, history) in table.choices.iter_mut().zip(&mut *table.histories) {
             let pose;
             let update = match self.reassembly.heard(self.actors.as_ref(), choice.index) {
-                Heard::Nothing => Update::Unknown,
-                Heard::Forgotten => Update::Withdrawn,
+                Heard::Nothing if verdict != Verdict::Fewer => Update::Unknown,
+                Heard::Nothing | Heard::Forgotten => Update::Withdrawn,
                 Heard::Unchanged(_) if choice.track.order() > 0 => Update::Still,
                 // An actor that has just been chosen or named may have been given long before.
                 Heard::Given(actor) | Heard::Unchanged(actor) => {

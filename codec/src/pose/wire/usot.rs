@@ -4,7 +4,7 @@ use super::sealed::Read;
 use super::staging::{Buckets, Staged};
 use crate::frame::Unkeyed;
 use crate::pose::choice::Choice;
-use crate::pose::sample::Update;
+use crate::pose::sample::{Update, Verdict};
 use crate::pose::sequence::Sequence;
 use crate::pose::stored::Floats;
 use crate::pose::table::Table;
@@ -130,12 +130,13 @@ impl Usot {
             return;
         };
         let rules = table.state.rules;
+        let left_out = if verdict == Verdict::Fewer { Update::Withdrawn } else { Update::Still };
         let mut is_whole = true;
         for ((choice, history), slot) in
             table.choices.iter_mut().zip(&mut *table.histories).zip(slots)
         {
             let is_given = core::mem::take(&mut slot.marks) & counted != 0;
-            let update = if is_given { Update::Given(&slot.pose) } else { Update::Still };
+            let update = if is_given { Update::Given(&slot.pose) } else { left_out };
             is_whole &= choice.track.take::<Floats, N>(history, update, &sample, &rules);
         }
         if !is_whole {
