@@ -37,6 +37,8 @@ pub mod info;
 pub mod key;
 #[cfg(any(feature = "feed", feature = "_http"))]
 pub mod net;
+#[cfg(feature = "hub")]
+mod peers;
 pub mod pose;
 #[cfg(feature = "recording")]
 pub mod recording;

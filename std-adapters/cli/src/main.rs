@@ -10,6 +10,7 @@ mod json_lines;
 mod keying;
 mod live;
 mod output;
+mod peers;
 mod progress;
 mod range;
 mod report;

@@ -29,7 +29,7 @@ pub(crate) fn show(
             shown = Instant::now();
             let view = hub.view();
             let table = Table::of_counts(&view.level, view.discarded_bytes);
-            table.aged(view.level.age(view.now)).print_status(as_json)?;
+            table.aged(view.level.age(view.now)).print_status(&view.peers, as_json)?;
         }
     }
     Ok(())

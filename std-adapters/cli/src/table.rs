@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use serde::Serialize;
-use usot_std::pose::{self, Level};
+use usot_std::pose::{self, Level, PeerView};
 use usot_std::stream::{ActorIndex, Pose, Record, Status};
 
 use crate::output::{print_json, print_line, stdout};
+use crate::peers::described;
 use crate::text::escaped;
 
 #[derive(Serialize)]
@@ -129,13 +130,17 @@ impl Table {
         self
     }
 
-    /// Prints the counters without the actors, on one line.
-    pub(crate) fn print_status(self, as_json: bool) -> io::Result<()> {
+    /// Prints the counters without the actors on one line, and how the peers are doing.
+    pub(crate) fn print_status(self, peers: &[PeerView], as_json: bool) -> io::Result<()> {
+        let mut peers = peers.iter().map(|peer| &peer.health);
         if !as_json {
-            return print_line(self.summary());
+            print_line(self.summary())?;
+            return peers
+                .try_for_each(|it| print_line(format!("  {:>8}  {}", it.state, described(it))));
         }
         let mut status = serde_json::to_value(&self)?;
         status.as_object_mut().map(|keys| keys.remove("actors"));
+        status["peers"] = serde_json::to_value(Vec::from_iter(peers))?;
         print_json(&status)
     }
 

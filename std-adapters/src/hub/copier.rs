@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use usot_alloc::pose::{Message, Player, RelayNote, Step, Timed};
 
 use super::damage::{Damage, pass};
+use crate::peers::Glance;
 use crate::recording::Recorder;
 use crate::source::Follower;
 
@@ -50,6 +51,14 @@ impl Copier {
         let recorder = Recorder::new(written.clone()).expect("it writes to memory");
         let recorder = Some((recorder, written));
         Box::new(Self { player: Player::recording(), recorder, has_result: false })
+    }
+
+    /// Its bytes go with those of the next turn.
+    pub(super) fn record(&mut self, glance: &Glance, follower: &Follower) -> io::Result<()> {
+        let Some((recorder, _)) = self.recorder.as_mut().filter(|_| self.has_result) else {
+            return Ok(());
+        };
+        recorder.write_peers(&serde_json::to_vec(glance)?, follower.wall_time(follower.now()))
     }
 
     /// Adds the turn's bytes to `bytes`.

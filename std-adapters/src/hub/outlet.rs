@@ -16,6 +16,7 @@ use super::view::PeerView;
 #[cfg(feature = "foxglove")]
 use super::viewers::Viewers;
 use super::writer::{Presence, Writer};
+use crate::peers::{Glance, PeerHealth, PeerState};
 use crate::source::{Follower, Notice};
 use crate::system::random::fresh_seed;
 use crate::transport::Endpoint;
@@ -200,6 +201,9 @@ impl Outlet {
                 if served.has_just_fallen_behind(&state) {
                     self.tell(Notice::Behind(peer.name.clone()));
                 }
+                for news in state.devices.tend(Instant::now()) {
+                    self.tell(peer.notice(news));
+                }
                 self.served.push(served);
                 continue;
             };
@@ -334,7 +338,7 @@ impl Outlet {
         }
         let Content::Whole(copier) = &self.content else {
             let mut stats = self.retired;
-            self.peers().for_each(|peer| stats += peer.stats);
+            self.served.iter().for_each(|it| stats += self.stats_of(&it.peer.state.lock()));
             if let Some(Supply::Latest(relay)) = &self.spare {
                 stats += relay.stats();
             }
@@ -343,17 +347,45 @@ impl Outlet {
         copier.player.stats()
     }
 
+    fn stats_of(&self, state: &State) -> RelayStats {
+        match (&state.supply, &self.content) {
+            (Supply::Latest(relay), _) => relay.stats(),
+            (_, Content::Whole(copier)) => copier.player.stats(),
+            _ => RelayStats::default(),
+        }
+    }
+
     pub(super) fn peers(&self) -> impl Iterator<Item = PeerView> {
-        self.served.iter().map(|served| {
+        self.served.iter().flat_map(|served| {
             let state = served.peer.state.lock();
-            let stats = match (&state.supply, &self.content) {
-                (Supply::Latest(relay), _) => relay.stats(),
-                (_, Content::Whole(copier)) => copier.player.stats(),
-                _ => RelayStats::default(),
+            let (stats, is_connected) = (self.stats_of(&state), state.is_connected);
+            let is_behind = served.kept_up == 0;
+            let of_wire = match (is_connected, is_behind) {
+                (false, _) => PeerState::Awaited,
+                (true, true) => PeerState::Behind,
+                (true, false) => PeerState::InStep,
             };
-            let (name, is_connected) = (served.peer.name.clone(), state.is_connected);
-            PeerView { name, stats, is_connected, is_behind: served.kept_up == 0 }
+            let devices = state.devices.health(Instant::now());
+            let mut rows = Vec::from_iter(devices.map(|(state, device)| (state, Some(device))));
+            if rows.is_empty() {
+                rows.push((
+                    if self.output.endpoint.is_live() { PeerState::NoWord } else { of_wire },
+                    None,
+                ));
+            }
+            rows.into_iter().map(move |(state, device)| {
+                let name = served.peer.name.clone();
+                let health = PeerHealth { name: name.clone(), state: state.min(of_wire), device };
+                PeerView { name, stats, is_connected, is_behind, health }
+            })
         })
+    }
+
+    /// Adds `glance` to a recording, and leaves any other output alone.
+    pub(super) fn record(&mut self, glance: &Glance, follower: &Follower) {
+        if let (Content::Whole(copier), None) = (&mut self.content, &self.error) {
+            self.error = copier.record(glance, follower).err();
+        }
     }
 }
 

@@ -8,7 +8,8 @@ use usot_alloc::pose::Relay;
 
 use super::damage::{Damage, pass};
 use crate::io::Drain;
-use crate::source::Pace;
+use crate::peers::{Devices, News};
+use crate::source::{Notice, Pace};
 
 /// Where a peer's bytes come from.
 #[derive(Debug)]
@@ -43,6 +44,7 @@ impl Supply {
 #[derive(Debug)]
 pub(super) struct State {
     pub(super) supply: Supply,
+    pub(super) devices: Devices,
     /// It tells the time of the relay's level.
     pub(super) pace: Option<Pace>,
     /// There may be something to take, or what was taken has not all been written.
@@ -66,6 +68,7 @@ impl Peer {
     pub(super) fn new(name: String, supply: Supply) -> Self {
         let state = State {
             supply,
+            devices: Devices::default(),
             pace: None,
             has_work: true,
             is_connected: true,
@@ -74,6 +77,13 @@ impl Peer {
             end: None,
         };
         Self { name, state: Mutex::new(state), changed: Condvar::new() }
+    }
+
+    pub(super) fn notice(&self, news: News) -> Notice {
+        match news {
+            News::Doubts(device, doubt) => Notice::Doubting(self.name.clone(), device, doubt),
+            News::Silent(device) => Notice::Unheard(self.name.clone(), device),
+        }
     }
 
     /// The state, as soon as `holds` is false of it or the time is up.

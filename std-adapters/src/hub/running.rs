@@ -14,12 +14,14 @@ use usot_alloc::pose::{RelayNote, Step};
 use super::copier::Turn;
 use super::outlet::Outlet;
 use super::view::{HubSummary, Outcome, View};
+use crate::peers::Glance;
 use crate::source::{Event, Follower, Notice};
 use crate::transport::Endpoint;
 use crate::transport::connection::TICK;
 
 /// How long the last bytes may take once it is time to stop.
 const GRACE: Duration = Duration::from_secs(1);
+const GLANCE: Duration = Duration::from_secs(1);
 const VIEW_WAIT: Duration = Duration::from_millis(100);
 /// A paced source that has waited this long for an output does not hurry to make it up.
 const LONG_WAIT: Duration = Duration::from_millis(250);
@@ -56,6 +58,7 @@ impl Running {
             notices,
             told: HashSet::new(),
             withheld: HashSet::new(),
+            glanced: Instant::now(),
             has_begun: false,
             has_failed: false,
         };
@@ -125,6 +128,8 @@ struct HubThread {
     told: HashSet<String>,
     /// The actors that were last said not to be sent.
     withheld: HashSet<String>,
+    /// When the peers were last recorded.
+    glanced: Instant,
     has_begun: bool,
     has_failed: bool,
 }
@@ -208,9 +213,22 @@ impl HubThread {
                     .try_send(Notice::Failed(outlet.output.endpoint.clone(), error.to_string()));
             }
         }
+        if self.glanced.elapsed() >= GLANCE && self.outlets.iter().any(|it| !it.is_latest()) {
+            self.record_peers();
+        }
         self.shared.position.store(self.follower.position(), Relaxed);
         if self.shared.is_view_wanted.swap(false, Relaxed) {
             self.show();
+        }
+    }
+
+    fn record_peers(&mut self) {
+        self.glanced = Instant::now();
+        let relays =
+            self.outlets.iter().filter(|it| it.is_latest() && it.output.endpoint.is_live());
+        let glance = Glance { peers: relays.flat_map(Outlet::peers).map(|it| it.health).collect() };
+        if !glance.peers.is_empty() {
+            self.outlets.iter_mut().for_each(|outlet| outlet.record(&glance, &self.follower));
         }
     }
 

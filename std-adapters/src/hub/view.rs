@@ -5,6 +5,7 @@ use std::io;
 use usot_alloc::pose::{Level, RelayStats, SenderError};
 use usot_alloc::time::Instant;
 
+use crate::peers::PeerHealth;
 use crate::source::Follower;
 use crate::transport::{Endpoint, OpenError};
 
@@ -24,7 +25,7 @@ pub struct View {
     pub peers: Vec<PeerView>,
 }
 
-/// One peer of a hub.
+/// One peer of a hub, or one of the devices that ping from behind it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PeerView {
@@ -36,6 +37,8 @@ pub struct PeerView {
     pub is_connected: bool,
     /// It has missed samples in the last second.
     pub is_behind: bool,
+    /// How it is doing.
+    pub health: PeerHealth,
 }
 
 /// What a hub has done.

@@ -195,7 +195,11 @@ impl Writer {
         way_back.read(&buffer[..len], said);
         let state = &mut *self.peer.state.lock();
         if let (Supply::Latest(relay), Some(pace), 1..) = (&mut state.supply, state.pace, len) {
-            relay.hear(&buffer[..len], pace.now(), drop);
+            relay.hear(&buffer[..len], pace.now(), |ping| {
+                if let Some(news) = state.devices.hear(ping, Instant::now()) {
+                    self.tell(self.peer.notice(news));
+                }
+            });
             state.has_work |= relay.take_news();
         }
         line.has_spoken |= len > 0;

@@ -13,5 +13,7 @@ pub use usot_alloc::pose::*;
 #[cfg(feature = "hub")]
 pub use crate::hub::*;
 #[cfg(feature = "hub")]
+pub use crate::peers::{DeviceHealth, PeerHealth, PeerState, PeerSummary};
+#[cfg(feature = "hub")]
 pub use crate::source::{Event, FollowOptions, Follower, Notice};
 pub use crate::system::random::fresh_seed;

@@ -23,6 +23,7 @@ pub(crate) enum Event<'a> {
     Frame(Frame<'a>),
     Catalog(Epoch, &'a Catalog),
     Stale,
+    Peers(&'a [u8]),
 }
 
 pub(crate) struct Decoder {
@@ -66,6 +67,8 @@ impl Decoder {
             return None;
         }
         match self.next_message(input, has_ended) {
+            // It is no part of the source, and so has no arrival.
+            Ok(_) if matches!(self.announced, Some(Topic::Peers)) => self.decode(input, has_ended),
             Ok(arrival) => Some(Ok(Event::Arrival(arrival))),
             Err(Pause::NeedsInput | Pause::Ended) => None,
             Err(Pause::LeftOut(fault, len)) => {
@@ -158,6 +161,7 @@ impl Decoder {
         let (message, (start, end)) = (&self.records.body()[PAYLOAD_AT..], self.records.span);
         let event = match topic {
             Topic::Stale => Ok(Event::Stale),
+            Topic::Peers => Ok(Event::Peers(message)),
             Topic::Packets => match Packet::parse(message) {
                 Ok(packet) if packet.as_bytes().len() == message.len() => {
                     let offset = end.saturating_sub(message.len() as u64).max(start);

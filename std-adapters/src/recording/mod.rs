@@ -40,14 +40,16 @@ enum Topic {
     Catalog,
     Stale,
     Frames,
+    Peers,
 }
 
 /// Each with its name and encoding. A recorder's channels have this order, and ids from 1 on.
-const TOPICS: [(Topic, &str, &str); 4] = [
+const TOPICS: [(Topic, &str, &str); 5] = [
     (Topic::Packets, "/usot/packets", "usot"),
     (Topic::Catalog, "/usot/catalog", "json"),
     (Topic::Stale, "/usot/stale", "json"),
     (Topic::Frames, "/usot/frames", "usot-link"),
+    (Topic::Peers, "/usot/peers", "json"),
 ];
 
 /// In the metadata of each of our channels.

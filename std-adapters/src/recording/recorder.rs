@@ -111,6 +111,12 @@ impl<W: Write> Recorder<W> {
         self.write(Topic::Stale, b"{}", time)
     }
 
+    /// Adds how the peers of a relay are doing.
+    #[cfg(feature = "hub")]
+    pub(crate) fn write_peers(&mut self, json: &[u8], time: SystemTime) -> io::Result<()> {
+        self.write(Topic::Peers, json, time)
+    }
+
     /// Adds a packet that has just been encoded, without checking it again.
     #[cfg(feature = "trajectory")]
     pub(crate) fn write_encoded(&mut self, packet: &[u8], arrival: SystemTime) -> io::Result<()> {

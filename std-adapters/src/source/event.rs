@@ -33,6 +33,8 @@ pub enum ReadEvent<'a> {
     Catalog(Epoch, &'a Catalog),
     /// In a recording, the table went stale.
     Stale,
+    /// In a recording, how its relay's peers were doing, as JSON.
+    Peers(&'a [u8]),
 }
 
 impl<'a> ReadEvent<'a> {
@@ -59,6 +61,7 @@ pub(super) fn from_recording(event: crate::recording::Event<'_>) -> ReadEvent<'_
         Event::Frame(frame) => ReadEvent::Frame(frame),
         Event::Catalog(epoch, catalog) => ReadEvent::Catalog(epoch, catalog),
         Event::Stale => ReadEvent::Stale,
+        Event::Peers(json) => ReadEvent::Peers(json),
     }
 }
 

@@ -54,6 +54,10 @@ pub enum Notice {
     Left(String, String),
     /// It takes less than there is, so it gets the latest poses and misses those between.
     Behind(String),
+    /// The device of this number behind it has begun to doubt.
+    Doubting(String, u32, Doubt),
+    /// That device has stopped pinging.
+    Unheard(String, u32),
     /// A client was turned away, because this output has as many as it serves.
     Full(Endpoint),
     /// This peer has sent a line of text.
@@ -129,6 +133,10 @@ impl fmt::Display for Notice {
             Self::Behind(peer) => {
                 write!(f, "{peer} has fallen behind, so it gets only the latest poses")
             }
+            Self::Doubting(peer, device, doubt) => {
+                write!(f, "device {device} on {peer} is in doubt: {doubt}")
+            }
+            Self::Unheard(peer, device) => write!(f, "device {device} on {peer} has fallen silent"),
             Self::Full(output) => {
                 write!(f, "{output} has all the clients that it serves, and turned one away")
             }

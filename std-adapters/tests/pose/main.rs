@@ -1,5 +1,6 @@
 //! Followers, levels and relays, on a virtual clock.
 
+mod churn;
 mod host;
 mod relaying;
 mod same_answers;

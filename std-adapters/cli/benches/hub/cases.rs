@@ -14,7 +14,7 @@ use usot_testing::stand_in;
 use crate::rig::*;
 use crate::viewer::Viewer;
 
-pub(crate) const ALL: [(&str, fn()); 8] = [
+pub(crate) const ALL: [(&str, fn()); 9] = [
     ("simulator", simulator),
     ("line", line),
     ("usb", usb),
@@ -22,6 +22,7 @@ pub(crate) const ALL: [(&str, fn()); 8] = [
     ("programs", programs),
     ("slow", slow),
     ("clients", clients),
+    ("crowd", crowd),
     ("loss", loss),
 ];
 
@@ -147,6 +148,28 @@ fn clients() {
     report("  the relay's share of a core", (late.0 - early.0) / 15.0 * 100.0, "%");
     report("  its memory after 5 s", early.1, "MiB");
     report("  and after 20 s", late.1, "MiB");
+}
+
+fn crowd() {
+    let editor = Simulator::start(SimulatorOptions::default()).unwrap();
+    for wire in ["--as=beacon", "--as=link", "--as=usot"] {
+        let relay = Relay::start(&[editor.url(), wire, "-o", "tcp-listen://:0"]);
+        let address = relay.address();
+        // Those of the second crowd get memory that has been used.
+        let memory = [(); 2].map(|()| {
+            let mut clients = [(); 256].map(|()| connect(&address, None));
+            let start = seconds();
+            while seconds() < start + 4.0 {
+                clients.iter_mut().for_each(|it| assert!(it.read(&mut [0; 1 << 14]).unwrap() > 0));
+            }
+            let memory = relay.usage().1;
+            drop(clients);
+            sleep_until(seconds() + 1.0);
+            memory
+        });
+        report(&format!("256 clients of the simulator, {wire}"), memory[0], "MiB");
+        report("  and the next 256", memory[1], "MiB");
+    }
 }
 
 fn loss() {

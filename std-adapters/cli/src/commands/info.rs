@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use usot_std::info::{ActorSummary, Periods, Summary};
-use usot_std::pose::{Event, FollowOptions, Follower};
+use usot_std::pose::{Event, FollowOptions, Follower, PeerSummary};
 use usot_std::stream::{Format, Status};
 use usot_std::time::Instant;
 use usot_std::transport::Endpoint;
@@ -12,6 +12,7 @@ use usot_std::transport::Endpoint;
 use crate::input::{SourceArgs, everything, follow};
 use crate::interrupt::{Stop, parse_seconds};
 use crate::output::{print_json, stdout};
+use crate::peers::summed_up;
 use crate::report::{Report, note};
 use crate::text::escaped;
 
@@ -49,6 +50,8 @@ struct Info {
     rejected: u64,
     discarded_bytes: u64,
     actors: Vec<ActorInfo>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    peers: Vec<PeerSummary>,
 }
 
 #[derive(Serialize)]
@@ -130,6 +133,7 @@ impl Info {
             rejected: stats.rejected,
             discarded_bytes: follower.discarded_bytes(),
             actors: summary.actors().map(ActorInfo::from).collect(),
+            peers: follower.recorded_peers().cloned().collect(),
         }
     }
 
@@ -152,6 +156,7 @@ impl Info {
             "faults    {faults}; {rejected} packets rejected, {} bytes discarded",
             self.discarded_bytes
         )?;
+        self.peers.iter().try_for_each(|peer| writeln!(out, "peer      {}", summed_up(peer)))?;
         writeln!(out, "actors    {}", self.actors.len())?;
         if !self.actors.is_empty() {
             let [x, y, z] = ["x m, forward", "y m, right", "z m, up"];

@@ -38,6 +38,9 @@ pub(crate) struct Args {
     /// Show the level and the peers too
     #[arg(long)]
     watch: bool,
+    /// With --watch, print a line of JSON a second
+    #[arg(long, requires = "watch")]
+    json: bool,
     /// Print the lines of text that devices send back
     #[arg(long)]
     device_log: bool,
@@ -84,7 +87,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     let hub = hub.start();
     if args.watch {
-        show(&hub, stop, false, report)?;
+        show(&hub, stop, args.json, report)?;
     } else {
         wait(&hub, source, Some(stop), report, everything);
     }

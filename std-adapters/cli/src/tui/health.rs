@@ -6,11 +6,11 @@ use std::time::Duration;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Line;
 use usot_std::editor::WorldKind;
-use usot_std::pose::{self, PeerView};
+use usot_std::pose::{self, PeerState, PeerView};
 use usot_std::stream::Status;
 use usot_std::time::Instant;
 
-use crate::text::escaped;
+use crate::peers::described;
 
 /// The rate is that of this long.
 const WINDOW: Duration = Duration::from_millis(1500);
@@ -78,11 +78,11 @@ impl Health {
 }
 
 pub(super) fn peer_line(peer: &PeerView) -> Line<'static> {
-    let state = match (peer.is_connected, peer.is_behind) {
-        (false, _) => "awaited".red(),
-        (true, true) => " behind".yellow(),
-        (true, false) => "in step".green(),
+    let colour = match peer.health.state {
+        PeerState::InStep => Color::Green,
+        PeerState::Behind | PeerState::NoWord => Color::Yellow,
+        _ => Color::Red,
     };
-    let counters = format!("  {:>8} packets  {}", peer.stats.packets, escaped(&peer.name));
-    Line::from(vec![state, counters.into()])
+    let rest = format!(" {:>8} packets  {}", peer.stats.packets, described(&peer.health));
+    Line::from(vec![format!("{:>8}", peer.health.state).fg(colour), rest.into()])
 }

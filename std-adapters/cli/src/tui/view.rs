@@ -12,6 +12,7 @@ use usot_std::pose::{self, Doubt};
 use usot_std::stream::{ActorIndex, Epoch, Pose};
 
 use super::health::{Health, peer_line};
+use crate::peers::doubt_word;
 use crate::text::escaped;
 
 /// Up to this many actors are drawn as arrows, and more as dots.
@@ -19,7 +20,6 @@ const ARROWS: usize = 200;
 const LIST_WIDTH: u16 = 76;
 /// On a narrower screen the list goes below the map.
 const WIDE: u16 = LIST_WIDTH + 44;
-const PEER_ROWS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct View {
@@ -60,7 +60,8 @@ impl View {
         has_ended: bool,
         news: &str,
     ) {
-        let peer_rows = if hub.peers.is_empty() { 0 } else { hub.peers.len().min(PEER_ROWS) + 2 };
+        let peer_rows = if hub.peers.is_empty() { 0 } else { hub.peers.len() + 2 };
+        let peer_rows = peer_rows.min(usize::from(frame.area().height / 2));
         let [top, middle, peers, bottom] = Layout::vertical([
             Constraint::Length(2),
             Constraint::Fill(1),
@@ -81,7 +82,7 @@ impl View {
         self.draw_map(frame, map, hub, &found);
         self.draw_list(frame, list, hub, &found);
         let mut worst_first: Vec<_> = hub.peers.iter().collect();
-        worst_first.sort_by_key(|peer| (peer.is_connected, !peer.is_behind));
+        worst_first.sort_by_key(|peer| peer.health.state);
         let lines = Paragraph::new(Vec::from_iter(worst_first.into_iter().map(peer_line)));
         let title = format!(" peers: {} ", hub.peers.len());
         frame.render_widget(lines.block(Block::bordered().title(title)), peers);
@@ -174,7 +175,7 @@ impl View {
             let [roll, pitch, yaw] = pose.rotation.map(|degrees| number(degrees.into(), 0));
             let (trust, style) = match age(hub, listed) {
                 Ok(age) => (format!("{} ms", age.as_millis()), Style::new()),
-                Err(doubt) => (format!("{doubt:?}").to_lowercase(), Style::new().dark_gray()),
+                Err(doubt) => (doubt_word(doubt), Style::new().dark_gray()),
             };
             let style = if place == self.selected { style.yellow().bold() } else { style };
             Row::new([name(listed).into(), x, y, z, roll, pitch, yaw, right(trust)]).style(style)

@@ -27,6 +27,7 @@ use self::stream::StreamFeed;
 use super::notice::Notice;
 use crate::frame::Key;
 use crate::io::Drain;
+use crate::peers::PeerSummary;
 use crate::source::format::Format;
 use crate::transport::connection::TICK;
 use crate::transport::{Endpoint, OpenError, Source};
@@ -465,6 +466,11 @@ impl Follower {
             #[cfg(feature = "editor")]
             Feed::Editor(feed) => feed.observer.stats().discarded_bytes,
         }
+    }
+
+    /// What a recording has said so far of the peers of the relay that made it.
+    pub fn recorded_peers(&self) -> impl Iterator<Item = &PeerSummary> {
+        self.stream().into_iter().flat_map(|feed| feed.peers.iter())
     }
 
     /// What the observation is doing, and the editor itself, if the source is one.

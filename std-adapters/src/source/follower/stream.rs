@@ -9,6 +9,7 @@ use usot_alloc::pose::{Absences, Step};
 use super::options::FollowOptions;
 use super::steps::Steps;
 use crate::io::Input;
+use crate::peers::Summaries;
 use crate::source::event::ReadEvent;
 use crate::source::format::Format;
 use crate::source::notice::Notice;
@@ -40,6 +41,7 @@ pub(super) struct StreamFeed {
     pub(super) reader: Reader<Bytes>,
     pub(super) endpoint: Option<Endpoint>,
     pub(super) position: u64,
+    pub(super) peers: Summaries,
     options: FollowOptions,
     takes_next_client: bool,
     is_reconnecting: bool,
@@ -70,6 +72,7 @@ impl StreamFeed {
         options.key.iter().for_each(|key| reader.set_key(key));
         Self {
             endpoint: None,
+            peers: Summaries::default(),
             takes_next_client: false,
             is_reconnecting: false,
             reader,
@@ -165,6 +168,7 @@ impl StreamFeed {
             match event {
                 Err(fault) => self.notices.push_back((fault.offset, Notice::Damaged(fault))),
                 Ok(ReadEvent::Whole) => self.notices.push_back((self.offset + 1, Notice::Whole)),
+                Ok(ReadEvent::Peers(json)) => self.peers.add(json),
                 Ok(ReadEvent::Scene { .. }) => self.has_scene = true,
                 Ok(_) => {}
             }

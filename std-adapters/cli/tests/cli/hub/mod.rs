@@ -3,6 +3,7 @@
 mod datagrams;
 mod ends;
 mod faults;
+mod health;
 mod keys;
 mod peers;
 #[cfg(target_os = "linux")]

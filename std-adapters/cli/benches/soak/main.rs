@@ -1,7 +1,10 @@
 //! Observes a troubled simulator for a long time: `cargo test --bench soak -- SECONDS [SEED]`.
 //!
 //! It fails if the two tables differ after any trouble, or if either process grows. The observer is
-//! a child process, so that each is measured alone. It needs Linux's `/proc`.
+//! a child process, so that each is measured alone. Beside them a [`Rig`] goes the whole way to
+//! devices. It needs Linux's `/proc`.
+
+mod rig;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{self, Child, ChildStdout, Stdio};
@@ -15,6 +18,8 @@ use serde::{Deserialize, Serialize};
 use usot_std::editor::*;
 use usot_std::pose::{self, Follower};
 use usot_std::stream::{self, Pose, Tolerance};
+
+use self::rig::Rig;
 
 const OBSERVE: &str = "--observe";
 /// How long the tables may take to agree, which is several times the 10 s of polling in a storm.
@@ -166,9 +171,16 @@ fn check_flat(who: &str, checkpoints: &[Usage]) -> Result<()> {
     Ok(())
 }
 
+fn freeze(pid: u32, time: Duration) -> Result<()> {
+    let script = format!("kill -STOP {pid}; sleep {}; kill -CONT {pid}", time.as_secs_f64());
+    ensure!(process::Command::new("sh").args(["-c", &script]).status()?.success());
+    Ok(())
+}
+
 struct Soak {
     rng: fastrand::Rng,
     simulator: Simulator,
+    rig: Rig,
     observer: Child,
     answers: BufReader<ChildStdout>,
 }
@@ -188,7 +200,7 @@ impl Soak {
             .stdout(Stdio::piped())
             .spawn()?;
         let answers = BufReader::new(observer.stdout.take().context("no output")?);
-        Ok(Self { rng, simulator, observer, answers })
+        Ok(Self { rig: Rig::start(&mut rng)?, rng, simulator, observer, answers })
     }
 
     fn tell(&mut self, word: &str) -> Result<Sight> {
@@ -229,9 +241,7 @@ impl Soak {
                 sleep(self.some_time(2000));
             }
             Trouble::Freeze => {
-                let (pid, seconds) = (self.observer.id(), self.some_time(5000).as_secs_f64());
-                let script = format!("kill -STOP {pid}; sleep {seconds}; kill -CONT {pid}");
-                ensure!(process::Command::new("sh").args(["-c", &script]).status()?.success());
+                freeze(self.observer.id(), self.some_time(5000))?;
             }
             Trouble::Quirk(quirk) => {
                 self.simulator.set_quirk(quirk, true);
@@ -247,6 +257,7 @@ impl Soak {
             self.simulator.set_quirk(quirk, self.rng.u32(..3) == 0);
         }
         self.simulator.set_moving(true);
+        self.rig.disturb(&mut self.rng)?;
         sleep(self.some_time(2000));
         self = self.cause(trouble)?;
         self.simulator.set_moving(false);
@@ -255,6 +266,7 @@ impl Soak {
             self.simulator.set_quirk(quirk, false);
         }
         self.settle(false).with_context(|| format!("after {trouble:?}"))?;
+        self.rig.settle()?;
         Ok(self)
     }
 
@@ -273,7 +285,7 @@ impl Soak {
 
 fn soak(seconds: u64, seed: u64) -> Result<()> {
     let (start, mut soak) = (Instant::now(), Soak::start(seed)?);
-    let (mut observer, mut simulator) = (Vec::new(), Vec::new());
+    let (mut observer, mut simulator, mut relay) = (Vec::new(), Vec::new(), Vec::new());
     soak.simulator.set_moving(false);
     let mut sight = soak.settle(true)?;
     while start.elapsed().as_secs() < seconds || observer.len() < MIN_ROUNDS {
@@ -282,8 +294,11 @@ fn soak(seconds: u64, seed: u64) -> Result<()> {
         soak = round.into_iter().try_fold(soak, Soak::survive)?;
         sight = soak.settle(true)?;
         sleep(Duration::from_millis(500));
-        let usage = (Usage::of(soak.observer.id())?, Usage::of(process::id())?);
-        println!("{:5} s: observer {}; simulator {}", start.elapsed().as_secs(), usage.0, usage.1);
+        let usage =
+            (Usage::of(soak.observer.id())?, Usage::of(process::id())?, Usage::of(soak.rig.pid())?);
+        let seconds = start.elapsed().as_secs();
+        println!("{seconds:5} s: observer {}; simulator {}; relay {}", usage.0, usage.1, usage.2);
+        relay.push(usage.2);
         observer.push(usage.0);
         simulator.push(usage.1);
     }
@@ -292,7 +307,9 @@ fn soak(seconds: u64, seed: u64) -> Result<()> {
     println!("{}", sight.summary);
     ensure!(soak.observer.wait()?.success(), "the observer did not end well");
     ensure!(soak.simulator.status().epoch.is_none(), "the observation was left running");
-    check_flat("observer", &observer).and(check_flat("simulator", &simulator))
+    soak.rig.finish()?;
+    let flat = [("observer", observer), ("simulator", simulator), ("relay", relay)];
+    flat.map(|(who, checkpoints)| check_flat(who, &checkpoints)).into_iter().collect()
 }
 
 fn main() -> Result<()> {
