@@ -153,7 +153,7 @@ fn clients() {
 fn crowd() {
     let editor = Simulator::start(SimulatorOptions::default()).unwrap();
     for wire in ["--as=beacon", "--as=link", "--as=usot"] {
-        let relay = Relay::start(&[editor.url(), wire, "-o", "tcp-listen://:0"]);
+        let relay = Relay::start(&["--editor", editor.url(), wire, "-o", "tcp-listen://:0"]);
         let address = relay.address();
         // Those of the second crowd get memory that has been used.
         let memory = [(); 2].map(|()| {

@@ -93,6 +93,7 @@ impl Rig {
         let mut relay = Command::new(env!("CARGO_BIN_EXE_usot"))
             .args([
                 "relay",
+                "--editor",
                 simulator.url(),
                 "--key=rig.key",
                 "--record=rig.mcap",

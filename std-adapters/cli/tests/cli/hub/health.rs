@@ -50,7 +50,7 @@ fn each_device_has_a_row_and_a_port_with_nothing_behind_it_has_no_word() {
     let [radio, nothing] = [&port, &mute].map(|it| format!("udp://{}", it.local_addr().unwrap()));
     let file = folder.path().join("run.mcap");
     let outputs = ["-o", &radio, "-o", &nothing, "--record", arg(&file)];
-    let watch = ["relay", editor.url(), "--watch", "--json", "--seconds=60"];
+    let watch = ["relay", "--editor", editor.url(), "--watch", "--json", "--seconds=60"];
     let mut relay = Background::start(&[&watch[..], &outputs].concat());
     let lines = BufReader::new(relay.child.stdout.as_mut().unwrap()).lines();
     let mut looks = lines.map(|line| parse(&line.unwrap())["peers"].take());
