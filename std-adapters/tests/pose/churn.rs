@@ -14,6 +14,13 @@ struct Seen {
     bytes: Vec<usize>,
 }
 
+fn sent(relay: &mut Relay, level: &Level, step: &Timed) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    relay.update(level, step.time);
+    usot_std::transport::drain(relay, &mut bytes).unwrap();
+    bytes
+}
+
 /// Follows the first that stays, and the one of this `number` that passes.
 fn follow(encoding: Encoding, wire: impl Wire, spawns: u64, number: u64) -> Seen {
     let (mut level, mut device) = (Level::new(), FixedReceiver::<_, 2>::new(wire));
@@ -27,9 +34,7 @@ fn follow(encoding: Encoding, wire: impl Wire, spawns: u64, number: u64) -> Seen
     for (sample, step) in (0..).zip(steps(spawns)) {
         level.take(&step).unwrap();
         assert!(sample == 0 || level.changes().all(|change| change != Change::Jump), "{sample}");
-        relay.update(&level, step.time);
-        let mut bytes = Vec::new();
-        usot_std::transport::drain(&mut relay, &mut bytes).unwrap();
+        let bytes = sent(&mut relay, &level, &step);
         device.receive(&bytes, step.time);
         seen.bytes.push(bytes.len());
 
@@ -81,4 +86,28 @@ fn indices_are_given_out_again_in_one_new_run_and_a_name_keeps_to_its_actor() {
         let (early, late) = (traffic(3000), traffic(48_000));
         assert!(late < early * 5 / 4, "{early} bytes, and then {late}");
     }
+}
+
+#[test]
+fn a_label_that_passes_to_another_actor_goes_with_it() {
+    let (mut level, mut device) = (Level::new(), FixedReceiver::<_, 2>::new(Beacon::new()));
+    let mut relay = Relay::new(RelayOptions::new(Encoding::Beacon), 0x5EED).unwrap();
+    device.choose([STAYING[0], "Pole"], Level::PATIENCE).unwrap();
+    let mut ys = Vec::new();
+    for (sample, mut step) in (0..).zip(steps(30)) {
+        if let (Step::Catalog(_, catalog), 30..) = (&mut step.step, sample) {
+            let mut relabelled = Catalog::clone(catalog);
+            relabelled.actors[0].display_name = "Pole".into();
+            if sample >= 60 {
+                relabelled.actors[1].display_name = STAYING[0].into();
+            }
+            *catalog = relabelled.into();
+        }
+        level.take(&step).unwrap();
+        device.receive(&sent(&mut relay, &level, &step), step.time);
+        let y = |actor| device.pose(actor, step.time).ok().map(|it| it.location()[1].round());
+        ys.push([0, 1].map(y));
+    }
+    let expected = [[Some(-1.0), None], [None, Some(-1.0)], [Some(-2.0), Some(-1.0)]];
+    assert_eq!([ys[29], ys[31], ys[62]], expected);
 }

@@ -12,6 +12,8 @@ use crate::stream::MAX_ACTORS;
 #[derive(Clone, Debug)]
 struct Owner {
     id: ActorId,
+    /// With another label the actor gets another row, since a stream's names never change.
+    label: String,
     /// No other row has it. It is empty if the actor has no name to spare.
     name: String,
     /// In the current catalog, if it is there.
@@ -76,7 +78,8 @@ impl Roster {
         were_filled.sort_unstable();
         // An id that comes twice keeps its row only the first time.
         let claim = |(index, actor): (u16, &Actor)| {
-            let row = *self.by_id.get(&actor.id)?;
+            let row =
+                *self.by_id.get(&actor.id).filter(|&&it| self.owners[it].label == actor.label())?;
             (*self.owners[row].index.get_or_insert(index) == index).then_some(row)
         };
         let kept: Vec<_> = (0..).zip(&catalog.actors).map(claim).collect();
@@ -126,8 +129,11 @@ impl Roster {
         if !name.is_empty() {
             self.by_name.insert(name.clone(), row);
         }
-        self.by_id.entry(actor.id.clone()).or_insert(row);
-        let owner = Owner { id: actor.id.clone(), name, index: Some(index) };
+        if self.by_id.get(&actor.id).is_none_or(|&other| self.index(other).is_none()) {
+            self.by_id.insert(actor.id.clone(), row);
+        }
+        let owner =
+            Owner { id: actor.id.clone(), label: actor.label().into(), name, index: Some(index) };
         match self.owners.get_mut(row) {
             Some(old) => *old = owner,
             None => self.owners.push(owner),
