@@ -4,7 +4,6 @@ use core::mem::take;
 
 use zerocopy::IntoBytes;
 
-use super::layout::MAX_FRAME_LEN;
 use super::stuffing::{copy_to_zero, len_to_zero, unstuff};
 use super::words::{BODY_AT, WORDS};
 
@@ -32,8 +31,8 @@ pub(crate) enum Progress {
 }
 
 impl<const LEN: usize> Gatherer<LEN> {
-    /// The most bytes between two zeros.
-    const MOST: usize = if LEN < WORDS { 4 * LEN - (BODY_AT - 1) } else { MAX_FRAME_LEN - 2 };
+    /// The most bytes between the two zeros of a frame that fills all its words but one.
+    const MOST: usize = 4 * (LEN - 1) - 2;
 
     /// Has read nothing.
     pub const fn new() -> Self {
