@@ -145,6 +145,102 @@ fn a_trackers_axes_become_unreals() {
 }
 
 #[test]
+fn actors_far_apart_keep_their_precision_and_share_a_frame_only_within_a_cell() {
+    // At the default tolerance a cell is 2^26 cm wide, and the origin is in the middle of one.
+    let (border, step, limit) = (f64::from(1 << 25), 1.0 / 64.0, 2f64.powi(40));
+    let cells: [&[f64]; 7] = [
+        &[0.0, -border, border - step],
+        &[border, 3.0 * border - step],
+        &[-border - step],
+        &[1e11, 1e11 + 1234.5],
+        &[limit - 1.0],
+        &[1.0 - limit],
+        &[7.0],
+    ];
+    for axis in 0..3 {
+        let pose = |length| Pose {
+            location: [0, 1, 2].map(|n| if n == axis { length } else { -5.0 }),
+            rotation: [10.0, 20.0, 30.0],
+        };
+        let mut poses: Vec<_> = cells.concat().into_iter().map(pose).collect();
+        let mut sender = named::<11>(OPTIONS, &[""; 11]);
+        let mut receiver = FixedReceiver::<_, 11>::new(Beacon::new());
+        receiver.choose((0..11).map(Target::StableIndex), PATIENCE).unwrap();
+        for n in 0..WARM + 11 {
+            (0..).zip(&poses).for_each(|(index, it)| sender.set(ActorIndex(index), it).unwrap());
+            sender.sample(ms(33 * n));
+            let frames = messages(&mut *sender);
+            assert!(n > 0 || frames.len() == cells.len());
+            receiver.receive(&frames.concat(), ms(33 * n));
+            for (place, pose) in poses.iter().enumerate().filter(|_| n >= WARM) {
+                let seen = receiver.pose(place, ms(33 * n)).unwrap();
+                assert_eq!((seen.location(), seen.age_micros() < 1000), (pose.location, true));
+                assert!(is_within(Tolerance::EDITOR, &seen.pose(), pose));
+            }
+            // Each goes to the next one's place, which is mostly in another cell.
+            poses.rotate_left(1);
+        }
+    }
+}
+
+#[test]
+fn passing_over_the_frames_of_other_actors_changes_no_answer() {
+    const ACTORS: usize = 200;
+    let answer = |seen: Result<Reading, Doubt>| seen.map(|it| (it.pose(), it.sender_micros()));
+    for (seed, followed) in (0..).zip([0, 1, 57, 100, 101, 199]) {
+        let (mut rng, mut sender) = (Rng::with_seed(seed), named::<ACTORS>(OPTIONS, &[""; ACTORS]));
+        let mut of_one = receiver(Beacon::new(), [Target::StableIndex(followed)]);
+        let mut of_all = FixedReceiver::<_, ACTORS>::new(Beacon::new());
+        of_all.choose((0..ACTORS as u16).map(Target::StableIndex), PATIENCE).unwrap();
+        let mut given = 0;
+        for n in 0..150 {
+            for index in 0..ACTORS as u16 {
+                let location = [(); 3].map(|()| rng.f64() * 1000.0);
+                let pose = Pose { location, rotation: [0.0, 0.0, rng.f32() * 90.0] };
+                // Tens of neighbours at a time move, rest and are withdrawn.
+                match (n / 10 + u64::from(index / 10)) % 8 {
+                    0 | 1 => sender.keep(ActorIndex(index)),
+                    2 if index % 2 == 1 => sender.withdraw(ActorIndex(index)),
+                    _ => sender.set(ActorIndex(index), &pose),
+                }
+                .unwrap();
+            }
+            sender.sample(ms(32 * n));
+            let mut frames = messages(&mut *sender);
+            assert!(n == 0 || frames.len() > 4);
+            frames.retain(|_| rng.u8(..20) > 0);
+            let mut bytes = frames.concat();
+            let damaged = rng.usize(..bytes.len());
+            bytes[damaged] ^= 1 << rng.u8(..8);
+            for piece in bytes.chunks(rng.usize(1..300)) {
+                of_one.receive(piece, ms(32 * n));
+                of_all.receive(piece, ms(32 * n));
+            }
+            let seen = answer(of_one.pose(0, ms(32 * n)));
+            assert_eq!(seen, answer(of_all.pose(followed.into(), ms(32 * n))), "{followed}, {n}");
+            given += usize::from(seen.is_ok());
+        }
+        let (read, all) = (of_one.stats().messages, of_all.stats().messages);
+        assert!(given > 80 && 2 * read < all, "{followed}: {given} poses, {read} of {all} frames");
+    }
+}
+
+#[test]
+fn an_actor_at_rest_is_vouched_for_after_quick_samples_and_a_pause() {
+    for pause in 1..240 {
+        let mut sender = named::<1>(OPTIONS.with_refresh_samples(0), &["a"]);
+        let mut receiver = receiver(Beacon::new(), ["a"]);
+        let moving = (0..10).map(|n| (n as f64, 32 * n));
+        let resting = [320, 321, 322, 323, 323 + pause].map(|millis| (50.0, millis));
+        for (x, millis) in moving.chain(resting) {
+            receiver.receive(&tick(&mut sender, x, millis), ms(millis));
+        }
+        let age = receiver.pose(0, ms(323 + pause)).map(|it| it.age().as_millis());
+        assert_eq!(age, Ok(0), "after {pause} ms");
+    }
+}
+
+#[test]
 fn a_receiver_with_room_for_one_finds_its_own_among_16384() {
     let mut memory = vec![0; sender_bytes(16_384)];
     let mut sender = Sender::new_in(Borrowed::new(&mut memory), 16_384, OPTIONS).unwrap();

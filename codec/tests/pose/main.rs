@@ -10,6 +10,7 @@ mod motion;
 mod pair;
 mod proof;
 mod receiving;
+mod terms;
 mod trust;
 
 fn upstream(path: &str) -> Vec<u8> {

@@ -87,8 +87,13 @@ impl Actor {
             self.listings = LISTINGS;
             self.rested = 0;
         } else {
-            self.rested =
+            let rested =
                 since.map_or(0, |since| self.rested.saturating_add(since - age).min(LONGEST_REST));
+            // A frame rounds the rest down by up to an eighth, so it might not reach the last sample.
+            if (1..rested >> 3).contains(&self.rested) {
+                self.list_again();
+            }
+            self.rested = rested;
         }
         self.sampled = now.wrapping_sub(age);
         self.marks |= BEGUN | OWED;
