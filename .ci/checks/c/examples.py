@@ -60,6 +60,10 @@ def is_near(a: Location, b: Location, tolerance: float) -> bool:
     return all(abs(x - y) <= tolerance for x, y in zip(a, b, strict=True))
 
 
+def in_unreal(forward: float, right: float, down: float) -> Location:
+    return [100 * forward, 100 * right, -100 * down]
+
+
 def carry(source: socket.socket, sink: socket.socket, is_cut: Callable[[], bool]) -> None:
     """Of every 300 bytes, on average, it drops one and flips a bit in another."""
     chance = random.Random(1)
@@ -105,8 +109,8 @@ class Follower:
         wait_for(f"{self.board} to start", lambda: bool(self.lines))
 
     def answers(self) -> list[tuple[Location, int]]:
-        poses = [line.split() for line in self.lines if line.startswith("micrometres")]
-        return [([int(word) / 10_000 for word in words[1:4]], int(words[5])) for words in poses]
+        poses = [line.split() for line in self.lines if line.startswith("metres")]
+        return [(in_unreal(*map(float, words[1:4])), int(words[5])) for words in poses]
 
     def places(self) -> int:
         return len({tuple(location) for location, _ in self.answers()})
@@ -157,7 +161,7 @@ def check_followers(stack: ExitStack, scratch: Path) -> None:
     all_are("the last move", Follower.is_at_rest)
     relay.send_signal(signal.SIGINT)
     relay.wait()
-    all_are("a doubt", lambda it: not it.lines[-1].startswith("micrometres"))
+    all_are("a doubt", lambda it: not it.lines[-1].startswith("metres"))
 
     # An editor has one observation, so it can be asked only once the relay has gone.
     level = json.loads(usot("watch", "--editor", url, "--seconds=1", "--json").splitlines()[-1])

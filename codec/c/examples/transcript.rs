@@ -44,7 +44,8 @@ fn put_result<T>(result: Result<T, Doubt>) -> Option<T> {
 fn put_reading(reading: Result<Reading, Doubt>) {
     if let Some(it) = put_result(reading) {
         put!(it.micrometres(), it.quaternion(), [it.time().as_micros()], [it.age_micros()]);
-        put!([it.jumps()], [it.basis() as u8, it.is_proved().into()], it.location(), it.rotator());
+        put!([it.jumps()], [it.basis() as u8, it.is_proved().into()], [it.sender_micros()]);
+        put!(it.location(), it.rotator());
     }
 }
 

@@ -7,19 +7,24 @@
 #include "check.h"
 #include "usot.h"
 
-static usot_receiver receiver[USOT_RECEIVER_LEN(2)];
+static usot_receiver receiver[USOT_SMOOTH_RECEIVER_LEN(2) + USOT_LINK_LEN(8)];
 static usot_sender sender[USOT_SENDER_LEN(2)];
 static const char *const names[] = {"Kran\xC3\xA9", "Dolly", "Extra"};
 static const uint16_t indices[] = {0, 16384};
 static const float metres[3] = {1.0f, 2.0f, 0.5f}, upright[4] = {0.0f, 0.0f, 0.0f, 1.0f};
+static const uint8_t key[USOT_KEY_BYTES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+static const uint8_t last_byte_off[USOT_KEY_BYTES] = {0, 1, 2,  3,  4,  5,  6, 7,
+                                                      8, 9, 10, 11, 12, 13, 14};
 
 static usot_reading reading;
+static usot_tracked tracked;
+static usot_tracked_velocity tracked_velocity;
 static usot_pose pose;
 static usot_velocity velocity;
 static usot_stats stats;
 static uint8_t frame[USOT_FRAME_BYTES];
 static size_t len;
-static uint16_t added;
+static uint16_t added, wrong_keys;
 
 // One way, poses begin once samples have kept their pace for 0.2 s.
 #define WARM_US 256000
@@ -38,6 +43,9 @@ static void receiver_refuses(usot_receiver *it, usot_result refusal) {
     CHECK(usot_receiver_velocity(it, 0, 0, &velocity) == refusal);
     CHECK(usot_receiver_next_request(it, frame, sizeof frame, &len) == refusal);
     CHECK(usot_receiver_stats(it, &stats) == refusal);
+    CHECK(usot_receiver_set_key(it, key, 1) == refusal);
+    CHECK(usot_receiver_tracked(it, 0, USOT_AXES_UNREAL, 0, &tracked) == refusal);
+    CHECK(usot_receiver_tracked_velocity(it, 0, USOT_AXES_UNREAL, 0, &tracked_velocity) == refusal);
 }
 
 static void sender_refuses(usot_sender *it, usot_result refusal) {
@@ -49,17 +57,21 @@ static void sender_refuses(usot_sender *it, usot_result refusal) {
     CHECK(usot_sender_sample_captured(it, 0, 0) == refusal);
     CHECK(usot_sender_withdraw(it, 0) == refusal);
     CHECK(usot_sender_jump(it) == refusal);
+    CHECK(usot_sender_set_key(it, key) == refusal);
+    CHECK(usot_sender_wrong_keys(it, &wrong_keys) == refusal);
     CHECK(usot_sender_sample(it, 0) == refusal);
     CHECK(usot_sender_refresh(it) == refusal);
     CHECK(usot_sender_next_frame(it, frame, sizeof frame, &len) == refusal);
 }
 
-static void start(void) {
-    CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_beacon, 2) == USOT_OK);
+static void start_on(const usot_wire *wire) {
+    CHECK(usot_receiver_init(receiver, sizeof receiver, wire, 2) == USOT_OK);
     CHECK(usot_receiver_choose_names(receiver, names, 1, 100000) == USOT_OK);
     CHECK(usot_sender_init(sender, sizeof sender, 2, 7) == USOT_OK);
     CHECK(usot_sender_add(sender, names[0], &added) == USOT_OK && added == 0);
 }
+
+static void start(void) { start_on(&usot_beacon); }
 
 // Says how many frames there were.
 static int pass_on(uint64_t now_us) {
@@ -91,7 +103,7 @@ static usot_result ask(uint64_t now_us) {
 }
 
 static void what_is_no_instance_is_refused(void) {
-    static usot_receiver copied_receiver[USOT_RECEIVER_LEN(2)];
+    static usot_receiver copied_receiver[sizeof receiver / sizeof receiver[0]];
     static usot_sender copied_sender[USOT_SENDER_LEN(2)];
     receiver_refuses(NULL, USOT_ERROR_NULL);
     sender_refuses(NULL, USOT_ERROR_NULL);
@@ -108,6 +120,7 @@ static void what_is_no_instance_is_refused(void) {
 }
 
 static void memory_is_checked(void) {
+    const size_t plain = USOT_RECEIVER_LEN(2) * sizeof receiver[0];
     void *odd = (char *)receiver + 1;
     start();
     CHECK(usot_receiver_init(NULL, 999, &usot_beacon, 1) == USOT_ERROR_NULL);
@@ -115,8 +128,8 @@ static void memory_is_checked(void) {
     CHECK(usot_receiver_init(receiver, sizeof receiver, NULL, 1) == USOT_ERROR_NULL);
     receiver_refuses(receiver, USOT_ERROR_UNINITIALISED);
     CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_raw, SIZE_MAX) == USOT_ERROR_FULL);
-    CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_link, 2) == USOT_ERROR_MEMORY);
-    CHECK(usot_receiver_init(receiver, sizeof receiver, &usot_smooth_raw, 2) == USOT_ERROR_MEMORY);
+    CHECK(usot_receiver_init(receiver, plain, &usot_link, 2) == USOT_ERROR_MEMORY);
+    CHECK(usot_receiver_init(receiver, plain, &usot_smooth_raw, 2) == USOT_ERROR_MEMORY);
     CHECK(usot_sender_init(NULL, 999, 1, 7) == USOT_ERROR_NULL);
     CHECK(usot_sender_init(sender, sizeof sender, SIZE_MAX, 7) == USOT_ERROR_FULL);
     CHECK(usot_sender_init_with(sender, sizeof sender, 1, NULL) == USOT_ERROR_NULL);
@@ -149,6 +162,12 @@ static void null_arguments_are_refused(void) {
     CHECK(usot_receiver_next_request(receiver, NULL, 1, &len) == USOT_ERROR_NULL);
     CHECK(usot_receiver_next_request(receiver, frame, 1, NULL) == USOT_ERROR_NULL);
     CHECK(usot_receiver_stats(receiver, NULL) == USOT_ERROR_NULL);
+    CHECK(usot_receiver_set_key(receiver, NULL, 1) == USOT_ERROR_NULL);
+    CHECK(usot_receiver_tracked(receiver, 0, USOT_AXES_UNREAL, 0, NULL) == USOT_ERROR_NULL);
+    CHECK(usot_receiver_tracked_velocity(receiver, 0, USOT_AXES_UNREAL, 0, NULL) ==
+          USOT_ERROR_NULL);
+    CHECK(usot_sender_set_key(sender, NULL) == USOT_ERROR_NULL);
+    CHECK(usot_sender_wrong_keys(sender, NULL) == USOT_ERROR_NULL);
     CHECK(usot_sender_add(sender, NULL, &added) == USOT_ERROR_NULL);
     CHECK(usot_sender_add(sender, "a", NULL) == USOT_ERROR_NULL);
     CHECK(usot_sender_add(sender, "a", &added) == USOT_OK && added == 1);
@@ -208,14 +227,117 @@ static void a_sender_names_what_it_refuses(void) {
     CHECK(usot_sender_add(sender, "a", &added) == USOT_ERROR_TOLERANCE);
 }
 
-static void each_of_the_axes_reaches_unreal(void) {
-    const int64_t expected[3][3] = {
-        {1000000, 2000000, 500000}, {1000000, -2000000, 500000}, {-500000, 1000000, 2000000}};
-    for (uint32_t axes = USOT_AXES_UNREAL; axes <= USOT_AXES_RIGHT_HANDED_Y_UP; axes++) {
+static void each_of_the_axes_reaches_unreal_and_comes_back(void) {
+    const int64_t expected[4][3] = {{1000000, 2000000, 500000},
+                                    {1000000, -2000000, 500000},
+                                    {-500000, 1000000, 2000000},
+                                    {1000000, 2000000, -500000}};
+    for (uint32_t axes = USOT_AXES_UNREAL; axes <= USOT_AXES_FORWARD_RIGHT_DOWN; axes++) {
         start();
         send_until(axes, 0, WARM_US);
         CHECK(ask(WARM_US) == USOT_OK);
         CHECK(memcmp(reading.micrometres, expected[axes - 1], sizeof expected[0]) == 0);
+        CHECK(usot_receiver_tracked(receiver, 0, axes, WARM_US + 9, &tracked) == USOT_OK);
+        CHECK(memcmp(tracked.metres, metres, sizeof metres) == 0);
+        CHECK(tracked.age_us == 9 && tracked.time_us == WARM_US && !tracked.proved);
+        CHECK(tracked.sender_us == reading.sender_us && tracked.jumps == reading.jumps);
+    }
+    CHECK(usot_receiver_tracked(receiver, 0, 0, WARM_US, &tracked) == USOT_ERROR_ARGUMENT);
+    CHECK(usot_receiver_tracked(receiver, 0, 5, WARM_US, &tracked) == USOT_ERROR_ARGUMENT);
+    CHECK(usot_receiver_tracked(receiver, 0, 1, 2 * WARM_US, &tracked) == USOT_DOUBT_SILENT);
+    CHECK(usot_receiver_tracked_velocity(receiver, 0, 1, WARM_US, &tracked_velocity) ==
+          USOT_ERROR_NOT_SMOOTH);
+}
+
+static bool is_near(float a, float b) { return a - b < 0.01f && b - a < 0.01f; }
+
+static void a_velocity_is_in_the_axes_that_are_asked_for(void) {
+    const uint32_t down = USOT_AXES_FORWARD_RIGHT_DOWN;
+    start_on(&usot_smooth_beacon);
+    CHECK(usot_receiver_set_smoothing(receiver, PERIOD_US / 2, 0, 0) == USOT_OK);
+    // It climbs at 2 m/s, and turns to the right at 0.2 rad/s.
+    for (uint64_t now_us = 0; now_us <= WARM_US; now_us += PERIOD_US) {
+        const float seconds = (float)now_us / 1e6f;
+        const float place[3] = {0.0f, 0.0f, 2.0f * seconds},
+                    turn[4] = {0.0f, 0.0f, 0.1f * seconds, 1.0f};
+        CHECK(usot_sender_set_tracked(sender, 0, USOT_AXES_UNREAL, place, turn) == USOT_OK);
+        CHECK(usot_sender_sample(sender, now_us) == USOT_OK && pass_on(now_us) > 0);
+    }
+    CHECK(usot_receiver_tracked_velocity(receiver, 0, down, WARM_US, &tracked_velocity) == USOT_OK);
+    for (int axis = 0; axis < 3; axis++) {
+        CHECK(is_near(tracked_velocity.metres_a_second[axis], axis == 2 ? -2.0f : 0.0f));
+        CHECK(is_near(tracked_velocity.radians_a_second[axis], axis == 2 ? 0.2f : 0.0f));
+    }
+    CHECK(usot_receiver_tracked(receiver, 0, USOT_AXES_RIGHT_HANDED_Y_UP, WARM_US, &tracked) ==
+          USOT_OK);
+    CHECK(tracked.basis == USOT_BASIS_INTERPOLATED && is_near(tracked.metres[1], 0.48f));
+    CHECK(is_near(tracked.quaternion[1] / tracked.quaternion[3], -0.024f));
+    CHECK(usot_receiver_tracked_velocity(receiver, 0, 0, WARM_US, &tracked_velocity) ==
+          USOT_ERROR_ARGUMENT);
+    CHECK(usot_receiver_tracked_velocity(receiver, 1, down, WARM_US, &tracked_velocity) ==
+          USOT_DOUBT_NOT_CHOSEN);
+}
+
+static void the_senders_time_tells_a_new_sample(void) {
+    start();
+    send_until(USOT_AXES_UNREAL, 0, WARM_US);
+    CHECK(ask(WARM_US) == USOT_OK);
+    const int64_t first_us = reading.sender_us;
+    CHECK(ask(WARM_US + 9000) == USOT_OK && reading.sender_us == first_us);
+    CHECK(usot_sender_keep(sender, 0) == USOT_OK);
+    CHECK(usot_sender_sample(sender, WARM_US + PERIOD_US) == USOT_OK);
+    CHECK(pass_on(WARM_US + PERIOD_US + 7000) > 0 && ask(WARM_US + PERIOD_US + 8000) == USOT_OK);
+    CHECK(reading.sender_us == first_us + PERIOD_US);
+}
+
+// The answer after a second with a way back. An end whose key is NULL is given none.
+static usot_result with_keys(const usot_wire *wire, const uint8_t *receivers,
+                             const uint8_t *senders) {
+    uint64_t now_us = 0;
+    start_on(wire);
+    CHECK(!receivers || usot_receiver_set_key(receiver, receivers, 1) == USOT_OK);
+    CHECK(!senders || usot_sender_set_key(sender, senders) == USOT_OK);
+    for (; now_us < 1000000; now_us += PERIOD_US) {
+        pass_back(now_us);
+        send_tracked(USOT_AXES_UNREAL, now_us);
+    }
+    CHECK(usot_sender_wrong_keys(sender, &wrong_keys) == USOT_OK);
+    return ask(now_us);
+}
+
+static void only_the_same_key_gives_a_pose(void) {
+    const usot_wire *const beacons[] = {&usot_keyed_beacon, &usot_keyed_smooth_beacon};
+    for (int n = 0; n < 2; n++) {
+        CHECK(with_keys(beacons[n], key, key) == USOT_OK && wrong_keys == 0);
+        CHECK(reading.proved && reading.micrometres[1] == 2000000);
+        CHECK(with_keys(beacons[n], key, last_byte_off) == USOT_DOUBT_WRONG_KEY && wrong_keys > 0);
+        CHECK(with_keys(beacons[n], key, NULL) == USOT_DOUBT_WRONG_KEY);
+        CHECK(with_keys(beacons[n], NULL, key) > USOT_EMPTY);
+        CHECK(with_keys(beacons[n], NULL, NULL) > USOT_EMPTY);
+    }
+    CHECK(with_keys(&usot_beacon, NULL, key) == USOT_DOUBT_SILENT);
+    CHECK(usot_receiver_set_key(receiver, key, 1) == USOT_ERROR_NOT_KEYED);
+}
+
+// The frozen capture cannot answer, so each wire is declared one-way. Says how many packets count.
+static uint32_t believed_of_the_link(const usot_wire *wire, const uint8_t *receivers) {
+    FILE *capture = fopen("fixtures/link/version-1-keyed.link", "rb");
+    CHECK(capture != NULL);
+    CHECK(usot_receiver_init(receiver, sizeof receiver, wire, 1) == USOT_OK);
+    CHECK(usot_receiver_choose_indices(receiver, indices, 1, true, 100000) == USOT_OK);
+    CHECK(usot_receiver_set_key(receiver, receivers, 1) == USOT_OK);
+    CHECK(usot_receiver_set_timing(receiver, true, 0, 0) == USOT_OK);
+    while ((len = fread(frame, 1, sizeof frame, capture)) > 0)
+        CHECK(usot_receiver_receive(receiver, frame, len, 0) == USOT_OK);
+    CHECK(fclose(capture) == 0 && usot_receiver_stats(receiver, &stats) == USOT_OK);
+    return stats.messages;
+}
+
+static void a_keyed_link_counts_only_with_its_key(void) {
+    const usot_wire *const links[] = {&usot_keyed_link, &usot_keyed_smooth_link};
+    for (int n = 0; n < 2; n++) {
+        CHECK(believed_of_the_link(links[n], key) > 0 && stats.faults == 0);
+        CHECK(believed_of_the_link(links[n], last_byte_off) == 0 && ask(0) == USOT_DOUBT_WRONG_KEY);
     }
 }
 
@@ -350,8 +472,8 @@ static void ticks_wrap(void) {
 }
 
 static void each_result_has_its_own_text(void) {
-    for (int a = USOT_ERROR_NO_RUN - 1; a <= USOT_DOUBT_RIVAL; a++)
-        for (int b = a + 1; b <= USOT_DOUBT_RIVAL; b++)
+    for (int a = USOT_ERROR_NOT_KEYED - 1; a <= USOT_DOUBT_WRONG_KEY; a++)
+        for (int b = a + 1; b <= USOT_DOUBT_WRONG_KEY; b++)
             CHECK(strcmp(usot_result_text(a), usot_result_text(b)) != 0);
 }
 
@@ -361,7 +483,11 @@ int main(void) {
     null_arguments_are_refused();
     a_refused_choice_leaves_the_earlier_one();
     a_sender_names_what_it_refuses();
-    each_of_the_axes_reaches_unreal();
+    each_of_the_axes_reaches_unreal_and_comes_back();
+    a_velocity_is_in_the_axes_that_are_asked_for();
+    the_senders_time_tells_a_new_sample();
+    only_the_same_key_gives_a_pose();
+    a_keyed_link_counts_only_with_its_key();
     a_short_buffer_loses_nothing();
     a_late_receiver_asks_for_a_refresh();
     a_ping_proves_a_delay_that_every_message_has();

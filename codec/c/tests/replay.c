@@ -123,6 +123,7 @@ static void expect_reading(const usot_receiver *receiver, size_t place, uint64_t
     EXPECT(reading.jumps);
     EXPECT(reading.basis);
     EXPECT(reading.proved);
+    EXPECT(reading.sender_us);
     proofs += reading.proved;
     EXPECT(pose.location);
     expect_turn(pose.rotation, 3, 0.01f);

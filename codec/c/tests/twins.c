@@ -1,6 +1,7 @@
 // Small programs whose flash is compared with that of codec/probes/examples/twin_*.rs, which ask
-// for the same in Rust. Each function is the entry of one image, and none is run. The last two have
-// no twin: they show which calls link the code of pings.
+// for the same in Rust. Each function is the entry of one image, and none is run. The last four
+// have no twin: they show what float metres take, and which calls link the code of pings and of
+// keys.
 
 #include "usot.h"
 
@@ -10,6 +11,7 @@ float metres[3], quaternion[4];
 volatile uint64_t now_us;
 volatile size_t any;
 usot_reading reading;
+usot_tracked tracked;
 usot_velocity velocity;
 size_t len;
 
@@ -64,6 +66,14 @@ void sender(void) {
 static usot_receiver any_receiver[USOT_RECEIVER_LEN(2)];
 static usot_sender any_sender[USOT_SENDER_LEN(2)];
 
+void metres_only(void) {
+    choose(any_receiver, sizeof any_receiver, &usot_beacon);
+    for (;;) {
+        usot_receiver_receive(any_receiver, bytes, any, now_us);
+        usot_receiver_tracked(any_receiver, any, USOT_AXES_FORWARD_RIGHT_DOWN, now_us, &tracked);
+    }
+}
+
 void one_way(void) {
     choose(any_receiver, sizeof any_receiver, &usot_beacon);
     usot_receiver_set_timing(any_receiver, true, 10000, 5000);
@@ -78,4 +88,10 @@ void two_way(void) {
     one_way();
     usot_receiver_next_request(any_receiver, bytes, sizeof bytes, &len);
     usot_sender_receive(any_sender, bytes, len, now_us);
+}
+
+void keyed(void) {
+    choose(any_receiver, sizeof any_receiver, &usot_keyed_beacon);
+    usot_receiver_set_key(any_receiver, bytes, 1);
+    follow(any_receiver);
 }

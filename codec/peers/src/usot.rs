@@ -112,7 +112,11 @@ where
             // Those of a swarm that nobody follows have other names of that length.
             let other = [actor / 16, actor % 16, 0, 0, 0, 0, 0].map(|digit| b'a' + digit as u8);
             let is_other = N > ACTORS && actor != (N - 1) / 2;
-            _ = self.0.add(if is_other { str::from_utf8(&other).unwrap_or_default() } else { name(actor) });
+            _ = self.0.add(if is_other {
+                str::from_utf8(&other).unwrap_or_default()
+            } else {
+                name(actor)
+            });
         }
     }
 
@@ -167,7 +171,8 @@ impl<W: Kind, const N: usize, const IS_TWO_WAY: bool> Receives<N> for Receiver<W
     const NEW: Self = Self(FixedReceiver::new(W::NEW));
 
     fn start(&mut self, first: usize) {
-        let target = |n| if W::IS_BEACON { Target::Name(name(first + n)) } else { Target::Index(n as u16) };
+        let target =
+            |n| if W::IS_BEACON { Target::Name(name(first + n)) } else { Target::Index(n as u16) };
         W::set_key(&mut self.0);
         _ = self.0.choose((0..N).map(target), Duration::from_millis(100));
     }

@@ -3,16 +3,18 @@
 use core::hint::black_box;
 use core::time::Duration;
 
+use cortex_m_semihosting::hio;
+use usot_codec::frame::Seal;
 use usot_codec::io::Drain;
 use usot_codec::pose::{
-    Axes, Basis, FixedReceiver, FixedSender, Reading, Receiver, ReceiverStats, SmoothReceiver,
+    Axes, Basis, FixedReceiver, FixedSender, Key, Reading, Receiver, ReceiverStats, SmoothReceiver,
     Smoothing, Target, Wire,
 };
 use usot_codec::storage::Fixed;
 use usot_codec::stream::ActorIndex;
 use usot_codec::time::Instant;
 
-use crate::{input, keep, measure, pieces};
+use crate::{exit, input, keep, measure, pieces};
 
 /// Where it begins in the beacon's input.
 pub const SECOND_SAMPLE: usize = 1024;
@@ -21,16 +23,17 @@ pub const SECOND_SAMPLE: usize = 1024;
 pub const USOT_PACE: u32 = 2_450;
 pub const LINK_PACE: u32 = 30_000;
 pub const BEACON_PACE: u32 = 4_000;
+pub const KEY: Key = Key::new([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
 const PATIENCE: Duration = Duration::from_millis(250);
 const NAMES: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUV";
 
-/// What `examples/beacon_input.rs` calls an actor.
+/// What the senders here call an actor.
 pub fn name(actor: usize) -> &'static str {
     NAMES.get(actor..actor + 1).unwrap_or_default()
 }
 
 /// Metres within 16 of the origin and an orientation, at random, made with no floating point.
-pub fn tracked(seed: &mut u32) -> ([f32; 3], [f32; 4]) {
+fn tracked(seed: &mut u32) -> ([f32; 3], [f32; 4]) {
     let mut next = |least: f32| {
         *seed = seed.wrapping_mul(747_796_405).wrapping_add(1);
         f32::from_bits(*seed << 7 & 1 << 31 | (least.to_bits() + (*seed >> 8)))
@@ -108,22 +111,22 @@ pub fn drain(source: &mut impl Drain) {
     }
 }
 
-/// Sends four samples of 32 named trackers that all move, and measures four more. `listen` is called
-/// before each.
+/// Sends four samples of `N` named trackers that all move, and measures four more. `poses` has room
+/// for `N + 4`, and `listen` is called before each sample.
 #[inline(always)]
-pub fn send(
-    sender: &mut FixedSender<32>,
-    poses: &mut [([f32; 3], [f32; 4]); 36],
-    listen: impl Fn(&mut FixedSender<32>, Instant),
+pub fn send<const N: usize, K: Seal>(
+    sender: &mut FixedSender<N, K>,
+    poses: &mut [([f32; 3], [f32; 4])],
+    listen: impl Fn(&mut FixedSender<N, K>, Instant),
 ) -> ! {
     let (sender, mut seed, mut micros) = (black_box(sender), 1, 0);
     sender.begin_run(black_box(1));
-    (0..32).for_each(|actor| keep(sender.add(name(actor))));
+    (0..N).for_each(|actor| keep(sender.add(name(actor))));
     poses.fill_with(|| tracked(&mut seed));
     let mut send = || {
         let mut sent = 0;
         for tick in 0..4 {
-            for (&(metres, turn), index) in poses.iter().skip(tick).zip(0..32) {
+            for (&(metres, turn), index) in poses.iter().skip(tick).zip(0..N as u16) {
                 let axes = black_box(Axes::RightHandedZUp);
                 sent +=
                     u64::from(sender.set_tracked(ActorIndex(index), axes, metres, turn).is_ok());
@@ -137,4 +140,26 @@ pub fn send(
     };
     black_box(&mut send as &mut dyn FnMut() -> u64)();
     measure(black_box(&mut send as &mut dyn FnMut() -> u64))
+}
+
+/// Writes nine samples of 32 named actors to standard output. Zeros, which mean nothing, fill the
+/// first up to [`SECOND_SAMPLE`].
+pub fn write_input<K: Seal>(sender: &mut FixedSender<32, K>) -> ! {
+    let (Ok(mut out), mut seed, mut len) = (hio::hstdout(), 1, 0) else { exit() };
+    (0..32).for_each(|actor| keep(sender.add(name(actor))));
+    for tick in 0..9 {
+        for index in (0..32).map(ActorIndex) {
+            let (metres, turn) = tracked(&mut seed);
+            keep(sender.set_tracked(index, Axes::Unreal, metres, turn));
+        }
+        sender.sample(Instant::from_micros(tick * 33_333));
+        while let bytes @ [_, ..] = sender.pending() {
+            keep(out.write_all(bytes));
+            len += bytes.len();
+            sender.drained(usize::MAX);
+        }
+        (len..SECOND_SAMPLE).for_each(|_| keep(out.write_all(&[0])));
+        len = len.max(SECOND_SAMPLE);
+    }
+    exit()
 }

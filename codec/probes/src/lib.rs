@@ -10,7 +10,8 @@ mod meter;
 
 pub use any::{AnyPort, any, keep};
 pub use follow::{
-    BEACON_PACE, LINK_PACE, SECOND_SAMPLE, USOT_PACE, drain, follow, name, send, smooth, tracked,
+    BEACON_PACE, KEY, LINK_PACE, SECOND_SAMPLE, USOT_PACE, drain, follow, name, send, smooth,
+    write_input,
 };
 pub use meter::{exit, input, measure, pieces};
 

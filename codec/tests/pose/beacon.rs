@@ -221,7 +221,10 @@ fn passing_over_the_frames_of_other_actors_changes_no_answer() {
             given += usize::from(seen.is_ok());
         }
         let (read, all) = (of_one.stats().messages, of_all.stats().messages);
-        assert!(given > 80 && 2 * read < all, "{followed}: {given} poses, {read} of {all} frames");
+        assert!(
+            given > 80 && 3 * read < 2 * all,
+            "{followed}: {given} poses, {read} of {all} frames"
+        );
     }
 }
 

@@ -4,7 +4,7 @@
 #![no_main]
 
 use usot_codec::error::Error;
-use usot_codec::frame::FrameError;
+use usot_codec::frame::{Frame, FrameError, Keyed, Seal, Unkeyed};
 use usot_codec::io::{Drain, Fill};
 use usot_codec::link::*;
 use usot_codec::storage::{Borrowed, Fixed, Storage};
@@ -24,16 +24,17 @@ fn fill(sink: &mut impl Fill) {
     sink.finish();
 }
 
-fn frames() {
-    keep((Framer::new(), Deframer::new()));
-    keep(any::<&mut Framer>().push(any(), any()));
-    drain(any::<&mut Framer>());
-    drain(any::<&mut Framer>().carry(any(), any::<&mut Framer>()));
+fn frames<K: Seal>() {
+    keep((Framer::sealed(any::<K>()), Deframer::sealed(any::<K>())));
+    keep((Frame::open(any(), any::<&K>()), Frame::looks_keyed(any(), any())));
+    keep(any::<&mut Framer<K>>().push(any(), any()));
+    drain(any::<&mut Framer<K>>());
+    drain(any::<&mut Framer<K>>().carry(any(), any::<&mut Framer<K>>()));
 
-    keep(any::<&mut Deframer>().decode(any()));
-    keep(any::<&mut Deframer>().poll());
-    keep((any::<&Deframer>().stats(), any::<&Deframer>().held()));
-    fill(any::<&mut Deframer>());
+    keep(any::<&mut Deframer<K>>().decode(any()));
+    keep(any::<&mut Deframer<K>>().poll());
+    keep((any::<&Deframer<K>>().stats(), any::<&Deframer<K>>().held()));
+    fill(any::<&mut Deframer<K>>());
 }
 
 fn motion<S: Storage>() {
@@ -65,7 +66,10 @@ fn main() -> ! {
     keep(Packer::new_in(Borrowed::new(any()), any(), any()));
     keep(Unpacker::new_in(Borrowed::new(any()), any()));
     keep((Error::from(any::<Fault>()), Error::from(any::<FrameError>())));
-    frames();
+    keep((Framer::new(), Deframer::new()));
+    frames::<Unkeyed>();
+    frames::<Keyed>();
+    frames::<Option<Keyed>>();
     motion::<Fixed<3>>();
     motion::<Borrowed<'_>>();
     exit()

@@ -4,6 +4,7 @@
 #![no_main]
 
 use usot_codec::beacon::{Names, Poses, run_of};
+use usot_codec::frame::{End, Seal};
 use usot_codec::io::Drain;
 use usot_codec::pose::*;
 use usot_codec::storage::{Borrowed, Fixed, Storage};
@@ -21,7 +22,7 @@ fn receiver<W: Wire, S: Storage, const POSES: usize>() {
 }
 
 fn wire<W: Wire>() {
-    receiver::<W, Fixed<3>, 1>();
+    receiver::<W, Fixed<3>, 0>();
     receiver::<W, Borrowed<'_>, SMOOTH>();
     keep(Receiver::<W, _, SMOOTH>::new_in(any(), Borrowed::new(any()), any()));
     let smooth = any::<&mut Receiver<W, Borrowed<'_>, SMOOTH>>;
@@ -29,8 +30,8 @@ fn wire<W: Wire>() {
     keep((smooth().smooth_pose(any(), any()), smooth().velocity(any(), any())));
 }
 
-fn sender<S: Storage>() {
-    let sender = any::<&mut Sender<S>>;
+fn sender<S: Storage, K: Seal>() {
+    let sender = any::<&mut Sender<S, K>>;
     keep((sender().add(any()), sender().withdraw(any()), sender().set(any(), any())));
     keep(sender().set_tracked(any(), any(), any(), any()));
     sender().begin_run(any());
@@ -41,11 +42,28 @@ fn sender<S: Storage>() {
     sender().sample_captured(any(), any());
     sender().sample_each(any(), |_| any());
     sender().refresh();
+    keep(sender().wrong_keys());
     keep((sender().is_sending(), sender().capacity(), sender().drain_to(&mut AnyPort)));
+}
+
+fn keys() {
+    wire::<Beacon<Keyed>>();
+    wire::<Link<Borrowed<'_>, Keyed>>();
+    keep((Key::new(any()).expose(), Keyed::new(any(), any::<End>())));
+    keep((Beacon::keyed(), FixedLink::<3, _>::keyed()));
+    keep(Link::keyed_in(Borrowed::new(any()), any()));
+    any::<&mut FixedReceiver<Beacon<Keyed>, 3>>().set_key(any(), any());
+    any::<&mut SmoothReceiver<FixedLink<3, Keyed>, 3>>().set_key(any(), any());
+
+    sender::<Borrowed<'_>, Keyed>();
+    keep(FixedSender::<3, _>::keyed(any()));
+    keep(Sender::sealed_in(Borrowed::new(any()), any(), any(), any::<Keyed>()));
+    any::<&mut FixedSender<3, Keyed>>().set_key(any());
 }
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
+    keys();
     wire::<Usot>();
     wire::<Beacon>();
     wire::<Link<Borrowed<'_>>>();
@@ -58,6 +76,9 @@ fn main() -> ! {
     keep((reading.location(), reading.micrometres(), reading.quaternion(), reading.pose()));
     keep((reading.time(), reading.age(), reading.basis(), reading.jumps()));
     keep((reading.age_micros(), reading.is_proved()));
+    keep((reading.metres(any()), reading.quaternion_in(any()), reading.rotator()));
+    keep((reading.sender_micros(), reading.is_new_since(any())));
+    keep((any::<Velocity>().metres_a_second(any()), any::<Velocity>().radians_a_second(any())));
     keep(any::<Timing>().one_way().with_drift_ppm(any()).with_latency(any()));
     keep(any::<Timing>().is_one_way());
 
@@ -65,8 +86,8 @@ fn main() -> ! {
     keep((Ping::parse(any()), ping.as_payload(), ping.device(), ping.age()));
     keep((ping.round_trip(), ping.losses(), ping.doubt()));
 
-    sender::<Fixed<3>>();
-    sender::<Borrowed<'_>>();
+    sender::<Fixed<3>, Unkeyed>();
+    sender::<Borrowed<'_>, Unkeyed>();
     let options = SenderOptions::new().with_tolerance(any()).with_mtu(any());
     keep(Sender::new_in(
         Borrowed::new(any()),
