@@ -7,7 +7,7 @@
 //
 //     static usot_receiver receiver[USOT_RECEIVER_LEN(1)];
 //     const char *const names[] = {"Crane"};
-//     usot_reading crane;
+//     usot_tracked crane;
 //     uint8_t bytes[64];
 //
 //     usot_receiver_init(receiver, sizeof receiver, &usot_beacon, 1);
@@ -18,7 +18,8 @@
 //         usot_receiver_receive(receiver, bytes, len, now_us());
 //         if (usot_receiver_next_request(receiver, bytes, sizeof bytes, &len) == USOT_OK)
 //             write_uart(bytes, len);
-//         if (usot_receiver_pose(receiver, 0, now_us(), &crane) == USOT_OK) aim_at(&crane);
+//         if (usot_receiver_tracked(receiver, 0, USOT_AXES_UNREAL, now_us(), &crane) == USOT_OK)
+//             aim_at(crane.metres);
 //         else stop();
 //     }
 //
@@ -99,13 +100,13 @@
 #define USOT_VERSION_PATCH 1
 
 // The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
-#define USOT_RECEIVER_BYTES 896
+#define USOT_RECEIVER_BYTES 1024
 
 // For each actor that it can follow.
-#define USOT_RECEIVER_ACTOR_BYTES 136
+#define USOT_RECEIVER_ACTOR_BYTES 120
 
 // The same, if it smooths.
-#define USOT_SMOOTH_ACTOR_BYTES 584
+#define USOT_SMOOTH_ACTOR_BYTES 632
 
 // What the link adds.
 #define USOT_LINK_BYTES 704
@@ -117,16 +118,19 @@
 #define USOT_REQUEST_BYTES 32
 
 // The bytes that a sender needs whatever it sends.
-#define USOT_SENDER_BYTES 640
+#define USOT_SENDER_BYTES 664
 
 // For each actor, with its name.
-#define USOT_SENDER_ACTOR_BYTES 144
+#define USOT_SENDER_ACTOR_BYTES 96
 
 // The most bytes in a frame.
 #define USOT_FRAME_BYTES 256
 
 // For `refresh_samples`.
 #define USOT_NEVER 65535
+
+// The bytes of a key, as `usot keygen --print c` gives them.
+#define USOT_KEY_BYTES 16
 
 // What every call returns. Above zero there is nothing to give just now, and below zero the call
 // was wrong. A later release may add values, so act on a pose only after `USOT_OK`.
@@ -167,6 +171,8 @@ enum usot_result
   USOT_DOUBT_UNANSWERED = 13,
   // Two senders claim the actor. It passes 3 s after one stops, or half a second after a reboot.
   USOT_DOUBT_RIVAL = 14,
+  // Frames come, and none has this receiver's key.
+  USOT_DOUBT_WRONG_KEY = 15,
   // A pointer is null.
   USOT_ERROR_NULL = -1,
   // The instance was never initialised, or is a copy of one.
@@ -200,6 +206,8 @@ enum usot_result
   USOT_ERROR_ARGUMENT = -15,
   // A sender's `run` is 0.
   USOT_ERROR_NO_RUN = -16,
+  // The receiver's wire is not a `usot_keyed_` one.
+  USOT_ERROR_NOT_KEYED = -17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -230,7 +238,7 @@ typedef uint8_t usot_basis;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Which way a tracker's X, Y and Z point.
+// Which way a device's X, Y and Z point.
 enum usot_axes
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -242,6 +250,8 @@ enum usot_axes
   USOT_AXES_RIGHT_HANDED_Z_UP = 2,
   // Right, up and back, as in OpenXR and glTF.
   USOT_AXES_RIGHT_HANDED_Y_UP = 3,
+  // Forward, right and down, as in PX4 and ArduPilot.
+  USOT_AXES_FORWARD_RIGHT_DOWN = 4,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -280,7 +290,25 @@ typedef struct usot_reading {
   // delay that every message has had is left out of the age. An editor answers no pings, so for
   // its poses this is false, though a delay after the relay does count.
   bool proved;
+  // The sender's clock when the actor had this pose, from any start. It is the same each time that
+  // one sample is read, and rises from one to the next, until `jumps` changes. A filter fuses a
+  // reading only if one of the two has changed.
+  int64_t sender_us;
 } usot_reading;
+
+// The same in a device's own terms.
+typedef struct usot_tracked {
+  // X, Y and Z.
+  float metres[3];
+  // X, Y, Z and W. This and the rest are as in `usot_reading`.
+  float quaternion[4];
+  uint32_t age_us;
+  uint64_t time_us;
+  int64_t sender_us;
+  uint16_t jumps;
+  usot_basis basis;
+  bool proved;
+} usot_tracked;
 
 // A pose as Unreal's editor shows it.
 typedef struct usot_pose {
@@ -297,6 +325,14 @@ typedef struct usot_velocity {
   // Degrees a second about the level's X, Y and Z. About Z it is positive while the yaw rises.
   float angular[3];
 } usot_velocity;
+
+// The same in a device's own axes.
+typedef struct usot_tracked_velocity {
+  // Along its X, Y and Z.
+  float metres_a_second[3];
+  // About those axes of the world. Right-handed ones keep the right-hand rule.
+  float radians_a_second[3];
+} usot_tracked_velocity;
 
 // What has become of a receiver's input. The counts wrap.
 typedef struct usot_stats {
@@ -360,6 +396,18 @@ extern const struct usot_wire usot_smooth_link;
 // The same for raw USOT.
 extern const struct usot_wire usot_smooth_raw;
 
+// The beacon with a key. Nothing counts until `usot_receiver_set_key` has been called.
+extern const struct usot_wire usot_keyed_beacon;
+
+// The same for the link.
+extern const struct usot_wire usot_keyed_link;
+
+// The same for a receiver of the beacon that smooths.
+extern const struct usot_wire usot_keyed_smooth_beacon;
+
+// And for one of the link.
+extern const struct usot_wire usot_keyed_smooth_link;
+
 // Makes `size` bytes a receiver of `wire` for up to `actors` actors, with none chosen. It may be
 // called again, to start afresh. After an error the receiver is not initialised.
 usot_result usot_receiver_init(struct usot_receiver *receiver,
@@ -392,6 +440,16 @@ usot_result usot_receiver_choose_indices(struct usot_receiver *receiver,
 // of. Without one they are made of the time, in which two like devices could agree.
 usot_result usot_receiver_set_seed(struct usot_receiver *receiver, uint32_t seed);
 
+// Gives the receiver of a `usot_keyed_` wire its key. Only frames with that key's tag then count, and
+// only once a ping has shown that they are fresh. So what `usot_receiver_next_request` gives must
+// reach the sender, unless the wire is declared one-way.
+//
+// `seed` is as for `usot_receiver_set_seed`. If it is the same at two boots, a capture of the first
+// steers the second.
+usot_result usot_receiver_set_key(struct usot_receiver *receiver,
+                                  const uint8_t key[16],
+                                  uint32_t seed);
+
 // Says what is known of the wire and the clocks. At first all three are 0.
 //
 // - `is_one_way` sends no pings, and takes ages that are not proved. It is for a wire that takes
@@ -418,6 +476,13 @@ usot_result usot_receiver_pose(const struct usot_receiver *receiver,
                                uint64_t now_us,
                                struct usot_reading *reading);
 
+// The same pose in `float` metres, in one of the `usot_axes`. It uses no floating-point arithmetic.
+usot_result usot_receiver_tracked(const struct usot_receiver *receiver,
+                                  size_t place,
+                                  uint32_t axes,
+                                  uint64_t now_us,
+                                  struct usot_tracked *tracked);
+
 // The same pose in centimetres and degrees. This links trigonometry in `double`.
 usot_result usot_receiver_unreal_pose(const struct usot_receiver *receiver,
                                       size_t place,
@@ -442,6 +507,13 @@ usot_result usot_receiver_velocity(const struct usot_receiver *receiver,
                                    size_t place,
                                    uint64_t now_us,
                                    struct usot_velocity *velocity);
+
+// The same in metres and radians, in one of the `usot_axes`.
+usot_result usot_receiver_tracked_velocity(const struct usot_receiver *receiver,
+                                           size_t place,
+                                           uint32_t axes,
+                                           uint64_t now_us,
+                                           struct usot_tracked_velocity *velocity);
 
 // Takes a frame of `*len` bytes to send back, or is `USOT_EMPTY`: a ping, whose answer proves each
 // age, or a request for a refresh. `USOT_REQUEST_BYTES` always hold it.
@@ -472,6 +544,14 @@ usot_result usot_sender_init_with(struct usot_sender *sender,
                                   size_t size,
                                   size_t actors,
                                   const struct usot_sender_options *options);
+
+// Gives every frame from now on this key's tag, and hears no frame without one. Call it before the
+// first pose is set. A keyed receiver needs this sender to answer, through `usot_sender_receive`.
+usot_result usot_sender_set_key(struct usot_sender *sender, const uint8_t key[16]);
+
+// How many frames have come back with another key, or with none. If it rises, and receivers have no
+// poses, their key is not this one. It wraps.
+usot_result usot_sender_wrong_keys(struct usot_sender *sender, uint16_t *count);
 
 // Adds an actor with no pose, and gives its index: they count up from 0. The name is copied. With
 // an empty one, the actor has only its index. The names share 32 bytes for each of `actors`, so
