@@ -1,7 +1,5 @@
 //! From a `Receiver` to packets that vouch for no more than it does.
 
-use core::time::Duration;
-
 use usot_codec::io::Drain;
 #[cfg(feature = "packed-output")]
 use usot_codec::link::{FixedPacker, PackerOptions};
@@ -14,12 +12,11 @@ use crate::choice::{PATIENCE, REFRESH_PACKETS, Wire};
 
 type Receiver = FixedReceiver<Wire, ACTORS>;
 
-/// The time of one sample may shift by this much, as the receiver learns the sender's clock.
-const SAME_SAMPLE: Duration = Duration::from_millis(1);
-
 pub struct Forwarder {
     messages: u32,
+    /// The last sample that went out, on this clock and on the sender's.
     sampled: Instant,
+    sender_micros: i64,
     epoch: Option<Epoch>,
     /// As of each actor's last pose in this catalog.
     jumps: [Option<u16>; ACTORS],
@@ -33,6 +30,7 @@ impl Forwarder {
         Self {
             messages: 0,
             sampled: Instant::ZERO,
+            sender_micros: 0,
             epoch: None,
             jumps: [None; ACTORS],
             producer: FixedProducer::new(ProducerOptions::new()),
@@ -54,7 +52,7 @@ impl Forwarder {
         if core::mem::replace(&mut self.messages, receiver.stats().messages) != self.messages {
             let readings = (0..ACTORS).filter_map(|place| receiver.pose(place, now).ok());
             match readings.max_by_key(Reading::time) {
-                Some(it) if it.time() == now || it.time() > self.sampled + SAME_SAMPLE => {
+                Some(it) if it.time() == now || self.is_later(&it) => {
                     self.sample(receiver, &it, now);
                 }
                 Some(_) => {}
@@ -63,6 +61,11 @@ impl Forwarder {
         } else if now > self.sampled + PATIENCE {
             self.producer.invalidate();
         }
+    }
+
+    /// The time of one sample shifts as the receiver learns the sender's clock, so that alone cannot tell.
+    fn is_later(&self, reading: &Reading) -> bool {
+        reading.sender_micros() != self.sender_micros && reading.time() > self.sampled
     }
 
     /// A packet has one time, so it leaves out the actors that are older than the `latest`.
@@ -85,6 +88,7 @@ impl Forwarder {
             }
         }
         self.sampled = latest.time();
+        self.sender_micros = latest.sender_micros();
         let monotonic_ms = self.sampled.as_micros() as f64 / 1000.0;
         defmt::unwrap!(self.producer.sample(Clocks { world_seconds: 0.0, monotonic_ms }));
     }
