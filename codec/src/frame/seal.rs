@@ -60,7 +60,8 @@ impl Seal for Unkeyed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Keyed {
-    version: u8,
+    /// A whole word: with padding behind it, a Cortex-M0 would link `memcpy` to copy the key.
+    version: u32,
     key: Key,
 }
 
@@ -70,7 +71,7 @@ impl Keyed {
 
     /// For this end of a wire.
     pub const fn new(key: &Key, end: End) -> Self {
-        Self { version: end as u8, key: *key }
+        Self { version: end as u32, key: *key }
     }
 }
 
@@ -82,7 +83,7 @@ impl Seal for Keyed {
 
     #[inline(always)]
     fn version(&self) -> u8 {
-        self.version
+        self.version as u8
     }
 
     #[inline(never)]
