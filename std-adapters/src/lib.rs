@@ -8,6 +8,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `hub` | `pose::Follower` and `pose::Hub`: any source, fed to any number of devices. Also `udp://` and `udp-listen://` endpoints, and `key` |
+//! | `freed`, `mavlink` | Those wires, for `pose::Relay` and `pose::Hub` |
 //! | `editor` | `editor::Editor`: a live connection to Unreal |
 //! | `sim` | `editor::Simulator`, to test against |
 //! | `feed` | The flybrain feed's client, and `.flyfeed` recordings |
@@ -15,6 +16,7 @@
 //! | `compressed` | Recordings that another tool has compressed with zstd or lz4. It builds C code |
 //! | `trajectory` | `trajectory`: trajectories and other tools' logs, into a recording |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
+//! | `foxglove` | `foxglove://` outputs of a hub, for 3D viewers. Their server runs Tokio on threads of its own |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |
@@ -35,6 +37,8 @@ pub mod info;
 pub mod key;
 #[cfg(any(feature = "feed", feature = "_http"))]
 pub mod net;
+#[cfg(feature = "hub")]
+mod peers;
 pub mod pose;
 #[cfg(feature = "recording")]
 pub mod recording;
@@ -54,4 +58,6 @@ pub mod time {
     pub use crate::system::Clock;
 }
 
-pub use usot_alloc::{beacon, error, flow, frame, id, io, json, link, scene, space, storage};
+pub use usot_alloc::{
+    beacon, error, flow, frame, freed, id, io, json, link, scene, space, storage,
+};

@@ -13,7 +13,10 @@ use super::damage::Damage;
 use super::output::Output;
 use super::peer::{Peer, State, Supply};
 use super::view::PeerView;
+#[cfg(feature = "foxglove")]
+use super::viewers::Viewers;
 use super::writer::{Presence, Writer};
+use crate::peers::{Glance, PeerHealth, PeerState};
 use crate::source::{Follower, Notice};
 use crate::system::random::fresh_seed;
 use crate::transport::Endpoint;
@@ -37,6 +40,9 @@ pub(super) enum Content {
     Latest { options: RelayOptions, seed: u128 },
     /// One at a time gets all that this makes.
     Whole(Box<Copier>),
+    /// They are served by another library, and are no peers of the outlet.
+    #[cfg(feature = "foxglove")]
+    Viewers(Box<Viewers>),
 }
 
 /// What is the same for every outlet of a hub.
@@ -89,6 +95,10 @@ impl Outlet {
             is_reported: false,
             is_relay: false,
         };
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(_) = outlet.content {
+            return Ok(outlet);
+        }
         outlet.spare = Some(outlet.supply());
         let open = if output.is_staged { open_staged } else { open_output };
         match open(&output.endpoint, output.overwrites)? {
@@ -100,12 +110,16 @@ impl Outlet {
 
     /// What a client should open, if this listens.
     pub(super) fn address(&self) -> Option<Endpoint> {
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &self.content {
+            return Some(viewers.address.clone());
+        }
         let listener = self.listener.as_ref()?;
         Some(listener.peer_endpoint().unwrap_or_else(|| self.output.endpoint.clone()))
     }
 
     pub(super) const fn is_latest(&self) -> bool {
-        matches!(self.content, Content::Latest { .. })
+        !matches!(self.content, Content::Whole(_))
     }
 
     fn supply(&mut self) -> Supply {
@@ -187,6 +201,9 @@ impl Outlet {
                 if served.has_just_fallen_behind(&state) {
                     self.tell(Notice::Behind(peer.name.clone()));
                 }
+                for news in state.devices.tend(Instant::now()) {
+                    self.tell(peer.notice(news));
+                }
                 self.served.push(served);
                 continue;
             };
@@ -210,6 +227,12 @@ impl Outlet {
 
     pub(super) fn take(&mut self, turn: Turn<'_>, follower: &Follower) {
         if self.error.is_some() {
+            return;
+        }
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &mut self.content {
+            self.notes.extend(viewers.take(turn, follower));
+            self.error = matches!(turn, Turn::End).then(|| viewers.close().err()).flatten();
             return;
         }
         let (level, now) = (follower.level(), follower.now());
@@ -257,6 +280,10 @@ impl Outlet {
     }
 
     pub(super) fn has_peer(&self) -> bool {
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &self.content {
+            return viewers.has_had_viewer();
+        }
         self.error.is_some() || !self.served.is_empty()
     }
 
@@ -305,9 +332,13 @@ impl Outlet {
     }
 
     pub(super) fn stats(&self) -> RelayStats {
+        #[cfg(feature = "foxglove")]
+        if let Content::Viewers(viewers) = &self.content {
+            return viewers.stats();
+        }
         let Content::Whole(copier) = &self.content else {
             let mut stats = self.retired;
-            self.peers().for_each(|peer| stats += peer.stats);
+            self.served.iter().for_each(|it| stats += self.stats_of(&it.peer.state.lock()));
             if let Some(Supply::Latest(relay)) = &self.spare {
                 stats += relay.stats();
             }
@@ -316,17 +347,45 @@ impl Outlet {
         copier.player.stats()
     }
 
+    fn stats_of(&self, state: &State) -> RelayStats {
+        match (&state.supply, &self.content) {
+            (Supply::Latest(relay), _) => relay.stats(),
+            (_, Content::Whole(copier)) => copier.player.stats(),
+            _ => RelayStats::default(),
+        }
+    }
+
     pub(super) fn peers(&self) -> impl Iterator<Item = PeerView> {
-        self.served.iter().map(|served| {
+        self.served.iter().flat_map(|served| {
             let state = served.peer.state.lock();
-            let stats = match (&state.supply, &self.content) {
-                (Supply::Latest(relay), _) => relay.stats(),
-                (_, Content::Whole(copier)) => copier.player.stats(),
-                _ => RelayStats::default(),
+            let (stats, is_connected) = (self.stats_of(&state), state.is_connected);
+            let is_behind = served.kept_up == 0;
+            let of_wire = match (is_connected, is_behind) {
+                (false, _) => PeerState::Awaited,
+                (true, true) => PeerState::Behind,
+                (true, false) => PeerState::InStep,
             };
-            let (name, is_connected) = (served.peer.name.clone(), state.is_connected);
-            PeerView { name, stats, is_connected, is_behind: served.kept_up == 0 }
+            let devices = state.devices.health(Instant::now());
+            let mut rows = Vec::from_iter(devices.map(|(state, device)| (state, Some(device))));
+            if rows.is_empty() {
+                rows.push((
+                    if self.output.endpoint.is_live() { PeerState::NoWord } else { of_wire },
+                    None,
+                ));
+            }
+            rows.into_iter().map(move |(state, device)| {
+                let name = served.peer.name.clone();
+                let health = PeerHealth { name: name.clone(), state: state.min(of_wire), device };
+                PeerView { name, stats, is_connected, is_behind, health }
+            })
         })
+    }
+
+    /// Adds `glance` to a recording, and leaves any other output alone.
+    pub(super) fn record(&mut self, glance: &Glance, follower: &Follower) {
+        if let (Content::Whole(copier), None) = (&mut self.content, &self.error) {
+            self.error = copier.record(glance, follower).err();
+        }
     }
 }
 

@@ -8,7 +8,8 @@ use usot_alloc::pose::Relay;
 
 use super::damage::{Damage, pass};
 use crate::io::Drain;
-use crate::source::Pace;
+use crate::peers::{Devices, News};
+use crate::source::{Notice, Pace};
 
 /// Where a peer's bytes come from.
 #[derive(Debug)]
@@ -26,6 +27,8 @@ impl Supply {
             Self::Queued(queue) => return std::mem::swap(queue, wire),
             Self::Latest(relay) => relay,
         };
+        // Other programs expect one message in a datagram.
+        let most = if relay.options().encoding.is_foreign() { 1 } else { most };
         while wire.len() < most {
             let message = relay.pending();
             let len = message.len();
@@ -41,6 +44,7 @@ impl Supply {
 #[derive(Debug)]
 pub(super) struct State {
     pub(super) supply: Supply,
+    pub(super) devices: Devices,
     /// It tells the time of the relay's level.
     pub(super) pace: Option<Pace>,
     /// There may be something to take, or what was taken has not all been written.
@@ -64,6 +68,7 @@ impl Peer {
     pub(super) fn new(name: String, supply: Supply) -> Self {
         let state = State {
             supply,
+            devices: Devices::default(),
             pace: None,
             has_work: true,
             is_connected: true,
@@ -72,6 +77,13 @@ impl Peer {
             end: None,
         };
         Self { name, state: Mutex::new(state), changed: Condvar::new() }
+    }
+
+    pub(super) fn notice(&self, news: News) -> Notice {
+        match news {
+            News::Doubts(device, doubt) => Notice::Doubting(self.name.clone(), device, doubt),
+            News::Silent(device) => Notice::Unheard(self.name.clone(), device),
+        }
     }
 
     /// The state, as soon as `holds` is false of it or the time is up.

@@ -9,17 +9,19 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
-use usot_alloc::pose::Step;
+use usot_alloc::pose::{RelayNote, Step};
 
 use super::copier::Turn;
 use super::outlet::Outlet;
 use super::view::{HubSummary, Outcome, View};
+use crate::peers::Glance;
 use crate::source::{Event, Follower, Notice};
 use crate::transport::Endpoint;
 use crate::transport::connection::TICK;
 
 /// How long the last bytes may take once it is time to stop.
 const GRACE: Duration = Duration::from_secs(1);
+const GLANCE: Duration = Duration::from_secs(1);
 const VIEW_WAIT: Duration = Duration::from_millis(100);
 /// A paced source that has waited this long for an output does not hurry to make it up.
 const LONG_WAIT: Duration = Duration::from_millis(250);
@@ -55,6 +57,8 @@ impl Running {
             shared: Arc::clone(&shared),
             notices,
             told: HashSet::new(),
+            withheld: HashSet::new(),
+            glanced: Instant::now(),
             has_begun: false,
             has_failed: false,
         };
@@ -122,6 +126,10 @@ struct HubThread {
     notices: SyncSender<Notice>,
     /// Each peer's relay has the same to say.
     told: HashSet<String>,
+    /// The actors that were last said not to be sent.
+    withheld: HashSet<String>,
+    /// When the peers were last recorded.
+    glanced: Instant,
     has_begun: bool,
     has_failed: bool,
 }
@@ -205,9 +213,22 @@ impl HubThread {
                     .try_send(Notice::Failed(outlet.output.endpoint.clone(), error.to_string()));
             }
         }
+        if self.glanced.elapsed() >= GLANCE && self.outlets.iter().any(|it| !it.is_latest()) {
+            self.record_peers();
+        }
         self.shared.position.store(self.follower.position(), Relaxed);
         if self.shared.is_view_wanted.swap(false, Relaxed) {
             self.show();
+        }
+    }
+
+    fn record_peers(&mut self) {
+        self.glanced = Instant::now();
+        let relays =
+            self.outlets.iter().filter(|it| it.is_latest() && it.output.endpoint.is_live());
+        let glance = Glance { peers: relays.flat_map(Outlet::peers).map(|it| it.health).collect() };
+        if !glance.peers.is_empty() {
+            self.outlets.iter_mut().for_each(|outlet| outlet.record(&glance, &self.follower));
         }
     }
 
@@ -275,7 +296,14 @@ impl HubThread {
         let notes: Vec<_> =
             self.outlets.iter_mut().flat_map(|outlet| outlet.notes.drain(..)).collect();
         for note in notes {
-            if self.told.len() < 1000 && self.told.insert(note.to_string()) {
+            let is_news = match &note {
+                RelayNote::Doubted(name, _) | RelayNote::OutOfReach(name) => {
+                    self.withheld.insert(name.clone())
+                }
+                RelayNote::Resumed(name) => self.withheld.remove(name),
+                _ => self.told.len() < 1000 && self.told.insert(note.to_string()),
+            };
+            if is_news {
                 self.tell(Notice::Relay(note));
             }
         }

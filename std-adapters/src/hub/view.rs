@@ -5,6 +5,7 @@ use std::io;
 use usot_alloc::pose::{Level, RelayStats, SenderError};
 use usot_alloc::time::Instant;
 
+use crate::peers::PeerHealth;
 use crate::source::Follower;
 use crate::transport::{Endpoint, OpenError};
 
@@ -24,7 +25,7 @@ pub struct View {
     pub peers: Vec<PeerView>,
 }
 
-/// One peer of a hub.
+/// One peer of a hub, or one of the devices that ping from behind it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PeerView {
@@ -36,6 +37,8 @@ pub struct PeerView {
     pub is_connected: bool,
     /// It has missed samples in the last second.
     pub is_behind: bool,
+    /// How it is doing.
+    pub health: PeerHealth,
 }
 
 /// What a hub has done.
@@ -74,7 +77,10 @@ pub enum HubError {
     /// It has a key, and gets a recording or a copy.
     #[error("{0} cannot have a key: only a relay's frames do")]
     Unkeyable(Endpoint),
-    /// No beacon has these options.
+    /// It was given this setting, which means nothing there.
+    #[error("{0} has no use for {1}")]
+    Useless(Endpoint, &'static str),
+    /// No wire has these options.
     #[error(transparent)]
     Options(#[from] SenderError),
 }

@@ -46,12 +46,18 @@ pub enum Notice {
     Editor(crate::editor::Event),
     /// A relay cannot send all that it was asked for.
     Relay(RelayNote),
+    /// Viewers are no longer shown this actor and so many others, for this reason.
+    Hidden(String, usize, Doubt),
     /// This peer has come.
     Came(String),
     /// It has left, for this reason. An output that usot opened is waited for.
     Left(String, String),
     /// It takes less than there is, so it gets the latest poses and misses those between.
     Behind(String),
+    /// The device of this number behind it has begun to doubt.
+    Doubting(String, u32, Doubt),
+    /// That device has stopped pinging.
+    Unheard(String, u32),
     /// A client was turned away, because this output has as many as it serves.
     Full(Endpoint),
     /// This peer has sent a line of text.
@@ -71,6 +77,7 @@ impl Notice {
             | Self::TooShort(_) => true,
             Self::Relay(note) => {
                 !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld | RelayNote::Coarser(_))
+                    && !matches!(note, RelayNote::Doubted(..) | RelayNote::Resumed(_))
                     && !matches!(note, RelayNote::Missing(LookupError::Absent(_)))
             }
             #[cfg(feature = "editor")]
@@ -117,11 +124,19 @@ impl fmt::Display for Notice {
             #[cfg(feature = "editor")]
             Self::Editor(event) => event.fmt(f),
             Self::Relay(note) => note.fmt(f),
+            Self::Hidden(name, 0, doubt) => write!(f, "{name} is not drawn for now: {doubt}"),
+            Self::Hidden(name, others, doubt) => {
+                write!(f, "{name} and {others} more are not drawn for now: {doubt}")
+            }
             Self::Came(peer) => write!(f, "{peer} has connected"),
             Self::Left(peer, why) => write!(f, "{peer} has left: {why}"),
             Self::Behind(peer) => {
                 write!(f, "{peer} has fallen behind, so it gets only the latest poses")
             }
+            Self::Doubting(peer, device, doubt) => {
+                write!(f, "device {device} on {peer} is in doubt: {doubt}")
+            }
+            Self::Unheard(peer, device) => write!(f, "device {device} on {peer} has fallen silent"),
             Self::Full(output) => {
                 write!(f, "{output} has all the clients that it serves, and turned one away")
             }

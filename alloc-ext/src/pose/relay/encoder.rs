@@ -5,10 +5,12 @@ use alloc::boxed::Box;
 use usot_codec::internal::Announcer;
 use usot_codec::pose::SenderError;
 
+use super::bridge::Bridge;
 use super::frames::Frames;
 use super::options::{Encoding, RelayOptions, RelayStats};
 use super::packets::Packets;
 use super::scenes::Scenes;
+use crate::beacon::MAX_NAME_LEN;
 use crate::io::Drain;
 use crate::pose::level::Level;
 use crate::pose::selection::Selection;
@@ -20,6 +22,7 @@ pub(super) enum Encoder {
     Packets(Box<Packets>),
     Frames(Box<Frames>),
     Scenes(Box<Scenes>),
+    Bridge(Box<Bridge>),
 }
 
 impl Encoder {
@@ -29,26 +32,40 @@ impl Encoder {
             Encoding::Beacon => Self::Frames(Box::new(Frames::new(options)?)),
             Encoding::Scene => Self::Scenes(Box::new(Scenes::new(options, seed))),
             Encoding::Usot | Encoding::Link => Self::Packets(Box::new(Packets::new(options))),
+            Encoding::Freed | Encoding::Mavlink => Self::Bridge(Box::new(Bridge::new(options)?)),
         })
     }
 
     /// For `len` actors, on a wire that has names.
     pub(super) fn names(&mut self, len: usize) -> Option<&mut Announcer<Heap>> {
         match self {
-            Self::Packets(packets) => packets.names(),
+            Self::Packets(packets) => packets.names(len),
             Self::Frames(frames) => Some(frames.names(len)),
-            Self::Scenes(_) => None,
+            Self::Scenes(_) | Self::Bridge(_) => None,
         }
     }
 
-    pub(super) fn announce(&mut self, selection: &Selection, level: &Level) {
-        let len = selection.len(level);
-        let Some(names) = self.names(len) else { return };
-        for index in 0..len {
-            // A name that there is no room for is left unsaid.
-            _ = names.set(index, selection.name(level, index)).or_else(|| names.set(index, ""));
-            names.set_silent(index, selection.has_left(level, index));
+    /// Names the actors at `places`, and no longer those that were at the `last`. Says whether there
+    /// was room for every name.
+    pub(super) fn announce(
+        &mut self,
+        selection: &Selection,
+        level: &Level,
+        [last, places]: [&[u16]; 2],
+    ) -> bool {
+        let len = places.last().map_or(0, |&last| usize::from(last) + 1);
+        let Some(names) = self.names(len) else { return true };
+        let retired = last.iter().filter(|place| places.binary_search(place).is_err());
+        retired.for_each(|&place| names.set_silent(place.into(), true));
+        let mut has_room = true;
+        for place in places.iter().copied().map(usize::from) {
+            let name = selection.name(level, place);
+            if names.name(place).is_empty() && (1..=MAX_NAME_LEN).contains(&name.len()) {
+                has_room &= names.set(place, name).is_some();
+            }
+            names.set_silent(place, selection.has_left(level, place));
         }
+        has_room
     }
 
     /// No actor has travelled to its next pose.
@@ -56,7 +73,7 @@ impl Encoder {
         match self {
             Self::Packets(packets) => packets.reset(),
             Self::Frames(frames) => frames.sender.jump(),
-            Self::Scenes(_) => {}
+            Self::Scenes(_) | Self::Bridge(_) => {}
         }
     }
 
@@ -65,6 +82,7 @@ impl Encoder {
             Self::Packets(packets) => packets.refresh(),
             Self::Frames(frames) => frames.sender.refresh(),
             Self::Scenes(scenes) => scenes.refresh(),
+            Self::Bridge(_) => {}
         }
     }
 
@@ -73,6 +91,7 @@ impl Encoder {
             Self::Packets(packets) => packets.reconnect(),
             Self::Frames(frames) => frames.reconnect(),
             Self::Scenes(scenes) => scenes.reconnect(),
+            Self::Bridge(bridge) => bridge.reconnect(),
         }
     }
 
@@ -85,6 +104,7 @@ impl Encoder {
             }
             Self::Frames(frames) => frames.stats,
             Self::Scenes(scenes) => scenes.stats,
+            Self::Bridge(bridge) => bridge.stats,
         }
     }
 }
@@ -93,8 +113,9 @@ impl Drain for Encoder {
     fn pending(&mut self) -> &[u8] {
         match self {
             Self::Packets(packets) => packets.pending(),
-            Self::Frames(frames) => frames.sender.pending(),
+            Self::Frames(frames) => frames.pending(),
             Self::Scenes(scenes) => scenes.pending(),
+            Self::Bridge(bridge) => bridge.pending(),
         }
     }
 
@@ -103,6 +124,7 @@ impl Drain for Encoder {
             Self::Packets(packets) => packets.drained(len),
             Self::Frames(frames) => frames.sender.drained(len),
             Self::Scenes(scenes) => scenes.drained(len),
+            Self::Bridge(bridge) => bridge.drained(len),
         }
     }
 }

@@ -38,6 +38,9 @@ pub(crate) struct Args {
     /// Show the level and the peers too
     #[arg(long)]
     watch: bool,
+    /// With --watch, print a line of JSON a second
+    #[arg(long, requires = "watch")]
+    json: bool,
     /// Print the lines of text that devices send back
     #[arg(long)]
     device_log: bool,
@@ -48,7 +51,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let general = if args.packed { Some(Encoding::Link) } else { args.wire.encoding };
-    args.wire.check(args.output.iter().map(|output| output.encoding_or(general)))?;
+    args.wire.check(&args.output, general)?;
     let all: Vec<_> = args.output.iter().chain(&args.record).map(|it| &it.endpoint).collect();
     check_apart(&all)?;
     ensure!(
@@ -84,7 +87,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     let hub = hub.start();
     if args.watch {
-        show(&hub, stop, false, report)?;
+        show(&hub, stop, args.json, report)?;
     } else {
         wait(&hub, source, Some(stop), report, everything);
     }

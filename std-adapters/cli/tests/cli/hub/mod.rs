@@ -3,8 +3,10 @@
 mod datagrams;
 mod ends;
 mod faults;
+mod health;
 mod keys;
 mod peers;
 #[cfg(target_os = "linux")]
 mod ports;
+mod programs;
 mod time;
