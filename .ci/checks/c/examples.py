@@ -186,6 +186,8 @@ def check_capture(stack: ExitStack, scratch: Path, board: str) -> None:
 
     with table.open() as file:
         rows = list(csv.DictReader(file))
+    assert {row["name"] for row in rows if not row["x_m"]} == {"left_hand"}
+    rows = [row for row in rows if row["x_m"]]
     assert {row["name"] for row in rows} == set(TRACKERS)
     for number, name in enumerate(TRACKERS):
         ticks = []
