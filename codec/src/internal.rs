@@ -6,6 +6,7 @@ pub use crate::beacon::names::NameJoiner;
 pub use crate::beacon::stamp::{said_run, true_run};
 use crate::frame::Seal;
 pub use crate::frame::gatherer::Gatherer;
+pub use crate::growth::Grow;
 use crate::link::Packer;
 pub use crate::pose::clock::{Clock, ClockAt, Offer, nearest};
 pub use crate::pose::guard::{Context, Gate, Guard, LINK_SUFFIX_LEN};

@@ -38,6 +38,7 @@ pub mod feed;
 pub mod flow;
 pub mod frame;
 pub mod freed;
+mod growth;
 mod hex;
 pub mod id;
 #[doc(hidden)]

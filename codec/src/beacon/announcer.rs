@@ -7,6 +7,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use super::layout::TICK_BITS;
 use super::names::{CLOCK_LEN, MAX_NAME_LEN, NamePiece, SenderClock};
 use super::round_robin::RoundRobin;
+use crate::growth::{Grow, move_to};
 use crate::io::copy_bytes;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, inline, slot, table_bytes};
 use crate::time::Instant;
@@ -107,6 +108,11 @@ impl<S: Storage> Announcer<S> {
             names,
             text,
         }
+    }
+
+    /// For how many actors it has room.
+    pub fn capacity(&self) -> usize {
+        self.names.as_ref().len()
     }
 
     /// How many names it has, the empty ones included.
@@ -259,6 +265,15 @@ impl<S: Storage> Announcer<S> {
             self.owed -= usize::from(marks & OWED);
         }
         whole - room.len()
+    }
+}
+
+#[doc(hidden)]
+impl<S: Reserve> Grow<S> for Announcer<S> {
+    fn grow_in(&mut self, storage: &mut S, capacity: usize) -> Result<(), StorageError> {
+        move_to(&mut self.text, storage.bytes(capacity)?);
+        move_to(&mut self.names, storage.table(capacity)?);
+        Ok(())
     }
 }
 

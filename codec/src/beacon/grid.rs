@@ -2,11 +2,13 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::layout::CHANNELS;
 use crate::arith::{each, shift_down, shift_up};
 use crate::space::fixed::{LENGTH_BITS, from_f64, length_from_centimetres};
 use crate::space::ratios::ratios;
 use crate::stream::Tolerance;
+
+/// X, Y and Z; three ratios; and which part of the quaternion is the largest.
+pub(super) const CHANNELS: usize = 7;
 
 /// A pose in steps, with its location counted from the middle of a [`Cell`].
 pub(crate) type Channels = [i32; CHANNELS];

@@ -5,7 +5,7 @@
 //! gamma(entries + 1)   [least values]   [widths]   entry*   [gamma(tail + 1)]
 //! ```
 
-use super::grid::Grid;
+use super::grid::{CHANNELS, Grid};
 use crate::frame::words::{Fields, Pen};
 
 /// The beacon's clock counts `2^TICK_BITS` µs.
@@ -21,8 +21,6 @@ pub(super) const HEAD_LEN: u32 = 32 + TIME_BITS + SMALL_FIELDS_LEN;
 pub(super) const REST_LEN: u32 = 8;
 /// The bits of the number of bit pairs in a least coordinate.
 pub(super) const PAIRS_LEN: u32 = 5;
-/// X, Y and Z; three ratios; and which part of the quaternion is the largest.
-pub(super) const CHANNELS: usize = 7;
 pub(super) const WIDTH_LENS: [u8; CHANNELS] = [6, 6, 6, 5, 5, 5, 2];
 pub(super) const WIDTHS_LEN: u32 = 3 * 6 + 3 * 5 + 2;
 

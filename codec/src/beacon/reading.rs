@@ -1,8 +1,8 @@
 //! Checking a frame of poses, and finding its entries in place.
 
 use super::Malformed;
-use super::grid::Grid;
-use super::layout::{CHANNELS, Head, PAIRS_LEN, WIDTH_LENS, offset};
+use super::grid::{CHANNELS, Grid};
+use super::layout::{Head, PAIRS_LEN, WIDTH_LENS, offset};
 use crate::arith::{each, shift_up};
 use crate::frame::words::{Fields, PAYLOAD_BIT, Words};
 use crate::space::turn::{RATIO_BITS, Turn};

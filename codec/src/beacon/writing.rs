@@ -2,10 +2,8 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::grid::{Cell, Channels, Grid};
-use super::layout::{
-    CHANNELS, HEAD_LEN, Head, PAIRS_LEN, REST_LEN, WIDTH_LENS, WIDTHS_LEN, offset,
-};
+use super::grid::{CHANNELS, Cell, Channels, Grid};
+use super::layout::{HEAD_LEN, Head, PAIRS_LEN, REST_LEN, WIDTH_LENS, WIDTHS_LEN, offset};
 use crate::arith::{bit_len, each, join};
 use crate::frame::words::{Pen, count_len};
 

@@ -75,6 +75,17 @@ impl Model {
         }
     }
 
+    /// For a table that has changed its size.
+    pub(super) fn rehash(&self, actors: &mut [Actor]) {
+        actors.iter_mut().for_each(|actor| actor.bucket = 0);
+        for place in 1..=self.len {
+            let Some(index) = at(actors, place).map(|actor| actor.index) else { return };
+            let Some(owner) = actors.get_mut(bucket_of(actors, index)) else { return };
+            let next = core::mem::replace(&mut owner.bucket, place);
+            at(actors, place).into_iter().for_each(|actor| actor.next_in_bucket = next);
+        }
+    }
+
     /// Forgets every habit.
     pub(super) fn anchor(&mut self, actors: &mut [Actor]) {
         for actor in self.known(actors) {

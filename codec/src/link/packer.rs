@@ -12,6 +12,7 @@ use super::prefix::Prefix;
 use super::{Fault, PackerOptions};
 use crate::frame::bits::{Carry, MAX_ITEM_LEN, Writer};
 use crate::frame::{self, Framer, Kind};
+use crate::growth::{Grow, move_to};
 use crate::io::{Drain, Window};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::{
@@ -424,6 +425,15 @@ impl<P: Storage> Drain for Carrying<'_, P> {
 
     fn drained(&mut self, len: usize) {
         self.state.framer.drained(len);
+    }
+}
+
+#[doc(hidden)]
+impl<S: Reserve> Grow<S> for Packer<S> {
+    fn grow_in(&mut self, storage: &mut S, capacity: usize) -> Result<(), StorageError> {
+        move_to(&mut self.actors, storage.table(capacity)?);
+        self.state.model.rehash(self.actors.as_mut());
+        Ok(())
     }
 }
 

@@ -14,6 +14,7 @@ use super::{
     ProducerStats, Record, RecordError, Revision,
 };
 use crate::error::Error;
+use crate::growth::{Grow, move_to};
 use crate::io::{Drain, copy};
 use crate::storage::{
     Fixed, Reserve, Slot, Storage, StorageError, check_capacity, inline, slot, table_bytes,
@@ -454,6 +455,15 @@ impl<S: Storage> Drain for Producer<S> {
             self.reset.is_due &= !offer.is_reset;
         }
         *offer = Offer::NONE;
+    }
+}
+
+#[doc(hidden)]
+impl<S: Reserve> Grow<S> for Producer<S> {
+    fn grow_in(&mut self, storage: &mut S, capacity: usize) -> Result<(), StorageError> {
+        move_to(&mut self.buffer, storage.bytes(capacity)?);
+        move_to(&mut self.actors, storage.table(capacity)?);
+        Ok(())
     }
 }
 

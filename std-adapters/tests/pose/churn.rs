@@ -1,7 +1,8 @@
 //! Actors that come and go, behind a relay of every actor.
 
 use usot_std::pose::*;
-use usot_std::stream::MAX_ACTORS;
+use usot_std::stream::{Epoch, MAX_ACTORS, Pose, Revision};
+use usot_std::time::Instant;
 use usot_testing::churn::{PASSING, SAMPLES_A_SPAWN, STAYING, passing, steps};
 
 #[derive(Debug, Default)]
@@ -110,4 +111,41 @@ fn a_label_that_passes_to_another_actor_goes_with_it() {
     }
     let expected = [[Some(-1.0), None], [None, Some(-1.0)], [Some(-2.0), Some(-1.0)]];
     assert_eq!([ys[29], ys[31], ys[62]], expected);
+}
+
+fn crowd(len: u64) -> Timed {
+    let actor = |number: u64| {
+        let pose = Pose { location: [0.0, number as f64, 0.0], ..Pose::default() };
+        Actor::new(format!("/Yard.{number}"), format!("{number:x<200}"), "Pawn".into(), pose)
+    };
+    let catalog = Catalog::new("/Yard".into(), WorldKind::Play, (0..len).map(actor).collect());
+    let epoch = Epoch { revision: Revision(len), ..Epoch::default() };
+    Timed::new(Step::Catalog(epoch, catalog.into()), Instant::from_millis(len * 30))
+}
+
+fn a_growing_crowd_arrives(encoding: Encoding, wire: impl Wire) {
+    let (mut level, mut device) = (Level::new(), FixedReceiver::<_, 2>::new(wire));
+    let mut relay = Relay::new(RelayOptions::new(encoding), 0x5EED).unwrap();
+    device
+        .choose(
+            [0, 130].map(|it| format!("{it:x<200}")).iter().map(String::as_str),
+            Level::PATIENCE,
+        )
+        .unwrap();
+    let mut seen = Vec::new();
+    for step in (1..=140).map(crowd) {
+        level.take(&step).unwrap();
+        device.receive(&sent(&mut relay, &level, &step), step.time);
+        let look =
+            |actor| device.pose(actor, step.time).map(|it| (it.location()[1].round(), it.jumps()));
+        seen.push([0, 1].map(look));
+    }
+    assert!(seen[12..].iter().all(|[first, _]| *first == Ok((0.0, 0))), "{seen:?}");
+    assert_eq!(seen[139][1], Ok((130.0, 0)));
+}
+
+#[test]
+fn a_relays_tables_grow_with_no_break_for_more_actors_and_long_names() {
+    a_growing_crowd_arrives(Encoding::Link, FixedLink::<140>::new());
+    a_growing_crowd_arrives(Encoding::Beacon, Beacon::new());
 }

@@ -15,7 +15,7 @@ use crate::io::Drain;
 use crate::pose::level::Level;
 use crate::pose::selection::Selection;
 use crate::storage::Heap;
-use crate::stream::ProducerStats;
+use crate::stream::{MAX_ACTORS, ProducerStats};
 
 #[derive(Debug)]
 pub(super) enum Encoder {
@@ -65,7 +65,17 @@ impl Encoder {
             }
             names.set_silent(place, selection.has_left(level, place));
         }
-        has_room
+        // Long names take the room of further actors.
+        let capacity = names.capacity();
+        if has_room || capacity == MAX_ACTORS {
+            return has_room;
+        }
+        match self {
+            Self::Packets(packets) => packets.make_room_for_names(2 * capacity),
+            Self::Frames(frames) => frames.make_room(2 * capacity),
+            Self::Scenes(_) | Self::Bridge(_) => return false,
+        }
+        self.announce(selection, level, [&[], places])
     }
 
     /// No actor has travelled to its next pose.

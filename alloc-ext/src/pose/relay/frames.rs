@@ -7,9 +7,10 @@ use usot_codec::internal::{Announcer, Update, look_among, names_of, sample_some}
 use usot_codec::pose::{Keyed, Sender, SenderError, SenderOptions};
 
 use super::options::{RelayOptions, RelayStats};
+use super::room::{FIRST, WITHIN_LIMIT, make_room};
 use crate::io::Drain;
 use crate::storage::Heap;
-use crate::stream::{ActorIndex, MAX_ACTORS, Pose, Tolerance};
+use crate::stream::{ActorIndex, Pose, Tolerance};
 use crate::time::Instant;
 
 /// A pose, and when it was sampled. A relay never says [`Update::Still`]: its sender finds that out.
@@ -37,7 +38,7 @@ impl Frames {
         let seal = relay.seal();
         let tolerance = relay.tolerance.unwrap_or_else(|| finest_that_fits(options, seal));
         let options = options.with_tolerance(tolerance);
-        let mut sender = sender(options, seal, MAX_ACTORS);
+        let mut sender = sender(options, seal, FIRST);
         sender.add("")?;
         let coarser =
             Some(tolerance).filter(|it| relay.tolerance.is_none() && *it != Tolerance::EDITOR);
@@ -47,12 +48,18 @@ impl Frames {
 
     /// A frame that the transport has begun on is cut short, and is lost like any other.
     pub(super) fn begin_run(&mut self, run: u32) {
-        self.sender = sender(self.options.with_run(run), self.seal, MAX_ACTORS);
+        self.sender = sender(self.options.with_run(run), self.seal, FIRST);
         self.given.clear();
+    }
+
+    pub(super) fn make_room(&mut self, len: usize) {
+        let capacity = self.sender.capacity();
+        make_room(&mut self.sender, capacity, len);
     }
 
     /// For `len` actors.
     pub(super) fn names(&mut self, len: usize) -> &mut Announcer<Heap> {
+        self.make_room(len);
         while self.given.len() < len && self.sender.add("").is_ok() {
             self.given.push(None);
         }
@@ -138,6 +145,5 @@ fn sender(
     seal: Option<Keyed>,
     actors: usize,
 ) -> Sender<Heap, Option<Keyed>> {
-    Sender::sealed_in(Heap, actors, options, seal)
-        .expect("MAX_ACTORS is the limit, and the heap has no other")
+    Sender::sealed_in(Heap, actors, options, seal).expect(WITHIN_LIMIT)
 }

@@ -7,6 +7,7 @@ mod keyed;
 mod listener;
 mod options;
 mod packets;
+mod room;
 mod scenes;
 mod stream_clock;
 mod thinning;

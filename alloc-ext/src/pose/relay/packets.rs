@@ -9,17 +9,16 @@ use usot_codec::internal::{Announcer, FEWER, leave_room, renumber, said_run};
 
 use super::keyed::{KeyedMotion, SPARE_BYTES};
 use super::options::{Encoding, RelayOptions};
+use super::room::{FIRST, WITHIN_LIMIT, make_room};
 use crate::beacon::run_of;
 use crate::io::Drain;
 use crate::link::{Framer, Kind, MAX_FRAME_LEN, Packer, PackerOptions};
 use crate::storage::Heap;
 use crate::stream::{
-    ActorIndex, Clocks, Epoch, MAX_ACTORS, Pose, Producer, ProducerOptions, Revision, SessionId,
-    Tolerance,
+    ActorIndex, Clocks, Epoch, Pose, Producer, ProducerOptions, Revision, SessionId, Tolerance,
 };
 use crate::time::Instant;
 
-const WITHIN_LIMIT: &str = "MAX_ACTORS is the limit, and the heap has no other";
 /// On a full wire, so many frames of motion go between two of names.
 const MOTION_BETWEEN_NAMES: u8 = 7;
 
@@ -60,12 +59,12 @@ impl Packets {
         let link = (options.encoding == Encoding::Link).then(|| {
             let packing = PackerOptions::new().with_refresh_packets(refresh);
             let packing = packing.with_tolerance(options.tolerance.unwrap_or(Tolerance::EDITOR));
-            let mut packer = Packer::new_in(Heap, MAX_ACTORS, packing).expect(WITHIN_LIMIT);
+            let mut packer = Packer::new_in(Heap, FIRST, packing).expect(WITHIN_LIMIT);
             let seal = options.seal();
             leave_room(&mut packer, seal.map_or(0, |_| SPARE_BYTES));
             Box::new(Link {
                 packer,
-                names: Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT),
+                names: Announcer::new_in(&mut Heap, FIRST).expect(WITHIN_LIMIT),
                 named: Vec::new(),
                 repeats_names: refresh > 0,
                 has_begun: false,
@@ -80,7 +79,7 @@ impl Packets {
         let raw = raw.with_tolerance(options.tolerance.unwrap_or(Tolerance::EXACT));
         let producing = if link.is_some() { ProducerOptions::new() } else { raw };
         Self {
-            producer: Producer::new_in(Heap, MAX_ACTORS, producing).expect(WITHIN_LIMIT),
+            producer: Producer::new_in(Heap, FIRST, producing).expect(WITHIN_LIMIT),
             epoch: Epoch::default(),
             indices: Vec::new(),
             is_given: Vec::new(),
@@ -95,14 +94,22 @@ impl Packets {
         self.producer.invalidate();
         self.epoch = Epoch { session, revision: Revision(0) };
         if let Some(link) = &mut self.link {
-            link.names = Announcer::new_in(&mut Heap, MAX_ACTORS).expect(WITHIN_LIMIT);
+            link.names = Announcer::new_in(&mut Heap, FIRST).expect(WITHIN_LIMIT);
             link.has_begun = false;
             link.motion = 0;
         }
     }
 
+    pub(super) fn make_room_for_names(&mut self, len: usize) {
+        if let Some(link) = &mut self.link {
+            let capacity = link.names.capacity();
+            make_room(&mut link.names, capacity, len);
+        }
+    }
+
     /// For `len` actors.
     pub(super) fn names(&mut self, len: usize) -> Option<&mut Announcer<Heap>> {
+        self.make_room_for_names(len);
         let names = &mut self.link.as_mut()?.names;
         while names.count() < len && names.add("").is_some() {}
         Some(names)
@@ -128,9 +135,12 @@ impl Packets {
             installed.expect("the revision is new");
         } else if indices == self.indices {
             return;
-        } else if self.would_mislead(|index| indices.binary_search(&(index as u16)).is_ok()) {
+        } else if self.indices.iter().any(|index| indices.binary_search(index).is_err()) {
             self.epoch.revision.0 += FEWER;
         }
+        let capacity = self.producer.capacity();
+        make_room(&mut self.producer, capacity, indices.len());
+        self.link.iter_mut().for_each(|link| make_room(&mut link.packer, capacity, indices.len()));
         renumber(&mut self.producer, self.epoch.revision, &indices);
         self.is_given.resize(indices.len(), false);
         self.indices = indices;

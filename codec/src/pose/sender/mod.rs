@@ -19,6 +19,7 @@ use crate::beacon::{
 };
 use crate::frame::words::Pen;
 use crate::frame::{End, Key, Keyed, Kind, Outgoing, Seal, Unkeyed, overhead};
+use crate::growth::{Grow, move_to};
 use crate::io::Drain;
 use crate::space::turn::Turn;
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
@@ -470,6 +471,14 @@ impl<S: Storage, K: Seal> Drain for Sender<S, K> {
 
     fn drained(&mut self, len: usize) {
         self.outgoing.take(len);
+    }
+}
+
+#[doc(hidden)]
+impl<S: Reserve, K> Grow<S> for Sender<S, K> {
+    fn grow_in(&mut self, storage: &mut S, capacity: usize) -> Result<(), StorageError> {
+        move_to(&mut self.actors, storage.table(capacity)?);
+        self.names.grow_in(storage, capacity)
     }
 }
 
