@@ -149,3 +149,15 @@ fn a_relays_tables_grow_with_no_break_for_more_actors_and_long_names() {
     a_growing_crowd_arrives(Encoding::Link, FixedLink::<140>::new());
     a_growing_crowd_arrives(Encoding::Beacon, Beacon::new());
 }
+
+#[test]
+fn packets_that_waited_behind_a_catalog_keep_their_age() {
+    let (mut level, resumed) = (Level::new(), Instant::from_millis(3000));
+    let mut steps = steps(11);
+    steps.by_ref().take(31).for_each(|step| level.take(&step).unwrap());
+    for Timed { step, time, .. } in steps {
+        level.take(&Timed::new(step, resumed)).unwrap();
+        assert_eq!(level.pose(STAYING[0], resumed).err(), Some(Doubt::Late));
+        assert!(level.age(resumed) >= resumed.duration_since(time) * 99 / 100);
+    }
+}

@@ -17,6 +17,9 @@ use crate::time::Instant;
 /// frame.
 const LAST_CHANCE: Duration = Duration::from_millis(250);
 
+/// A catalog that took longer may have waited on the way, so it counts from when it was asked for.
+const PROMPT_REPLY: Duration = Duration::from_millis(100);
+
 impl Observation {
     /// Takes the result of an [`Action::Bind`](super::Action::Bind).
     pub fn handle_bound(&mut self, result: Result<(), BindError>, now: Instant) {
@@ -190,6 +193,8 @@ impl Observation {
         self.stream_yield.packets = 0;
         self.events.announce(epoch, &catalog, self.catalog.as_deref());
         let catalog = self.catalog.insert(catalog.into());
+        let is_prompt = time <= self.rest.asked_at + PROMPT_REPLY;
+        let time = if is_prompt { time } else { self.rest.asked_at };
         self.journal.note(Step::Catalog(epoch, catalog.clone()), time);
         Ok(())
     }

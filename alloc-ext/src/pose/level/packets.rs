@@ -53,7 +53,7 @@ impl Level {
         self.names.switch_to(None);
         self.source.is_shift_checked = false;
 
-        // A catalog has no time of its own. It is the reply to a call that has just been made.
+        // A catalog has no time of its own. Its step has that of its call.
         let (time, verdict) = match (filed, is_new_clock) {
             (Some(Filed::Sample(time)), true) => (time, NEW_START),
             (Some(Filed::Sample(time)), false) => (time, Verdict::NewCatalog),
@@ -202,10 +202,12 @@ impl Level {
             (None, Verdict::Next { .. })
                 if self.catalog.is_some() && !self.source.is_shift_checked =>
             {
-                // A new catalog shows that the editor is there now, whatever became of its clock.
+                // It was sampled between its catalog and its arrival, whatever became of the editor's clock.
+                let earliest = self.rows.clock.latest() - reading;
                 let prompt = self.rows.clock.sender_time(now) - reading;
                 let half_patience = self.rows.rules.patience() / 2;
-                if (prompt - self.source.shift).abs() > half_patience {
+                if !(earliest - half_patience..=prompt + half_patience).contains(&self.source.shift)
+                {
                     self.source.shift = prompt;
                 }
                 self.source.is_shift_checked = true;

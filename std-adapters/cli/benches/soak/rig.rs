@@ -66,12 +66,12 @@ fn run<W: Wire>(
                 receiver.drained(usize::MAX);
             }
             let mut device = shared.lock().unwrap();
-            let truth = device.asked.is_multiple_of(8).then(|| truth(simulator)).transpose()?;
+            let truth = truth(simulator)?;
             device.pose = receiver.pose(0, clock.now()).ok().map(|reading| reading.pose());
-            let is_far = |(ours, truth): (Pose, Pose)| {
+            let is_far = |ours: Pose| {
                 ours.location.iter().zip(truth.location).any(|(a, b)| (a - b).abs() > REACH_CM)
             };
-            device.wrong += u64::from(device.pose.zip(truth).is_some_and(is_far));
+            device.wrong += u64::from(device.pose.is_some_and(is_far));
             device.given += u64::from(device.pose.is_some());
             device.asked += 1;
         }
@@ -85,8 +85,11 @@ fn truth(simulator: &Simulator) -> Result<Pose> {
 impl Rig {
     pub(crate) fn start(rng: &mut fastrand::Rng) -> Result<Self> {
         let options = SimulatorOptions::default().with_listen("127.0.0.1:0").with_seed(rng.u64(..));
-        let simulator =
-            Arc::new(Simulator::start(options.with_spawn_period(Duration::from_secs(2)))?);
+        let simulator = Arc::new(Simulator::start(
+            options
+                .with_call_time(Duration::from_millis(33))
+                .with_spawn_period(Duration::from_secs(2)),
+        )?);
         let (folder, key) = (tempfile::tempdir()?, usot_std::key::generate());
         usot_std::key::write(&folder.path().join("rig.key"), &key)?;
         let (beacon, link) = (UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?);
@@ -143,7 +146,12 @@ impl Rig {
             device @ ..2 => self.devices[device].lock().unwrap().is_rebooting = true,
             2 => self.simulator.rebuild(),
             3 => self.simulator.set_quirk(Quirk::Damage, true),
-            _ => freeze(self.pid(), Duration::from_millis(rng.u64(..2000)))?,
+            // Often in the middle of the call for a catalog.
+            _ => {
+                self.simulator.rebuild();
+                sleep(Duration::from_millis(rng.u64(..100)));
+                freeze(self.pid(), Duration::from_millis(rng.u64(..3000)))?;
+            }
         }
         Ok(())
     }

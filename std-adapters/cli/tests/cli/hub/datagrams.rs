@@ -24,7 +24,9 @@ fn each_datagram_fits_the_mtu_and_a_device_finds_its_name() {
         device.take(&datagram[..len])
     };
     let truth = simulator.catalog().find("Drone3").unwrap().1.pose.location[0].round();
-    assert_eq!((0..10_000).find_map(|_| next()), Some(truth));
+    // So small a frame has a coarse grid, on which it may round the other way.
+    let x = (0..10_000).find_map(|_| next()).unwrap();
+    assert!((x - truth).abs() <= 1.0, "{x} for {truth}");
 }
 
 #[test]
