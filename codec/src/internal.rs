@@ -61,12 +61,9 @@ pub const fn seal_of<S: Storage, K>(sender: &mut Sender<S, K>) -> &mut K {
 
 /// What a receiver sends back, as a type that is the same for every wire.
 #[inline]
-pub fn way_back_of<W: Wire, S: Storage, const POSES: usize>(
+pub fn way_back_of<W: Wire + 'static, S: Storage, const POSES: usize>(
     receiver: &mut Receiver<W, S, POSES>,
-) -> WayBack<'_, dyn Seal>
-where
-    W: 'static,
-{
+) -> WayBack<'_, dyn Seal> {
     receiver.way_back().erased()
 }
 
