@@ -262,3 +262,19 @@ fn after_any_run_of_faults_the_tables_agree() {
         assert_eq!(rig.host.state(), &State::Streaming);
     }
 }
+
+#[test]
+fn a_reply_that_waits_with_the_packets_behind_it_gives_no_fresh_pose() {
+    let mut rig = Rig::streaming();
+    (rig.latency, rig.is_stalled) = (Duration::from_millis(800), true);
+    rig.host.renew_catalog(rig.now);
+    while rig.host.stats().catalogs < 2 {
+        rig.run(10);
+    }
+    let level = rig.level.get();
+    assert!(level.age(rig.now) >= rig.latency, "{:?}", level.age(rig.now));
+    assert!(level.pose("Walker1", rig.now).is_err());
+    rig.is_stalled = false;
+    rig.run(100);
+    assert!(rig.level.get().pose("Walker1", rig.now).is_ok());
+}
