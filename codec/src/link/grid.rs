@@ -1,7 +1,7 @@
 //! Between floats and whole steps. It uses integers only, so every target gives the same bytes,
 //! and a packer links no floating-point routine.
 
-use crate::arith::{each, join, normalise, rough_product};
+use crate::arith::{bit_len, each, join, normalise, rough_product};
 use crate::frame::bits::{Reader, Writer};
 use crate::stream::Pose;
 
@@ -45,7 +45,7 @@ impl Scale {
 
     /// `steps / units * 2^exponent`, by long division. Neither may be 0.
     pub(super) const fn new(steps: u32, units: u32, exponent: i32) -> Self {
-        let (up, down) = (steps.leading_zeros(), units.leading_zeros());
+        let (up, down) = (32 - bit_len(steps), 32 - bit_len(units));
         let (mut rest, divisor) = (steps.wrapping_shl(up) as u64, units.wrapping_shl(down) as u64);
         let mut scale = Self { factor: 0, exponent: exponent + down as i32 - up as i32 + 64 };
         while scale.factor & SIGN == 0 && rest | scale.factor != 0 {

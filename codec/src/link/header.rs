@@ -184,26 +184,21 @@ impl Headers {
         if is_bits || micros.unsigned_abs() >> 51 != 0 { 0 } else { micros }
     }
 
-    /// Leaves out the [`clocks`](Self::clocks).
-    pub(super) fn read(&mut self, epoch: Epoch, reader: &mut Reader<'_>) -> Header {
-        let (is_usual, mut flags) = (reader.flag(), Flags(0));
+    /// Leaves the epoch and the [`clocks`](Self::clocks) of `header` alone.
+    pub(super) fn read(&mut self, header: &mut Header, reader: &mut Reader<'_>) {
+        let is_usual = reader.flag();
+        header.flags = Flags(if is_usual { 0 } else { reader.number() });
         if !is_usual {
-            flags = Flags(reader.number());
             self.sequence = self.sequence.wrapping_add_signed(reader.signed());
             self.replacements = self.replacements.wrapping_add(reader.number());
             self.sampled = reader.number();
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.clocks.iter_mut().for_each(|clock| clock.read(is_usual, reader));
-        Header {
-            epoch,
-            sequence: self.sequence,
-            flags,
-            clocks: Header::ZERO.clocks,
-            actors_sampled: self.sampled,
-            actors_changed: self.changed.read(reader),
-            replacements: self.replacements,
-            sampling_micros: self.sampling.read(reader),
-        }
+        header.sequence = self.sequence;
+        header.actors_sampled = self.sampled;
+        header.actors_changed = self.changed.read(reader);
+        header.replacements = self.replacements;
+        header.sampling_micros = self.sampling.read(reader);
     }
 }

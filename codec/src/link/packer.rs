@@ -254,7 +254,7 @@ impl State {
 
     fn begin(&mut self, actors: &mut [Actor], packet: &Packet<'_>) {
         let (header, period) = (packet.header(), self.options.refresh_packets());
-        let is_new_catalog = !self.has_epoch || header.epoch != self.epoch;
+        let is_new_catalog = !self.has_epoch || !header.epoch.matches(&self.epoch);
         if is_new_catalog {
             self.model.clear(actors);
             self.quantiser = Quantiser::new(self.options.grid());

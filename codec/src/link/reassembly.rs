@@ -260,7 +260,7 @@ impl Reassembly {
         if matches!(self.stage, Expecting::Anchor | Expecting::Header) && reader.left() >= least {
             if self.stage == Expecting::Anchor {
                 let anchor = Anchor::read(&mut reader);
-                if anchor.epoch != self.header.epoch {
+                if !anchor.epoch.matches(&self.header.epoch) {
                     self.model.clear(actors);
                     self.vouched = 0;
                 }
@@ -269,7 +269,7 @@ impl Reassembly {
                 (self.header.epoch, self.expected) = (anchor.epoch, anchor.actors.into());
                 (self.headers, self.packet_number) = (Headers::NONE, 0);
             }
-            self.header = self.headers.read(self.header.epoch, &mut reader);
+            self.headers.read(&mut self.header, &mut reader);
             self.model.begin_packet();
             if self.packet_number == u8::MAX {
                 self.model.known(actors).iter_mut().for_each(|actor| actor.given_in = 0);

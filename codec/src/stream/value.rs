@@ -73,6 +73,12 @@ pub struct Epoch {
 
 impl Epoch {
     pub(crate) const ZERO: Self = Self { session: SessionId([0; 16]), revision: Revision(0) };
+
+    /// `==` in words, which links no `memcmp`.
+    pub(crate) const fn matches(&self, other: &Self) -> bool {
+        u128::from_le_bytes(self.session.0) == u128::from_le_bytes(other.session.0)
+            && self.revision.0 == other.revision.0
+    }
 }
 
 /// A header's flag bits. Those that version 1 does not define are passed on.
