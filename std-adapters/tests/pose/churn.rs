@@ -1,5 +1,6 @@
 //! Actors that come and go, behind a relay of every actor.
 
+use usot_std::io::Drain;
 use usot_std::pose::*;
 use usot_std::stream::{Epoch, MAX_ACTORS, Pose, Revision};
 use usot_std::time::Instant;
@@ -159,5 +160,37 @@ fn packets_that_waited_behind_a_catalog_keep_their_age() {
         level.take(&Timed::new(step, resumed)).unwrap();
         assert_eq!(level.pose(STAYING[0], resumed).err(), Some(Doubt::Late));
         assert!(level.age(resumed) >= resumed.duration_since(time) * 99 / 100);
+    }
+}
+
+fn pass(from: &mut impl Drain, to: &mut Follower, now: Instant) {
+    let mut bytes = Vec::new();
+    usot_std::transport::drain(from, &mut bytes).unwrap();
+    to.receive(&bytes, now).unwrap();
+    while !matches!(to.advance().unwrap(), Some(Event::Idle)) {}
+}
+
+#[test]
+fn an_actor_that_joins_with_no_pose_leaves_one_at_rest_vouched_for() {
+    let mut tracker =
+        FixedSender::<2>::new(SenderOptions::new().with_run(1).with_refresh_samples(0));
+    let mut relay = Relay::new(RelayOptions::new(Encoding::Beacon), 0x5EED).unwrap();
+    let (mut near, mut far) = (Follower::of_bytes(), Follower::of_bytes());
+    let statue = tracker.add("Statue").unwrap();
+    for now in (0..40).map(|sample| Instant::from_millis(sample * 30)) {
+        if now == Instant::from_millis(600) {
+            tracker.add("Late").unwrap();
+        }
+        tracker.set(statue, &Pose::default()).unwrap();
+        tracker.sample(now);
+        pass(&mut tracker, &mut near, now);
+        relay.update(near.level(), now);
+        pass(&mut relay, &mut far, now);
+        let is_current =
+            |it: &Follower| it.level().find("Statue").is_ok_and(|row| row.is_current());
+        assert!(
+            now < Instant::from_millis(450) || is_current(&near) && is_current(&far),
+            "{now:?}"
+        );
     }
 }

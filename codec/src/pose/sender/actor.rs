@@ -100,6 +100,14 @@ impl Actor {
         marks & OWED == 0
     }
 
+    /// One that begins after the others is listed, since its short rest would vouch for none of them.
+    #[inline(always)]
+    pub(super) const fn join(&mut self, is_late: bool) {
+        if is_late && !self.is(BEGUN) {
+            self.listings = LISTINGS;
+        }
+    }
+
     pub(super) fn list_again(&mut self) {
         self.listings = self.listings.max(1);
     }

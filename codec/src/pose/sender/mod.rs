@@ -179,6 +179,8 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         }
         let index = ActorIndex(self.names.count() as u16);
         self.names.add(name).ok_or(SenderError::Full)?;
+        let is_late = self.has_sampled;
+        self.actor(index)?.join(is_late);
         Ok(index)
     }
 
@@ -306,8 +308,9 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     pub(crate) fn sample_some(&mut self, now: Instant, seen: impl Iterator<Item = (u16, Instant)>) {
         self.before_sample(now);
         for (index, time) in seen {
-            let actor = self.actor(ActorIndex(index));
-            self.owed += usize::from(actor.is_ok_and(|actor| sample_actor(actor, now, time)));
+            let Ok(actor) = self.actor(ActorIndex(index)) else { continue };
+            actor.join(true);
+            self.owed += usize::from(sample_actor(actor, now, time));
         }
         self.after_sample(now);
     }
