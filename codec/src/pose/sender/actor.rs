@@ -102,10 +102,8 @@ impl Actor {
 
     /// One that begins after the others is listed, since its short rest would vouch for none of them.
     #[inline(always)]
-    pub(super) const fn join(&mut self, is_late: bool) {
-        if is_late && !self.is(BEGUN) {
-            self.listings = LISTINGS;
-        }
+    pub(super) const fn join(&mut self) {
+        self.listings = LISTINGS;
     }
 
     pub(super) fn list_again(&mut self) {

@@ -179,8 +179,11 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         }
         let index = ActorIndex(self.names.count() as u16);
         self.names.add(name).ok_or(SenderError::Full)?;
-        let is_late = self.has_sampled;
-        self.actor(index)?.join(is_late);
+        if let (Some(actor), true) =
+            (self.actors.as_mut().get_mut(usize::from(index)), self.has_sampled)
+        {
+            actor.join();
+        }
         Ok(index)
     }
 
@@ -309,7 +312,9 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         self.before_sample(now);
         for (index, time) in seen {
             let Ok(actor) = self.actor(ActorIndex(index)) else { continue };
-            actor.join(true);
+            if !actor.is(BEGUN) {
+                actor.join();
+            }
             self.owed += usize::from(sample_actor(actor, now, time));
         }
         self.after_sample(now);
