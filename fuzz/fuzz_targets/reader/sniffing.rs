@@ -101,7 +101,7 @@ pub(crate) fn holds(input: &[u8], piece_len: usize) {
             let again = read(&record(&reading.items).unwrap(), usize::MAX, None);
             assert!(!again.has_fault && again.items == reading.items);
             let cut = read(&input[..input.len() * piece_len / 62], usize::MAX, reading.format);
-            // With no checksums, only the bytes behind a message show that damage has hit it.
+            // With no checksums, a damaged length swallows messages unless it reaches beyond the end.
             let has_checksums = input.windows(13).any(|it| it == b"usot.checksum");
             assert!(reading.items.starts_with(&cut.items) || reading.has_fault && !has_checksums);
             if let Some(file) = chunked(input) {
