@@ -229,14 +229,6 @@ impl<S: Storage> Producer<S> {
         Ok(())
     }
 
-    /// Adds actors with no pose to the current catalog, until it has `len` or is full.
-    pub fn grow(&mut self, len: usize) {
-        let len = len.clamp(self.len, self.capacity().max(self.len));
-        let added = self.actors.as_mut().get_mut(self.len..len).unwrap_or_default();
-        added.iter_mut().for_each(|actor| actor.marks = 0);
-        self.len = len;
-    }
-
     /// Tells the peer that the catalog no longer holds. Nothing follows until the next one is
     /// installed.
     pub fn invalidate(&mut self) {
