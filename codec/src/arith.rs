@@ -154,7 +154,9 @@ macro_rules! each {
     (|$n:ident in 2| $work:expr) => { each!(@ $n, $work, 0 1) };
     (|$n:ident in 3| $work:expr) => { each!(@ $n, $work, 0 1 2) };
     (|$n:ident in 4| $work:expr) => { each!(@ $n, $work, 0 1 2 3) };
+    (|$n:ident in 5| $work:expr) => { each!(@ $n, $work, 0 1 2 3 4) };
     (|$n:ident in 6| $work:expr) => { each!(@ $n, $work, 0 1 2 3 4 5) };
+    (|$n:ident in 7| $work:expr) => { each!(@ $n, $work, 0 1 2 3 4 5 6) };
     (@ $n:ident, $work:expr, $($item:literal)+) => {
         [$({
             let $n: usize = $item;

@@ -3,7 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::arith::{each, shift_down, shift_up};
-use crate::space::fixed::{LENGTH_BITS, from_f64, length_from_centimetres};
+use crate::space::fixed::{LENGTH_BITS, from_f64, length_from_centimetres, nearest_whole, power_of_two};
 use crate::space::ratios::ratios;
 use crate::stream::Tolerance;
 
@@ -11,7 +11,7 @@ use crate::stream::Tolerance;
 pub(super) const CHANNELS: usize = 7;
 
 /// A pose in steps, with its location counted from the middle of a [`Cell`].
-pub(crate) type Channels = [i32; CHANNELS];
+pub(super) type Channels = [i32; CHANNELS];
 
 /// Three numbers of 21 bits.
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
@@ -48,6 +48,7 @@ impl Cell {
 
     /// How many cells it is from the origin's along an axis.
     #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(super) fn number(self, axis: usize) -> i32 {
         self.0.numbers().get(axis).map_or(0, |&number| (number << 11) as i32 >> 11)
     }
@@ -74,12 +75,14 @@ impl Cell {
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable)]
 #[repr(C)]
 pub(crate) struct Steps {
-    location: [i32; 3],
+    pub(super) location: [i32; 3],
     /// Three parts of the quaternion over its largest, counted from −1.
     ratios: Triple,
 }
 
 impl Steps {
+    pub(crate) const ZERO: Self = Self { location: [0; 3], ratios: Triple(0, 0) };
+
     /// `==`, without the `memcmp`.
     #[inline(always)]
     pub(crate) fn matches(&self, other: &Self) -> bool {
@@ -88,7 +91,7 @@ impl Steps {
     }
 
     #[inline(always)]
-    pub(crate) const fn channels(&self, largest: u8) -> Channels {
+    pub(super) const fn channels(&self, largest: u8) -> Channels {
         let ([x, y, z], [a, b, c]) = (self.location, self.ratios.numbers());
         [x, y, z, a as i32, b as i32, c as i32, largest as i32]
     }
@@ -103,6 +106,8 @@ pub(crate) struct Grid {
     pub(crate) turn: u8,
 }
 
+/// Up to here, a count of the finest steps has 38 bits.
+const NEAR_METRES: f32 = 500_000.0;
 const NOWHERE: i64 = 1 << 60;
 const LAST_CODE: u8 = 15;
 const ANGLE_BITS: u32 = 24;
@@ -152,16 +157,31 @@ impl Grid {
         length_from_centimetres(centimetres).map_or(NOWHERE, nearest)
     }
 
-    /// The same, with no floating-point arithmetic.
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    /// The same, but at a tie the further from 0. A device uses no floating-point arithmetic for it.
+    #[inline(always)]
     pub(crate) fn steps_of_metres(self, metres: f32) -> i64 {
+        if cfg!(not(target_os = "none")) && metres.abs() < NEAR_METRES {
+            self.steps_by_floats(metres)
+        } else {
+            self.steps_by_bits(metres)
+        }
+    }
+
+    #[inline(always)]
+    fn steps_by_floats(self, metres: f32) -> i64 {
+        /// The exact product has 29 bits at most, so this moves nothing but a tie.
+        const NUDGE: f64 = 1.0 + power_of_two(-40);
+        nearest_whole(f64::from(metres) * (25.0 * NUDGE * power_of_two(14 - i32::from(self.length))))
+    }
+
+    #[inline(never)]
+    fn steps_by_bits(self, metres: f32) -> i64 {
         // A metre is 25 × 2^(14 − length) steps, and 2^33 metres are nearly 2^40 cm.
         let bits = metres.to_bits();
         let (exponent, size) = (bits << 1 >> 24, (bits & 0x7F_FFFF | 1 << 23) as i32 * 25);
         let size = if bits >> 31 == 0 { size } else { -size };
         match (127 + 23 - 14 + i32::from(self.length)) - exponent as i32 {
-            down @ 1.. => (((size >> (down - 1).min(31)) + 1) >> 1).into(),
+            down @ 1.. => ((((size + (size >> 31)) >> (down - 1).min(31)) + 1) >> 1).into(),
             _ if exponent >= 127 + 33 => NOWHERE,
             down => shift_down(shift_up(size.into(), 1 + down.unsigned_abs()), 1),
         }
@@ -171,10 +191,8 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn steps(self, location: [i64; 3], quaternion: [f32; 4]) -> Option<(Steps, u8)> {
         let (largest, ratios) = ratios(&quaternion, self.ratio_len())?;
-        Some((
-            Steps { location: location.map(|steps| steps as i32), ratios: Triple::new(ratios) },
-            largest,
-        ))
+        let location = each!(|n in 3| location[n] as i32);
+        Some((Steps { location, ratios: Triple::new(ratios) }, largest))
     }
 }
 
@@ -187,6 +205,24 @@ impl Cell {
             return Some(Self::HOME);
         }
         let fits = x.max(y).max(z) < 1 << 20;
-        fits.then(|| Self(Triple::new([x, y, z].map(|number| (number as u32) << 11 >> 11))))
+        fits.then(|| Self(Triple::new(each!(|n in 3| ([x, y, z][n] as u32) << 11 >> 11))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_and_a_host_find_the_same_steps() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let grid = Grid { length: rng.u8(..=LAST_CODE), turn: 0 };
+            // Few bits make ties.
+            let mantissa = rng.u32(..1 << 23) & !0 << rng.u32(..24);
+            let exponent = if rng.u8(..8) == 0 { rng.u32(..146) } else { rng.u32(105..146) };
+            let metres = f32::from_bits(rng.u32(..2) << 31 | exponent << 23 | mantissa);
+            assert_eq!(grid.steps_of_metres(metres), grid.steps_by_bits(metres), "{metres}");
+        }
     }
 }

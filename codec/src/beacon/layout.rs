@@ -79,8 +79,11 @@ impl Head {
         self.small & HAS_REST != 0
     }
 
+    #[inline(always)]
     pub(crate) fn write(&self, pen: &mut Pen<'_>) {
-        pen.put_all(&[[self.run, 32], [self.time, TIME_BITS], [self.small, SMALL_FIELDS_LEN]]);
+        pen.put(self.run, 32);
+        pen.put(self.time, TIME_BITS);
+        pen.put(self.small, SMALL_FIELDS_LEN);
         if self.has_rest() {
             // Rounding down claims less.
             let (mut ticks, mut exponent) = (self.rest.min(LONGEST_REST), 0);

@@ -38,7 +38,7 @@ pub(crate) mod stamp;
 mod writing;
 
 pub(crate) use announcer::{Announcer, announcer_bytes};
-pub(crate) use grid::{Cell, Channels, Grid, Steps};
+pub(crate) use grid::{Cell, Grid, Steps};
 pub(crate) use layout::{Head, LONGEST_REST, TICK_BITS, TIME_BITS};
 pub use malformed::Malformed;
 pub use names::{MAX_NAME_LEN, NamePiece, Names, SenderClock, run_of};

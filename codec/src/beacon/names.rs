@@ -81,9 +81,11 @@ impl<'a> NamePiece<'a> {
         let len = rest.len().min(room.len().checked_sub(head_len).filter(|&len| len > 0)?);
         let marks = if offset == 0 { IS_FIRST } else { 0 } | u16::from(len == rest.len()) << 15;
         let [low, high] = (index | marks).to_le_bytes();
-        let head = [low, high, if offset == 0 { len as u8 } else { offset }, len as u8];
-        copy_bytes(room.split_off_mut(..head_len)?, head.get(..head_len)?);
-        copy_bytes(room.split_off_mut(..len)?, rest.get(..len)?);
+        let piece = room.split_off_mut(..head_len + len)?;
+        // A short head's fourth byte makes way for the name's first.
+        *piece.first_chunk_mut()? =
+            [low, high, if offset == 0 { len as u8 } else { offset }, len as u8];
+        copy_bytes(piece.get_mut(head_len..)?, rest);
         Some(len as u8)
     }
 }

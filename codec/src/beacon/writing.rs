@@ -2,7 +2,7 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::grid::{CHANNELS, Cell, Channels, Grid};
+use super::grid::{CHANNELS, Cell, Channels, Grid, Steps};
 use super::layout::{HEAD_LEN, Head, PAIRS_LEN, REST_LEN, WIDTH_LENS, WIDTHS_LEN, offset};
 use crate::arith::{bit_len, each, join};
 use crate::frame::words::{Pen, count_len};
@@ -28,40 +28,46 @@ pub(crate) struct Bounds {
 
 /// The bits that the least coordinates need once they are these, if they needed `len` before.
 #[cfg_attr(target_os = "none", inline(never))]
-fn least_len(least: &Channels, mut len: u8) -> u8 {
+fn least_len(least: &[i32; 3], len: u8) -> u8 {
     let [x, y, z] = each!(|n in 3| (least[n] ^ least[n] >> 31) as u32);
     let size = (x | y | z) << 1 | u32::from(least[0] | least[1] | least[2] != 0);
-    while len < 32 && size >> len != 0 {
-        len += 2;
-    }
-    len
+    len.max((bit_len(size) as u8 + 1) & !1)
 }
 
 impl Bounds {
     /// Starts afresh with one pose.
     #[cfg_attr(target_os = "none", inline(never))]
-    pub(crate) fn begin(&mut self, cell: Cell, pose: &Channels) {
-        self.basis.least = *pose;
-        self.most = *pose;
+    pub(crate) fn begin(&mut self, cell: Cell, pose: &Steps, largest: u8) {
+        let channels = pose.channels(largest);
+        each!(|n in 7| (self.basis.least[n], self.most[n]) = (channels[n], channels[n]));
         self.basis.widths = [0; CHANNELS];
-        self.basis.least_len = least_len(pose, cell.least_len() as u8);
+        self.basis.least_len = least_len(&pose.location, cell.least_len() as u8);
     }
 
     /// Takes in a further pose.
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn add(&mut self, pose: &Channels) {
-        for ((&value, least), most) in pose.iter().zip(&mut self.basis.least).zip(&mut self.most) {
-            *least = value.min(*least);
-            *most = value.max(*most);
-        }
+    pub(crate) fn add(&mut self, pose: &Steps, largest: u8) {
+        let pose = pose.channels(largest);
+        each!(|n in 7| {
+            let (value, least, most) = (pose[n], &mut self.basis.least[n], &mut self.most[n]);
+            // This way a host has no branch to guess, and that way a device has little to store.
+            if cfg!(not(target_os = "none")) {
+                (*least, *most) = (value.min(*least), value.max(*most));
+            } else if value < *least {
+                *least = value;
+            } else if value > *most {
+                *most = value;
+            }
+        });
     }
 
     /// Gives the bits of one pose.
     #[cfg_attr(target_os = "none", inline(never))]
     fn measure(&mut self) -> u32 {
         let Basis { widths, least_len: len, least } = &mut self.basis;
-        *len = least_len(least, *len);
+        let [location @ .., _, _, _, _] = &*least;
+        *len = least_len(location, *len);
         let mut pose_len = 0;
         for ((width, least), most) in widths.iter_mut().zip(least).zip(&self.most) {
             *width = bit_len(most.wrapping_sub(*least) as u32) as u8;
@@ -73,7 +79,8 @@ impl Bounds {
 
 impl Basis {
     /// Writes the least values and the widths, as far as the head calls for them.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn write(&self, head: &Head, cell: Cell, pen: &mut Pen<'_>) {
         if head.entries == 0 {
             return;
@@ -82,13 +89,11 @@ impl Basis {
         pen.put(len / 2, PAIRS_LEN);
         for (axis, &least) in self.least.iter().take(3).enumerate() {
             let bits = join(cell.number(axis) as u32, 0) as i64 + i64::from(least) + offset(len);
-            pen.put_all(&[
-                [bits as u32, len.min(32)],
-                [(bits >> 32) as u32, len.saturating_sub(32)],
-            ]);
+            pen.put(bits as u32, len.min(32));
+            pen.put((bits >> 32) as u32, len.saturating_sub(32));
         }
-        let len = head.grid().ratio_len();
-        pen.put_all(&each!(|n in 4| [self.least[3 + n] as u32, [len, len, len, 2][n]]));
+        each!(|n in 3| pen.put(self.least[3 + n] as u32, head.grid().ratio_len()));
+        pen.put(self.least[6] as u32, 2);
         if head.entries > 1 {
             for (&width, &len) in self.widths.iter().zip(&WIDTH_LENS) {
                 pen.put(width.into(), len.into());
@@ -96,12 +101,14 @@ impl Basis {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn write_pose(&self, pose: &Channels, pen: &mut Pen<'_>) {
-        let field = |n: usize| [pose[n].wrapping_sub(self.least[n]) as u32, self.widths[n].into()];
-        let ([ratio, ratio_len], [largest, largest_len]) = (field(5), field(6));
-        let last = [ratio | largest.wrapping_shl(ratio_len), ratio_len + largest_len];
-        pen.put_all(&[field(0), field(1), field(2), field(3), field(4), last]);
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn write_pose(&self, pose: &Steps, largest: u8, pen: &mut Pen<'_>) {
+        let pose = pose.channels(largest);
+        let field = |n: usize| (pose[n].wrapping_sub(self.least[n]) as u32, self.widths[n].into());
+        each!(|n in 5| pen.put(field(n).0, field(n).1));
+        let ((ratio, ratio_len), (largest, largest_len)) = (field(5), field(6));
+        pen.put(ratio | largest.wrapping_shl(ratio_len), ratio_len + largest_len);
     }
 }
 
@@ -135,8 +142,8 @@ impl Extent {
 
     /// The bytes of a payload that has only this pose.
     #[cold]
-    pub(crate) fn len_of_one(cell: Cell, pose: &Channels, grid: Grid) -> usize {
-        (HEAD_LEN + count_len(1) + leasts_len(least_len(pose, cell.least_len() as u8), grid))
+    pub(crate) fn len_of_one(cell: Cell, pose: &Steps, grid: Grid) -> usize {
+        (HEAD_LEN + count_len(1) + leasts_len(least_len(&pose.location, cell.least_len() as u8), grid))
             .div_ceil(8) as usize
     }
 

@@ -50,13 +50,14 @@ fn len_by_aligned_words(bytes: &[u8]) -> usize {
     {
         rest = after;
     }
-    if let Ok((words, _)) = <[u32]>::ref_from_prefix(rest) {
-        let has_zero = |word: &&u32| word.wrapping_sub(ONES) & !**word & ONES << 7 != 0;
-        let clean = words.iter().find(has_zero).map_or(size_of_val(words), |word| {
-            core::ptr::from_ref(word).addr() - words.as_ptr().addr()
-        });
-        rest = rest.get(clean..).unwrap_or_default();
+    let mut pairs = <[[u32; 2]]>::ref_from_prefix(rest).map_or(&[][..], |(pairs, _)| pairs);
+    let (all, zeros) = (pairs.len(), |word: u32| word.wrapping_sub(ONES) & !word);
+    while let [[a, b], after @ ..] = pairs
+        && (zeros(*a) | zeros(*b)) & ONES << 7 == 0
+    {
+        pairs = after;
     }
+    rest = rest.get((all - pairs.len()) * size_of::<[u32; 2]>()..).unwrap_or_default();
     while let [1..=u8::MAX, after @ ..] = rest {
         rest = after;
     }
@@ -64,9 +65,10 @@ fn len_by_aligned_words(bytes: &[u8]) -> usize {
 }
 
 /// Makes the spare, and each zero, the distance to the next zero or the end.
+#[cfg_attr(not(target_os = "none"), inline)]
 pub(super) fn stuff(mut bytes: &mut [u8]) {
     while let Some((distance, rest)) = bytes.split_first_mut() {
-        let len = len_to_zero(rest);
+        let len = len_to(0, rest);
         *distance = (len + 1) as u8;
         bytes = rest.get_mut(len..).unwrap_or_default();
     }

@@ -3,7 +3,7 @@
 
 use zerocopy::IntoBytes;
 
-use crate::arith::join;
+use crate::arith::{IS_SMALL_CORE, bit_len, join};
 
 /// Those of the longest frame, and of the two bytes before it that put its body on a word.
 pub(crate) const WORDS: usize = 65;
@@ -75,9 +75,6 @@ impl Fields<'_> {
     }
 }
 
-/// Bits, and how many they are: up to 32.
-pub(crate) type Field = [u32; 2];
-
 /// Writes a payload from its start.
 pub(crate) struct Pen<'a> {
     words: &'a mut Words,
@@ -85,29 +82,25 @@ pub(crate) struct Pen<'a> {
 }
 
 impl<'a> Pen<'a> {
+    #[inline]
     pub(crate) fn new(words: &'a mut Words) -> Self {
         words[word_of(PAYLOAD_BIT)] = 0;
         Self { words, at: PAYLOAD_BIT }
     }
 
+    /// Up to 32 bits.
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn put_all(&mut self, fields: &[Field]) {
-        let mut at = self.at;
-        for &[bits, len] in fields {
-            self.words[word_of(at)] |= (bits << (at % 32)).to_le();
-            self.words[word_of(at) + 1] = (bits >> 1 >> (!at % 32)).to_le();
-            at += len;
-        }
-        self.at = at;
-    }
-
-    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn put(&mut self, bits: u32, len: u32) {
-        self.put_all(&[[bits, len]]);
+        let at = self.at;
+        self.at += len;
+        let low = bits << (at % 32);
+        self.words[word_of(at) + 1] = (bits.rotate_left(at) ^ low).to_le();
+        self.words[word_of(at)] |= low.to_le();
     }
 
     /// As [`Fields::count`] reads it.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn count(&mut self, count: u32) {
         let zeros = count_len(count) / 2;
         let rest = count + 1 - 1u32.wrapping_shl(zeros);
@@ -123,6 +116,9 @@ impl<'a> Pen<'a> {
 /// The bits that [`Pen::count`] takes.
 #[inline]
 pub(crate) const fn count_len(count: u32) -> u32 {
+    if !IS_SMALL_CORE {
+        return 2 * bit_len(count + 1) - 1;
+    }
     let (mut rest, mut len) = ((count + 1) >> 1, 1);
     while rest != 0 {
         (rest, len) = (rest >> 1, len + 2);

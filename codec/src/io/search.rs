@@ -1,6 +1,6 @@
 //! Finding a byte, a word at a time where the processor can.
 
-use crate::arith::IS_SMALL_CORE;
+use crate::arith::{IS_SMALL_CORE, each};
 
 /// How many bytes come before the first that is `wanted`, or all.
 #[inline]
@@ -25,13 +25,17 @@ fn by_words(wanted: u8, bytes: &[u8]) -> usize {
 
 #[inline(never)]
 fn by_bytes(wanted: u8, bytes: &[u8]) -> usize {
-    let mut rest = bytes;
-    while let [a, b, c, d, after @ ..] = rest
-        && (*a != wanted && *b != wanted && *c != wanted && *d != wanted)
-    {
-        rest = after;
+    let mut len = 0;
+    for four in bytes.as_chunks::<4>().0 {
+        each!(|n in 4| if four[n] == wanted {
+            return len + n;
+        });
+        len += 4;
     }
-    bytes.len() - rest.len() + rest.iter().take_while(|&&byte| byte != wanted).count()
+    while bytes.get(len).is_some_and(|&byte| byte != wanted) {
+        len += 1;
+    }
+    len
 }
 
 #[cfg(test)]

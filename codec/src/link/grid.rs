@@ -3,6 +3,7 @@
 
 use crate::arith::{bit_len, each, join, normalise, rough_product};
 use crate::frame::bits::{Reader, Writer};
+use crate::space::fixed::power_of_two;
 use crate::stream::Pose;
 
 /// X, Y, Z, roll, pitch and yaw.
@@ -254,7 +255,7 @@ impl Dequantiser {
         if cfg!(target_os = "none") {
             return self.length_by_bits(steps);
         }
-        let unit = f64::from_bits(((1023 + i64::from(self.grid.exponent)) << 52) as u64);
+        let unit = power_of_two(self.grid.exponent.into());
         (i64::from(steps) * i64::from(self.grid.mantissa)) as f64 * unit
     }
 

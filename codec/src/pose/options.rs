@@ -115,8 +115,8 @@ pub struct SenderOptions {
     is_too_fine: bool,
     mtu: u16,
     refresh_samples: u16,
-    has_run: bool,
-    run: u32,
+    pub(super) has_run: bool,
+    pub(super) run: u32,
 }
 
 impl SenderOptions {
@@ -181,7 +181,7 @@ impl SenderOptions {
         self.refresh_samples ^ REFRESH_SAMPLES
     }
 
-    pub(super) const fn run(&self) -> Option<u32> {
+    const fn given_run(&self) -> Option<u32> {
         if self.has_run { Some(self.run) } else { None }
     }
 }
@@ -192,7 +192,7 @@ impl fmt::Debug for SenderOptions {
             .field("grid", &self.grid())
             .field("mtu", &self.mtu())
             .field("refresh_samples", &self.refresh_samples())
-            .field("run", &self.run())
+            .field("run", &self.given_run())
             .finish()
     }
 }

@@ -21,11 +21,23 @@ pub(crate) const fn from_f64(value: f64, whole: u32, fraction: u32) -> Option<i6
     Some(if bits >> 63 == 0 { size } else { -size })
 }
 
+#[inline(always)]
+pub(crate) const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// For a value below `2^51`, and the even one at a tie. A cast takes several times as long.
+#[inline(always)]
+pub(crate) fn nearest_whole(value: f64) -> i64 {
+    const NO_FRACTION_BITS: f64 = (3u64 << 51) as f64;
+    (value + NO_FRACTION_BITS).to_bits().wrapping_sub(NO_FRACTION_BITS.to_bits()) as i64
+}
+
 /// `value / 2^fraction`.
 #[cfg_attr(target_has_atomic = "32", inline(always))]
 pub(crate) fn to_f64(value: i64, fraction: u32) -> f64 {
     if cfg!(not(target_os = "none")) {
-        return value as f64 * f64::from_bits(u64::from(1023 - fraction) << 52);
+        return value as f64 * power_of_two(-(fraction as i32));
     }
     to_f64_by_bits(value, fraction)
 }

@@ -1,5 +1,6 @@
-//! A quaternion as three of its parts over the largest, with no floating-point arithmetic.
+//! A quaternion as three of its parts over the largest. Every target gives the same steps.
 
+use super::fixed::{nearest_whole, power_of_two};
 use crate::arith::each;
 
 const SIZE: u32 = u32::MAX >> 1;
@@ -23,53 +24,65 @@ pub(crate) fn ratios(quaternion: &[f32; 4], len: u32) -> Option<(u8, [u32; 3])> 
     if !(0.25f32.to_bits()..2f32.to_bits()).contains(&(largest & SIZE)) {
         return None;
     }
-    Divisor::new(largest, len - 1).turn_into_ratios(&mut others);
+    let (divisor, one) = (Divisor::new(largest, len), 1u32 << (len - 1));
+    for part in &mut others {
+        let steps = one.wrapping_add_signed(match cfg!(target_os = "none") {
+            true => divisor.steps(*part),
+            false => steps_by_floats(*part, largest, len),
+        });
+        // A ratio of 1 becomes the step below it, where a step turns half as far as it does at 0.
+        *part = steps - steps.wrapping_shr(len);
+    }
     Some((which, others))
+}
+
+/// A ratio in steps of `2^(1 - len)`: the nearest, and at a tie the one further from 0.
+#[inline(always)]
+fn steps_by_floats(part: u32, largest: u32, len: u32) -> i32 {
+    /// More than the quotient's error, and less than the `2^-26` steps by which all else misses a tie.
+    const NUDGE: f64 = 1.0 + power_of_two(-49);
+    let [part, largest] = [part, largest].map(|bits| f64::from(f32::from_bits(bits)));
+    nearest_whole(part * (power_of_two(len as i32 - 1) * NUDGE / largest)) as i32
 }
 
 const fn mantissa(bits: u32) -> u32 {
     bits & 0x7F_FFFF | 1 << 23
 }
 
+/// The same with no floating-point arithmetic, and no division.
 struct Divisor {
     bits: u32,
     mantissa: u32,
-    /// A ratio counts `2^-fraction`.
-    fraction: u32,
     /// `2^39` over the mantissa, a little low.
     inverse: u32,
+    /// How far to shift a quotient down, once the part's exponent is taken off.
+    shift: u32,
 }
 
 impl Divisor {
+    const QUOTIENT_BITS: u32 = 21;
+
     #[inline(always)]
-    fn new(bits: u32, fraction: u32) -> Self {
+    fn new(bits: u32, len: u32) -> Self {
         let size = (mantissa(bits) >> 9) + 1;
         // Newton's method in 16 bits, which comes from below.
         let mut inverse = 46_261 - ((size * 30_840) >> 15);
         each!(|_n in 2| inverse = (inverse * ((1 << 16) - 1 - ((inverse * size) >> 14))) >> 15);
-        Self { bits, mantissa: mantissa(bits), fraction, inverse: inverse << 1 }
+        let shift = (bits << 1 >> 24) + Self::QUOTIENT_BITS - len;
+        Self { bits, mantissa: mantissa(bits), inverse: inverse << 1, shift }
     }
 
+    /// Long division. Each guess is a little low, and so near that its remainder is exact in 32 bits
+    /// that wrap.
     #[inline(always)]
-    fn turn_into_ratios(&self, parts: &mut [u32; 3]) {
-        parts.iter_mut().for_each(|part| *part = self.ratio(*part));
-    }
-
-    /// The nearest step to within `2^-22`. A ratio of 1 becomes the step below it, where a step turns
-    /// half as far as it does at 0.
-    #[inline(always)]
-    fn ratio(&self, part: u32) -> u32 {
-        let finer = (self.bits << 1 >> 24) - (part << 1 >> 24);
-        let size = (((part << 8 | 1 << 31).unbounded_shr(finer + 7) + 1) >> 1) as i32;
-        let size = if (part ^ self.bits) >> 31 == 0 { size } else { -size };
-        let above = (size + self.mantissa as i32) as u32;
-        // Long division, twelve bits at a time. The first guess is a little low, and so near that its
-        // remainder is exact in 32 bits that wrap.
-        let first = ((above >> 9) * self.inverse) >> 18;
-        let rest = (above << 12).wrapping_sub(first.wrapping_mul(self.mantissa));
-        let fine = (first << 12) + (((rest >> 11) * self.inverse) >> 16) + 1;
-        let steps = (fine.wrapping_shr(23 - self.fraction) + 1) >> 1;
-        steps - (steps >> 1 >> self.fraction)
+    fn steps(&self, part: u32) -> i32 {
+        let first = ((mantissa(part) >> 9) * self.inverse) >> 18;
+        let rest = (mantissa(part) << 12).wrapping_sub(first.wrapping_mul(self.mantissa));
+        let second = ((rest >> 11) * self.inverse) >> 19;
+        let rest = (rest << 9).wrapping_sub(second.wrapping_mul(self.mantissa));
+        let quotient = (first << 9) + second + u32::from(rest >= self.mantissa);
+        let size = (quotient.unbounded_shr(self.shift - (part << 1 >> 24)) as i32 + 1) >> 1;
+        if (part ^ self.bits) >> 31 == 0 { size } else { -size }
     }
 }
 
@@ -78,25 +91,28 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_ratio_is_the_nearest_step_to_within_the_margin() {
+    fn a_device_and_a_host_find_the_nearest_step() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..400_000 {
             let edge = rng.choice([0, 1, 511, 512, 0x7F_FFFF, rng.clone().u32(..1 << 23)]).unwrap();
             let size = if rng.bool() { edge } else { rng.u32(..1 << 23) };
             let largest = f32::from_bits(rng.u32(125..128) << 23 | size);
-            let fraction = rng.choice([5, 14, 20, 20, rng.clone().u32(5..=20)]).unwrap();
-            let divisor = Divisor::new(largest.to_bits(), fraction);
-            let share =
-                rng.choice([-1.0, 0.0, 1.0, 1.0 - rng.clone().f32() / 1e3]).filter(|_| rng.bool());
-            let part = largest * share.unwrap_or(2.0 * rng.f32() - 1.0);
-            let exact = (f64::from(part) / f64::from(largest) + 1.0) * f64::from(1 << fraction);
-            let error = (f64::from(divisor.ratio(part.to_bits())) - exact).abs();
-            let most = 0.5 + f64::from(1 << fraction) / f64::from(1 << 22);
-            let is_last_step = exact + most > f64::from(2 << fraction) && error <= 1.0;
-            assert!(
-                error <= most || is_last_step,
-                "{part} / {largest} is {error} off at {fraction}"
+            let len = rng.choice([6, 15, 21, 21, rng.clone().u32(6..=21)]).unwrap();
+            let whole_steps = rng.u32(..1 << len) as f32 / (1 << len) as f32;
+            let share = rng.choice([0.0, 1.0, 1.0 - rng.clone().f32() / 1e3, whole_steps]);
+            let part = largest * share.filter(|_| rng.bool()).unwrap_or(rng.f32().powi(3));
+            let [part_bits, largest_bits] = [part, largest].map(|it| it.to_bits() | rng.u32(..2) << 31);
+            assert_eq!(
+                Divisor::new(largest_bits, len).steps(part_bits),
+                steps_by_floats(part_bits, largest_bits, len),
+                "{part} / {largest} in {len} bits"
             );
+
+            let (_, [below, above, _]) = ratios(&[-part, part, 0.0, largest], len).unwrap();
+            let one = f64::from(1 << (len - 1));
+            let exact = f64::from(part) / f64::from(largest) * one;
+            assert!((one - exact - f64::from(below)).abs() <= 0.5);
+            assert!(((one + exact).min(2.0 * one - 1.0) - f64::from(above)).abs() <= 0.5);
         }
     }
 }

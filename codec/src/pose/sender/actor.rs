@@ -2,7 +2,7 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use crate::beacon::{Cell, Channels, LONGEST_REST, Steps};
+use crate::beacon::{Cell, LONGEST_REST, Steps};
 use crate::storage::slot;
 
 /// What an actor is: the first is the state of an empty slot.
@@ -37,7 +37,7 @@ pub(super) struct Actor {
     pub(super) rested: u32,
     /// Of both poses.
     pub(super) cell: Cell,
-    pose: Steps,
+    pub(super) pose: Steps,
     next_pose: Steps,
 }
 
@@ -55,8 +55,8 @@ impl Actor {
     }
 
     #[inline(always)]
-    pub(super) fn channels(&self) -> Channels {
-        self.pose.channels(self.state % PLACED)
+    pub(super) const fn largest(&self) -> u8 {
+        self.state % PLACED
     }
 
     #[inline(always)]

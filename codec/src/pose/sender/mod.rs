@@ -63,10 +63,10 @@ pub struct Sender<S: Storage, K = Unkeyed> {
     counters: [u8; 4],
     /// How many actors the next frame is likely to hold at least.
     usual_len: u16,
-    options: SenderOptions,
     /// How many actors wait for a frame, and whose turn it is.
-    owed: usize,
-    next: usize,
+    owed: u16,
+    next: u16,
+    options: SenderOptions,
     round_robin: RoundRobin,
     /// [`Answerer::write`], once there is a way back. A sender that has none does not link it.
     write_answers: Option<WriteAnswers<K>>,
@@ -170,7 +170,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
             return Err(SenderError::Mtu);
         } else if self.options.is_too_fine() {
             return Err(SenderError::Tolerance);
-        } else if self.options.run().is_none() {
+        } else if !self.options.has_run {
             return Err(SenderError::NoRun);
         } else if self.seal.version() == 0 {
             return Err(SenderError::NoKey);
@@ -189,6 +189,8 @@ impl<S: Storage, K: Seal> Sender<S, K> {
 
     /// Gives an actor's pose as a tracker has it: metres, and X, Y, Z and W of a quaternion. It uses
     /// no floating-point arithmetic.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn set_tracked(
         &mut self,
         index: ActorIndex,
@@ -212,7 +214,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(
         &mut self,
         index: ActorIndex,
@@ -226,7 +228,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         let cell = Cell::of(location).ok_or(SenderError::Location)?;
         let (pose, largest) = grid.steps(location, quaternion).ok_or(SenderError::Orientation)?;
         if room < ANY_POSE_LEN {
-            let len = Extent::len_of_one(cell, &pose.channels(largest), grid);
+            let len = Extent::len_of_one(cell, &pose, grid);
             if len > room {
                 return Err(SenderError::DoesNotFit { needs: overhead(&self.seal) + len });
             }
@@ -301,7 +303,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         self.before_sample(now);
         let mut owed = 0;
         for (index, actor) in self.added().iter_mut().enumerate() {
-            owed += usize::from(seen(index).is_some_and(|time| sample_actor(actor, now, time)));
+            owed += u16::from(seen(index).is_some_and(|time| sample_actor(actor, now, time)));
         }
         self.owed += owed;
         self.after_sample(now);
@@ -315,15 +317,15 @@ impl<S: Storage, K: Seal> Sender<S, K> {
             if !actor.is(BEGUN) {
                 actor.join();
             }
-            self.owed += usize::from(sample_actor(actor, now, time));
+            self.owed += u16::from(sample_actor(actor, now, time));
         }
         self.after_sample(now);
     }
 
     /// Spares the next frame the search outside these rising indices.
     pub(crate) fn look_among(&mut self, indices: &[u16]) {
-        let from = indices.partition_point(|&it| usize::from(it) < self.next);
-        self.next = indices.get(from).or(indices.first()).map_or(0, |&it| it.into());
+        let from = indices.partition_point(|&it| it < self.next);
+        self.next = indices.get(from).or(indices.first()).map_or(0, |&it| it);
         self.names.look_among(indices);
     }
 
@@ -331,7 +333,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     fn before_sample(&mut self, now: Instant) {
         if now < core::mem::replace(&mut self.sampled, now) {
             // No time of the old clock means anything on the new one.
-            self.begin_run(mix(self.run().wrapping_add(1)));
+            self.begin_run(mix(self.options.run.wrapping_add(1)));
         }
         self.has_sampled = true;
         if core::mem::replace(&mut self.jumps, self.next_jumps) != self.jumps {
@@ -353,10 +355,6 @@ impl<S: Storage, K: Seal> Sender<S, K> {
         self.owed = 0;
         self.answerer.clear();
         self.refresh();
-    }
-
-    fn run(&self) -> u32 {
-        self.options.run().unwrap_or(0)
     }
 
     fn after_sample(&mut self, now: Instant) {
@@ -397,7 +395,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
 
     #[inline(never)]
     fn make_frame(&mut self) {
-        let (run, room) = (self.run(), self.room());
+        let (run, room) = (self.options.run, self.room());
         let payload = self.outgoing.payload_mut().get_mut(..room).unwrap_or_default();
         let must_wait =
             self.is_behind && self.owed > 0 && self.poses_since_names < POSES_BETWEEN_NAMES;
@@ -423,7 +421,7 @@ impl<S: Storage, K: Seal> Sender<S, K> {
     #[inline(always)]
     fn write_poses(&mut self, run: u32, room: usize) -> usize {
         let actors = self.actors.as_mut().get_mut(..self.names.count()).unwrap_or_default();
-        let mut first = self.next;
+        let mut first = usize::from(self.next);
         // Some actor is owed, so this ends.
         while !actors.get(first).is_some_and(|actor| actor.is(OWED)) {
             first = if first < actors.len() { first + 1 } else { 0 };
@@ -440,11 +438,13 @@ impl<S: Storage, K: Seal> Sender<S, K> {
             self.usual_len.into(),
             &mut self.outgoing.words,
         );
-        self.owed = self.owed.saturating_sub(plan.owed());
-        if self.owed > 0 || first == 0 {
-            self.usual_len = plan.len() as u16 - u16::from(self.owed > 0 && plan.len() > 0);
+        self.owed -= plan.owed();
+        self.next = 0;
+        if self.owed > 0 {
+            (self.next, self.usual_len) = (first as u16 + plan.len(), plan.len().saturating_sub(1));
+        } else if first == 0 {
+            self.usual_len = plan.len();
         }
-        self.next = if self.owed == 0 { 0 } else { first + plan.len() };
         let mut pen = Pen::new(&mut self.outgoing.words);
         plan.write(
             &mut Head::new(run, sampled, self.jumps, grid, first),

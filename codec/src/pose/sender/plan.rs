@@ -3,7 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_mut};
 
 use super::actor::{Actor, MUTE, OWED, PLACED};
-use crate::beacon::{Basis, Bounds, Cell, Extent, Grid, Head};
+use crate::beacon::{Basis, Bounds, Cell, Extent, Grid, Head, Steps};
 use crate::frame::words::{Pen, Words};
 
 /// To skip more actors in a row than this costs more than to begin another frame.
@@ -75,15 +75,17 @@ impl Plan {
     ) -> Self {
         let Scratch { bounds, .. } = transmute_mut!(words);
         let mut plan = Self { reach: Reach::NONE, cell: Cell::HOME, basis: bounds.basis };
-        for guess in [guess.min(actors.len()), 0] {
-            if plan.reach.len == 0 {
-                plan.try_from(actors, grid, room, guess, bounds);
+        let mut guess = guess.min(actors.len());
+        loop {
+            plan.try_from(actors, grid, room, guess, bounds);
+            if plan.reach.len > 0 || core::mem::take(&mut guess) == 0 {
+                return plan;
             }
         }
-        plan
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn try_from(
         &mut self,
         actors: &[Actor],
@@ -92,10 +94,10 @@ impl Plan {
         guess: usize,
         bounds: &mut Bounds,
     ) {
-        let ticks = actors.first().map_or(0, |actor| actor.sampled);
-        let (mut tried, mut skipped, mut cell) = (Reach::NONE, 0, Cell::HOME);
-        if actors.first().is_none_or(|actor| role(actor, ticks) != Role::Listed) {
-            bounds.begin(cell, &[0; 7]);
+        let Some(first @ &Actor { sampled: ticks, .. }) = actors.first() else { return };
+        let (mut tried, mut skipped, mut cell) = (Reach::NONE, 0, &Cell::HOME);
+        if role(first, ticks) != Role::Listed {
+            bounds.begin(*cell, &Steps::ZERO, 0);
         }
         for actor in actors {
             let is_its_time = actor.is_of(ticks);
@@ -109,12 +111,11 @@ impl Plan {
                 }
                 role => {
                     if role == Role::Listed {
-                        let pose = actor.channels();
                         if tried.extent.poses == 0 {
-                            cell = actor.cell;
-                            bounds.begin(cell, &pose);
-                        } else if actor.cell == cell {
-                            bounds.add(&pose);
+                            cell = &actor.cell;
+                            bounds.begin(*cell, &actor.pose, actor.largest());
+                        } else if actor.cell == *cell {
+                            bounds.add(&actor.pose, actor.largest());
                         } else {
                             break;
                         }
@@ -130,23 +131,24 @@ impl Plan {
                     break;
                 }
                 self.reach = tried;
-                self.cell = cell;
+                self.cell = *cell;
                 self.basis = bounds.basis;
             }
         }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.reach.len.into()
+    pub(super) fn len(&self) -> u16 {
+        self.reach.len
     }
 
     /// How many actors it settles.
-    pub(super) fn owed(&self) -> usize {
-        self.reach.owed.into()
+    pub(super) fn owed(&self) -> u16 {
+        self.reach.owed
     }
 
     /// Writes the frame, and notes that the actors were sent.
     #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn write(
         &self,
         head: &mut Head,
@@ -162,7 +164,7 @@ impl Plan {
         head.write(pen);
         self.basis.write(head, self.cell, pen);
         let mut gap = 0;
-        for actor in actors.iter_mut().take(self.len()) {
+        for actor in actors.iter_mut().take(self.len().into()) {
             let role = role(actor, ticks);
             if actor.is_of(ticks) {
                 actor.marks &= !OWED;
@@ -184,7 +186,7 @@ impl Plan {
             }
             // The only pose of a frame is its least values.
             if head.entries > 1 {
-                self.basis.write_pose(&actor.channels(), pen);
+                self.basis.write_pose(&actor.pose, actor.largest(), pen);
             }
         }
         if head.has_rest() {
