@@ -1,5 +1,7 @@
 //! Arithmetic that the smallest processors have no instruction for, and for which the compiler's
 //! routines take three times as long. The results are the same on every target.
+//!
+//! No table here has 16 or 32 bytes. All such constants share a section, which C would link whole.
 
 /// A Cortex-M0 or a small RISC-V: it counts no leading zeros, and reads no word at an odd address.
 /// Stable Rust cannot ask for those, but such cores have no atomics either.
@@ -20,6 +22,12 @@ pub(crate) const fn mix(number: u32) -> u32 {
     number ^ number >> 16
 }
 
+/// `n / 1000`, exactly. A routine for division takes 400 bytes on a Cortex-M0.
+#[inline(never)]
+pub(crate) const fn thousandth(n: u32) -> u32 {
+    ((n as u64 * (1u64 << 38).div_ceil(1000)) >> 38) as u32
+}
+
 /// How many bits `n` needs.
 #[cfg_attr(target_has_atomic = "32", inline(always))]
 #[cfg_attr(not(target_has_atomic = "32"), inline(never))]
@@ -34,20 +42,25 @@ pub(crate) const fn bit_len_inline(n: u32) -> u32 {
 
 #[inline(always)]
 const fn bit_len_by_table(mut n: u32) -> u32 {
-    static LENS: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
+    static LENS: [u8; 17] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5];
     let mut len = 0;
-    if n >> 8 != 0 {
-        if n >> 16 != 0 {
-            (n, len) = (n >> 16, 16);
-        }
-        if n >> 8 != 0 {
-            (n, len) = (n >> 8, len + 8);
-        }
-    }
-    if n >> 4 != 0 {
+    while n >= 16 {
         (n, len) = (n >> 4, len + 4);
     }
-    len + LENS[n as usize % 16] as u32
+    len + LENS[n as usize] as u32
+}
+
+/// Of `n`, which must not be 0.
+#[inline(always)]
+pub(crate) const fn few_trailing_zeros(mut n: u32) -> u32 {
+    if !IS_SMALL_CORE {
+        return n.trailing_zeros();
+    }
+    let mut zeros = 0;
+    while n & 1 == 0 {
+        (n, zeros) = (n >> 1, zeros + 1);
+    }
+    zeros
 }
 
 /// `n`, which must not be 0, shifted up until its top bit is set, and how many leading zeros it had. It is fastest for few.
@@ -62,8 +75,8 @@ pub(crate) const fn normalise_word(n: u32) -> (u32, u32) {
 
 #[inline(always)]
 const fn normalise_by_table(mut n: u32) -> (u32, u32) {
-    static ZEROS: [u8; 32] = {
-        let (mut zeros, mut top) = ([0; 32], 1);
+    static ZEROS: [u8; 33] = {
+        let (mut zeros, mut top) = ([0; 33], 1);
         while top < 32 {
             (zeros[top], top) = ((top as u8).leading_zeros() as u8 - 3, top + 1);
         }
@@ -88,14 +101,13 @@ pub(crate) const fn normalise(n: u64) -> (u64, u32) {
 
 #[inline(always)]
 const fn normalise_by_halves(n: u64) -> (u64, u32) {
-    let (high, low) = ((n >> 32) as u32, n as u32);
-    if high == 0 {
-        let len = bit_len(low);
-        return (join(low.wrapping_shl(u32::BITS - len), 0), len);
-    }
-    let len = bit_len(high);
-    let up = u32::BITS - len;
-    (join(high.wrapping_shl(up) | low.unbounded_shr(len), low.wrapping_shl(up)), 32 + len)
+    let (high, low, len) = match (n >> 32) as u32 {
+        0 if n == 0 => return (0, 0),
+        0 => (n as u32, 0, 32),
+        high => (high, n as u32, 64),
+    };
+    let (high, up) = normalise_word(high);
+    (join(high | (low >> 1).wrapping_shr(31 - up), low.wrapping_shl(up)), len - up)
 }
 
 #[inline(always)]
@@ -166,6 +178,20 @@ macro_rules! each {
 }
 pub(crate) use each;
 
+/// The same for long work, which gives nothing: a device has no flash for six copies of it.
+macro_rules! each_or_loop {
+    (|$n:ident in 6| $work:expr) => {
+        if cfg!(target_os = "none") {
+            for $n in 0..6 {
+                $work;
+            }
+        } else {
+            $crate::arith::each!(|$n in 6| $work);
+        }
+    };
+}
+pub(crate) use each_or_loop;
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -180,6 +206,7 @@ mod tests {
             assert_eq!(bit_len_by_table(b as u32), 32 - b.leading_zeros());
             assert_eq!(normalise_by_table((b as u32).max(1)), normalise_word((b as u32).max(1)));
             assert_eq!(normalise_by_halves(wide), normalise(wide));
+            assert_eq!(thousandth(a as u32), a as u32 / 1000);
             assert_eq!(product_by_halves(a, b), product(a, b));
             assert_eq!(product_by_halves(a, a), product(a, a));
             let (long, by) = (rng.i64(..), rng.u32(1..32));

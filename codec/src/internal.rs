@@ -14,13 +14,13 @@ pub use crate::pose::history::Keyframe;
 pub use crate::pose::ping::answerer::Answerer;
 pub use crate::pose::ping::pinger::Pinger;
 pub use crate::pose::rules::Rules;
-pub use crate::pose::runs::{RIVALRY, Runs, SILENCE};
+pub use crate::pose::runs::{Admission, RIVALRY, Runs, SILENCE};
 pub use crate::pose::sample::{Sample, Update, Verdict};
 pub use crate::pose::sequence::{FEWER, KEEP, Sequence, is_loss};
 pub use crate::pose::stored::{Floats, Stored};
 pub use crate::pose::track::Track;
 pub use crate::pose::way_back::WayBack;
-use crate::pose::{Reading, Receiver, Sender, Wire};
+use crate::pose::{ChooseError, Reading, Receiver, Sender, Target, Wire};
 use crate::storage::Storage;
 use crate::stream::{Applied, Packet, Producer, Refusal, Revision, Tracker};
 use crate::time::Instant;
@@ -58,6 +58,16 @@ pub fn renumber<S: Storage>(producer: &mut Producer<S>, revision: Revision, indi
 /// The seal of a sender, for C, which chooses it at run time.
 pub const fn seal_of<S: Storage, K>(sender: &mut Sender<S, K>) -> &mut K {
     &mut sender.seal
+}
+
+/// [`Receiver::choose`] for C, which would link 100 bytes to make a `Duration` and take it apart.
+#[inline(always)]
+pub fn choose<'a, W: Wire, S: Storage, const POSES: usize>(
+    receiver: &mut Receiver<W, S, POSES>,
+    targets: impl Iterator<Item = Target<'a>> + Clone,
+    patience_micros: u32,
+) -> Result<(), ChooseError> {
+    receiver.choose_targets(targets, patience_micros)
 }
 
 /// What a receiver sends back, as a type that is the same for every wire.

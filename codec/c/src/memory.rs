@@ -49,6 +49,7 @@ impl<T: Instance> Sealed<T> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(crate) unsafe fn open<'a>(place: *const Self) -> Result<&'a T, Outcome> {
         let seal = Self::seal_at(place)?;
         // SAFETY: the array has at least one unit, and only `init` writes this seal.

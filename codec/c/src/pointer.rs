@@ -1,6 +1,6 @@
 //! From C's pointers to references, and back.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
 use usot_codec::frame::Key;
@@ -29,29 +29,33 @@ pub(crate) unsafe fn name<'a>(text: *const c_char) -> Result<&'a str, Outcome> {
     if text.is_null() {
         return Err(Outcome::ErrorNull);
     }
-    // SAFETY: the caller says that it is a C string.
-    let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
-    // SAFETY: they have just been checked.
-    is_utf8(bytes).then(|| unsafe { str::from_utf8_unchecked(bytes) }).ok_or(Outcome::ErrorName)
+    // SAFETY: the caller says that it is a C string, and no byte behind its zero is asked for.
+    let bytes = (0..).map(|at| unsafe { text.cast::<u8>().add(at).read() });
+    let len = utf8_len(bytes).ok_or(Outcome::ErrorName)?;
+    // SAFETY: so many bytes have just been checked.
+    Ok(unsafe { str::from_utf8_unchecked(core::slice::from_raw_parts(text.cast(), len)) })
 }
 
-/// `str::from_utf8` takes 500 bytes more of flash, which a program in Rust does not pay.
-fn is_utf8(bytes: &[u8]) -> bool {
-    let (mut owed, mut least, mut point) = (0, 0, 0);
-    for byte in bytes.iter().map(|&byte| u32::from(byte)) {
-        (owed, least, point) = match (owed, byte) {
-            (0, ..0x80) => continue,
-            (0, 0xC0..0xE0) => (1, 0x80, byte - 0xC0),
-            (0, 0xE0..0xF0) => (2, 0x800, byte - 0xE0),
-            (0, 0xF0..) => (3, 0x1_0000, byte - 0xF0),
-            (1.., 0x80..0xC0) => (owed - 1u8, least, point << 6 | (byte - 0x80)),
-            _ => return false,
-        };
-        if owed == 0 && (point < least || char::from_u32(point).is_none()) {
-            return false;
+/// How many bytes come before the first zero, if they are UTF-8. `strlen` and `str::from_utf8` take
+/// 600 bytes more of flash, which a program in Rust does not pay.
+fn utf8_len(bytes: impl Iterator<Item = u8>) -> Option<usize> {
+    let (mut owed, mut allowed) = (0, (0, 0));
+    for (len, byte) in bytes.enumerate() {
+        if owed > 0 {
+            (allowed.0..=allowed.1).contains(&byte).then_some(())?;
+            (owed, allowed) = (owed - 1, (0x80, 0xBF));
+        } else if byte == 0 {
+            return Some(len);
+        } else if byte >= 0x80 {
+            (0xC2..=0xF4).contains(&byte).then_some(())?;
+            owed = 1 + u32::from(byte >= 0xE0) + u32::from(byte >= 0xF0);
+            // These rule out overlong forms, surrogates, and all above U+10FFFF.
+            allowed = (0x80, 0xBF);
+            allowed.0 += u8::from(byte == 0xE0) * 0x20 + u8::from(byte == 0xF0) * 0x10;
+            allowed.1 -= u8::from(byte == 0xED) * 0x20 + u8::from(byte == 0xF4) * 0x30;
         }
     }
-    owed == 0
+    None
 }
 
 pub(crate) unsafe fn key(bytes: *const u8) -> Result<Key, Outcome> {
@@ -90,10 +94,12 @@ mod tests {
     #[test]
     fn utf8_is_what_core_takes_for_it() {
         let edges =
-            b"\0\x7F\x80\x8F\x90\x9F\xA0\xBF\xC0\xC1\xC2\xDF\xE0\xED\xEF\xF0\xF4\xF5\xF8\xFF";
+            b"\0\x7F\x80\x8F\x90\x9F\xA0\xBF\xC0\xC1\xC2\xDF\xE0\xE1\xED\xEF\xF0\xF4\xF5\xF8\xFF";
         for n in 0..edges.len().pow(4) {
             let bytes = [0, 1, 2, 3].map(|place| edges[n / edges.len().pow(place) % edges.len()]);
-            assert_eq!(super::is_utf8(&bytes), str::from_utf8(&bytes).is_ok(), "{bytes:x?}");
+            let text = bytes.split(|&byte| byte == 0).next().unwrap();
+            let ours = super::utf8_len(bytes.into_iter().chain([0]));
+            assert_eq!(ours, str::from_utf8(text).map(str::len).ok(), "{bytes:x?}");
         }
     }
 }

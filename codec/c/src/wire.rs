@@ -1,10 +1,9 @@
 //! A `Receiver`'s type parameters, as constants. A program links only those that it names.
 
-use core::any::Any;
 use core::mem::MaybeUninit;
 
 use usot_codec::frame::Seal;
-use usot_codec::internal::{WayBack, as_integers, way_back_of};
+use usot_codec::internal::{WayBack, as_integers, choose, way_back_of};
 use usot_codec::pose::{
     self, Beacon, ChooseError, Doubt, Key, Keyed, Reading, ReceiverStats, SMOOTH, Smoothing,
     Target, Timing, Unkeyed, Usot, Velocity, link_bytes, receiver_bytes,
@@ -15,7 +14,6 @@ use usot_codec::time::Instant;
 
 use crate::memory::{take, take_bytes};
 use crate::result::Outcome;
-use crate::time::duration;
 
 /// cbindgen:ignore
 type Link<K = Unkeyed> = pose::Link<Borrowed<'static>, K>;
@@ -97,19 +95,27 @@ trait Made: pose::Wire + Sized + 'static {
     ) -> Result<(), Outcome> {
         Err(Outcome::ErrorNotKeyed)
     }
+
+    fn speed(it: &Typed<Self, SMOOTH>, place: usize, now: Instant) -> Result<Speed<'_>, Doubt> {
+        it.velocity(place, now).map(Speed::Found)
+    }
 }
 
 impl Made for Beacon {
     const IS_BEACON: bool = true;
 
     fn make(_: &'static mut [u8], _: usize) -> Result<Self, Outcome> {
-        Ok(Self::new())
+        Ok(const { Self::new() })
+    }
+
+    fn speed(it: &Typed<Self, SMOOTH>, _: usize, _: Instant) -> Result<Speed<'_>, Doubt> {
+        Ok(Speed::AskBeacon(it))
     }
 }
 
 impl Made for Usot {
     fn make(_: &'static mut [u8], _: usize) -> Result<Self, Outcome> {
-        Ok(Self::new())
+        Ok(const { Self::new() })
     }
 }
 
@@ -123,7 +129,11 @@ impl Made for Beacon<Keyed> {
     const IS_BEACON: bool = true;
 
     fn make(_: &'static mut [u8], _: usize) -> Result<Self, Outcome> {
-        Ok(Self::keyed())
+        Ok(const { Self::keyed() })
+    }
+
+    fn speed(it: &Typed<Self, SMOOTH>, _: usize, _: Instant) -> Result<Speed<'_>, Doubt> {
+        Ok(Speed::AskKeyedBeacon(it))
     }
 
     fn set_key<const POSES: usize>(
@@ -161,12 +171,23 @@ fn link<L>(
     Ok(new_in(Borrowed::new(rest), fitting.min(MAX_ACTORS).max(actors))?)
 }
 
+/// A list in the caller's memory. A `dyn Fn` would link its body twice.
+pub(crate) trait Targets {
+    fn at(&self, place: usize) -> Target<'static>;
+}
+
+impl<F: Fn(usize) -> Target<'static>> Targets for F {
+    fn at(&self, place: usize) -> Target<'static> {
+        self(place)
+    }
+}
+
 /// A receiver of any wire.
-pub(crate) trait AnyReceiver: Answers + Any {
-    fn choose<'a>(
+pub(crate) trait AnyReceiver: Answers + 'static {
+    fn choose(
         &mut self,
         len: usize,
-        target: &dyn Fn(usize) -> Target<'a>,
+        targets: &dyn Targets,
         patience_us: u32,
     ) -> Result<(), ChooseError>;
     fn set_seed(&mut self, seed: u32);
@@ -190,13 +211,13 @@ impl<W: Made, const POSES: usize> AnyReceiver for Typed<W, POSES>
 where
     Self: Answers,
 {
-    fn choose<'a>(
+    fn choose(
         &mut self,
         len: usize,
-        target: &dyn Fn(usize) -> Target<'a>,
+        targets: &dyn Targets,
         patience_us: u32,
     ) -> Result<(), ChooseError> {
-        self.choose((0..len).map(target), duration(patience_us))
+        choose(self, (0..len).map(|place| targets.at(place)), patience_us)
     }
 
     fn set_seed(&mut self, seed: u32) {
@@ -245,7 +266,7 @@ pub(crate) trait Answers {
         Err(Outcome::ErrorNotSmooth)
     }
 
-    fn velocity_unless_beacon(&self, _: usize, _: Instant) -> Result<Velocity, Outcome> {
+    fn speed(&self, _: usize, _: Instant) -> Result<Speed<'_>, Outcome> {
         Err(Outcome::ErrorNotSmooth)
     }
 }
@@ -268,24 +289,27 @@ impl<W: Made> Answers for Typed<W, SMOOTH> {
         Ok(())
     }
 
-    fn velocity_unless_beacon(&self, place: usize, now: Instant) -> Result<Velocity, Outcome> {
-        if W::IS_BEACON { Err(Outcome::ErrorNotSmooth) } else { Ok(self.velocity(place, now)?) }
+    fn speed(&self, place: usize, now: Instant) -> Result<Speed<'_>, Outcome> {
+        Ok(W::speed(self, place, now)?)
     }
 }
 
-/// A velocity is the beacon's only use of floating-point arithmetic. Reached through the trait, it
+/// A velocity is the beacon's only use of floating-point arithmetic. Worked out behind the trait, it
 /// would be linked into every program that smooths.
+pub(crate) enum Speed<'a> {
+    Found(Velocity),
+    AskBeacon(&'a Typed<Beacon, SMOOTH>),
+    AskKeyedBeacon(&'a Typed<Beacon<Keyed>, SMOOTH>),
+}
+
 pub(crate) fn velocity(
     receiver: &dyn AnyReceiver,
     place: usize,
     now: Instant,
 ) -> Result<Velocity, Outcome> {
-    let any = receiver as &dyn Any;
-    if let Some(beacon) = any.downcast_ref::<Typed<Beacon, SMOOTH>>() {
-        Ok(beacon.velocity(place, now)?)
-    } else if let Some(beacon) = any.downcast_ref::<Typed<Beacon<Keyed>, SMOOTH>>() {
-        Ok(beacon.velocity(place, now)?)
-    } else {
-        receiver.velocity_unless_beacon(place, now)
-    }
+    Ok(match receiver.speed(place, now)? {
+        Speed::Found(velocity) => velocity,
+        Speed::AskBeacon(beacon) => beacon.velocity(place, now)?,
+        Speed::AskKeyedBeacon(beacon) => beacon.velocity(place, now)?,
+    })
 }

@@ -3,7 +3,9 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::arith::{each, shift_down, shift_up};
-use crate::space::fixed::{LENGTH_BITS, from_f64, length_from_centimetres, nearest_whole, power_of_two};
+use crate::space::fixed::{
+    LENGTH_BITS, from_f64, length_from_centimetres, nearest_whole, power_of_two,
+};
 use crate::space::ratios::ratios;
 use crate::stream::Tolerance;
 
@@ -157,7 +159,7 @@ impl Grid {
         length_from_centimetres(centimetres).map_or(NOWHERE, nearest)
     }
 
-    /// The same, but at a tie the further from 0. A device uses no floating-point arithmetic for it.
+    /// The same. A device uses no floating-point arithmetic for it.
     #[inline(always)]
     pub(crate) fn steps_of_metres(self, metres: f32) -> i64 {
         if cfg!(not(target_os = "none")) && metres.abs() < NEAR_METRES {
@@ -169,9 +171,9 @@ impl Grid {
 
     #[inline(always)]
     fn steps_by_floats(self, metres: f32) -> i64 {
-        /// The exact product has 29 bits at most, so this moves nothing but a tie.
-        const NUDGE: f64 = 1.0 + power_of_two(-40);
-        nearest_whole(f64::from(metres) * (25.0 * NUDGE * power_of_two(14 - i32::from(self.length))))
+        let steps = f64::from(metres) * (25.0 * power_of_two(14 - i32::from(self.length)));
+        // That is exact, in 29 bits at most, so the nudge moves nothing but a tie.
+        nearest_whole(steps + steps.abs() * power_of_two(-40))
     }
 
     #[inline(never)]
@@ -181,7 +183,7 @@ impl Grid {
         let (exponent, size) = (bits << 1 >> 24, (bits & 0x7F_FFFF | 1 << 23) as i32 * 25);
         let size = if bits >> 31 == 0 { size } else { -size };
         match (127 + 23 - 14 + i32::from(self.length)) - exponent as i32 {
-            down @ 1.. => ((((size + (size >> 31)) >> (down - 1).min(31)) + 1) >> 1).into(),
+            down @ 1.. => (((size >> (down - 1).min(31)) + 1) >> 1).into(),
             _ if exponent >= 127 + 33 => NOWHERE,
             down => shift_down(shift_up(size.into(), 1 + down.unsigned_abs()), 1),
         }

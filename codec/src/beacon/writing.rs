@@ -143,8 +143,10 @@ impl Extent {
     /// The bytes of a payload that has only this pose.
     #[cold]
     pub(crate) fn len_of_one(cell: Cell, pose: &Steps, grid: Grid) -> usize {
-        (HEAD_LEN + count_len(1) + leasts_len(least_len(&pose.location, cell.least_len() as u8), grid))
-            .div_ceil(8) as usize
+        (HEAD_LEN
+            + count_len(1)
+            + leasts_len(least_len(&pose.location, cell.least_len() as u8), grid))
+        .div_ceil(8) as usize
     }
 
     /// The bits of the frame.

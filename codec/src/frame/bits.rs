@@ -1,6 +1,6 @@
 //! The codes that packed motion and the beacon are made of. Bits fill each byte from its lowest.
 
-use crate::arith::{bit_len, bit_len_inline, normalise};
+use crate::arith::{IS_SMALL_CORE, bit_len, bit_len_inline, few_trailing_zeros, normalise};
 
 /// More bytes than any header, record or refreshed pose takes.
 pub(crate) const MAX_ITEM_LEN: usize = 128;
@@ -41,17 +41,11 @@ impl Level {
     /// Of a run that holds only `n`.
     #[inline(always)]
     pub(crate) fn of(n: u32) -> Self {
-        static LEVELS: [u8; 33] = {
-            let (mut levels, mut len) = ([0; 33], 0);
-            while len <= 32 {
-                (levels[len], len) = (Level::of_len(len as u32).0, len + 1);
-            }
-            levels
-        };
-        Self(LEVELS.get(bit_len_inline(n) as usize).copied().unwrap_or(0))
+        Self::of_len(bit_len(n))
     }
 
     /// The same for a number of `len` bits.
+    #[inline(always)]
     const fn of_len(len: u32) -> Self {
         Self(match len {
             0 => Self::ZEROS - 4,
@@ -79,7 +73,7 @@ impl Level {
             learnt
         };
         *self = match cfg!(target_os = "none") {
-            true => self.towards(Self::of(n), n == 0),
+            true => self.towards(Self::of_len(bit_len_inline(n)), n == 0),
             false => LEARNT[(u64::from(n) << 1 | 1).ilog2() as usize][usize::from(self.0)],
         };
     }
@@ -133,23 +127,45 @@ impl<'a> Writer<'a> {
         self.carry
     }
 
-    /// Works on a copy, so that a call that is not inlined does not keep `self` out of registers.
+    /// Works on a copy, so that a call that is not inlined does not keep `self` out of a host's registers.
     #[inline(always)]
     pub(crate) fn aside(&mut self, work: impl FnOnce(&mut Writer<'_>)) {
+        if cfg!(target_os = "none") {
+            return work(self);
+        }
         let mut copy = Writer { bytes: self.bytes, len: self.len, carry: self.carry };
         work(&mut copy);
         (self.len, self.carry) = (copy.len, copy.carry);
     }
 
     /// Up to [`WORD_BITS`] bits, of which `bits` has no more.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn short(&mut self, bits: u32, len: u32) {
+        self.short_inline(bits, len);
+    }
+
+    #[inline(always)]
+    fn short_inline(&mut self, bits: u32, len: u32) {
         let (word, len) = (self.carry.bits | bits << self.carry.len, self.carry.len + len);
+        if IS_SMALL_CORE {
+            return self.carry_by_bytes(Carry { bits: word, len });
+        }
         if let Some(place) = self.bytes.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut) {
             *place = word.to_le_bytes();
         }
         self.len += len as usize / 8;
         self.carry = Carry { bits: word.wrapping_shr(len & !7), len: len & 7 };
+    }
+
+    /// A small core writes no word at an odd address, and most codes fill one byte or none.
+    #[inline(always)]
+    fn carry_by_bytes(&mut self, mut carry: Carry) {
+        while carry.len >= 8 {
+            self.bytes.get_mut(self.len).into_iter().for_each(|byte| *byte = carry.bits as u8);
+            (self.len, carry) = (self.len + 1, Carry { bits: carry.bits >> 8, len: carry.len - 8 });
+        }
+        self.carry = carry;
     }
 
     /// The low `len` bits of `bits`.
@@ -194,12 +210,13 @@ impl<'a> Writer<'a> {
         self.number((n << 1 ^ n >> 63) as u64);
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn rice(&mut self, n: u32, level: &mut Level) {
         let low = level.low_bits();
         let high = n >> low;
         if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
-            self.short(((n - (high << low)) << 1 | 1) << high, high + 1 + low);
+            self.short_inline(((n - (high << low)) << 1 | 1) << high, high + 1 + low);
         } else {
             self.aside(|writer| writer.long_rice(n, low));
         }
@@ -257,6 +274,9 @@ impl<'a> Reader<'a> {
     /// As [`Writer::aside`].
     #[inline(always)]
     pub(crate) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if cfg!(target_os = "none") {
+            return work(self);
+        }
         let mut copy = Self { is_refused: false, ..*self };
         let result = work(&mut copy);
         self.position = copy.position;
@@ -355,10 +375,11 @@ impl<'a> Reader<'a> {
         (n >> 1) as i64 ^ -((n & 1) as i64)
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn rice(&mut self, level: &mut Level) -> u32 {
         let (word, low) = (self.peek(), level.low_bits());
-        let high = (word | 1 << UNARY_LIMIT).trailing_zeros();
+        let high = few_trailing_zeros(word | 1 << UNARY_LIMIT);
         let n = if high < UNARY_LIMIT && low <= WORD_BITS - UNARY_LIMIT {
             self.position += (high + 1 + low) as usize;
             high << low | word >> (high + 1) & mask(low)

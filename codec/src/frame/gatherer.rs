@@ -4,7 +4,7 @@ use core::mem::take;
 
 use zerocopy::IntoBytes;
 
-use super::stuffing::{copy_to_zero, len_to_zero, unstuff};
+use super::stuffing::{copy_to_zero, from_zero, unstuff};
 use super::words::{BODY_AT, WORDS};
 
 /// Finds the bodies of frames that fit `LEN` words, and checks none.
@@ -13,8 +13,8 @@ pub struct Gatherer<const LEN: usize = WORDS> {
     /// The bytes of the open frame that have been read, and where the next of COBS's distances is.
     len: u8,
     next_distance: u16,
-    /// Those of the frame that has just ended.
-    ended_len: u8,
+    /// Of the frame that has just ended.
+    body_len: u8,
     /// The open frame is unwanted or too long, so all is discarded up to the next zero.
     is_skipping: bool,
     words: [u32; LEN],
@@ -36,7 +36,7 @@ impl<const LEN: usize> Gatherer<LEN> {
 
     /// Has read nothing.
     pub const fn new() -> Self {
-        Self { len: 0, next_distance: 0, ended_len: 0, is_skipping: false, words: [0; LEN] }
+        Self { len: 0, next_distance: 0, body_len: 0, is_skipping: false, words: [0; LEN] }
     }
 
     /// The next body. It is empty if the bytes were too many, or not COBS.
@@ -50,7 +50,7 @@ impl<const LEN: usize> Gatherer<LEN> {
     pub(crate) fn gather(&mut self, input: &mut &[u8], pause: Option<usize>) -> Progress {
         while let Some(&first) = input.first() {
             if self.is_skipping {
-                *input = input.get(len_to_zero(input)..).unwrap_or_default();
+                *input = from_zero(input);
                 self.is_skipping = input.is_empty();
             } else if self.len == 0 && first == 0 {
                 input.split_off_first();
@@ -90,7 +90,9 @@ impl<const LEN: usize> Gatherer<LEN> {
             return Progress::Paused;
         }
         self.len = 0;
-        self.ended_len = if at == len && !self.is_skipping { len as u8 } else { 0 };
+        // An open frame has at least the byte that COBS adds.
+        self.body_len =
+            if at == len && !self.is_skipping { (len as u8).wrapping_sub(1) } else { 0 };
         Progress::Ended
     }
 
@@ -110,15 +112,12 @@ impl<const LEN: usize> Gatherer<LEN> {
     /// Of the frame that has just ended.
     #[inline]
     pub(super) fn body(&self) -> &[u8] {
-        self.words
-            .as_bytes()
-            .get(BODY_AT..BODY_AT - 1 + usize::from(self.ended_len))
-            .unwrap_or_default()
+        self.words.as_bytes().get(BODY_AT..BODY_AT + usize::from(self.body_len)).unwrap_or_default()
     }
 
     #[inline]
     pub(crate) fn body_mut(&mut self) -> &mut [u8] {
-        let end = BODY_AT - 1 + usize::from(self.ended_len);
+        let end = BODY_AT + usize::from(self.body_len);
         self.words.as_mut_bytes().get_mut(BODY_AT..end).unwrap_or_default()
     }
 

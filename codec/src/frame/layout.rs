@@ -32,6 +32,11 @@ fn sum_len(seal: &(impl Seal + ?Sized)) -> usize {
     if seal.is_keyed() { size_of::<u64>() } else { size_of::<u32>() }
 }
 
+#[inline(always)]
+fn split_sum<'a>(body: &'a [u8], seal: &(impl Seal + ?Sized)) -> Option<(&'a [u8], &'a [u8])> {
+    body.split_at_checked(body.len().checked_sub(sum_len(seal))?)
+}
+
 /// What a frame carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -96,7 +101,7 @@ impl<'a> Frame<'a> {
     /// Looks at a body that has been through COBS, and believes nothing yet.
     #[inline(always)]
     pub(crate) fn view(body: &'a [u8], seal: &(impl Seal + ?Sized)) -> Option<Self> {
-        let (checked, sum) = body.split_at_checked(body.len().checked_sub(sum_len(seal))?)?;
+        let (checked, sum) = split_sum(body, seal)?;
         let [head, counter, payload @ ..] = checked else { return None };
         let (kind, checksum) = (Kind::of_head(*head), u32::from_le_bytes(*sum.first_chunk()?));
         Some(Self { kind, counter: *counter, missed: 0, offset: 0, payload, checksum })
@@ -106,9 +111,9 @@ impl<'a> Frame<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn open(body: &'a [u8], seal: &(impl Seal + ?Sized)) -> Result<Self, Cause> {
-        let version = body.first().ok_or(Cause::NotAFrame)? >> 4;
         let frame = Self::view(body, seal).ok_or(Cause::NotAFrame)?;
-        let (checked, said) = body.split_at_checked(2 + frame.payload.len()).unwrap_or_default();
+        let (checked, said) = split_sum(body, seal).ok_or(Cause::NotAFrame)?;
+        let version = body.first().map_or(0, |head| head >> 4);
         if !seal.is_keyed() {
             return match seal.sum(checked) as u32 == frame.checksum {
                 true if version == UNKEYED => Ok(frame),

@@ -35,33 +35,29 @@ fn copy_bytes_to_zero(to: &mut [u8], from: &[u8]) -> usize {
     len
 }
 
-/// How many bytes come before the first zero, or all.
+/// The bytes from the first zero on.
 #[inline(always)]
-pub(super) fn len_to_zero(bytes: &[u8]) -> usize {
-    if IS_SMALL_CORE { len_by_aligned_words(bytes) } else { len_to(0, bytes) }
+pub(super) fn from_zero(bytes: &[u8]) -> &[u8] {
+    match IS_SMALL_CORE {
+        true => from_zero_by_aligned_words(bytes),
+        false => bytes.get(len_to(0, bytes)..).unwrap_or_default(),
+    }
 }
 
 #[inline(never)]
-fn len_by_aligned_words(bytes: &[u8]) -> usize {
+fn from_zero_by_aligned_words(mut rest: &[u8]) -> &[u8] {
     const ONES: u32 = u32::MAX / 0xFF;
-    let mut rest = bytes;
-    while let [1..=u8::MAX, after @ ..] = rest
-        && !rest.as_ptr().addr().is_multiple_of(4)
-    {
+    let zeros = |word: u32| word.wrapping_sub(ONES) & !word;
+    loop {
+        if let Ok((pairs, _)) = <[[u32; 2]]>::ref_from_prefix(rest) {
+            let is_clean = |[a, b]: &&[u32; 2]| (zeros(*a) | zeros(*b)) & ONES << 7 == 0;
+            let clean = pairs.iter().take_while(is_clean).count() * size_of::<[u32; 2]>();
+            let Some(after) = rest.get(clean..) else { return rest };
+            rest = after;
+        }
+        let [1..=u8::MAX, after @ ..] = rest else { return rest };
         rest = after;
     }
-    let mut pairs = <[[u32; 2]]>::ref_from_prefix(rest).map_or(&[][..], |(pairs, _)| pairs);
-    let (all, zeros) = (pairs.len(), |word: u32| word.wrapping_sub(ONES) & !word);
-    while let [[a, b], after @ ..] = pairs
-        && (zeros(*a) | zeros(*b)) & ONES << 7 == 0
-    {
-        pairs = after;
-    }
-    rest = rest.get((all - pairs.len()) * size_of::<[u32; 2]>()..).unwrap_or_default();
-    while let [1..=u8::MAX, after @ ..] = rest {
-        rest = after;
-    }
-    bytes.len() - rest.len()
 }
 
 /// Makes the spare, and each zero, the distance to the next zero or the end.
@@ -95,7 +91,7 @@ mod tests {
             let ours = &mut body[..rng.usize(2..=254)];
             ours.fill_with(|| rng.u8(..=most));
             let len = ours.iter().position(|&byte| byte == 0).unwrap_or(ours.len());
-            assert_eq!(len_by_aligned_words(&ours[1..]), len_to(0, &ours[1..]));
+            assert_eq!(from_zero_by_aligned_words(&ours[1..]), from_zero(&ours[1..]));
             for copy_with in [copy_to_zero, copy_bytes_to_zero] {
                 assert_eq!(copy_with(&mut theirs[..ours.len()], ours), len);
                 assert_eq!(theirs[..len], ours[..len]);

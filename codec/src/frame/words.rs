@@ -3,6 +3,7 @@
 
 use zerocopy::IntoBytes;
 
+use super::Kind;
 use crate::arith::{IS_SMALL_CORE, bit_len, join};
 
 /// Those of the longest frame, and of the two bytes before it that put its body on a word.
@@ -18,6 +19,12 @@ pub(crate) type Words = [u32; WORDS];
 
 pub(crate) fn payload_mut(words: &mut Words) -> &mut [u8] {
     &mut words.as_mut_bytes()[PAYLOAD_AT..]
+}
+
+/// What a frame says that they are. Nothing is checked.
+#[inline(always)]
+pub(crate) fn kind_and_counter(words: &Words) -> (Kind, u8) {
+    (Kind::of_head(words.as_bytes()[BODY_AT]), words.as_bytes()[BODY_AT + 1])
 }
 
 /// The word that holds a bit. There is always one behind it.

@@ -27,6 +27,18 @@ pub(crate) fn copy_bytes(to: &mut [u8], from: &[u8]) {
     }
 }
 
+/// Makes every byte zero. On bare metal `memclr` takes 158 bytes of flash for each alignment.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+pub(crate) fn clear(bytes: &mut [u8]) {
+    for byte in bytes {
+        *byte = 0;
+        if cfg!(target_os = "none") {
+            stay_a_loop();
+        }
+    }
+}
+
 /// [`copy`], out of line on bare metal. `to` may be longer.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -31,7 +31,7 @@ mod copy;
 mod search;
 mod window;
 
-pub(crate) use copy::{aligned, copy, copy_blocks, copy_bytes};
+pub(crate) use copy::{Aligned, aligned, clear, copy, copy_blocks, copy_bytes};
 pub(crate) use search::len_to;
 pub(crate) use window::Window;
 

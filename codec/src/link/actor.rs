@@ -10,7 +10,7 @@ use core::hint::select_unpredictable;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::grid::{CHANNELS, Dequantiser, Grid};
-use crate::arith::{each, join};
+use crate::arith::{each, each_or_loop, join};
 use crate::frame::bits::{Level, Reader, Writer, unzigzag, zigzag};
 use crate::storage::slot;
 use crate::stream::{ActorIndex, Pose, Record};
@@ -125,17 +125,18 @@ impl Actor {
         grid: &Grid,
         neighbours: &mut [i32; CHANNELS],
     ) -> Move {
-        let mut woken = 0;
-        let codes = each!(|n in 6| {
+        let (mut woken, mut codes) = (0, each!(|n in 6| steps[n] as u32));
+        each_or_loop!(|n in 6| {
             let channel = &mut self.channels[n];
-            let velocity = grid.wrap(n, steps[n].wrapping_sub(channel.steps));
+            let steps = codes[n] as i32;
+            let velocity = grid.wrap(n, steps.wrapping_sub(channel.steps));
             let residual = velocity.wrapping_sub(channel.velocity());
             let code = zigzag(residual.wrapping_sub(channel.borrowed(neighbours[n])));
-            channel.advance(steps[n], velocity, residual, &mut neighbours[n]);
+            channel.advance(steps, velocity, residual, &mut neighbours[n]);
             if self.levels[n] == Level::QUIET && code != 0 {
                 woken |= 1 << n;
             }
-            code
+            codes[n] = code;
         });
         Move { codes, woken }
     }
@@ -155,7 +156,7 @@ impl Actor {
 
     #[inline(always)]
     fn write_codes(&mut self, step: &Move, writer: &mut Writer<'_>) {
-        each!(|n in 6| {
+        each_or_loop!(|n in 6| {
             let (level, code) = (&mut self.levels[n], step.codes[n]);
             if *level != Level::QUIET {
                 writer.rice(code, level);
@@ -185,31 +186,20 @@ impl Actor {
         neighbours: &mut [i32; CHANNELS],
         reader: &mut Reader<'_>,
     ) {
-        let mut read = inlined(
-            #[inline(always)]
-            |n: usize| {
-                let (channel, level) = (&mut self.channels[n], &mut self.levels[n]);
-                let mut code = 0;
-                if *level != Level::QUIET {
-                    code = reader.rice(level);
-                } else if woken >> n & 1 != 0 {
-                    code = reader.aside(Reader::number);
-                    *level = Level::of(code);
-                }
-                let residual = unzigzag(code).wrapping_add(channel.borrowed(neighbours[n]));
-                let velocity = channel.velocity().wrapping_add(residual);
-                let steps = grid.wrap(n, channel.steps.wrapping_add(velocity));
-                channel.advance(steps, velocity, residual, &mut neighbours[n]);
-            },
-        );
-        // Six copies of that take 2 KB of flash.
-        if cfg!(target_os = "none") {
-            for n in 0..CHANNELS {
-                read(n);
+        each_or_loop!(|n in 6| {
+            let (channel, level) = (&mut self.channels[n], &mut self.levels[n]);
+            let mut code = 0;
+            if *level != Level::QUIET {
+                code = reader.rice(level);
+            } else if woken >> n & 1 != 0 {
+                code = reader.aside(Reader::number);
+                *level = Level::of(code);
             }
-        } else {
-            each!(|n in 6| read(n));
-        }
+            let residual = unzigzag(code).wrapping_add(channel.borrowed(neighbours[n]));
+            let velocity = channel.velocity().wrapping_add(residual);
+            let steps = grid.wrap(n, channel.steps.wrapping_add(velocity));
+            channel.advance(steps, velocity, residual, &mut neighbours[n]);
+        });
     }
 
     /// Puts the actor at rest: at `steps`, or beyond the grid at `pose`.
@@ -235,12 +225,10 @@ impl Actor {
 
     #[cold]
     fn words(&self) -> [u32; WORDS] {
-        let mut words = [0; WORDS];
-        for (n, channel) in self.channels.iter().enumerate() {
-            words[n] = channel.steps as u32;
-            words[CHANNELS + n / 2] |= u32::from(channel.velocity() as u16) << (n % 2 * 16);
-        }
-        words
+        let half = |n: usize| u32::from(self.channels[n].velocity() as u16);
+        let [x, x_top, y, y_top, z, z_top] = each!(|n in 6| self.channels[n].steps as u32);
+        let [roll, pitch, yaw] = each!(|n in 3| half(2 * n) | half(2 * n + 1) << 16);
+        [x, x_top, y, y_top, z, z_top, roll, pitch, yaw]
     }
 
     /// Writes the whole of the motion.
@@ -287,12 +275,6 @@ impl Actor {
         };
         Record::new(ActorIndex(self.index), pose)
     }
-}
-
-/// Stable Rust takes an attribute on a closure only where that is an argument.
-#[inline(always)]
-fn inlined<F: FnMut(usize)>(closure: F) -> F {
-    closure
 }
 
 /// Steps and their sizes, or the bits of a pose that lies beyond the grid.

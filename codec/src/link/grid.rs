@@ -69,7 +69,8 @@ impl Scale {
         61 - parts.exponent - self.exponent
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", cold, inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn halves(&self, mantissa: u64, shift: u32) -> u32 {
         ((self.times(mantissa) >> 32) as u32).unbounded_shr(shift)
     }
@@ -194,17 +195,27 @@ impl Quantiser {
     /// `None` if the pose lies beyond the grid.
     #[inline(always)]
     pub(super) fn steps(&self, pose: &Pose) -> Option<[i32; CHANNELS]> {
-        let turn = self.grid.turn;
-        if turn <= 0 {
+        if self.grid.turn <= 0 {
             return None;
         }
-        Some(each!(|n in 6| if n < FIRST_ANGLE {
-            self.length.nearest(Parts::of_f64(pose.location[n % 3].to_bits()))?
-        } else {
-            let angle = self.angle.nearest(Parts::of_f32(pose.rotation[n % 3].to_bits()))?;
-            let is_usual = angle.unsigned_abs() < turn as u32 / 2;
-            if is_usual { angle } else { self.unwind(angle) }
+        Some(each!(|n in 6| match n {
+            ..FIRST_ANGLE => self.length(pose.location[n % 3])?,
+            _ => self.angle(pose.rotation[n % 3])?,
         }))
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn length(&self, centimetres: f64) -> Option<i32> {
+        self.length.nearest(Parts::of_f64(centimetres.to_bits()))
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn angle(&self, degrees: f32) -> Option<i32> {
+        let angle = self.angle.nearest(Parts::of_f32(degrees.to_bits()))?;
+        let is_usual = angle.unsigned_abs() < self.grid.turn as u32 / 2;
+        Some(if is_usual { angle } else { self.unwind(angle) })
     }
 
     #[cold]
@@ -261,7 +272,9 @@ impl Dequantiser {
 
     /// The same for a Cortex-M4F, which has no `f64`.
     fn length_by_bits(&self, steps: i32) -> f64 {
-        let size = u64::from(steps.unsigned_abs()) * u64::from(self.grid.mantissa);
+        // Two products of 32 bits, since a Cortex-M0 has none of 64.
+        let times = |half: u32| u64::from(half * u32::from(self.grid.mantissa));
+        let size = (times(steps.unsigned_abs() >> 16) << 16) + times(steps.unsigned_abs() & 0xFFFF);
         let (mantissa, len @ 1..) = normalise(size) else { return 0.0 };
         // The mantissa's leading 1 adds one to the exponent.
         let exponent = (1021 + len as i32 + i32::from(self.grid.exponent)) as u64;

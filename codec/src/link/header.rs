@@ -1,5 +1,7 @@
 //! A packet's header, as its difference from the one before.
 
+use zerocopy::{FromBytes, IntoBytes, transmute};
+
 use super::grid::{Grid, Scale};
 use crate::frame::bits::{Level, Reader, Writer, unzigzag, zigzag};
 use crate::stream::{Clocks, Epoch, Flags, Header, Revision, SessionId};
@@ -31,14 +33,16 @@ impl Anchor {
 const MICROS: [u32; 2] = [1_000_000, 1000];
 const SCALES: [Scale; 2] = [Scale::new(MICROS[0], 1, 0), Scale::new(MICROS[1], 1, 0)];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, FromBytes, IntoBytes)]
+#[repr(C)]
 struct Clock {
     micros: i64,
     interval: i64,
     /// Those of the last reading, if that was too large to count in microseconds.
     bits: u64,
-    is_bits: bool,
+    is_bits: u8,
     level: Level,
+    padding: [u8; 6],
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +72,7 @@ impl Clock {
             Reading::Micros(micros) => (self.micros, self.interval) = (micros, 0),
             Reading::Bits(bits) => self.bits = bits,
         }
-        self.is_bits = matches!(reading, Reading::Bits(_));
+        self.is_bits = matches!(reading, Reading::Bits(_)).into();
     }
 
     fn write(&mut self, reading: Reading, is_usual: bool, writer: &mut Writer<'_>) {
@@ -95,25 +99,31 @@ impl Clock {
     }
 
     fn value(&self, unit: u32) -> f64 {
-        if self.is_bits { f64::from_bits(self.bits) } else { self.micros as f64 / f64::from(unit) }
+        if self.is_bits != 0 {
+            f64::from_bits(self.bits)
+        } else {
+            self.micros as f64 / f64::from(unit)
+        }
     }
 }
 
-#[inline(never)]
+#[cfg_attr(not(target_os = "none"), inline(never))]
 fn write_residual(residual: i32, level: &mut Level, writer: &mut Writer<'_>) {
     writer.rice(zigzag(residual), level);
 }
 
-#[inline(never)]
+#[cfg_attr(not(target_os = "none"), inline(never))]
 fn read_residual(level: &mut Level, reader: &mut Reader<'_>) -> i32 {
     unzigzag(reader.rice(level))
 }
 
 /// A count that wanders from packet to packet.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, FromBytes, IntoBytes)]
+#[repr(C)]
 struct Gauge {
     value: u32,
     level: Level,
+    padding: [u8; 3],
 }
 
 impl Gauge {
@@ -129,6 +139,8 @@ impl Gauge {
 }
 
 /// What both ends remember of the headers since the last anchor.
+#[derive(FromBytes, IntoBytes)]
+#[repr(C)]
 pub(super) struct Headers {
     sequence: u64,
     sampled: u32,
@@ -139,12 +151,7 @@ pub(super) struct Headers {
 }
 
 impl Headers {
-    pub(super) const NONE: Self = {
-        let gauge = Gauge { value: 0, level: Level::QUIET };
-        let clocks =
-            [Clock { micros: 0, interval: 0, bits: 0, is_bits: false, level: Level::QUIET }; 2];
-        Self { sequence: 0, sampled: 0, replacements: 0, changed: gauge, sampling: gauge, clocks }
-    };
+    pub(super) const NONE: Self = transmute!([0u8; size_of::<Self>()]);
 
     pub(super) fn write(&mut self, header: &Header, is_anchor: bool, writer: &mut Writer<'_>) {
         let Clocks { world_seconds, monotonic_ms } = header.clocks;
@@ -181,7 +188,7 @@ impl Headers {
     /// One that is beyond 71 years stands still at 0.
     pub(super) const fn monotonic_micros(&self) -> i64 {
         let Clock { micros, is_bits, .. } = self.clocks[1];
-        if is_bits || micros.unsigned_abs() >> 51 != 0 { 0 } else { micros }
+        if is_bits != 0 || micros.unsigned_abs() >> 51 != 0 { 0 } else { micros }
     }
 
     /// Leaves the epoch and the [`clocks`](Self::clocks) of `header` alone.

@@ -4,11 +4,14 @@
 //! expected, is nothing but its codes. Anything else is announced: by the marker where a code is
 //! due, or by a flag while none is due or announcements are frequent.
 
+use zerocopy::IntoBytes;
+
 use super::Cause;
 use super::actor::{Actor, FORGOTTEN, Place, TRAINED, VERBATIM, VOUCHED};
 use super::grid::{CHANNELS, Grid, Quantiser};
 use crate::arith::each;
 use crate::frame::bits::{Level, MARKER_LEN, Reader, Writer};
+use crate::io::clear;
 use crate::stream::{ActorIndex, MAX_ACTORS, Record};
 
 /// An announcement adds this to the surprise, and a plain record takes 1 off.
@@ -96,7 +99,8 @@ impl Model {
     }
 
     pub(super) fn begin_packet(&mut self) {
-        (self.previous, self.next_index, self.neighbours) = (0, 0, [0; CHANNELS]);
+        (self.previous, self.next_index) = (0, 0);
+        clear(self.neighbours.as_mut_bytes());
     }
 
     pub(super) fn find(actors: &[Actor], index: u16) -> Option<(Place, &Actor)> {

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use zerocopy::FromBytes;
+use zerocopy::{FromBytes, IntoBytes};
 
 use super::actor::Actor;
 use super::grid::Quantiser;
@@ -13,7 +13,7 @@ use super::{Fault, PackerOptions};
 use crate::frame::bits::{Carry, MAX_ITEM_LEN, Writer};
 use crate::frame::{self, Framer, Kind};
 use crate::growth::{Grow, move_to};
-use crate::io::{Drain, Window};
+use crate::io::{Drain, Window, clear};
 use crate::storage::{Fixed, Reserve, Slot, Storage, StorageError, check_capacity, table_bytes};
 use crate::stream::{
     self, ActorIndex, Epoch, HEADER_LEN, MAX_ACTORS, Packet, Producer, RECORD_LEN, Record,
@@ -271,7 +271,8 @@ impl State {
             let (epoch, grid) = (self.epoch, self.quantiser.grid);
             Anchor { epoch, grid, actors: self.model.len() }.write(&mut writer);
             self.model.anchor(actors);
-            (self.headers, self.since_anchor) = (Headers::NONE, 0);
+            clear(self.headers.as_mut_bytes());
+            self.since_anchor = 0;
         }
         self.headers.write(&header, self.is_anchor, &mut writer);
         let len = writer.len();

@@ -12,7 +12,7 @@ use super::model::{Item, Model};
 use super::prefix::Prefix;
 use crate::frame::bits::{MAX_ITEM_LEN, Reader};
 use crate::frame::{Frame, OVERHEAD};
-use crate::io::Window;
+use crate::io::{Window, clear};
 use crate::stream::{HEADER_LEN, Header, RECORD_LEN, seal};
 
 /// How many frames behind its place a frame is still known for a double or a straggler.
@@ -267,7 +267,8 @@ impl Reassembly {
                 self.model.anchor(actors);
                 self.dequantiser = Dequantiser::new(anchor.grid);
                 (self.header.epoch, self.expected) = (anchor.epoch, anchor.actors.into());
-                (self.headers, self.packet_number) = (Headers::NONE, 0);
+                clear(self.headers.as_mut_bytes());
+                self.packet_number = 0;
             }
             self.headers.read(&mut self.header, &mut reader);
             self.model.begin_packet();

@@ -28,6 +28,7 @@ pub enum Basis {
 ///
 /// Each form of the pose is worked out when it is asked for, so a device links only those it uses.
 #[derive(Clone, Copy)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub struct Reading {
     pub(crate) is_floats: bool,
     pub(super) is_proved: bool,

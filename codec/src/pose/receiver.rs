@@ -6,6 +6,7 @@ use core::time::Duration;
 use super::choice::{Choice, ChooseError, Target};
 use super::guard::Gate;
 use super::history::Keyframe;
+use super::options::short_micros;
 use super::table::{ReceiverStats, State, Table};
 use super::track::Track;
 use super::way_back::WayBack;
@@ -121,7 +122,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
                 "a receiver smooths with SMOOTH poses, or not at all"
             )
         };
-        Self { state: State::new(), wire, choices, beside, histories }
+        Self { state: const { State::new() }, wire, choices, beside, histories }
     }
 
     /// Follows these actors from now on, each at its place in the list.
@@ -133,7 +134,16 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         actors: impl IntoIterator<Item = T, IntoIter: Clone>,
         patience: Duration,
     ) -> Result<(), ChooseError> {
-        let (targets, capacity, mut len) = (actors.into_iter().map(Into::into), self.capacity(), 0);
+        self.choose_targets(actors.into_iter().map(Into::into), short_micros(patience))
+    }
+
+    #[inline(always)]
+    pub(crate) fn choose_targets<'a>(
+        &mut self,
+        targets: impl Iterator<Item = Target<'a>> + Clone,
+        patience_micros: u32,
+    ) -> Result<(), ChooseError> {
+        let (capacity, mut len) = (self.capacity(), 0);
         for target in targets.clone() {
             target.check(W::HAS_NAMES)?;
             len += 1;
@@ -146,7 +156,7 @@ impl<W: Wire, S: Storage, const POSES: usize> Receiver<W, S, POSES> {
         state.len = len;
         state.is_pinned = state.has_catalog;
         state.is_reindexed = false;
-        state.rules.set_patience(patience);
+        state.rules.patience = patience_micros;
         let (wire, mut table, beside) = self.parts();
         wire.choose(table.choices, beside);
         table.forget_names();

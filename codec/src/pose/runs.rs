@@ -22,6 +22,17 @@ const NAMING: u32 = 1_000_000;
 
 const STRAY: Verdict = Verdict::Stray { follows_on: false };
 
+/// Whose a frame is, before its time is looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    /// Of the run that is followed.
+    Followed,
+    /// Of one that is followed from now on, so nothing that was known holds any more.
+    New,
+    /// Of another.
+    Stray,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Run {
     has_claimed: bool,
@@ -84,8 +95,7 @@ impl Runs {
         self.other.has_claimed && self.other.id == run
     }
 
-    /// What a frame of `run` is, before its time is looked at: of the run that is followed, of one
-    /// that is followed from now on, or a stray. `clock` is always that of the run that is followed.
+    /// Takes a frame of `run`. `clock` is always that of the run that is followed.
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn admit(
         &mut self,
@@ -94,7 +104,7 @@ impl Runs {
         clock: &mut Clock,
         now: i64,
         rules: &Rules,
-    ) -> Verdict {
+    ) -> Admission {
         clock.advance(now, rules);
         if !replace(&mut self.has_heard, true) {
             self.first_heard = now as u32;
@@ -103,7 +113,7 @@ impl Runs {
         self.is_past_naming |= naming == 0;
         if self.run() == Some(run) {
             self.followed.has_claimed |= claims;
-            return Verdict::Earlier;
+            return Admission::Followed;
         }
         let is_known = self.is_rival(run);
         let has_made_way = !self.has_run || clock.since(Last::News) > SILENCE;
@@ -114,7 +124,7 @@ impl Runs {
         };
         if !takes_over {
             clock.contested = clock.contested.max(if self.is_past_naming { 0 } else { naming });
-            return STRAY;
+            return Admission::Stray;
         }
         let mut contested = clock.contested;
         if self.followed.has_claimed {
@@ -131,7 +141,7 @@ impl Runs {
         self.followed.has_claimed = claims;
         clock.contested = contested;
         clock.has_rival = self.other.has_claimed;
-        Verdict::NewStart { is_same_catalog: false, follows_on: false }
+        Admission::New
     }
 
     /// Takes a frame of poses from a live wire. It is a sample, unless it is a stray or may have wrapped.
@@ -156,8 +166,8 @@ impl Runs {
         now: i64,
         rules: &Rules,
     ) -> (Verdict, Option<Sample>) {
-        let mut admitted = self.admit(head.run, claims, clock, now, rules);
-        if admitted == STRAY {
+        let admitted = self.admit(head.run, claims, clock, now, rules);
+        if admitted == Admission::Stray {
             if claims && self.take_rival(head.time, now, rules) {
                 clock.contested =
                     clock.contested.max(RIVALRY.saturating_sub(clock.since(Last::News)));
@@ -165,14 +175,16 @@ impl Runs {
             return (STRAY, None);
         }
         let ticks = clock.unwrap(head.time);
-        if clock.began_with_leftovers(ticks << TICK_BITS) {
+        let had_leftovers = clock.began_with_leftovers(ticks << TICK_BITS);
+        if had_leftovers {
             clock.restart();
             clock.order = 0;
-            admitted = Verdict::NewStart { is_same_catalog: true, follows_on: false };
         }
         let (verdict, sample) = self.place_head(head, ticks, ticks << TICK_BITS, clock, rules);
         let sample = sample.filter(|_| !clock.is_waking());
-        (if admitted.voids_poses() { admitted } else { verdict }, sample)
+        let is_same_catalog = admitted == Admission::Followed;
+        let start = Verdict::NewStart { is_same_catalog, follows_on: false };
+        (if is_same_catalog && !had_leftovers { verdict } else { start }, sample)
     }
 
     /// Says whether the other run's sample is a new one.

@@ -252,6 +252,7 @@ impl<const N: usize> Table<'_, N> {
     }
 
     /// Voids all that was timed, because the caller's clock has gone back.
+    #[inline(always)]
     pub(super) fn forget_time(&mut self) {
         self.begin_catalog(true);
         self.forget_names();

@@ -37,8 +37,7 @@ impl<'a> Cursor<'a> {
         T::read(self)
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline)]
+    #[inline]
     pub(super) fn byte(&mut self) -> u8 {
         self.rest.split_off_first().copied().unwrap_or_else(|| self.refuse(0))
     }
@@ -51,7 +50,8 @@ impl<'a> Cursor<'a> {
         u32::from_le_bytes(*word)
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(super) fn fixed(&mut self) -> u64 {
         u64::from(self.word()) | u64::from(self.word()) << 32
     }
@@ -107,7 +107,8 @@ impl Read<'_> for u32 {
 }
 
 impl Read<'_> for i32 {
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn read(cursor: &mut Cursor<'_>) -> Self {
         let zigzag: u32 = cursor.read();
         (zigzag >> 1) as Self ^ -((zigzag & 1) as Self)

@@ -1,5 +1,7 @@
 //! Changing a scene. Every edit checks first, and changes only if it cannot fail any more.
 
+use zerocopy::IntoBytes;
+
 use super::fault::require;
 use super::index::Link;
 use super::stored::{StoredRecord, StoredResource, StoredSurface, StoredTile, TileKey};
@@ -114,10 +116,11 @@ impl<S: SceneStorage> Scene<S> {
         surface.check()?;
         let tile = self.tile_link(key);
         if let Some((link, old)) = self.find_surface(tile, surface.id) {
-            if old.value() != surface
+            let new = StoredSurface::new(tile, &surface);
+            if old.as_bytes() != new.as_bytes()
                 && let Some(old) = self.surfaces.get_mut(link)
             {
-                *old = StoredSurface::new(tile, &surface);
+                *old = new;
                 self.edit_tile(tile, |_, _| {});
             }
             return Ok(());
@@ -291,6 +294,8 @@ impl<S: SceneStorage> Scene<S> {
         self.log_edit(tile.position);
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn log_edit(&mut self, tile: TileKey) {
         let log = self.log.as_mut();
         if let Some(entry) = log.get_mut(self.log_end) {

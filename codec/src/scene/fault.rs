@@ -15,6 +15,7 @@ macro_rules! causes {
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
         #[non_exhaustive]
+        #[repr(u32)] // Beside a single byte, the value in a `Result` is moved as if it were not aligned.
         pub enum Cause {
             $(#[doc = concat!("Says that ", $text, ".")] #[error($text)] $cause,)+
         }

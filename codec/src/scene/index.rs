@@ -114,9 +114,15 @@ pub(super) struct State {
 
 impl State {
     /// Of an empty table. The seed picks the hash function.
+    #[inline]
     pub(super) const fn new(seed: u32) -> Self {
         let (journal, free) = (Link::NONE, List::EMPTY);
         Self { used: 0, buckets: 0, mask: 0, len: 0, journal, seed, free, has_journal: false }
+    }
+
+    #[inline(never)]
+    pub(super) const fn clear(&mut self) {
+        *self = Self::new(self.seed);
     }
 
     #[inline]
@@ -147,7 +153,8 @@ pub(super) struct Index<'a> {
 
 impl Index<'_> {
     /// Every change to a node, or to its value, goes through here.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(super) fn touch(&mut self, link: Link) -> Option<&mut Node> {
         let node = self.nodes.get_mut(link.index())?;
         if self.state.has_journal && node.touched.get() == Link::NONE {

@@ -10,6 +10,7 @@ use super::message::{
 };
 use super::staging::{Outcome, Staging};
 use super::{Cause, Changes, Fault, Revision, Scene, SceneStorage};
+use crate::arith::thousandth;
 use crate::io::{Drain, Fill, Window, may_begin_with};
 use crate::storage::Storage;
 
@@ -157,7 +158,10 @@ impl<S: SceneStorage, B: Storage, const SCENES: usize> Intake<S, B, SCENES> {
             Outcome::Commit => Event::Commit(self.staging.changes()),
             Outcome::Duplicate => Event::Duplicate,
             Outcome::Refusal { wait_millis } => {
-                Event::Refusal(Duration::from_millis(wait_millis.into()))
+                let seconds = thousandth(wait_millis);
+                // The bound always holds. Stated, it spares `Duration::new` a division.
+                let millis = (wait_millis - 1000 * seconds).min(999);
+                Event::Refusal(Duration::new(seconds.into(), millis * 1_000_000))
             }
         }))
     }

@@ -94,8 +94,10 @@ impl Read<'_> for Message {
     #[inline]
     fn read(c: &mut Cursor<'_>) -> Self {
         match c.read::<u32>() {
-            0 => Self::Whole(c.read()),
-            1 => Self::Begin(c.read()),
+            number @ 0..=1 => {
+                let head = c.read();
+                if number == 0 { Self::Whole(head) } else { Self::Begin(head) }
+            }
             2 => Self::Chunk,
             3 => Self::Commit,
             4 => Self::Request(c.read()),
@@ -106,7 +108,8 @@ impl Read<'_> for Message {
 }
 
 impl Read<'_> for Id16 {
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn read(c: &mut Cursor<'_>) -> Self {
         Self(u128::from(c.fixed()) | u128::from(c.fixed()) << 64)
     }

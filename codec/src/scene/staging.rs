@@ -115,12 +115,12 @@ impl<S: SceneStorage, const SCENES: usize> Staging<S, SCENES> {
                 require(body.is_empty(), Cause::TrailingData)?;
                 require(head.counts.bytes <= MAX_TRANSACTION, Cause::TransactionTooLarge)?;
                 self.begin(head, in_bundle, self.digests[self.newest % REMEMBERED] as u32)?;
-                self.open()?.hasher.update(bytes);
+                hash(&mut self.open()?.hasher, bytes);
                 Ok(None)
             }
             Message::Chunk => {
                 require(!body.is_empty(), Cause::Malformed)?;
-                self.open()?.hasher.update(bytes);
+                hash(&mut self.open()?.hasher, bytes);
                 self.entries(body).map(|()| None)
             }
             Message::Commit => {
@@ -232,13 +232,18 @@ impl<S: SceneStorage, const SCENES: usize> Staging<S, SCENES> {
     }
 }
 
+#[inline(never)]
+fn hash(hasher: &mut Sha256, bytes: &[u8]) {
+    hasher.update(bytes);
+}
+
 /// Hashes a message that ends in `digest`, after any `earlier` ones, and gives the digest's first bytes.
 #[inline(never)]
 fn check_digest(earlier: Option<&Sha256>, message: &[u8], digest: &[u8]) -> Result<u64, Cause> {
     require(digest.len() <= DIGEST_LEN, Cause::TrailingData)?;
     let digest = <&[u8; DIGEST_LEN]>::try_from(digest).map_err(|_| Cause::Malformed)?;
     let mut hasher = earlier.cloned().unwrap_or_default();
-    hasher.update(message.strip_suffix(digest).unwrap_or_default());
+    hash(&mut hasher, message.get(..message.len().wrapping_sub(DIGEST_LEN)).unwrap_or_default());
     require(<[u8; DIGEST_LEN]>::from(hasher.finalize()) == *digest, Cause::WrongDigest)?;
     Ok(digest.first_chunk().map_or(0, |first| u64::from_le_bytes(*first)))
 }

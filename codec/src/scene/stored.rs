@@ -40,7 +40,8 @@ pub(super) struct TileKey([u8; 6]);
 impl TileKey {
     const BITS: u32 = (2 * Tile::REACH).ilog2();
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(super) fn new(tile: Tile) -> Result<Self, super::Cause> {
         tile.check()?;
         let (x, y) = ((tile.x + Tile::REACH) as u64, (tile.y + Tile::REACH) as u64);

@@ -47,12 +47,12 @@ impl<S: Storage, T: Keyed> Table<S, T> {
     }
 
     pub(super) fn clear(&mut self) {
-        self.reseed(self.state.seed);
+        self.state.clear();
     }
 
-    /// Empties the table and changes its hash function, so that keys chosen to collide do not.
+    /// Changes an empty table's hash function, so that keys chosen to collide do not.
     pub(super) fn reseed(&mut self, seed: u32) {
-        self.state = State::new(seed);
+        self.state.seed = seed;
     }
 
     /// For changes to lists, and for releasing a node.

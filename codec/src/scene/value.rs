@@ -51,7 +51,7 @@ impl Instance {
 
     pub(super) fn check(&self) -> Result<(), Cause> {
         require(self.id.0 != [0; 16] && self.generation != 0, Cause::BadId)?;
-        require(self.tile_size.is_finite() && self.tile_size > 0.0, Cause::BadNumber)
+        require((1..f32::INFINITY.to_bits()).contains(&self.tile_size.to_bits()), Cause::BadNumber)
     }
 
     /// The origin of `tile`, in metres.

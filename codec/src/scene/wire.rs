@@ -9,7 +9,7 @@ use super::message::Id16;
 use super::{
     Cause, Part, Record, RecordId, ResourceIndex, Role, Support, Surface, SurfaceId, Tile,
 };
-use crate::space::{Quat, Vec3};
+use crate::space::{Quat, Vec3, is_unit};
 
 /// The most bytes that each takes, for the size of a buffer.
 pub(super) const MAX_RESOURCE: usize = 1 + 1 + 32 + 2 + 160;
@@ -123,7 +123,8 @@ pub(super) struct Placed {
 pub(super) struct WireTile(i32, i32, i32);
 
 impl Read<'_> for WireTile {
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn read(c: &mut Cursor<'_>) -> Self {
         Self(c.read(), c.read(), c.read())
     }
@@ -204,7 +205,7 @@ pub(super) struct Stance {
 }
 
 impl Read<'_> for Stance {
-    #[inline]
+    #[inline(always)]
     fn read(c: &mut Cursor<'_>) -> Self {
         let support = match c.read::<u32>() {
             0 => WireSupport::Surface(c.byte()),
@@ -236,8 +237,11 @@ impl Stance {
             WireSupport::Free(elevation) => Support::Free(elevation),
         };
         record.transform.translation = self.translation.into();
-        let rotation = self.rotation.map_or(Ok(Quat::IDENTITY), Quat::try_from);
-        record.transform.rotation = rotation.map_err(|_| Cause::BadNumber)?;
+        record.transform.rotation = match self.rotation {
+            Some(xyzw) if is_unit(&xyzw) => Quat::from_stored(xyzw),
+            Some(_) => return Err(Cause::BadNumber),
+            None => Quat::IDENTITY,
+        };
         Ok(())
     }
 }
@@ -258,7 +262,8 @@ pub(super) struct WireRecord {
 }
 
 impl Read<'_> for WireRecord {
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn read(c: &mut Cursor<'_>) -> Self {
         Self {
             id: c.read(),

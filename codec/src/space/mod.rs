@@ -29,6 +29,7 @@ mod vector;
 
 pub use color::Color;
 pub use quat::Quat;
+pub(crate) use quat::is_unit;
 pub use transform::{Ray, Transform};
 pub use unreal::UnrealFrame;
 pub use vector::{Vec2, Vec3};

@@ -1,7 +1,7 @@
 use core::ops::Mul;
 
 use super::{SpaceError, Vec3, norm, unit};
-use crate::arith::HAS_FLOATS;
+use crate::arith::rough_product;
 
 /// A rotation, as a unit quaternion. As an array it is x, y, z, w.
 ///
@@ -13,8 +13,8 @@ use crate::arith::HAS_FLOATS;
 #[cfg_attr(feature = "serde", serde(try_from = "[f32; 4]", into = "[f32; 4]"))]
 pub struct Quat([f32; 4]);
 
-/// How far the squared length may be from 1. It admits components written to four decimals.
-const UNIT_TOLERANCE: f32 = 0.001;
+/// The squared length may be one part in so many from 1. That admits components written to four decimals.
+const UNIT_PARTS: u32 = 1000;
 
 impl Quat {
     /// No rotation.
@@ -112,26 +112,23 @@ impl TryFrom<[f32; 4]> for Quat {
     type Error = SpaceError;
 
     fn try_from(xyzw: [f32; 4]) -> Result<Self, SpaceError> {
-        let is_sound = (!HAS_FLOATS && is_plainly_unit(&xyzw)) || is_unit(&xyzw);
-        if is_sound { Ok(Self(xyzw)) } else { Err(SpaceError::NotUnit) }
+        if is_unit(&xyzw) { Ok(Self(xyzw)) } else { Err(SpaceError::NotUnit) }
     }
 }
 
-fn is_unit(xyzw: &[f32; 4]) -> bool {
-    let squares: f32 = xyzw.iter().map(|part| part * part).sum();
-    (squares - 1.0).abs() <= UNIT_TOLERANCE
-}
-
-/// A filter in integers, which passes only what [`is_unit`] does. Each part is cut to 14 binary
-/// places, which takes less than a quarter of the tolerance off the sum.
-fn is_plainly_unit(xyzw: &[f32; 4]) -> bool {
+/// In integers, so that a device links no floating-point routine.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
+pub(crate) fn is_unit(xyzw: &[f32; 4]) -> bool {
     const ONE: u32 = 1 << 28;
+    /// A sum that a writer made in `f32` may be this far from the true one.
+    const ROUNDING: u32 = ONE >> 21;
     let square = |part: &f32| {
         let (exponent, mantissa) = (part.to_bits() << 1 >> 24, part.to_bits() << 8 | 1 << 31);
-        let fixed = mantissa.unbounded_shr(144 - exponent.min(128));
-        fixed.min(3 << 13).pow(2)
+        let fixed = mantissa.unbounded_shr(128 - exponent.min(128)).min(3 << 29);
+        rough_product(fixed, fixed)
     };
-    xyzw.iter().map(square).sum::<u32>().abs_diff(ONE) <= ONE / 2000
+    xyzw.iter().map(square).sum::<u32>().abs_diff(ONE) <= ONE / UNIT_PARTS + ROUNDING
 }
 
 impl From<Quat> for [f32; 4] {
@@ -145,16 +142,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_filter_passes_every_rotation_and_nothing_that_the_rule_refuses() {
+    fn the_rule_in_integers_passes_what_it_does_in_floats_and_hardly_more() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let parts = [(); 4].map(|()| (rng.f32() - 0.5).powi(rng.i32(1..6)));
             let Quat(unit) = Quat::normalize(parts).unwrap();
-            assert!(is_plainly_unit(&unit), "{unit:?}");
+            assert!(is_unit(&unit), "{unit:?}");
             let (stretch, mut damaged) = (0.999 + rng.f32() * 0.002, unit);
             damaged[rng.usize(..4)] = f32::from_bits(rng.u32(..));
             for other in [unit.map(|part| part * stretch), damaged] {
-                assert!(is_unit(&other) || !is_plainly_unit(&other), "{other:?}");
+                let error = |sum: f32| (sum - 1.0).abs();
+                let in_floats = error(other.iter().map(|part| part * part).sum());
+                assert!(
+                    is_unit(&other) == (in_floats <= 0.001)
+                        || (0.001..0.001_001).contains(&in_floats)
+                );
             }
         }
     }

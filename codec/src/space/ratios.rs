@@ -101,7 +101,8 @@ mod tests {
             let whole_steps = rng.u32(..1 << len) as f32 / (1 << len) as f32;
             let share = rng.choice([0.0, 1.0, 1.0 - rng.clone().f32() / 1e3, whole_steps]);
             let part = largest * share.filter(|_| rng.bool()).unwrap_or(rng.f32().powi(3));
-            let [part_bits, largest_bits] = [part, largest].map(|it| it.to_bits() | rng.u32(..2) << 31);
+            let [part_bits, largest_bits] =
+                [part, largest].map(|it| it.to_bits() | rng.u32(..2) << 31);
             assert_eq!(
                 Divisor::new(largest_bits, len).steps(part_bits),
                 steps_by_floats(part_bits, largest_bits, len),

@@ -8,6 +8,7 @@ use super::wire::RawHeader;
 use super::{Cause, Header, Record, screen};
 use crate::arith::HAS_VECTORS;
 use crate::error::{Error, Limit};
+use crate::io::{Aligned, copy};
 
 /// Why a packet was not encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -82,7 +83,7 @@ pub fn encode(
     let too_small = EncodeError::BufferTooSmall { needed };
     let (front, rest) = RawHeader::mut_from_prefix(buffer).map_err(|_| too_small)?;
     records.write_to_prefix(rest).map_err(|_| too_small)?;
-    *front = header;
+    copy(front.as_mut_bytes(), header.0.as_bytes());
     Ok(needed)
 }
 
@@ -95,7 +96,7 @@ pub fn encode_to<W: embedded_io::Write + ?Sized>(
     writer: &mut W,
 ) -> Result<(), WriteError<W::Error>> {
     let header = checked(header, records).map_err(WriteError::Invalid)?;
-    write_all(writer, header.as_bytes())?;
+    write_all(writer, header.0.as_bytes())?;
     write_all(writer, records.as_bytes())
 }
 
@@ -103,7 +104,7 @@ pub fn encode_to<W: embedded_io::Write + ?Sized>(
 /// `header` there.
 pub(crate) fn seal(header: &Header, records: usize, buffer: &mut [u8]) -> Option<()> {
     let (front, payload) = RawHeader::mut_from_prefix(buffer).ok()?;
-    *front = checked(header, Record::all_in(payload).get(..records)?).ok()?;
+    *front = checked(header, Record::all_in(payload).get(..records)?).ok()?.0;
     Some(())
 }
 
@@ -121,16 +122,16 @@ fn write_all<W: embedded_io::Write + ?Sized>(
     Ok(())
 }
 
-pub(super) fn checked_header(header: &Header, records: usize) -> Result<RawHeader, Cause> {
-    let raw = RawHeader::new(header, records);
-    raw.check()?;
-    match find_signature(raw.as_bytes(), 1..HEADER_LEN) {
+pub(super) fn checked_header(header: &Header, records: usize) -> Result<Aligned<RawHeader>, Cause> {
+    let raw = Aligned(RawHeader::new(header, records));
+    raw.0.check()?;
+    match find_signature(raw.0.as_bytes(), 1..HEADER_LEN) {
         Some(at) => Err(Cause::Cut { after: at as u32 }),
         None => Ok(raw),
     }
 }
 
-fn checked(header: &Header, records: &[Record]) -> Result<RawHeader, Cause> {
+fn checked(header: &Header, records: &[Record]) -> Result<Aligned<RawHeader>, Cause> {
     let header = checked_header(header, records.len())?;
     if !(HAS_VECTORS && screen::passes(records)) {
         for (record, position) in records.iter().zip(0..u16::MAX) {

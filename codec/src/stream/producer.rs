@@ -376,7 +376,7 @@ impl<S: Storage> Producer<S> {
         self.offer = Offer { len: packet_len(records), taken: 0, is_reset };
         self.sample.is_due &= is_reset;
         match (checked_header(&header, records), RawHeader::mut_from_prefix(self.buffer.as_mut())) {
-            (Ok(header), Ok((front, _))) => *front = header,
+            (Ok(header), Ok((front, _))) => *front = header.0,
             // The fields together spell a signature. The next sample has other values.
             _ => {
                 self.withdraw_offer();

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use usot_codec::internal::{Sample, Sequence, TICK_BITS, Verdict};
+use usot_codec::internal::{Admission, Sample, Sequence, TICK_BITS, Verdict};
 
 use super::Level;
 use super::changes::RowId;
@@ -30,7 +30,8 @@ impl Level {
         };
         let admitted = self.runs.admit(poses.run(), false, clock, now, &rules);
         let (verdict, sample) = self.runs.place(poses, ticks, time, clock, &rules);
-        (if admitted.voids_poses() { admitted } else { verdict }, sample)
+        let start = Verdict::NewStart { is_same_catalog: false, follows_on: false };
+        (if admitted == Admission::New { start } else { verdict }, sample)
     }
 
     pub(super) fn take_poses(&mut self, poses: &Poses<'_>, timed: &Timed, now: i64) {
@@ -89,10 +90,8 @@ impl Level {
         // has gone over to the beacon wait for its poses.
         if !self.source.has_packets {
             let claims = self.claims(names.run(), false, now);
-            if self
-                .runs
-                .admit(names.run(), claims, &mut self.rows.clock, now, &self.rows.rules)
-                .voids_poses()
+            if self.runs.admit(names.run(), claims, &mut self.rows.clock, now, &self.rows.rules)
+                == Admission::New
                 && self.epoch.is_some()
             {
                 self.begin_run(names.run(), true);

@@ -3,7 +3,7 @@
 use zerocopy::FromBytes;
 
 use super::{AnswerHead, IS_PROVED, NO_MILLIS, Number, Ping, own_answer};
-use crate::arith::mix;
+use crate::arith::{mix, thousandth};
 use crate::beacon::TICK_BITS;
 use crate::pose::Doubt;
 use crate::pose::clock::{Clock, Offer};
@@ -17,10 +17,9 @@ const RETRY: u32 = 50_000;
 /// Up to `2^17` µs are added to each wait, so that receivers which start together spread out.
 const SPREAD_BITS: u32 = 17;
 
-/// Up to a minute. The product is exact, and saves a Cortex-M0 400 bytes of division.
-#[inline(never)]
+/// Up to a minute.
 fn millis(micros: u32) -> u16 {
-    ((u64::from(micros.min(60_000_000)) * (1u64 << 38).div_ceil(1000)) >> 38) as u16
+    thousandth(micros.min(60_000_000)) as u16
 }
 
 /// Decides when to ping, and knows its own answers. A ping carries the time at which it left, so any

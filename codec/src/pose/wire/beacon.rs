@@ -2,12 +2,12 @@
 
 use super::sealed::{HasGuard, Read};
 use crate::beacon::{Contents, Head, Listed, Malformed, Names};
-use crate::frame::words::{Fields, PAYLOAD_BIT, Words};
+use crate::frame::words::{Fields, PAYLOAD_BIT, Words, kind_and_counter};
 use crate::frame::{Frame, Gatherer, Keyed, Kind, Progress, Seal, Unkeyed};
 use crate::pose::choice::Choice;
 use crate::pose::clock::Last;
 use crate::pose::guard::{Gate, Guard, Guarded};
-use crate::pose::runs::Runs;
+use crate::pose::runs::{Admission, Runs};
 use crate::pose::sample::{Sample, Update, Verdict};
 use crate::pose::stored::{Integers, Stored};
 use crate::pose::table::{State, Table};
@@ -79,12 +79,12 @@ fn admit<const N: usize>(
     table: &mut Table<'_, N>,
 ) -> bool {
     let State { clock, now, rules, .. } = &mut *table.state;
-    let verdict = runs.admit(run, claims, clock, *now, rules);
-    if verdict.voids_poses() {
+    let admitted = runs.admit(run, claims, clock, *now, rules);
+    if admitted == Admission::New {
         table.begin_catalog(false);
         table.forget_names();
     }
-    !matches!(verdict, Verdict::Stray { .. })
+    admitted != Admission::Stray
 }
 
 #[inline(never)]
@@ -166,16 +166,15 @@ impl<K: Guarded> Beacon<K> {
     /// been checked yet, but a head that is damaged can only lose a frame that was lost anyway.
     #[inline(never)]
     fn look_at_head<const N: usize>(&mut self, table: &mut Table<'_, N>) {
-        let mut fields = Fields { words: self.gatherer.words(), at: PAYLOAD_BIT - 16 };
-        let [kind, counter, ..] = fields.take(16).to_le_bytes();
-        let head = &mut self.contents.head;
-        head.read(&mut fields);
+        let (words, head) = (self.gatherer.words(), &mut self.contents.head);
+        let (kind, counter) = kind_and_counter(words);
+        head.read(&mut Fields { words, at: PAYLOAD_BIT });
         let len = if head.has_rest() { u32::from(u16::MAX) - head.first() } else { head.entries };
         let is_wanted = |choice: &Choice| u32::from(choice.index).wrapping_sub(head.first()) < len;
         let state = &table.state;
         let is_recent =
             (state.now as u32).wrapping_sub(state.clock.sampled_at()) < state.rules.patience / 2;
-        if Kind::of_head(kind) != Kind::POSES
+        if kind != Kind::POSES
             || self.runs.run() != Some(head.run)
             || !is_recent
             || table.choices.iter().any(is_wanted)
