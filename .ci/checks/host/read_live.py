@@ -32,6 +32,7 @@ DOWN, BACK = (0.0, 0.0, -1.0), (-1.0, 0.0, 0.0)
 HEADER = struct.Struct("<4s3H2x2I4xQ8xd16sQ24x")
 LONG = 60
 SYSTEM = 7
+ASKED = 123_456_789_000
 
 
 def require(holds: bool, what: object) -> None:
@@ -90,13 +91,19 @@ def cameras(wire: socket.socket) -> Iterator[Stance]:
 
 class Autopilot:
     def __init__(self) -> None:
+        self.start = time.time()
         self.heartbeats = 0
         self.estimates: list[Any] = []
+        self.answers: list[Any] = []
+
+    def is_of_this_run(self, unix_seconds: float) -> bool:
+        return self.start - 1 < unix_seconds < time.time() + 0.2
 
     def read(self, wire: socket.socket) -> Iterator[Stance]:
         """MAVLink has X forward, Y right and Z down."""
         parser = common.MAVLink(None)
-        while datagram := wire.recv(2000):
+        while True:
+            datagram, relay = wire.recvfrom(2000)
             it = parser.decode(bytearray(datagram))
             require((it.get_srcSystem(), it.get_srcComponent()) == (SYSTEM, 197), it)
             if it.get_type() == "HEARTBEAT":
@@ -104,9 +111,14 @@ class Autopilot:
                 require(it.autopilot == common.MAV_AUTOPILOT_INVALID, it)
                 require(it.system_status == common.MAV_STATE_ACTIVE, it)
                 self.heartbeats += 1
+                wire.sendto(parser.timesync_encode(0, ASKED).pack(parser), relay)
+                continue
+            if it.get_type() == "TIMESYNC":
+                require(it.ts1 == ASKED and self.is_of_this_run(it.tc1 / 1e9), it)
+                self.answers.append(it)
                 continue
             require(it.get_type() == "VISION_POSITION_ESTIMATE", it)
-            require(math.isnan(it.covariance[0]), it)
+            require(math.isnan(it.covariance[0]) and self.is_of_this_run(it.usec / 1e6), it)
             require(all(it.usec > earlier.usec for earlier in self.estimates[-1:]), it)
             self.estimates.append(it)
             axes = [turn(turn(turn(v, X, it.roll), Y, it.pitch), Z, it.yaw) for v in (X, Y)]
@@ -193,6 +205,7 @@ def check(relay: "subprocess.Popen[str]", freed: socket.socket, mavlink: socket.
             says("0 is sent again")
             first(scenes, lambda scene: len(scene.entities) == 1)
             require(autopilot.estimates[-1].reset_counter > resets, "a gap is a reset")
+            require(bool(autopilot.answers), "TIMESYNC is answered")
 
 
 def main() -> None:

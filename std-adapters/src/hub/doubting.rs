@@ -159,6 +159,41 @@ fn an_autopilot_gets_the_time_of_sampling_and_a_reset_only_for_a_jump() {
 }
 
 #[test]
+fn an_autopilot_is_told_the_time_of_day_on_the_clock_of_the_poses() {
+    // System 1, component 1 asks at 5 s. Its zeros at the end are left out.
+    const REQUEST: &[u8] =
+        b"\xfd\x0d\0\0\0\x01\x01\x6f\0\0\0\0\0\0\0\0\0\0\0\xf2\x05\x2a\x01\xed\x9f";
+    let (mut relay, mut answers) = (Relay::new(for_head(Encoding::Mavlink), 1).unwrap(), 0);
+    let time_of_day = |millis| 1_800_000_000_000 + millis + if millis < 3000 { 0 } else { 60_000 };
+    follow(None, |level, millis| {
+        let now = Instant::from_millis(millis);
+        relay.update(level, now);
+        relay.keep_time_of_day(now, Duration::from_millis(time_of_day(millis)));
+        let (head, tail) = REQUEST.split_at(millis as usize / 100 % REQUEST.len());
+        match millis % 100 {
+            5 => relay.hear(&[b"\xFD noise", head].concat(), now, drop),
+            6 => relay.hear(tail, now, drop),
+            7 => relay.hear(&[&REQUEST[..20], &[0xAA], &REQUEST[21..]].concat(), now, drop),
+            _ => {}
+        }
+        while let Some(message) = next_message(&mut relay) {
+            let time = u64::from_le_bytes(message[10..18].try_into().unwrap());
+            if let Some(sampled) = centimetres_ahead(&message) {
+                assert!(time.abs_diff(time_of_day(sampled) * 1000) < 2000, "at {millis}");
+            } else if message[7] == 111 {
+                assert_eq!((millis % 100, time), (6, time_of_day(millis) * 1_000_000));
+                assert_eq!(
+                    message[18..28],
+                    [&5_000_000_000_u64.to_le_bytes()[..], &[1, 1]].concat()
+                );
+                answers += u32::from(millis > 1000);
+            }
+        }
+    });
+    assert_eq!(answers, 40);
+}
+
+#[test]
 fn a_new_connection_is_not_sent_the_last_sample_again() {
     let (mut relay, mut sampled) = (Relay::new(for_head(Encoding::Mavlink), 1).unwrap(), vec![]);
     follow(None, |level, millis| {

@@ -236,6 +236,7 @@ impl Outlet {
             return;
         }
         let (level, now) = (follower.level(), follower.now());
+        let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
         let flushes = !matches!(turn, Turn::Step(_));
         let mut bytes = Vec::new();
         if let Content::Whole(copier) = &mut self.content {
@@ -251,6 +252,9 @@ impl Outlet {
                     Turn::End => relay.finish(level, now),
                     _ => relay.update(level, now),
                 });
+                if relay.options().is_live {
+                    relay.keep_time_of_day(now, since_1970);
+                }
                 relay.take_news()
             }
             Supply::Queued(queue) => {

@@ -409,16 +409,25 @@ impl Relay {
     /// The first call tells the peer that its pings will be answered. A request for a refresh or a
     /// snapshot is answered with the next sample: at most ten times a second, and for a thousand actors a second.
     pub fn hear(&mut self, bytes: &[u8], now: Instant, heard: impl FnMut(Ping)) {
-        if let Encoder::Scenes(scenes) = &mut self.encoder {
-            return scenes.hear(bytes);
-        } else if self.options.encoding.is_foreign() {
-            return;
+        let can_answer = self.options.is_live && self.options.encoding != Encoding::Usot;
+        let shown = self.clock.filter(|_| can_answer).map(|it| it.of_level(now.as_micros() as i64));
+        match &mut self.encoder {
+            Encoder::Scenes(scenes) => return scenes.hear(bytes),
+            Encoder::Bridge(bridge) => {
+                return self.has_news |= shown.is_some_and(|shown| bridge.hear(bytes, shown));
+            }
+            _ => {}
         }
         let listener = self.listener.get_or_insert_with(|| Listener::new(&self.options));
-        let can_answer = self.options.is_live && self.options.encoding != Encoding::Usot;
-        let clock = self.clock.filter(|_| can_answer);
-        listener.hear(bytes, now, clock.map(|it| it.of_level(now.as_micros() as i64)), heard);
+        listener.hear(bytes, now, shown, heard);
         self.has_news |= listener.is_owing();
+    }
+
+    /// Says what time of day it is `now`, for MAVLink's times. Call it after each update.
+    pub fn keep_time_of_day(&mut self, now: Instant, since_1970: Duration) {
+        if let (Encoder::Bridge(bridge), Some(clock)) = (&mut self.encoder, self.clock) {
+            bridge.keep_time_of_day(clock.of_level(now.as_micros() as i64), since_1970);
+        }
     }
 
     /// Starts again on a new connection, with every pose of the next sample that is not late.

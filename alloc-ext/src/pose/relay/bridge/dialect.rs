@@ -17,6 +17,11 @@ pub(super) trait Dialect: Debug + Send + Sync {
         None
     }
 
+    /// The answer to what the peer has sent back by `now`, if that needs one.
+    fn answer(&mut self, _bytes: &[u8], _now: Instant) -> Option<Vec<u8>> {
+        None
+    }
+
     /// The message for a pose that it reaches, of the actor at this place among the chosen.
     fn message(&mut self, place: usize, pose: &Pose, sampled: Instant, jumps: u8) -> Vec<u8>;
 }

@@ -11,6 +11,7 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::mem::take;
+use core::time::Duration;
 
 use usot_codec::pose::{Doubt, Reading, SenderError};
 
@@ -25,6 +26,8 @@ use crate::time::Instant;
 /// The same pose within so many microseconds is the same sample, as when a catalog and the packet
 /// behind it both give it.
 const ECHO: u64 = 1000;
+/// A time of day that is further than this from what was expected has been set.
+const CLOCK_STEP: u64 = 100_000;
 
 /// The latest sample that was taken of an actor.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +60,9 @@ pub(super) struct Bridge {
     written: usize,
     /// The message is that actor's pose.
     has_pose: bool,
+    answer: Option<Vec<u8>>,
+    /// The microseconds that make the stream's time the peer's.
+    offset: i64,
     pub(super) stats: RelayStats,
 }
 
@@ -85,6 +91,8 @@ impl Bridge {
             message: Vec::new(),
             written: 0,
             has_pose: false,
+            answer: None,
+            offset: 0,
             stats: RelayStats::default(),
         })
     }
@@ -176,9 +184,28 @@ impl Bridge {
         self.stats.folded += u64::from(has_folded);
     }
 
+    /// Other programs on the peer's link give it the time of day, and it keeps only one clock for all.
+    pub(super) fn keep_time_of_day(&mut self, now: Instant, since_1970: Duration) {
+        let offset = since_1970.as_micros() as i64 - now.as_micros() as i64;
+        if offset.abs_diff(self.offset) > CLOCK_STEP {
+            self.offset = offset;
+        }
+    }
+
+    fn for_peer(&self, time: Instant) -> Instant {
+        Instant::from_micros(time.as_micros().saturating_add_signed(self.offset))
+    }
+
+    /// Says whether there is an answer to send.
+    pub(super) fn hear(&mut self, bytes: &[u8], now: Instant) -> bool {
+        self.answer = self.dialect.answer(bytes, self.for_peer(now)).or(self.answer.take());
+        self.answer.is_some()
+    }
+
     /// The peer may have had the latest sample on its last connection, so it waits for the next.
     pub(super) fn reconnect(&mut self) {
         self.end_message();
+        self.answer = None;
         self.actors.iter_mut().for_each(|actor| actor.is_due = false);
     }
 
@@ -191,7 +218,7 @@ impl Bridge {
         let Some((place, Taken { pose, stamp, jumps, .. })) = places.find_map(due) else { return };
         self.message = self.dialect.preface(stamp).unwrap_or_else(|| {
             (self.turn, self.has_pose, self.actors[place].is_due) = (place, true, false);
-            self.dialect.message(place, &pose, stamp, jumps)
+            self.dialect.message(place, &pose, self.for_peer(stamp), jumps)
         });
     }
 }
@@ -199,7 +226,10 @@ impl Bridge {
 impl Drain for Bridge {
     fn pending(&mut self) -> &[u8] {
         if self.message.is_empty() {
-            self.encode_next();
+            match self.answer.take() {
+                Some(answer) => self.message = answer,
+                None => self.encode_next(),
+            }
         }
         &self.message[self.written..]
     }
