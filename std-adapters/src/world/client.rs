@@ -91,6 +91,9 @@ impl Client {
         };
         let socket = Socket::new(&format!("ws://{address}{SOCKET}"), settings)?;
         let http = http::Client::new(address, options.timeout).map_err(ConnectionError::Url)?;
+        if options.token.is_some() && !http.is_loopback() && !options.trusts_network {
+            return Err(ClientError::ExposedToken);
+        }
         let next_poll = Some(after(options.poll_interval));
         Ok(Self { options, http, socket, next_poll, is_down: false })
     }

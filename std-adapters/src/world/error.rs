@@ -19,6 +19,9 @@ pub enum ClientError {
     /// The token cannot be sent in a header.
     #[error("the token is empty, or is not one line of printable ASCII")]
     BadToken,
+    /// The server is on another machine, and the options do not trust the network with the token.
+    #[error("the token would cross the network unencrypted, so it was not sent")]
+    ExposedToken,
     /// The program's logger takes `trace` records of this target, which hold the raw traffic.
     #[error("trace logging is on for {0}, and would record the server's secrets; filter it out")]
     Traced(&'static str),
@@ -64,7 +67,9 @@ impl From<ClientError> for Error {
             ClientError::Invalid(error) => error.into(),
             ClientError::NoWorld => Self::NotReady,
             ClientError::NotAdmin => Self::Permission(Permission::Commit),
-            ClientError::Declined(_) | ClientError::Traced(_) => Self::Forbidden,
+            ClientError::Declined(_) | ClientError::Traced(_) | ClientError::ExposedToken => {
+                Self::Forbidden
+            }
             ClientError::BadToken => Self::InvalidArgument("the token cannot be sent in a header"),
             _ => Self::Internal("the server did not answer as documented"),
         }

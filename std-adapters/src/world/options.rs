@@ -32,6 +32,8 @@ impl fmt::Debug for Token {
 pub struct ClientOptions {
     /// By default, none.
     pub token: Option<Token>,
+    /// Whether the token may go to another machine, which it does unencrypted: by default, no.
+    pub trusts_network: bool,
     /// Whether it may send admin actions: by default, no. The server's one token allows everything,
     /// so this guards against mistakes and not against attacks.
     pub is_admin: bool,
@@ -51,6 +53,7 @@ impl Default for ClientOptions {
     fn default() -> Self {
         Self {
             token: None,
+            trusts_network: false,
             is_admin: false,
             max_message_len: json::MAX_LEN,
             timeout: Duration::from_secs(10),
@@ -66,6 +69,12 @@ impl ClientOptions {
     #[must_use]
     pub fn with_token(self, token: Token) -> Self {
         Self { token: Some(token), ..self }
+    }
+
+    /// Sets [`trusts_network`](Self::trusts_network).
+    #[must_use]
+    pub fn with_trusted_network(self, trusts_network: bool) -> Self {
+        Self { trusts_network, ..self }
     }
 
     /// Sets [`is_admin`](Self::is_admin).

@@ -87,3 +87,13 @@ fn a_proxy_that_needs_tls_is_refused() {
     run.exits(2, "needs TLS");
     assert!(proxy.requests().is_empty());
 }
+
+#[test]
+fn a_token_leaves_this_machine_only_for_a_trusted_network() {
+    let proxy = Server::start(|peer| peer.reply(403, ""));
+    let variables = [("ALL_PROXY", proxy.url("http")), ("USOT_WORLD_TOKEN", "secret".into())];
+    let url = format!("http://{HOST}:1");
+    through(&variables, &["world", &url]).exits(2, "unencrypted, so it was not sent");
+    assert!(proxy.requests().is_empty());
+    through(&variables, &["world", &url, "--trusted-network"]).exits(2, "through the proxy");
+}

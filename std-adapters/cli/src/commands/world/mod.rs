@@ -8,7 +8,7 @@ use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use usot_std::json::ErrorKind;
 use usot_std::net::ConnectionError;
 use usot_std::transport::Endpoint;
@@ -50,6 +50,9 @@ pub(crate) struct Args {
     /// Take the token from this file instead
     #[arg(long, global = true, value_name = "FILE")]
     token_file: Option<PathBuf>,
+    /// Allow the token to go to another machine, unencrypted
+    #[arg(long, global = true)]
+    trusted_network: bool,
     /// Allow the actions that edit the world
     #[arg(long, global = true)]
     admin: bool,
@@ -103,12 +106,16 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 fn connect(url: &str, args: &Args) -> anyhow::Result<Client> {
     let mut options = ClientOptions::default();
     options.is_admin = args.admin;
+    options.trusts_network = args.trusted_network;
     options.token = match (&args.token_file, args.token.as_deref()) {
         (Some(path), _) => Some(read_file(path, |text| String::from_utf8_lossy(&text).parse())?),
         (None, None | Some("")) => None,
         (None, Some(token)) => Some(token.parse()?),
     };
-    Ok(Client::new(url, options)?)
+    Client::new(url, options).map_err(|error| match error {
+        ClientError::ExposedToken => anyhow!("{error}; use a tunnel, or give --trusted-network"),
+        _ => error.into(),
+    })
 }
 
 /// A server that answers is at fault. One that cannot be reached, or a wrong call, ends the command.
