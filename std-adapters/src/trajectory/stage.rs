@@ -15,10 +15,11 @@ use super::intake::{Intake, Track};
 use super::spool::Entry;
 use crate::recording::Recorder;
 
-/// Each catalog lists everyone. So in a larger crowd, those that come and go share one: it waits
-/// for [`CROWD_PERIOD`], or until half the crowd has had a row.
+/// Each catalog lists everyone. So in a larger crowd whose rows have separate times, those that come
+/// or go share one. Newcomers wait for up to [`CROWD_PERIOD`], and those that have had their last
+/// pose leave with the first of them.
 const CROWD: usize = 256;
-const CROWD_PERIOD: u64 = 50_000_000;
+const CROWD_PERIOD: i64 = 50_000_000;
 
 #[derive(Default)]
 struct Stage {
@@ -30,9 +31,10 @@ struct Stage {
     present: BTreeMap<u16, Pose>,
     /// The actors of the latest catalog, in rising order.
     listed: Vec<u16>,
-    catalog_time: i64,
     rows_since_catalog: usize,
-    /// Those of them that have left since. No packet may be written, since it would vouch for them.
+    /// By then a newcomer needs its catalog, or its pose would be replaced or taken away unwritten.
+    catalog_due: i64,
+    /// The listed actors that have left at `now`.
     left: BTreeSet<u16>,
     /// When gaps begin, and whose.
     exits: BTreeSet<(i64, u16)>,
@@ -42,7 +44,7 @@ struct Stage {
 
 pub(super) fn write(intake: Intake, out: &mut Recorder<impl Write>) -> io::Result<()> {
     let Intake { tracks, spool, span: Some((start, end)), .. } = intake else { return Ok(()) };
-    let mut stage = Stage { tracks, start, now: start, ..Stage::default() };
+    let mut stage = Stage { tracks, start, now: start, catalog_due: start, ..Stage::default() };
     // A receiver that stays on must not take one import for the rest of another.
     let session = u128::from(u64::from_be_bytes(*b"imported")) << 64 | u128::from(spool.digest);
     stage.header.epoch.session = SessionId(session.to_be_bytes());
@@ -74,8 +76,11 @@ impl Stage {
         self.rows_since_catalog += 1;
         let track = &self.tracks[entry.actor as usize];
         let silence = entry.next_time.min(end).saturating_sub(entry.time);
-        if let Some(longest) = track.longest_step.filter(|&longest| silence > longest) {
-            self.exits.insert((entry.time + track.usual_step.min(longest).max(1), entry.actor));
+        let gap = track.longest_step.filter(|&longest| silence > longest);
+        let exit = gap.map(|longest| entry.time + track.usual_step.min(longest).max(1));
+        self.exits.extend(exit.map(|exit| (exit, entry.actor)));
+        if self.listed.binary_search(&entry.actor).is_err() {
+            self.catalog_due = self.catalog_due.min(exit.unwrap_or(entry.next_time));
         }
     }
 
@@ -99,13 +104,29 @@ impl Stage {
         }
     }
 
+    /// Lets those leave now that would at their gap, if their last pose has been written.
+    fn hasten_exits(&mut self) {
+        for (time, actor) in take(&mut self.exits) {
+            if self.listed.binary_search(&actor).is_ok()
+                && self.moved.binary_search(&actor).is_err()
+            {
+                self.remove(actor);
+            } else {
+                self.exits.insert((time, actor));
+            }
+        }
+    }
+
     /// Writes what has happened `now`. Nothing more happens until `next`.
     fn write_instant(&mut self, next: i64, out: &mut Recorder<impl Write>) -> io::Result<()> {
         // MCAP has no times before 1970, so a file that has some begins then.
         let since_1970 = Duration::from_nanos(self.now.abs_diff(self.start.min(0)));
         let arrival = SystemTime::UNIX_EPOCH + since_1970;
-        let may_wait = self.present.len() > CROWD.max(2 * self.rows_since_catalog)
-            && next.abs_diff(self.catalog_time) < CROWD_PERIOD;
+        let is_crowded = self.present.len() > CROWD.max(2 * self.rows_since_catalog);
+        if is_crowded && !self.left.is_empty() {
+            self.hasten_exits();
+        }
+        let may_wait = is_crowded && self.left.is_empty() && next < self.catalog_due;
         let has_changed = !self.left.is_empty() || self.present.len() > self.listed.len();
         let needs_catalog = (has_changed || self.header.epoch.revision.0 == 0) && !may_wait;
         if needs_catalog {
@@ -127,7 +148,7 @@ impl Stage {
             Some(Record::new(ActorIndex(index as _), *self.present.get(&actor)?))
         };
         let records = Vec::from_iter(self.moved.drain(..).filter_map(record));
-        if records.is_empty() || !self.left.is_empty() {
+        if records.is_empty() {
             return Ok(());
         }
         self.header.sequence += 1;
@@ -139,7 +160,7 @@ impl Stage {
 
     fn write_catalog(&mut self, at: SystemTime, out: &mut Recorder<impl Write>) -> io::Result<()> {
         self.listed = self.present.keys().copied().collect();
-        self.catalog_time = self.now;
+        self.catalog_due = self.now.saturating_add(CROWD_PERIOD);
         self.rows_since_catalog = 0;
         let actors = self.present.iter().map(|(&actor, &pose)| {
             let Track { id, label, .. } = &self.tracks[actor as usize];

@@ -126,7 +126,25 @@ fn in_a_crowd_no_packet_vouches_for_an_absent_actor() {
     let recording = import(table, &[]).exits(0, "").stdout;
     let packets = usot(&["dump", "-", "--json"], &recording).lines();
     let sampled = Vec::from_iter(packets.iter().map(|packet| &packet["actorsSampled"]));
-    assert_eq!(sampled, [400, 399, 399]);
+    assert_eq!(sampled, [400, 399, 399, 399]);
+}
+
+#[test]
+fn a_crowd_that_comes_and_goes_at_separate_times_keeps_every_pose_in_few_catalogs() {
+    let (actors, steps) = (1000, 4);
+    let row = |actor: u32, step: u32| {
+        let seconds = f64::from(actor) / 1e4 + f64::from(step) / 5.0;
+        format!("{seconds:.4},a{actor},{},0\n", actor * steps + step)
+    };
+    let rows = (0..actors).flat_map(|actor| (0..steps).map(move |step| row(actor, step)));
+    let table = format!("t,name,x,y\n{}3,last,-1,0\n", String::from_iter(rows));
+    let recording = import(table, &[]).exits(0, "").stdout;
+    let csv = usot(&["export", "-", "--as=csv", "--frame=ros", "-o", "-"], &recording).exits(0, "");
+    let xs = csv.text().lines().filter_map(|line| line.split(',').nth(5)?.parse::<f64>().ok());
+    let xs = std::collections::BTreeSet::from_iter(xs.map(|x| x.round() as i64));
+    assert!(xs.into_iter().eq(-1..i64::from(actors * steps)));
+    let info = usot(&["info", "-", "--json"], &recording).json();
+    assert!(info["catalogs"].as_u64().unwrap() < 600, "{}", info["catalogs"]);
 }
 
 #[test]
