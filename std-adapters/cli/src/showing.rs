@@ -20,7 +20,7 @@ pub(crate) fn show(
     report: &mut Report,
 ) -> anyhow::Result<()> {
     if !as_json && screen::is_possible() {
-        return tui::run(hub, stop, report);
+        return tui::run(hub, stop, None, report);
     }
     let mut shown = Instant::now();
     while !hub.has_ended() && !stop.is_due() {

@@ -1,21 +1,29 @@
-//! The live view on a terminal. This file reads the keys; `view.rs` draws.
+//! The live view on a terminal. This file reads the keys; `view.rs` and `panel.rs` draw.
 
 mod health;
+mod map;
+mod panel;
 mod view;
 
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use usot_std::pose::Running;
-use view::View;
 
+pub(crate) use self::panel::Panel;
+use self::view::View;
 use crate::interrupt::Stop;
 use crate::report::Report;
 use crate::screen::{self, Screen};
 
 const FRAME: Duration = Duration::from_millis(50);
 
-pub(crate) fn run(hub: &Running, stop: Stop, report: &mut Report) -> anyhow::Result<()> {
+pub(crate) fn run(
+    hub: &Running,
+    stop: Stop,
+    panel: Option<&dyn Fn() -> Panel>,
+    report: &mut Report,
+) -> anyhow::Result<()> {
     let mut terminal = Screen::take()?;
     let mut view = View::default();
     while !stop.is_due() {
@@ -32,7 +40,10 @@ pub(crate) fn run(hub: &Running, stop: Stop, report: &mut Report) -> anyhow::Res
             }
         }
         let (shown, news) = (hub.view(), screen::latest_note());
-        terminal.draw(|frame| view.draw(frame, &shown, hub.has_ended(), &news))?;
+        terminal.draw(|frame| match panel {
+            Some(panel) => panel().draw(frame, &mut view.map, &shown),
+            None => view.draw(frame, &shown, hub.has_ended(), &news),
+        })?;
     }
     Ok(())
 }

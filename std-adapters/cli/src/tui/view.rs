@@ -1,22 +1,17 @@
-//! The map, the list of actors and the peers.
-
-use std::time::Duration;
+//! The screen's parts, the list of actors and the peers.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::{Color, Style, Stylize};
+use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::canvas::{Canvas, Points};
 use ratatui::widgets::{Block, Paragraph, Row, Table};
-use usot_std::pose::{self, Doubt};
-use usot_std::stream::{ActorIndex, Epoch, Pose};
+use usot_std::pose;
 
 use super::health::{Health, peer_line};
+use super::map::{Listed, Map, age, name};
 use crate::peers::doubt_word;
 use crate::text::escaped;
 
-/// Up to this many actors are drawn as arrows, and more as dots.
-const ARROWS: usize = 200;
 const LIST_WIDTH: u16 = 76;
 /// On a narrower screen the list goes below the map.
 const WIDE: u16 = LIST_WIDTH + 44;
@@ -27,29 +22,7 @@ pub(super) struct View {
     pub(super) is_searching: bool,
     pub(super) selected: usize,
     health: Health,
-    /// The least and the most of Y and of X in this table. It only grows, so the map holds still.
-    extent: Option<(Option<Epoch>, [[f64; 2]; 2])>,
-}
-
-type Listed<'a> = (ActorIndex, Pose, pose::Row<'a>);
-
-fn name((index, _, row): &Listed<'_>) -> String {
-    row.name().filter(|name| !name.is_empty()).map_or_else(|| format!("actor {index}"), escaped)
-}
-
-/// Y to the right and X up, in metres.
-fn point((_, pose, _): &Listed<'_>) -> (f64, f64) {
-    let [x, y, _] = pose.location.map(|cm| cm.clamp(-1e15, 1e15) / 100.0);
-    (y, x)
-}
-
-fn arrow((_, pose, _): &Listed<'_>) -> &'static str {
-    let eighths = (pose.rotation[2].rem_euclid(360.0) / 45.0).round() as usize;
-    ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"][eighths % 8]
-}
-
-fn age(hub: &pose::View, (.., row): &Listed<'_>) -> Result<Duration, Doubt> {
-    row.pose(hub.now).map(|reading| reading.age())
+    pub(super) map: Map,
 }
 
 impl View {
@@ -79,7 +52,8 @@ impl View {
         };
 
         frame.render_widget(Paragraph::new(Vec::from(self.health.lines(hub, has_ended))), top);
-        self.draw_map(frame, map, hub, &found);
+        let selected = found.get(self.selected..=self.selected).unwrap_or_default();
+        self.map.draw(frame, map, hub, [&found, selected]);
         self.draw_list(frame, list, hub, &found);
         let mut worst_first: Vec<_> = hub.peers.iter().collect();
         worst_first.sort_by_key(|peer| peer.health.state);
@@ -94,71 +68,6 @@ impl View {
 
     fn matches(&self, listed: &Listed<'_>) -> bool {
         self.search.is_empty() || name(listed).to_lowercase().contains(&self.search.to_lowercase())
-    }
-
-    fn draw_map(
-        &mut self,
-        frame: &mut Frame<'_>,
-        area: Rect,
-        hub: &pose::View,
-        found: &[Listed<'_>],
-    ) {
-        let level = &hub.level;
-        let all: Vec<_> = level.rows().map(|listed| point(&listed)).collect();
-        let epoch = level.epoch();
-        let before = self.extent.filter(|(of, _)| *of == epoch).map(|(_, extent)| extent);
-        let extent = all.iter().fold(before, |extent, &(x, y)| {
-            let [[left, right], [bottom, top]] = extent.unwrap_or([[x, x], [y, y]]);
-            Some([[left.min(x), right.max(x)], [bottom.min(y), top.max(y)]])
-        });
-        self.extent = extent.map(|extent| (epoch, extent));
-        let [[left, right], [bottom, top]] = extent.unwrap_or_default();
-
-        // A cell is about twice as tall as it is wide.
-        let (columns, rows) =
-            (f64::from(area.width.max(3) - 2), 2.0 * f64::from(area.height.max(3) - 2));
-        let metres_a_column =
-            1.1 * ((right - left).max(1.0) / columns).max((top - bottom).max(1.0) / rows);
-        let around = |middle: f64, cells: f64| {
-            [-0.5, 0.5].map(|half| middle + half * cells * metres_a_column)
-        };
-        let colour = |listed| if age(hub, listed).is_ok() { Color::Cyan } else { Color::DarkGray };
-        let title = format!(" X up, Y right, {:.0} m across ", columns * metres_a_column);
-        let canvas = Canvas::default().block(Block::bordered().title(title));
-        let x_bounds = around(left.midpoint(right), columns);
-        let canvas = canvas.x_bounds(x_bounds).y_bounds(around(bottom.midpoint(top), rows));
-        let canvas = canvas.paint(|map| {
-            let shown: Vec<_> = found.iter().map(point).collect();
-            if found.len() < all.len() {
-                let others = level.rows().filter(|listed| !self.matches(listed));
-                let others: Vec<_> = others.map(|listed| point(&listed)).collect();
-                map.draw(&Points { coords: &others, color: Color::DarkGray });
-            }
-            if found.len() > ARROWS {
-                for color in [Color::DarkGray, Color::Cyan] {
-                    let alike = found.iter().filter(|listed| colour(listed) == color);
-                    let coords: Vec<_> = alike.map(point).collect();
-                    map.draw(&Points { coords: &coords, color });
-                }
-            } else {
-                found.iter().zip(&shown).for_each(|(listed, &(x, y))| {
-                    map.print(x, y, arrow(listed).fg(colour(listed)))
-                });
-            }
-            if let Some((listed, &(x, y))) = found.get(self.selected).zip(shown.get(self.selected))
-            {
-                let mark = if age(hub, listed).is_ok() { arrow(listed) } else { "?" };
-                let label = name(listed).yellow().bold();
-                let width = (label.width() + 2) as f64 * metres_a_column;
-                if x + width > x_bounds[1] {
-                    map.print((x - width).max(x_bounds[0]), y, label);
-                    map.print(x, y, mark.yellow().bold());
-                } else {
-                    map.print(x, y, format!("{mark} {label}").yellow().bold());
-                }
-            }
-        });
-        frame.render_widget(canvas, area);
     }
 
     fn draw_list(&self, frame: &mut Frame<'_>, area: Rect, hub: &pose::View, found: &[Listed<'_>]) {
@@ -218,7 +127,7 @@ mod tests {
     use ratatui::{Terminal, backend::TestBackend};
     use usot_std::editor::{Catalog, WorldKind};
     use usot_std::pose::{Actor, Step, Timed};
-    use usot_std::stream::{Clocks, Header, PacketBuf, Pose};
+    use usot_std::stream::{Clocks, Epoch, Header, PacketBuf, Pose};
     use usot_std::time::Instant;
 
     use super::*;
@@ -298,6 +207,23 @@ mod tests {
         let mut view = View { selected: 1, ..View::default() };
         let drawn = screen(&mut view, &hub(WorldKind::Editor), 80, 24);
         assert_eq!(drawn.matches(r"Evil\u{1b}[2J").count(), 2, "{drawn}");
+    }
+
+    #[test]
+    fn the_level_fills_the_map() {
+        let at = |name: &str, x, y| {
+            let pose = Pose { location: [x, y, 0.0], ..Pose::default() };
+            Actor::new(name.into(), name.into(), "C".into(), pose)
+        };
+        let actors = vec![at("A", 0.0, 0.0), at("B", 4000.0, 1000.0)];
+        let catalog = Catalog::new("/M".into(), WorldKind::Editor, actors);
+        let mut hub = pose::View::default();
+        let step = Timed::new(Step::Catalog(Epoch::default(), catalog.into()), Instant::ZERO);
+        hub.level.take(&step).unwrap();
+        let drawn = screen(&mut View::default(), &hub, 80, 24);
+        assert_shows(&drawn, &["44 m of X up, 11 m of Y right"]);
+        let arrows = drawn.chars().enumerate().filter(|(_, it)| *it == '↑');
+        assert_eq!(Vec::from_iter(arrows.map(|(at, _)| at % 80).take(2)), [74, 4]);
     }
 
     #[test]

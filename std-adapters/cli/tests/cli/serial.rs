@@ -111,6 +111,7 @@ fn the_terminal_is_given_back_after_a_key_a_signal_or_the_time() {
         let demo = Background::of(demo.env("TERM", "xterm").stdin(terminal()).stdout(terminal()));
         let mut shown = Vec::new();
         read_until(&mut screen, &mut shown, ENTER);
+        read_until(&mut screen, &mut shown, "heard,");
         match ending {
             "signal" => demo.interrupt(),
             "time" => {}

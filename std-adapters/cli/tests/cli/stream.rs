@@ -44,7 +44,14 @@ fn the_demos_device_stops_while_its_radio_is_late_and_the_table_is_the_simulator
     let run = usot(&["demo", "--seconds", "10"], b"").exits(0, "");
     let (text, story) = (
         run.text(),
-        ["a second behind", "come too late", "radio clears", "goes on", "none was wrong"],
+        [
+            "a second behind",
+            "come too late",
+            "radio clears",
+            "goes on",
+            "Drone3   at",
+            "none was wrong",
+        ],
     );
     let rest = story.iter().try_fold(text, |rest, words| Some(rest.split_once(words)?.1));
     assert!(rest.is_some(), "{text}");

@@ -7,8 +7,9 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use usot_std::io::Drain;
-use usot_std::pose::{Beacon, Change, Event, FollowOptions, Follower, Reading, Receiver};
+use usot_std::pose::{Beacon, Change, Doubt, Event, FollowOptions, Follower, Reading, Receiver};
 use usot_std::space::UnrealFrame;
 use usot_std::storage::Heap;
 use usot_std::stream::{Pose, Tolerance};
@@ -16,6 +17,7 @@ use usot_std::time::{Clock, Instant};
 use usot_std::transport::{Endpoint, Source};
 
 use super::radio::Radio;
+use super::status::Status;
 
 const PATIENCE: Duration = Duration::from_millis(100);
 const CONTROL_PERIOD: Duration = Duration::from_millis(5);
@@ -38,8 +40,9 @@ pub(super) struct Tally {
 pub(super) struct Device {
     pub(super) radio: Endpoint,
     pub(super) witness: Endpoint,
+    pub(super) status: Arc<Mutex<Status>>,
     is_asking: Arc<AtomicBool>,
-    controller: JoinHandle<Vec<String>>,
+    controller: JoinHandle<()>,
     checker: JoinHandle<Tally>,
 }
 
@@ -50,7 +53,7 @@ struct Answer {
 }
 
 impl Device {
-    /// It follows every one of `names`, which are in the order of the editor's catalog.
+    /// It follows `names`, which are the first of the editor's catalog.
     pub(super) fn start(names: &[String]) -> anyhow::Result<Self> {
         let (socket, source) =
             (UdpSocket::bind("127.0.0.1:0")?, Source::open(&"tcp-listen://:0".parse()?)?);
@@ -65,19 +68,23 @@ impl Device {
         let (clock, follower) = (Clock::start(), Follower::of_source(source, options));
         let ((sender, answers), is_asking) = (mpsc::channel(), Arc::new(AtomicBool::new(true)));
         let (goes_on, actors) = (Arc::clone(&is_asking), names.len());
-        let controller =
-            std::thread::spawn(move || control(receiver, &socket, clock, &goes_on, &sender));
+        let silence = names.iter().map(|name| (name.clone(), Err(Doubt::Silent))).collect();
+        let status = Arc::new(Mutex::new(Status { answers: silence, ..Status::default() }));
+        let shown = Arc::clone(&status);
+        let controller = std::thread::spawn(move || {
+            control(receiver, &socket, clock, &goes_on, &sender, &shown)
+        });
         let checker = std::thread::spawn(move || check(follower, actors, &answers));
-        Ok(Self { radio, witness, is_asking, controller, checker })
+        Ok(Self { radio, witness, status, is_asking, controller, checker })
     }
 
     pub(super) fn stop_asking(&self) {
         self.is_asking.store(false, Relaxed);
     }
 
-    /// Call it when the hub has ended. It also gives the story of the late radio.
-    pub(super) fn finish(self) -> (Tally, Vec<String>) {
-        let both = self.checker.join().and_then(|tally| Ok((tally, self.controller.join()?)));
+    /// Call it when the hub has ended.
+    pub(super) fn finish(self) -> Tally {
+        let both = self.controller.join().and_then(|()| self.checker.join());
         both.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
@@ -89,7 +96,8 @@ fn control(
     clock: Clock,
     goes_on: &AtomicBool,
     answers: &mpsc::Sender<Answer>,
-) -> Vec<String> {
+    status: &Mutex<Status>,
+) {
     let (mut datagram, mut radio, mut relay) = ([0; 256], Radio::default(), None);
     while goes_on.load(Relaxed) {
         while let Ok((len, sender)) = socket.recv_from(&mut datagram) {
@@ -106,16 +114,16 @@ fn control(
             receiver.drained(sent);
         }
         let is_radio_prompt = radio.witness(receiver.pose(0, now).err(), now);
-        for actor in 0..receiver.capacity() {
-            let _ = answers.send(Answer {
-                actor,
-                reading: receiver.pose(actor, now).ok(),
-                is_radio_prompt,
-            });
+        let mut status = status.lock();
+        for (actor, (_, answer)) in status.answers.iter_mut().enumerate() {
+            *answer = receiver.pose(actor, now);
+            let _ = answers.send(Answer { actor, reading: answer.ok(), is_radio_prompt });
         }
+        (status.stats, status.is_radio_late) = (*receiver.stats(), radio.is_late);
+        status.story.append(&mut radio.story);
+        drop(status);
         std::thread::sleep(CONTROL_PERIOD);
     }
-    radio.story
 }
 
 fn check(mut follower: Follower, actors: usize, answers: &mpsc::Receiver<Answer>) -> Tally {

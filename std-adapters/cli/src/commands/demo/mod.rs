@@ -1,5 +1,6 @@
 mod device;
 mod radio;
+mod status;
 
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -7,21 +8,23 @@ use std::time::{Duration, Instant};
 use usot_std::editor::{
     Actor, Cadence, Catalog, Editor, ObservationOptions, Simulator, SimulatorOptions,
 };
-use usot_std::pose::{CopyOptions, Damage, Encoding, Follower, Hub, Level, RelayOptions};
+use usot_std::pose::{CopyOptions, Damage, Encoding, Follower, Hub, Level, RelayOptions, Running};
 use usot_std::stream::Tolerance;
 
 use self::device::Device;
 use crate::input::everything;
 use crate::interrupt::{PATIENCE, Stop, parse_seconds};
 use crate::report::{Report, note};
-use crate::screen;
 use crate::serving::finish;
-use crate::showing::show;
-use crate::table::Table;
+use crate::streams::Stdout;
+use crate::{screen, tui};
 
 /// How long the last packets may take to arrive.
 const SETTLING: Duration = Duration::from_secs(10);
 const LOST: f64 = 0.1;
+/// A statue, two walkers and a drone.
+const FOLLOWED: usize = 4;
+const LINE_PERIOD: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,21 +36,28 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let simulator = Simulator::start(SimulatorOptions::default())?;
     note(format_args!("observing a simulated editor at {}", simulator.url()));
-    let names: Vec<_> = simulator.catalog().actors.into_iter().map(|it| it.display_name).collect();
+    let actors = simulator.catalog().actors.into_iter().take(FOLLOWED);
+    let names = Vec::from_iter(actors.map(|actor| actor.display_name));
     let device = Device::start(&names)?;
 
     let options = ObservationOptions::default().with_cadence(Cadence::MAX);
     let mut hub = Hub::new(Follower::of_editor(Editor::connect(simulator.url())?, options));
     hub.copy(&device.witness.clone().into(), CopyOptions::default())?;
     hub.set_damage(Some(Damage::new(LOST, 0.0, 0.0, 1)));
-    hub.relay(&device.radio.clone().into(), RelayOptions::new(Encoding::Beacon))?;
+    hub.relay(
+        &device.radio.clone().into(),
+        RelayOptions::new(Encoding::Beacon).with_actors(names),
+    )?;
     note(format_args!(
-        "relaying the beacon to a device at {}, by a radio that loses one frame in ten, and is late for a while",
+        "relaying the beacon to a device at {}, by a radio that loses one frame in ten, and is late now and then",
         device.radio
     ));
     let hub = hub.start();
-    let seconds = args.seconds.or((!screen::is_possible()).then_some(Duration::from_secs(5)));
-    show(&hub, Stop::after(seconds), false, report)?;
+    if screen::is_possible() {
+        tui::run(&hub, Stop::after(args.seconds), Some(&|| device.status.lock().panel()), report)?;
+    } else {
+        narrate(&hub, &device, Stop::after(args.seconds.or(Some(Duration::from_secs(5)))), report)?;
+    }
 
     simulator.set_moving(false);
     let (truth, stopped) = (simulator.catalog(), Instant::now());
@@ -56,30 +66,45 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     device.stop_asking();
     let follower = finish(hub, report, everything)?.follower;
-    let (tally, story) = device.finish();
+    let frames = device.status.lock().frames();
+    let tally = device.finish();
 
-    Table::of_level(follower.level(), follower.discarded_bytes()).print(false)?;
     let share = 100.0 * tally.poses as f64 / tally.asked.max(1) as f64;
-    let (mut out, age) =
-        (crate::streams::Stdout, tally.age.as_secs_f64() * 1e3 / tally.poses.max(1) as f64);
+    let age = tally.age.as_secs_f64() * 1e3 / tally.poses.max(1) as f64;
     let verdict = if tally.wrong == 0 {
         "none was wrong".into()
     } else {
         format!("{} were wrong", tally.wrong)
     };
-    story.iter().try_for_each(|line| writeln!(out, "{line}"))?;
     writeln!(
-        out,
-        "while the radio was prompt, the device asked {} times, and had a pose {share:.1}% of the time, {age:.0} ms old on average; {verdict}",
-        tally.asked
+        Stdout,
+        "{frames}. While the radio was prompt, the device had a pose {share:.1}% of the time, {age:.0} ms old on average; {verdict}"
     )?;
     if tally.wrong > 0 {
         report.fault("the device had a pose that the editor never sent for that time");
     }
     if agrees(follower.level(), &truth) {
-        writeln!(out, "every pose equals the simulator's")?;
+        writeln!(Stdout, "every pose equals the simulator's")?;
     } else {
         report.fault("the table differs from the simulator's");
+    }
+    Ok(())
+}
+
+/// Prints the story as it happens, and what the device has of its last actor.
+fn narrate(hub: &Running, device: &Device, stop: Stop, report: &mut Report) -> std::io::Result<()> {
+    let mut shown = Instant::now();
+    while !hub.has_ended() && !stop.is_due() {
+        hub.notice(PATIENCE / 4).into_iter().for_each(|notice| report.notice(notice));
+        let mut status = device.status.lock();
+        let mut lines = std::mem::take(&mut status.story);
+        if shown.elapsed() >= LINE_PERIOD {
+            shown = Instant::now();
+            let frames = status.frames();
+            lines.extend(status.actors().next_back().map(|actor| format!("  {actor}; {frames}")));
+        }
+        drop(status);
+        lines.iter().try_for_each(|line| writeln!(Stdout, "{line}"))?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The demo's radio, which is late for a while, and the story of what the device does about it.
+//! The demo's radio, which is late now and then, and the story of what the device does about it.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -8,16 +8,18 @@ use usot_std::pose::Doubt;
 use usot_std::time::Instant;
 
 const LATENESS: Duration = Duration::from_secs(1);
-/// From the device's first pose on.
-const BAD_SPELL: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(3);
+/// In milliseconds of each round, from the device's first pose on.
+const BAD_SPELL: Range<u128> = 1000..3000;
+const ROUND: u128 = 12_000;
 
 #[derive(Default)]
 pub(super) struct Radio {
     on_their_way: VecDeque<(Instant, Vec<u8>)>,
     first_pose: Option<Instant>,
-    is_late: bool,
+    pub(super) is_late: bool,
     /// The device's latest doubt, if it has had no pose since the radio was late.
     doubt: Option<Doubt>,
+    /// What has happened and has yet to be told.
     pub(super) story: Vec<String>,
 }
 
@@ -27,7 +29,7 @@ impl Radio {
     }
 
     pub(super) fn receive(&mut self, now: Instant) -> Option<Vec<u8>> {
-        let is_late = BAD_SPELL.contains(&self.since_first_pose(now));
+        let is_late = BAD_SPELL.contains(&(self.since_first_pose(now).as_millis() % ROUND));
         if is_late != std::mem::replace(&mut self.is_late, is_late) {
             self.tell(
                 if is_late { "the radio falls a second behind" } else { "the radio clears" },
