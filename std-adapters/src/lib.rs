@@ -16,7 +16,7 @@
 //! | `compressed` | Recordings that another tool has compressed with zstd or lz4. It builds C code |
 //! | `trajectory` | `trajectory`: trajectories and other tools' logs, into a recording |
 //! | `export` | `export`: files for viewers, spreadsheets and pictures |
-//! | `foxglove` | `foxglove://` outputs of a hub, for 3D viewers. Their server runs Tokio on threads of its own |
+//! | `foxglove` | `foxglove://` outputs of a hub, for 3D viewers |
 //! | `pipe` | `pipe:` endpoints: a named pipe on Windows, a Unix socket elsewhere |
 //! | `serial` | `serial:` endpoints |
 //! | `tokio` | `stream::Codec`, for `tokio_util::codec` |

@@ -129,7 +129,8 @@ impl Hub {
         } else if self.settings.damage.is_some() {
             return Err(HubError::Useless(endpoint, "made-up faults"));
         }
-        let viewers = viewers::Viewers::open(address, options, self.settings.notices.clone());
+        let notices = self.settings.notices.clone();
+        let viewers = viewers::Viewers::open(address, output.origin.clone(), options, notices);
         let viewers = viewers.map_err(|error| OpenError { endpoint, error })?;
         self.choose(&options.actors);
         self.add(output, Content::Viewers(Box::new(viewers)), true)

@@ -15,7 +15,7 @@ const LIVE_REFRESH: u16 = 60;
 /// An [`Endpoint`] to write to, and what holds for it alone.
 ///
 /// A live one takes `?as=WIRE`, `?mtu=BYTES`, `?baud=N` and `?key=FILE`, joined by `&`.
-/// A multicast group takes `?interface=ADDRESS` too, and MAVLink `?system=ID`.
+/// A multicast group takes `?interface=ADDRESS` too, MAVLink `?system=ID`, and viewers `?origin=URL`.
 ///
 /// ```
 /// use usot_std::pose::{Encoding, Output};
@@ -39,6 +39,8 @@ pub struct Output {
     pub key: Option<Key>,
     /// The system id of MAVLink's vehicle, likewise.
     pub system: Option<NonZeroU8>,
+    /// A site whose pages may watch a `foxglove://` output, beside the viewers' own and local ones.
+    pub origin: Option<String>,
     /// A file that exists may be overwritten.
     pub overwrites: bool,
     /// A file is [staged](crate::transport::Sink::staged) until the hub has ended.
@@ -55,6 +57,7 @@ impl From<Endpoint> for Output {
             baud,
             key: None,
             system: None,
+            origin: None,
             overwrites: false,
             is_staged: false,
         }
@@ -93,6 +96,8 @@ impl Output {
                 output.baud = Some(baud);
             } else if let Some(id) = setting.strip_prefix("system=") {
                 output.system = Some(id.parse().map_err(|_| "?system: expected 1 to 255")?);
+            } else if let Some(site) = setting.strip_prefix("origin=") {
+                output.origin = Some(site.trim_end_matches('/').into());
             } else if setting.starts_with("interface=") && output.is_datagrams() {
                 output.endpoint = parse(&format!("{address}?{setting}"))?;
             } else {
@@ -139,6 +144,7 @@ impl Output {
         let is_for_viewers = matches!(self.endpoint, Endpoint::Foxglove(_));
         let settings = [
             ("?as=", self.encoding.is_some() && is_for_viewers),
+            ("?origin=", self.origin.is_some() && !is_for_viewers),
             ("?baud=", self.baud.is_some() && is_for_viewers),
             (
                 "?system=",

@@ -1,62 +1,26 @@
 //! A `foxglove://` output. It draws on a thread of its own, and the server drops what a viewer does
 //! not take, so neither a large level nor a stalled viewer holds up a device.
 
+mod door;
+mod server;
+
+use std::cell::RefCell;
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
-use foxglove::websocket::{ChannelView, Client, ServerListener};
-use foxglove::{
-    ChannelBuilder, Context, Encode, PartialMetadata, RawChannel, WebSocketServer,
-    WebSocketServerHandle,
-};
 use parking_lot::{Condvar, Mutex};
 use usot_alloc::pose::{Level, RelayNote, RelayOptions, RelayStats};
 
+use self::door::Door;
+use self::server::Server;
 use super::copier::Turn;
-use crate::export::{Live, Topics};
+use crate::export::Live;
 use crate::source::{Follower, Notice, Pace};
 use crate::transport::Endpoint;
 use crate::transport::connection::TICK;
-
-/// The most messages that wait for a viewer. One repetition of all the topics has to fit.
-const BACKLOG: usize = 128;
-/// For the last messages, and again for the closing handshake. A stalled viewer is not waited for.
-const FAREWELL: Duration = Duration::from_millis(50);
-
-struct Channels(Arc<Context>, Vec<Arc<RawChannel>>);
-
-impl Topics for Channels {
-    fn add<M: Encode>(&mut self, topic: &str) -> io::Result<u16> {
-        let channel = ChannelBuilder::new(topic).context(&self.0).schema(M::get_schema());
-        let channel = channel.message_encoding(M::get_message_encoding()).build_raw();
-        self.1.push(channel.map_err(io::Error::other)?);
-        Ok(self.1.len() as u16 - 1)
-    }
-
-    fn publish(&mut self, channel: u16, message: &[u8], time: SystemTime) -> io::Result<()> {
-        self.1[usize::from(channel)].log_with_meta(message, PartialMetadata::with_log_time(time));
-        Ok(())
-    }
-}
-
-struct Door(SyncSender<Notice>, Shared);
-
-impl ServerListener for Door {
-    fn on_subscribe(&self, _: Client, _: ChannelView) {
-        self.1.0.lock().has_subscriber = true;
-    }
-
-    fn on_client_connect(&self) {
-        let _ = self.0.try_send(Notice::Came("a viewer".into()));
-    }
-
-    fn on_client_disconnect(&self) {
-        let _ = self.0.try_send(Notice::Left("a viewer".into(), "its connection has ended".into()));
-    }
-}
 
 #[derive(Default)]
 struct Easel {
@@ -72,37 +36,27 @@ type Shared = Arc<(Mutex<Easel>, Condvar)>;
 pub(super) struct Viewers {
     pub(super) address: Endpoint,
     shared: Shared,
-    running: Option<(WebSocketServerHandle, JoinHandle<io::Result<()>>)>,
+    painter: Option<JoinHandle<io::Result<()>>>,
     has_stepped: bool,
     /// The chosen names, until the source has had time to say them.
     unchecked: Vec<String>,
 }
 
 impl Viewers {
-    /// The server offers no capability, so a viewer can only subscribe.
     pub(super) fn open(
         address: &str,
+        origin: Option<String>,
         options: &RelayOptions,
         notices: SyncSender<Notice>,
     ) -> io::Result<Self> {
-        let (host, port) = address.rsplit_once(':').ok_or(io::ErrorKind::InvalidInput)?;
-        let (context, start) = (Context::new(), Instant::now());
-        let live = Live::new(Channels(context.clone(), Vec::new()), options, SystemTime::now())?;
-        let (shared, speed) = (Shared::default(), options.speed);
-        let server = WebSocketServer::new()
-            .name("usot")
-            .bind(host, port.parse().map_err(io::Error::other)?)
-            .context(&context)
-            .message_backlog_size(BACKLOG)
-            .listener(Arc::new(Door(notices.clone(), Arc::clone(&shared))))
-            .start_blocking()
-            .map_err(io::Error::other)?;
-        let easel = Arc::clone(&shared);
-        let painter = std::thread::spawn(move || paint(live, &easel, start, speed, &notices));
+        let server = Server::listen(address, Door { origin }, notices)?;
+        let (address, shared) = (server.address.clone(), Shared::default());
+        let (easel, own_options) = (Arc::clone(&shared), options.clone());
+        let painter = std::thread::spawn(move || paint(&server.into(), &easel, &own_options));
         Ok(Self {
-            address: Endpoint::Foxglove(format!("{host}:{}", server.port())),
+            address,
             shared,
-            running: Some((server, painter)),
+            painter: Some(painter),
             has_stepped: false,
             unchecked: options.actors.clone(),
         })
@@ -132,13 +86,9 @@ impl Viewers {
 
     /// Takes every actor away from the viewers, and stops the server.
     pub(super) fn close(&mut self) -> io::Result<()> {
-        let Some((server, painter)) = self.running.take() else { return Ok(()) };
+        let Some(painter) = self.painter.take() else { return Ok(()) };
         self.shared.0.lock().is_closing = true;
-        let painted = painter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        std::thread::sleep(FAREWELL);
-        let _closing = server.stop();
-        std::thread::sleep(FAREWELL);
-        painted
+        painter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
@@ -149,31 +99,31 @@ impl Drop for Viewers {
 }
 
 /// It also draws while no level comes, since that is when poses grow too old.
-fn paint(
-    mut live: Live<Channels>,
-    shared: &Shared,
-    start: Instant,
-    speed: f64,
-    notices: &SyncSender<Notice>,
-) -> io::Result<()> {
+fn paint(server: &RefCell<Server>, shared: &Shared, options: &RelayOptions) -> io::Result<()> {
+    let (mut live, start) = (Live::new(server, options, SystemTime::now())?, Instant::now());
     let (mut latest, mut sampled) = (None, Duration::ZERO);
     loop {
+        server.borrow_mut().serve();
         let mut easel = shared.0.lock();
         easel.stats = live.stats;
+        easel.has_subscriber |= server.borrow().has_subscriber();
         shared.1.wait_while_for(&mut easel, |easel| easel.level.is_none(), TICK);
         let (next, is_closing) = (easel.level.take(), easel.is_closing);
         drop(easel);
         if let Some((level, pace)) = &next {
-            let age = Duration::try_from_secs_f64(level.age(pace.now()).as_secs_f64() / speed);
+            let age =
+                Duration::try_from_secs_f64(level.age(pace.now()).as_secs_f64() / options.speed);
             sampled = start.elapsed().saturating_sub(age.unwrap_or(Duration::MAX));
         } else if is_closing {
-            return live.draw(&Level::new(), Default::default(), [start.elapsed(); 2]).map(drop);
+            live.draw(&Level::new(), Default::default(), [start.elapsed(); 2])?;
+            server.borrow_mut().close();
+            return Ok(());
         }
         latest = next.or(latest);
         let Some((level, pace)) = &latest else { continue };
         let mut hidden = live.draw(level, pace.now(), [sampled, start.elapsed()])?.into_iter();
         if let Some((name, doubt)) = hidden.next() {
-            let _ = notices.try_send(Notice::Hidden(name, hidden.len(), doubt));
+            server.borrow().tell(Notice::Hidden(name, hidden.len(), doubt));
         }
     }
 }

@@ -29,6 +29,7 @@ fn what_these_wires_cannot_do_is_refused_with_the_cause() {
         ("--actor=0 -o UDP?system=2", "no use for ?system="),
         ("--actor=0 -o UDP?as=freed&mtu=20", "no use for ?mtu="),
         ("--actor=0 -o UDP --as freed --tolerance 1,1", "--tolerance needs"),
+        ("-o UDP?origin=https://viewer.example", "no use for ?origin="),
         ("-o foxglove://:0?as=link", "no use for ?as="),
         ("-o foxglove://:0 --as link", "no use for --as"),
     ];
@@ -100,4 +101,25 @@ fn a_viewer_that_never_reads_holds_up_neither_a_camera_nor_the_end() {
     while next_x() < first + 300 {}
     relay.interrupt();
     relay.wait().exits(0, "a viewer has connected");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_web_page_may_watch_only_if_it_is_a_viewer_or_is_named() {
+    let output = "foxglove://:0?origin=https://viewer.example/";
+    let mut relay = Background::start(&["relay", "tcp-listen://:0", "-o", output]);
+    let address = relay.says("serving on foxglove://");
+    let first_message = |page: &str| {
+        let request = ClientRequestBuilder::new(format!("ws://{address}").parse().unwrap());
+        let request = request.with_sub_protocol("foxglove.sdk.v1").with_header("Origin", page);
+        let (mut viewer, _) = tungstenite::client(request, connect(&address)).ok()?;
+        Some(viewer.read().unwrap().to_string())
+    };
+    assert_eq!(first_message("https://other.example"), None);
+    relay.says("a page of https://other.example may not watch");
+    for page in ["https://viewer.example", "https://app.foxglove.dev"] {
+        assert!(first_message(page).unwrap().contains("serverInfo"));
+    }
+    relay.interrupt();
+    relay.wait().exits(0, "");
 }
