@@ -95,9 +95,9 @@
 // The release that this header belongs to. Link the library of the same release.
 #define USOT_VERSION_MAJOR 0
 
-#define USOT_VERSION_MINOR 1
+#define USOT_VERSION_MINOR 2
 
-#define USOT_VERSION_PATCH 1
+#define USOT_VERSION_PATCH 0
 
 // The bytes that a receiver needs whatever it follows. The `_LEN` macros add these figures up.
 #define USOT_RECEIVER_BYTES 1024

@@ -22,9 +22,9 @@ pub mod wire;
 /// The release that this header belongs to. Link the library of the same release.
 pub const USOT_VERSION_MAJOR: u32 = 0;
 #[expect(missing_docs)]
-pub const USOT_VERSION_MINOR: u32 = 1;
+pub const USOT_VERSION_MINOR: u32 = 2;
 #[expect(missing_docs)]
-pub const USOT_VERSION_PATCH: u32 = 1;
+pub const USOT_VERSION_PATCH: u32 = 0;
 
 /// Only the archives are built this way, and CI checks that no firmware reaches this.
 #[cfg(panic = "abort")]

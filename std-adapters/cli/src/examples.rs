@@ -15,12 +15,12 @@ usot editor pause
 usot editor resume
 usot editor stop --wait
 usot editor focus Crane --front
-usot relay --actor Crane --as beacon -o serial:COM3
+usot relay --actor Crane -o serial:COM3
 usot relay -o tcp-listen://:7000 -o udp://127.0.0.1:7400 --record run.mcap --watch
 usot relay udp-listen://:7400 --actor head --as freed -o udp://127.0.0.1:40000
 usot relay -o foxglove://:8765
 usot record --seconds 60 -o run.mcap
-usot replay run.mcap --actor Crane --as beacon --loop -o serial:COM3
+usot replay run.mcap --actor Crane --loop -o serial:COM3
 usot export run.mcap --actor Crane -o crane.csv
 usot info run.mcap
 usot record run.mcap --from 10 --to 20 --actor Crane -o cut.mcap

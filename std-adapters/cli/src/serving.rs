@@ -17,7 +17,7 @@ use crate::report::{Report, note};
 
 pub(crate) const OUTPUT_HELP: &str = "A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT, \
     udp://HOST:PORT, pipe:NAME, serial:PORT, or foxglove://[HOST]:PORT for 3D viewers. A live one takes ?as=WIRE, ?mtu=BYTES, ?baud=N and \
-    ?key=FILE, a multicast group ?interface=ADDRESS, and MAVLink ?system=ID";
+    ?key=FILE, a multicast group ?interface=ADDRESS, MAVLink ?system=ID, and viewers ?origin=URL";
 
 #[derive(clap::Args)]
 pub(crate) struct HubOutputArgs {
@@ -37,9 +37,8 @@ pub(crate) struct WireArgs {
     /// finest that --mtu has room for]
     #[arg(long, value_name = "CM,DEG", value_parser = parse_tolerance, allow_hyphen_values = true)]
     pub(crate) tolerance: Option<Tolerance>,
-    /// Send every pose again within this many samples, or never if 0. UDP and ?baud= count as serial
-    /// lines, and the beacon as packed [default: 60 on a serial line, and for a packed stream to any
-    /// peer; otherwise 0]
+    /// Send every pose again within this many samples, or never if 0 [default: 0 for a file, and for
+    /// raw USOT on TCP or a pipe with no ?baud=; otherwise 60]
     #[arg(long, value_name = "PACKETS")]
     pub(crate) refresh: Option<u16>,
     /// The most bytes in a frame or a datagram of the beacon, all framing included [default: 250]

@@ -28,8 +28,7 @@ pub(crate) struct Args {
     /// The actor of each file that names none, in order [default: the file's name]
     #[arg(long)]
     name: Vec<String>,
-    /// The unit of positions. A table of no known layout must state one, or be given one
-    /// [default: the header's, or m]
+    /// The unit of positions [default: the header's, or that of a known layout]
     #[arg(long, value_name = "UNIT", value_parser = one_of(["mm", "cm", "m", "km", "in", "ft"], LengthUnit::from_word))]
     units: Option<LengthUnit>,
     /// The unit of roll, pitch and yaw [default: the header's]
@@ -39,7 +38,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "UNIT", value_parser = one_of(["s", "ms", "us", "ns"], TimeUnit::from_word))]
     time_unit: Option<TimeUnit>,
     /// ros, unreal, unity, neutral, ned, camera or kitti; or where X, Y and Z point, such as flu for
-    /// forward, left and up. A table of no known layout needs this [default: the format's, or ros]
+    /// forward, left and up [default: those of a known layout]
     #[arg(long)]
     axes: Option<Axes>,
     /// The same for each actor's own body, such as camera [default: as the world's]

@@ -13,6 +13,7 @@ use crate::report::{Report, note};
 use crate::serving::{HubOutputArgs, attach, serve};
 
 #[derive(clap::Args)]
+#[command(mut_arg("output", |arg| arg.help("A file, -, tcp://HOST:PORT, tcp-listen://[HOST]:PORT or pipe:NAME")))]
 pub(crate) struct Args {
     #[command(flatten)]
     live: LiveArgs,

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// How many times faster than it was; 0 is as fast as the output takes it
     #[arg(long, default_value_t = 1.0, value_parser = parse_speed)]
     speed: f64,
-    /// Start again at the end, after a reset and as a new session
+    /// Start again at the end. A receiver takes that for a jump
     #[arg(long = "loop")]
     is_looping: bool,
     /// Stop after this long
