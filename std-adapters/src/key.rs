@@ -80,6 +80,7 @@ fn parse(text: &str) -> Result<Key, &'static str> {
 }
 
 /// Takes the setting `key=FILE` out of a source or an output, and reads that file.
+#[doc(hidden)]
 pub fn take_setting(endpoint: &str) -> io::Result<(String, Option<Key>)> {
     let Some((address, query)) = endpoint.split_once('?') else {
         return Ok((endpoint.into(), None));

@@ -5,10 +5,6 @@
 mod readme {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/firmware.md")]
-mod firmware {}
-
-#[cfg(doctest)]
 #[doc = include_str!("../../../docs/keys.md")]
 mod keys {}
 
@@ -19,10 +15,6 @@ mod link {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scenes.md")]
 mod scenes {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/unreal.md")]
-mod unreal {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/poses.md")]

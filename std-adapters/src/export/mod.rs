@@ -1,4 +1,4 @@
-//! Files for viewers, spreadsheets and pictures. `docs/recordings.md` says what each holds.
+//! Files for viewers, spreadsheets and pictures. `docs/export.md` says what each holds.
 //!
 //! ```
 //! use std::time::Duration;

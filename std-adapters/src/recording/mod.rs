@@ -1,4 +1,4 @@
-//! Recordings, as [MCAP](https://mcap.dev) files. `docs/recordings.md` specifies their topics.
+//! Recordings, as [MCAP](https://mcap.dev) files. `docs/recording-format.md` specifies their topics.
 //!
 //! A [`Recorder`] writes one, and a [`Reader`](crate::stream::Reader) reads it like any stream.
 //! Every prefix of a recording gives all the messages that are whole in it, and damage costs only

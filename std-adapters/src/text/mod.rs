@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 /// Whether the character is a control, or can break or reorder a line.
+#[doc(hidden)]
 pub fn steers_terminal(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
@@ -49,6 +50,7 @@ pub(crate) fn from_cell(cell: &str) -> String {
 
 /// UTF-8 or UTF-16, told by the byte-order mark, as UTF-8 without one.
 #[cfg(any(feature = "hub", feature = "trajectory"))]
+#[doc(hidden)]
 pub fn as_utf8(input: impl std::io::Read) -> impl std::io::BufRead {
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     std::io::BufReader::with_capacity(

@@ -61,7 +61,7 @@ impl Role {
 }
 
 /// Says which column holds something, whatever the header says. The text form is `ROLE=COLUMN`,
-/// with a heading, a number counted from 1, or `none`. `docs/recordings.md` lists the roles.
+/// with a heading, a number counted from 1, or `none`. `docs/import.md` lists the roles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
     pub(super) role: Role,

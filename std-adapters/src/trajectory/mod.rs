@@ -1,4 +1,4 @@
-//! Trajectories and other tools' logs, into a recording. `docs/recordings.md` says how each is
+//! Trajectories and other tools' logs, into a recording. `docs/import.md` says how each is
 //! recognised.
 //!
 //! [Open](Trajectory::open) each file, [add](Importer::add) it, and [write](Importer::write_to)

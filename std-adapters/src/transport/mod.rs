@@ -52,9 +52,11 @@ pub(crate) use endpoint::parse_baud;
 pub use endpoint::{Endpoint, ParseEndpointError};
 pub use error::OpenError;
 #[cfg(feature = "recording")]
+#[doc(hidden)]
 pub use held::{Held, Hold};
 pub use impatient::Impatient;
 #[cfg(feature = "hub")]
+#[doc(hidden)]
 pub use local::is_output_unread;
 #[cfg(feature = "editor")]
 pub(crate) use machine::READ_LEN;
@@ -63,4 +65,5 @@ pub use silence::Silence;
 pub use sink::Sink;
 pub use source::Source;
 #[cfg(feature = "recording")]
+#[doc(hidden)]
 pub use staged::discard_staged;

@@ -12,7 +12,7 @@ use usot_std::stream::{ActorIndex, Clocks, Header, Pose, Record, encode, packet_
 
 use crate::run::{Background, arg, usot};
 
-/// The one in `docs/link.md`.
+/// The default of `--limits`.
 type Replica = FixedReplica<64, 8, 8, 2, 512>;
 type Motion = fn(tick: u16, actor: u16) -> [f64; 3];
 
