@@ -12,6 +12,7 @@ use crate::storage::Shared;
 /// How many other senders on a channel have their names kept.
 const OTHER_RUNS: usize = 8;
 /// And how many names of each besides the chosen ones, so that strangers cannot fill the memory.
+/// The latest to be heard keeps all: a sender says its names before its first pose, in a file only once.
 const OTHER_NAMES: usize = 512;
 
 /// The names of one run.
@@ -80,9 +81,11 @@ impl NamesByRun {
         }
     }
 
-    fn keep_other(&mut self, mut names: Shared<RunNames>) {
-        if names.by_index.len() > OTHER_NAMES + self.chosen.len() {
-            let RunNames { by_index, by_name, .. } = Shared::make_mut(&mut names);
+    fn keep_other(&mut self, names: Shared<RunNames>) {
+        if let Some(earlier) = self.others.last_mut()
+            && earlier.by_index.len() > OTHER_NAMES + self.chosen.len()
+        {
+            let RunNames { by_index, by_name, .. } = Shared::make_mut(earlier);
             let mut places = 0..OTHER_NAMES;
             by_index.retain(|_, name| places.next().is_some() || self.chosen.contains(name));
             by_name.retain(|_, index| by_index.contains_key(index));

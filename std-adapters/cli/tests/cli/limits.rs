@@ -64,3 +64,19 @@ fn a_transaction_may_declare_64_mib() {
     stream[at] -= 1;
     assert!(!is_refused(&stream));
 }
+
+#[test]
+fn a_file_keeps_more_names_than_a_stranger_would_have_kept() {
+    let rows =
+        (0..2).flat_map(|time| (0..1000).map(move |it| format!("{time},a{it},{it},{time}\n")));
+    let table = format!("t,name,x,y\n{}", String::from_iter(rows));
+    let import = ["import", "-", "--units=m", "--axes=ros", "-o", "-"];
+    let recording = usot(&import, table.as_bytes()).exits(0, "").stdout;
+    for wire in ["beacon", "link"] {
+        let file = usot(&["relay", "-", "--as", wire, "-o", "-"], &recording).exits(0, "").stdout;
+        let info = usot(&["info", "-", "--json"], &file).exits(0, "").json();
+        let names =
+            info["actors"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+        assert!(names.eq((0..1000).map(|it| format!("a{it}"))), "{wire}");
+    }
+}
