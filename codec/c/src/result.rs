@@ -107,7 +107,7 @@ const TEXTS: [(Outcome, &core::ffi::CStr); 33] = [
     (Outcome::DoubtReindexed, c"a new catalog has given out the indices anew: choose again"),
     (Outcome::DoubtCapacity, c"the link has too many actors: raise USOT_LINK_LEN, or send fewer"),
     (Outcome::DoubtNotChosen, c"no actor is chosen at this place"),
-    (Outcome::DoubtStarting, c"the sender has only just been heard: wait a moment, and if this lasts, its clock stands"),
+    (Outcome::DoubtStarting, c"the sender has only just been heard: wait a moment, and if this lasts, its clock is stuck"),
     (Outcome::DoubtUnanswered, c"pings get no answer: check the way back, or declare the wire one-way"),
     (Outcome::DoubtRival, c"two senders claim this actor: stop one, or give them other names or channels"),
     (Outcome::DoubtWrongKey, c"frames come with another key, or with none: give both ends the same"),

@@ -46,7 +46,7 @@ pub enum Doubt {
     /// The sender has only just been heard, and what has come may be a backlog. It passes once samples
     /// have kept their own pace for 0.2 s.
     #[error(
-        "the sender has only just been heard: wait a moment, and if this lasts, its clock stands"
+        "the sender has only just been heard: wait a moment, and if this lasts, its clock is stuck"
     )]
     Starting,
     /// The sender answers pings, and no answer comes.

@@ -13,6 +13,10 @@ mod keys {}
 mod link {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/relay.md")]
+mod relay {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/scenes.md")]
 mod scenes {}
 

@@ -69,8 +69,7 @@ impl SourceArgs {
     ) -> anyhow::Result<Follower> {
         options.format = self.format();
         options.key = self.key(keying)?;
-        // Only a follower that is live sends the pings that tell a capture from a sender.
-        options.is_live |= options.key.is_some() && self.endpoint().is_live();
+        options.is_conversion = true;
         Ok(Follower::of_source(open(self.endpoint())?, options))
     }
 }

@@ -84,7 +84,7 @@ impl Hub {
     /// for. A file gets every sample, and so does any output of a file that is not paced.
     ///
     /// With the feature `foxglove`, an [`Endpoint::Foxglove`] gets the export's topics, whatever the
-    /// encoding. Its server has an async runtime of its own, so this panics if called in an async task.
+    /// encoding.
     pub fn relay(
         &mut self,
         output: &Output,

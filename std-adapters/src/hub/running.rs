@@ -293,18 +293,23 @@ impl HubThread {
     }
 
     fn tell_notes(&mut self) {
-        let notes: Vec<_> =
-            self.outlets.iter_mut().flat_map(|outlet| outlet.notes.drain(..)).collect();
+        let mut notes = Vec::new();
+        for outlet in &mut self.outlets {
+            notes.extend(outlet.notes.drain(..).map(|note| match note {
+                RelayNote::WrongKey => Notice::WrongKey(outlet.output.endpoint.clone()),
+                note => Notice::Relay(note),
+            }));
+        }
         for note in notes {
             let is_news = match &note {
-                RelayNote::Doubted(name, _) | RelayNote::OutOfReach(name) => {
+                Notice::Relay(RelayNote::Doubted(name, _) | RelayNote::OutOfReach(name)) => {
                     self.withheld.insert(name.clone())
                 }
-                RelayNote::Resumed(name) => self.withheld.remove(name),
+                Notice::Relay(RelayNote::Resumed(name)) => self.withheld.remove(name),
                 _ => self.told.len() < 1000 && self.told.insert(note.to_string()),
             };
             if is_news {
-                self.tell(Notice::Relay(note));
+                self.tell(note);
             }
         }
     }

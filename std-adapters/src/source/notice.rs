@@ -27,6 +27,8 @@ pub enum Notice {
     Advice(String),
     /// The source's frames have a key, and none was given.
     NeedsKey,
+    /// A peer of this output has another key, or none.
+    WrongKey(Endpoint),
     /// A link has made up for a loss.
     Whole,
     /// The input has ended before a link made up for a loss, with these actors in doubt.
@@ -72,6 +74,7 @@ impl Notice {
         match self {
             Self::Damaged(_)
             | Self::NeedsKey
+            | Self::WrongKey(_)
             | Self::Refused(..)
             | Self::Lost(..)
             | Self::TooShort(_) => true,
@@ -99,6 +102,7 @@ impl fmt::Display for Notice {
             Self::Lost(source, why) => write!(f, "cannot read on from {source}: {why}"),
             Self::Advice(advice) => f.write_str(advice),
             Self::NeedsKey => f.write_str("the frames have a key: give its file with --key"),
+            Self::WrongKey(output) => write!(f, "{output}: {}", RelayNote::WrongKey),
             Self::Whole => f.write_str("every actor is right again"),
             Self::LeftInDoubt(actors) => {
                 if !actors.is_empty() {

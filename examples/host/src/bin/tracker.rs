@@ -18,12 +18,12 @@ fn metres_and_quaternion(now: Instant) -> Option<([f32; 3], [f32; 4])> {
 fn main() -> Result<(), Box<dyn Error>> {
     let to: SocketAddr = std::env::args().nth(1).ok_or("give an address to send to")?.parse()?;
     let radio = UdpSocket::bind(if to.ip().is_loopback() { "127.0.0.1:0" } else { "0.0.0.0:0" })?;
-    radio.set_read_timeout(Some(Duration::from_secs(1) / 120))?;
+    radio.set_nonblocking(true)?;
     let mut sender = FixedSender::<1>::new(SenderOptions::new().with_run(fresh_seed() as u32));
     let (clock, mut back) = (Clock::start(), [0; 64]);
     let head = sender.add("head")?;
     loop {
-        // Waiting for a ping is also the pause between samples.
+        std::thread::sleep(Duration::from_secs(1) / 120);
         let len = radio.recv(&mut back).unwrap_or(0);
         let now = clock.now();
         sender.receive(&back[..len], now);

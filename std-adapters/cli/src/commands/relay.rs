@@ -96,7 +96,7 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
         let to = if all.len() > 1 { format!("{}: ", outcome.endpoint) } else { String::new() };
         let stats = outcome.stats;
         note(format_args!(
-            "{to}sent {} packets with {} records, and folded {}",
+            "{to}sent {} packets with {} records, and skipped {} samples for newer ones",
             stats.packets, stats.records, stats.folded
         ));
     }

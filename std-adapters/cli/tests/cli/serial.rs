@@ -63,7 +63,7 @@ fn a_relay_folds_to_the_baud_rate_and_refreshes_a_still_actor() {
     let actors = ["--actor", "Walker1", "--actor", "Statue0", "--refresh", "2"];
     let relay = ["relay", "--editor", simulator.url(), "--hz", "60", "--seconds", "3", "-o"];
     usot(&[&relay[..], &[&format!("{name}?baud=9600&as=usot")], &actors].concat(), b"")
-        .exits(0, "folded");
+        .exits(0, "for newer ones");
 
     let bytes = received(&mut device);
     let seconds_with_grace = 4;

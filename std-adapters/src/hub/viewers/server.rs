@@ -3,7 +3,7 @@
 //! The `foxglove` crate has a server too, but it cannot turn a web page away.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
@@ -24,6 +24,8 @@ use crate::transport::{Endpoint, tcp};
 /// The most messages that wait for a viewer. One repetition of all the topics has to fit.
 const BACKLOG: usize = 128;
 const MAX_REQUEST_LEN: usize = 64 << 10;
+/// Several times the largest message. It bounds the answers to a client that pings and never reads.
+const MAX_UNSENT_LEN: usize = 64 << 20;
 const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
 const MESSAGE_DATA: u8 = 1;
 
@@ -102,6 +104,7 @@ impl Server {
         }
         stream.wait = Duration::ZERO;
         let config = WebSocketConfig::default()
+            .max_write_buffer_size(MAX_UNSENT_LEN)
             .max_message_size(Some(MAX_REQUEST_LEN))
             .max_frame_size(Some(MAX_REQUEST_LEN));
         let handshake = ServerHandshake::start(stream, self.door.clone(), Some(config));
@@ -150,7 +153,7 @@ impl Topics for &RefCell<Server> {
 #[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Request {
     Subscribe { subscriptions: Vec<Subscription> },
-    Unsubscribe { subscription_ids: Vec<u32> },
+    Unsubscribe { subscription_ids: BTreeSet<u32> },
 }
 
 #[derive(serde::Deserialize)]

@@ -118,7 +118,10 @@ impl Follower {
     }
 
     /// Follows a stream in any way.
-    pub fn of_source(source: Source, options: FollowOptions) -> Self {
+    pub fn of_source(source: Source, mut options: FollowOptions) -> Self {
+        // With a key, only pings tell a capture from a sender.
+        options.is_live |=
+            source.endpoint().is_live() && (!options.is_conversion || options.key.is_some());
         Self::new(
             Pace::new(options.speed),
             Feed::Stream(Box::new(StreamFeed::new(source, options))),

@@ -14,7 +14,10 @@ pub struct FollowOptions {
     pub format: Option<Format>,
     /// Times each step by its arrival, so that a pose which has waited on the way shows its age.
     /// A recording then goes by the arrivals that it holds. Otherwise the sender's clock is the time.
+    /// A socket, a pipe or a port is live whatever this says, but for a [conversion](Self::is_conversion).
     pub is_live: bool,
+    /// Nothing acts on the poses, so even a socket goes by the sender's clock, and is not pinged.
+    pub is_conversion: bool,
     /// What is known of a live source's wire and clock. Where it has a way back, it is pinged.
     pub timing: Timing,
     /// Only frames with this key's tag count, and on a live wire only once a ping has shown that they

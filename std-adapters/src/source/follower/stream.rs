@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
-use usot_alloc::pose::{Absences, Step};
+use usot_alloc::pose::{Absences, Doubt, Step};
 
 use super::options::FollowOptions;
 use super::steps::Steps;
@@ -19,6 +19,8 @@ use crate::transport::{Endpoint, Silence, Source};
 
 /// After so many bytes of nothing but damage, a live sender may have changed its wire.
 const STRANGE_BYTES: u64 = 1024;
+const SOURCE_LACKS_KEY: &str =
+    "the source has another key, or none; to give only an output a key, put ?key=FILE after it";
 
 #[derive(Debug)]
 pub(super) enum Bytes {
@@ -124,6 +126,12 @@ impl StreamFeed {
         }
         if self.reader.needs_key() && !std::mem::replace(&mut self.has_told_of_key, true) {
             self.notices.push_back((0, Notice::NeedsKey));
+        }
+        let gate = self.reader.gate.as_ref();
+        if gate.is_some_and(|gate| gate.explain_silence() == Doubt::WrongKey)
+            && !std::mem::replace(&mut self.has_told_of_key, true)
+        {
+            self.notices.push_back((0, Notice::Advice(SOURCE_LACKS_KEY.into())));
         }
         let is_live = self.endpoint.as_ref().is_none_or(Endpoint::is_live);
         let is_strange = self.reader.discarded_bytes() - self.sound_at > STRANGE_BYTES

@@ -63,9 +63,8 @@ impl Device {
         let mut receiver = Receiver::new_in(Beacon::new(), Heap, names.len())?;
         receiver.choose(names.iter().map(String::as_str), PATIENCE)?;
 
-        let mut options = FollowOptions::default();
-        options.is_live = true;
-        let (clock, follower) = (Clock::start(), Follower::of_source(source, options));
+        let (clock, follower) =
+            (Clock::start(), Follower::of_source(source, FollowOptions::default()));
         let ((sender, answers), is_asking) = (mpsc::channel(), Arc::new(AtomicBool::new(true)));
         let (goes_on, actors) = (Arc::clone(&is_asking), names.len());
         let silence = names.iter().map(|name| (name.clone(), Err(Doubt::Silent))).collect();

@@ -42,7 +42,7 @@ fn a_source_whose_clock_stands_still_gives_no_pose() {
     let _mover = Mover::start(&watch.says("listening on tcp://"), 1, 0.0);
     let run = watch.wait();
     assert!(
-        run.text().contains("its clock stands") && !run.text().contains("ms old"),
+        run.text().contains("its clock is stuck") && !run.text().contains("ms old"),
         "{}",
         run.text()
     );

@@ -133,7 +133,7 @@ fn both_ends_say_that_their_keys_differ_and_a_host_with_none_asks_for_it() {
         assert!(!has_pose(line));
         line["actors"][0]["doubt"] == "wrongKey"
     });
-    relay.says("frames come back with another key");
+    relay.says(": frames come back with another key");
     keyless.says("give its file with --key");
 }
 
@@ -184,4 +184,16 @@ fn with_no_key_a_hub_sends_nothing_to_whoever_asks() {
     }
     stranger.set_nonblocking(true).unwrap();
     assert!(stranger.recv(&mut datagram).is_err());
+}
+
+#[test]
+fn a_source_that_lacks_the_key_is_named_with_the_cure() {
+    let folder = tempfile::tempdir().unwrap();
+    let key = keygen(folder.path(), "rig.key");
+    let mut relay =
+        Background::start(&["relay", "tcp-listen://:0", "--key", &key, "-o", "tcp-listen://:0"]);
+    let source = format!("tcp://{}", relay.says("listening on tcp://"));
+    let capture = fixture("beacon/version-1.beacon");
+    let _tracker = Background::start(&["replay", arg(&capture), "--loop", "-o", &source]);
+    relay.says("put ?key=FILE after it");
 }

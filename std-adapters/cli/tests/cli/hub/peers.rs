@@ -201,3 +201,20 @@ fn the_closing_line_counts_no_record_of_a_folded_sample() {
         assert!(counts[1] <= 2 * counts[0].max(1), "{wire}: {line}");
     }
 }
+
+#[test]
+fn a_hub_on_a_socket_is_live_by_default_and_waits_for_no_client() {
+    use usot_std::pose::{FollowOptions, Follower, Hub, RelayOptions};
+    use usot_std::transport::Source;
+
+    let source = Source::open(&"tcp-listen://:0".parse().unwrap()).unwrap();
+    let address = source.peer_endpoint().unwrap().to_string().replace("tcp://", "");
+    let device = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    device.set_read_timeout(Some(LONG)).unwrap();
+    let mut hub = Hub::new(Follower::of_source(source, FollowOptions::default()));
+    for output in [format!("udp://{}", device.local_addr().unwrap()), "tcp-listen://:0".into()] {
+        hub.relay(&output.parse().unwrap(), RelayOptions::default()).unwrap();
+    }
+    let (_running, _mover) = (hub.start(), Mover::start(&address, 1, 1.0));
+    assert!(device.recv(&mut [0; 256]).unwrap() > 0);
+}
