@@ -28,6 +28,8 @@ pub struct Selection {
     rows: BTreeSet<RowId>,
     /// The level's count of them when the names were last looked up.
     namings: Option<u64>,
+    /// An index that may have gone to another actor finds nobody.
+    pub(super) doubts_indices: bool,
 }
 
 impl Selection {
@@ -58,7 +60,8 @@ impl Selection {
     fn look_up(&mut self, level: &Level) -> bool {
         let mut has_other_actors = false;
         for chosen in self.chosen.iter_mut().take(MAX_ACTORS) {
-            let found = level.find(&chosen.name).ok().map(|row| row.id());
+            let is_doubted = self.doubts_indices && level.is_reindexed(&chosen.name);
+            let found = level.find(&chosen.name).ok().filter(|_| !is_doubted).map(|row| row.id());
             let last = replace(&mut chosen.row, found);
             has_other_actors |= last.zip(found).is_some_and(|(last, found)| last != found);
             chosen.is_reported &= found.is_none();
@@ -89,7 +92,11 @@ impl Selection {
         let mut errors = Vec::new();
         for Chosen { name, row, is_reported, .. } in &mut self.chosen {
             if row.is_none() && !replace(is_reported, true) {
-                errors.push(level.advice_on(name).unwrap_or(LookupError::NotFound(name.clone())));
+                errors.push(if level.is_reindexed(name) {
+                    LookupError::Reindexed(name.clone())
+                } else {
+                    level.advice_on(name).unwrap_or(LookupError::NotFound(name.clone()))
+                });
             }
         }
         errors
@@ -141,11 +148,6 @@ impl Selection {
     }
 
     pub(super) fn is_by_name(&self, level: &Level) -> bool {
-        !self.chosen.is_empty() && self.indices(level).next().is_none()
-    }
-
-    /// The names that are only numbers.
-    pub(super) fn indices(&self, level: &Level) -> impl Iterator<Item = &String> {
-        self.chosen.iter().map(|chosen| &chosen.name).filter(|name| level.is_index(name))
+        !self.chosen.is_empty() && !self.chosen.iter().any(|chosen| level.is_index(&chosen.name))
     }
 }

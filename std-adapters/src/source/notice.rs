@@ -79,7 +79,7 @@ impl Notice {
             | Self::Lost(..)
             | Self::TooShort(_) => true,
             Self::Relay(note) => {
-                !matches!(note, RelayNote::Reindexed(_) | RelayNote::TooOld | RelayNote::Coarser(_))
+                !matches!(note, RelayNote::TooOld | RelayNote::Coarser(_))
                     && !matches!(note, RelayNote::Doubted(..) | RelayNote::Resumed(_))
                     && !matches!(note, RelayNote::Missing(LookupError::Absent(_)))
             }

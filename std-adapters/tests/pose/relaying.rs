@@ -254,14 +254,23 @@ fn the_actors_of_a_source_that_stalls_leave_a_scene() {
 }
 
 #[test]
-fn an_index_with_no_name_is_doubted_or_warned_of_in_a_new_catalog_unless_a_relay_kept_it() {
-    let mut way = Way::new(Encoding::Usot, &["1"], &[Target::StableIndex(0)]).warm(1, None);
-    way.take(packet(1, 1, 0, &[(1, 1.0)]), 0);
-    way.take(packet(2, 2, 33, &[(1, 2.0)]), 33);
-    assert_eq!(
-        (way.level.pose("1", ms(33)).err(), &way.notes[..]),
-        (Some(Doubt::Reindexed), &[RelayNote::Reindexed("1".into())][..])
-    );
+fn an_index_with_no_name_is_not_sent_in_a_new_catalog_unless_it_is_known_to_be_kept() {
+    for (encoding, is_stable) in [Encoding::Usot, Encoding::Link, Encoding::Beacon]
+        .into_iter()
+        .flat_map(|encoding| [(encoding, false), (encoding, true)])
+    {
+        let mut way = Way::new(encoding, &["1"], &[Target::StableIndex(0)]);
+        way.level.set_stable_indices(is_stable);
+        way = way.warm(1, None);
+        for n in 0..60 {
+            let revision = if n < 10 { 1 } else { 2 };
+            way.take(packet(revision, n + 1, 33 * n, &[(1, revision as f64)]), 33 * n);
+            assert!(is_stable || way.x(0, 33 * n).ok().is_none_or(|x| x < 1.5), "{encoding}");
+        }
+        assert_eq!(way.x(0, 33 * 59).ok().map(f64::round), is_stable.then_some(2.0), "{encoding}");
+        let note = RelayNote::Missing(LookupError::Reindexed("1".into()));
+        assert_eq!(way.notes, Vec::from_iter((!is_stable).then_some(note)));
+    }
 
     let mut first = Way::new(Encoding::Usot, &[], &[])
         .warm(1, Some(catalog(1, Editor, &[("Cart", 1.0), ("Post", 9.0)])));

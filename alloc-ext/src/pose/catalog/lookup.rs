@@ -30,6 +30,8 @@ pub enum LookupError {
     },
     /// An earlier catalog had an actor of this name, or said that one is to come.
     Absent(String),
+    /// It is an index of a source with no names, whose new catalog may have given it to another actor.
+    Reindexed(String),
 }
 
 impl LookupError {
@@ -75,6 +77,10 @@ impl fmt::Display for LookupError {
                 }
                 if *is_of_catalog { write!(f, " ({})", Self::WHY_LEFT_OUT) } else { Ok(()) }
             }
+            Self::Reindexed(index) => write!(
+                f,
+                "the source has a new catalog, in which {index} may be another actor (if not, give --stable-indices)"
+            ),
             Self::Absent(name) => write!(f, "the source has lost {name:?} for now"),
             Self::Ambiguous(name, ids) => {
                 write!(
@@ -98,6 +104,7 @@ impl From<LookupError> for crate::error::Error {
                 Self::NotFound
             }
             LookupError::Ambiguous(..) => Self::InvalidArgument("several actors have that name"),
+            LookupError::Reindexed(_) => Self::InvalidArgument("the index may be another actor's"),
         }
     }
 }

@@ -210,7 +210,7 @@ impl Level {
             }
             return Err(self.clock_at(now).doubt_of_name());
         };
-        if self.source.is_reindexed && !self.source.has_stable_indices && self.is_index(name) {
+        if self.is_reindexed(name) {
             return Err(Doubt::Reindexed);
         }
         Ok(row.id.into())
@@ -238,6 +238,11 @@ impl Level {
         self.catalog.is_none()
             && name.parse::<u16>().is_ok()
             && !self.names.current.by_name.contains_key(name)
+    }
+
+    /// Whether it is such a number, and a new catalog may have given that to another actor.
+    pub(in crate::pose) fn is_reindexed(&self, name: &str) -> bool {
+        self.source.is_reindexed && !self.source.has_stable_indices && self.is_index(name)
     }
 
     /// The rows of actors that exist or have just left, rising.

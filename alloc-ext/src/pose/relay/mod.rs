@@ -116,10 +116,12 @@ impl Relay {
     /// Its run and session are made of `seed`, which should be random. Two relays may share its low
     /// 32 bits only if they give each actor the same index.
     pub fn new(options: RelayOptions, seed: u128) -> Result<Self, SenderError> {
+        let mut selection = Selection::new(&options.actors);
+        selection.doubts_indices = options.is_live;
         Ok(Self {
             seed,
             encoder: Encoder::new(&options, seed)?,
-            selection: Selection::new(&options.actors),
+            selection,
             places: Vec::new(),
             has_retired: false,
             seen: None,
@@ -217,7 +219,7 @@ impl Relay {
         let is_renamed = self.seen.is_none_or(|seen| seen.namings != level.totals().namings);
         let last = core::mem::replace(&mut self.places, self.selection.places(level));
         let has_other_actors = (is_renamed || has_lost_proof || last != self.places)
-            && self.choose(level, &last, is_reindexed, has_lost_proof, &mut notes);
+            && self.choose(level, &last, is_reindexed, has_lost_proof);
         if !level.awaits_names() {
             notes.extend(self.selection.newly_missing(level).into_iter().map(RelayNote::Missing));
         }
@@ -290,13 +292,9 @@ impl Relay {
         last_places: &[u16],
         is_reindexed: bool,
         has_lost_proof: bool,
-        notes: &mut Vec<RelayNote>,
     ) -> bool {
         let has_other_actors = self.selection.update(level);
         let is_by_name = self.selection.is_by_name(level);
-        if is_reindexed {
-            notes.extend(self.selection.indices(level).cloned().map(RelayNote::Reindexed));
-        }
 
         // USOT has revisions for indices that change. Names hold for a whole run.
         let keeps_indices =

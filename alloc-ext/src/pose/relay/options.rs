@@ -151,8 +151,6 @@ impl Default for RelayOptions {
 pub enum RelayNote {
     /// A chosen name gives no actor, so its index stays empty until it does.
     Missing(LookupError),
-    /// An actor was chosen by an index, which a new catalog of the source may have given to another.
-    Reindexed(String),
     /// The source is late or silent. A new peer could not see that, so it is sent nothing for now.
     TooOld,
     /// The peer sends frames with another key, or with none.
@@ -180,10 +178,6 @@ impl fmt::Display for RelayNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing(error) => write!(f, "{error}, so its index stays empty"),
-            Self::Reindexed(name) => write!(
-                f,
-                "warning: the source has a new catalog and no names, so {name} may now be another actor"
-            ),
             Self::TooOld => f.write_str(
                 "the source's poses are old, so a new peer gets none until they are fresh",
             ),

@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// [default: all]
     #[arg(long, value_name = "NAME")]
     actor: Vec<String>,
+    /// The source has no names, and keeps each actor at its index through every catalog
+    #[arg(long, requires = "actor")]
+    stable_indices: bool,
     #[command(flatten)]
     wire: WireArgs,
     /// The same as --as link
@@ -73,8 +76,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     (options.is_live, options.takes_next_client) =
         (source.is_none_or(Endpoint::is_live) || !is_file && has_peers, true);
 
-    let (mut hub, stop) =
-        (Hub::new(args.live.open_with(options, keying)?), Stop::of_job(source, args.seconds));
+    let mut follower = args.live.open_with(options, keying)?;
+    follower.level_mut().set_stable_indices(args.stable_indices);
+    let (mut hub, stop) = (Hub::new(follower), Stop::of_job(source, args.seconds));
     hub.set_device_log(args.device_log);
     for output in &args.output {
         let mut options = args.wire.options(output.encoding_or(general), &args.actor);

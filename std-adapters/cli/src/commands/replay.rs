@@ -20,6 +20,9 @@ pub(crate) struct Args {
     /// Send only this actor, as a relay would. The n-th becomes index n [default: all]
     #[arg(long, value_name = "NAME")]
     actor: Vec<String>,
+    /// The source has no names, and keeps each actor at its index through every catalog
+    #[arg(long, requires = "actor")]
+    stable_indices: bool,
     #[command(flatten)]
     wire: WireArgs,
     /// Print the lines of text that devices send back
@@ -79,7 +82,9 @@ pub(crate) fn run(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let mut relaying = wire.options(encoding, &args.actor);
     relaying.key = args.source.keys.of_output(&output.endpoint)?;
 
-    let mut hub = Hub::new(args.source.open_with(options, keying)?);
+    let mut follower = args.source.open_with(options, keying)?;
+    follower.level_mut().set_stable_indices(args.stable_indices);
+    let mut hub = Hub::new(follower);
     let stop = Stop::of_job(Some(source).filter(|_| !args.is_looping), args.seconds);
     let has_faults = args.drop + args.flip + args.cut > 0.0;
     let damage = has_faults.then(|| Damage::new(args.drop, args.flip, args.cut, args.seed));
