@@ -102,7 +102,9 @@ pub(crate) fn holds(input: &[u8], piece_len: usize) {
             assert!(!again.has_fault && again.items == reading.items);
             let cut = read(&input[..input.len() * piece_len / 62], usize::MAX, reading.format);
             // With no checksums, a damaged length swallows messages unless it reaches beyond the end.
-            let has_checksums = input.windows(13).any(|it| it == b"usot.checksum");
+            // Each channel says for itself whether it has them.
+            let count = |key: &[u8]| input.windows(key.len()).filter(|it| *it == key).count();
+            let has_checksums = count(b"usot.checksum") >= count(b"usot.version").max(1);
             assert!(reading.items.starts_with(&cut.items) || reading.has_fault && !has_checksums);
             if let Some(file) = chunked(input) {
                 assert_eq!(read(&file, piece_len, None).items, read(&file, usize::MAX, None).items);
