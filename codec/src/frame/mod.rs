@@ -37,5 +37,4 @@ pub(crate) use outgoing::Outgoing;
 pub use seal::{End, Keyed, Seal, Unkeyed};
 
 #[doc(hidden)]
-#[doc(hidden)]
 pub use layout::{emit, overhead};

@@ -3,9 +3,9 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use usot_alloc::pose::{Relay, RelayNote, RelayOptions, RelayStats};
+use usot_alloc::pose::{Encoding, Relay, RelayNote, RelayOptions, RelayStats};
 
 use super::baud::Baud;
 use super::copier::{Copier, Turn};
@@ -122,6 +122,11 @@ impl Outlet {
         !matches!(self.content, Content::Whole(_))
     }
 
+    fn is_for_autopilot(&self) -> bool {
+        let Content::Latest { options, .. } = &self.content else { return false };
+        options.is_live && options.encoding == Encoding::Mavlink
+    }
+
     fn supply(&mut self) -> Supply {
         let Content::Latest { options, seed } = &self.content else {
             return Supply::Queued(Vec::new());
@@ -236,7 +241,7 @@ impl Outlet {
             return;
         }
         let (level, now) = (follower.level(), follower.now());
-        let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let since_1970 = self.is_for_autopilot().then(|| UNIX_EPOCH.elapsed().unwrap_or_default());
         let flushes = !matches!(turn, Turn::Step(_));
         let mut bytes = Vec::new();
         if let Content::Whole(copier) = &mut self.content {
@@ -252,7 +257,7 @@ impl Outlet {
                     Turn::End => relay.finish(level, now),
                     _ => relay.update(level, now),
                 });
-                if relay.options().is_live {
+                if let Some(since_1970) = since_1970 {
                     relay.keep_time_of_day(now, since_1970);
                 }
                 relay.take_news()
